@@ -1,0 +1,50 @@
+"""The command line. Commands import what they need when they run, so `--help` answers at once."""
+
+import logging
+import os
+import sys
+
+import typer
+
+from . import checks, jobs, vault
+
+app = typer.Typer(
+    help="Replaces the identifiers in scans, tickets, logs and reports with keyed pseudonyms.",
+    no_args_is_help=True,
+    add_completion=False,
+    # A traceback with its locals would show the data.
+    pretty_exceptions_enable=False,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+for commands in (jobs.app, vault.app, checks.app):
+    app.add_typer(commands)
+
+
+def _show_version(asked: bool) -> None:
+    if asked:
+        from importlib.metadata import version
+
+        print(f"scanveil {version('scanveil')}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    version: bool = typer.Option(
+        False, "--version", callback=_show_version, help="Show the version."
+    ),
+) -> None:
+    pass
+
+
+def main() -> None:
+    logging.getLogger("scanveil").addHandler(logging.StreamHandler())
+    try:
+        app(prog_name="scanveil")
+    except Exception as error:
+        from ...schemas.errors import UsageError, describe
+
+        if os.environ.get("SCANVEIL_DEBUG"):
+            raise
+        print(f"Error: {describe(error)}", file=sys.stderr)
+        sys.exit(2 if isinstance(error, UsageError) else 1)

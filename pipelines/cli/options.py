@@ -1,0 +1,120 @@
+"""The options that several commands share."""
+
+import functools
+import inspect
+import sys
+from collections.abc import Callable
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+if TYPE_CHECKING:
+    from ...schemas.settings import Settings
+
+REJECTED = 3
+
+KeyFile = Annotated[
+    Path | None,
+    typer.Option(help="The key. Default: SCANVEIL_KEY, or the one in your configuration folder."),
+]
+StateFolder = Annotated[
+    Path | None,
+    typer.Option("--state", help="Holds the vault. Default: SCANVEIL_STATE, or your data folder."),
+]
+
+
+def say(line: str) -> None:
+    """Standard output is for data."""
+    print(line, file=sys.stderr)
+
+
+def _option(panel: str, kind: Any, metavar: str | None, text: str, *names: str) -> Any:
+    option = typer.Option(
+        *names, metavar=metavar, help=text, rich_help_panel=panel, show_default=False
+    )
+    return Annotated[kind | None, option]
+
+
+_detection = functools.partial(_option, "Detection")
+_choice = functools.partial(_option, "What to replace")
+_tokens = functools.partial(_option, "Tokens")
+_files = functools.partial(_option, "Files")
+
+_SETTINGS = {
+    "policy": _detection(str, "NAME|FILE", "A template or a policy file. Default: auto."),
+    "strategy": _detection(
+        str, "NAME", "standalone (rules and model; default), regex, filtered, hybrid or presidio."
+    ),
+    "model": _detection(str, "NAME|DIR", "A token-classification model."),
+    "device": _detection(str, "NAME", "auto (default), cpu or cuda."),
+    "score_threshold": _detection(
+        float, "0..1", "The least score for a model's finding. Default: 0.4."
+    ),
+    "lang": _detection(str, "A,B", "Languages whose ordinary words are not names. Default: en,pt."),
+    "entities": _choice(list[str], "A,B", "Only these types."),
+    "preserve_entities": _choice(list[str], "A,B", "All types but these."),
+    "allow_list": _choice(list[str], "A,B|FILE", "Values that stay."),
+    "word_list": _choice(Path, "FILE", "Terms that go, by type."),
+    "custom_patterns": _choice(Path, "FILE", "Regular expressions for types of your own."),
+    "slug_length": _tokens(int, "N", "Hex digits per token, 0 to 64. Default: 16."),
+    "exact_values": _tokens(
+        bool, None, "Hash values as spelt, as AnonShield does.", "--exact-values"
+    ),
+    "format": _files(str, "NAME", "same (default), jsonl or parquet."),
+    "keep_names": _files(
+        bool, None, "Leave the names of files and folders as they are.", "--keep-names"
+    ),
+    "encoding": _files(str, "NAME", "For text that is not UTF-8, UTF-16 or cp1252."),
+    "delimiter": _files(str, "CHAR", "For tables whose delimiter is ambiguous."),
+    "header_row": _files(int, "N", "The row of a table's header, or 0 for none."),
+}
+
+
+def with_settings(command: Callable[..., None]) -> Callable[..., None]:
+    """Gives a command one option for each setting, and calls it with them as `settings`."""
+    own = [p for p in inspect.signature(command).parameters.values() if p.name != "settings"]
+    added = [
+        inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=None, annotation=annotation)
+        for name, annotation in _SETTINGS.items()
+    ]
+
+    @functools.wraps(command)
+    def wrapper(**given: Any) -> None:
+        chosen = {name: given.pop(name) for name in _SETTINGS}
+        command(settings=_settings(chosen), **given)
+
+    wrapper.__signature__ = inspect.Signature([*own, *added])  # type: ignore[attr-defined]
+    wrapper.__annotations__ = {p.name: p.annotation for p in (*own, *added)}
+    return wrapper
+
+
+def _settings(given: dict[str, Any]) -> "Settings":
+    from pydantic import ValidationError
+
+    from ...schemas.errors import UsageError
+    from ...schemas.settings import Settings, read_lines
+
+    values = {name: value for name, value in given.items() if value not in (None, [])}
+    for name, items in values.items():
+        if isinstance(items, list):
+            values[name] = [
+                value.strip()
+                for item in items
+                for value in (
+                    read_lines(Path(item))
+                    if name == "allow_list" and _is_file(item)
+                    else item.split(",")
+                )
+                if value.strip()
+            ]
+    try:
+        return Settings(**values)
+    except ValidationError as error:
+        first = error.errors(include_input=False)[0]
+        flag = f"--{str(first['loc'][0]).replace('_', '-')}: " if first["loc"] else ""
+        raise UsageError(f"{flag}{first['msg'].removeprefix('Value error, ')}.") from None
+
+
+def _is_file(text: str) -> bool:
+    return len(text) < 250 and Path(text).is_file()

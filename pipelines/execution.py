@@ -1,0 +1,82 @@
+"""Runs the graph on a set of files, in a workspace."""
+
+import fcntl
+import shutil
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from ..runners.local import Runner
+from ..schemas.errors import RunFailed, UsageError, describe
+from ..transforms.calls import Caller, in_place
+from ..transforms.detect.known import Settled
+from ..transforms.files.sources import Source
+from ..transforms.files.steps import Outcome
+from ..transforms.files.workspace import Workspace
+from ..transforms.learning import ModelUse
+from ..transforms.storage import DRAFT_SUFFIX, load_sealed
+from .progress import showing_progress
+
+_RESULTS = ("outcomes", "known", "model", "mapping.parquet")
+
+
+class Results(NamedTuple):
+    outcomes: list[Outcome]
+    known: Settled
+    model_use: list[ModelUse]
+    mapping: Path
+
+
+@contextmanager
+def locked(folder: Path, what: str) -> Iterator[None]:
+    """The lock goes with the process, so a crash leaves none behind."""
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        lock = (folder / "lock").open("w")
+    except OSError as error:
+        raise UsageError(f"Cannot write in {what}: {error.strerror}.") from None
+    with lock:
+        try:
+            fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            raise UsageError(f"Another job is writing to {what}. Wait for it to end.") from None
+        yield
+
+
+def execute(runner: Runner, space: Workspace, sources: Sequence[Source]) -> Results:
+    tools = space.job.tools()
+    folder = Path(space.folder)
+    shutil.rmtree(folder / "progress", ignore_errors=True)
+    (folder / "progress").mkdir(parents=True)
+    for leftover in (*folder.glob(f".*{DRAFT_SUFFIX}"), *map(space.path, _RESULTS)):
+        leftover.unlink(missing_ok=True)
+
+    def build(pipeline: Any) -> None:
+        import apache_beam as beam
+
+        from ..transforms.graph.files import PseudonymizeFiles
+
+        call = Caller(runner.execute or in_place, space.failure)
+        sealed = [tools.seal(source) for source in sources]
+        _ = pipeline | beam.Create(sealed) | PseudonymizeFiles(space, call)
+
+    total = sum(source.size for source in sources)
+    try:
+        with showing_progress(folder / "progress", total, discovers=tools.settings.detects):
+            runner.run(build)
+    except Exception as error:
+        if "KeyboardInterrupt" in str(error):
+            raise KeyboardInterrupt from None
+        recorded = space.failure.read_text() if space.failure.exists() else ""
+        raise RunFailed(recorded or runner.explain(error) or describe(error)) from None
+
+    outcomes, known, model_use = (load_sealed(space.path(n), tools.key) for n in _RESULTS[:3])
+    if len(outcomes or ()) != len(sources):
+        raise RunFailed(
+            "The job ended without a result for every file. Do all workers share the output folder?"
+        )
+    unsealed: list[Outcome] = sorted(
+        map(tools.unseal, outcomes), key=lambda o: (o.source.name, o.source.path)
+    )
+    return Results(unsealed, tools.known(known), model_use or [], space.path("mapping.parquet"))

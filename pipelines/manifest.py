@@ -1,0 +1,107 @@
+"""What a run says about itself. It names nothing from the inputs that the outputs do not."""
+
+import json
+from collections.abc import Sequence
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any
+
+from ..schemas.errors import UsageError
+from ..schemas.policy import Policy
+from ..schemas.records import Tally
+from ..transforms.files.sources import REPORT_FOLDER
+from ..transforms.files.steps import Outcome
+from ..transforms.job import Tools
+from ..transforms.learning import ModelUse
+
+FORMAT_VERSION = 1
+MANIFEST = f"{REPORT_FOLDER}/manifest.json"
+
+Manifest = dict[str, Any]
+
+_LISTS = ("allow_list", "word_list", "custom_patterns")
+
+
+def total_of(outcomes: Sequence[Outcome]) -> Tally:
+    total = Tally()
+    for outcome in outcomes:
+        total.add(outcome.tally)
+    return total
+
+
+def describe_run(
+    tools: Tools, outcomes: Sequence[Outcome], uses: Sequence[ModelUse], mapping: str
+) -> Manifest:
+    """Holds no time, so that equal runs write equal folders. `mapping` digests that table."""
+    total = total_of(outcomes)
+    manifest: Manifest = {
+        "format_version": FORMAT_VERSION,
+        "scanveil": version("scanveil"),
+        "key_fingerprint": tools.key.fingerprint,
+        "settings": public_settings(tools),
+        "model": _model(tools, uses),
+        "records": total.records,
+        "entities": dict(sorted(total.entities.items())),
+        "rejected": total.rejected,
+        "kept_fields": sorted(total.kept_fields),
+        "files": [
+            {
+                "name": outcome.name,
+                "format": outcome.format,
+                "policies": sorted(outcome.tally.policies),
+                "records": outcome.tally.records,
+                "entities": dict(sorted(outcome.tally.entities.items())),
+            }
+            for outcome in outcomes
+            if outcome.output
+        ],
+        "rejects": [
+            {"source": outcome.name, "place": reject.place, "cause": reject.cause}
+            for outcome in outcomes
+            for reject in outcome.rejects
+        ],
+    }
+    return {"run": tools.key.digest((json.dumps(manifest) + mapping).encode())[:24], **manifest}
+
+
+def public_settings(tools: Tools) -> dict[str, Any]:
+    def digest(value: Any) -> str:
+        return tools.key.digest(json.dumps(value).encode())[:16]
+
+    settings = tools.settings.model_dump(mode="json")
+    for name in _LISTS:
+        settings[name] = {"digest": digest(settings[name])} if settings[name] else None
+    if isinstance(tools.settings.policy, Policy):
+        settings["policy"] = {
+            "name": tools.settings.policy.name,
+            "digest": digest(settings["policy"]),
+        }
+    if Path(settings["model"]).is_absolute():
+        settings["model"] = Path(settings["model"]).name
+    return settings
+
+
+def _model(tools: Tools, uses: Sequence[ModelUse]) -> dict[str, Any] | None:
+    if tools.job.model is None:
+        return None
+    devices = sorted({device for use in uses for device in use.devices})
+    return {
+        "name": public_settings(tools)["model"],
+        "fingerprint": tools.job.model,
+        "device": ", ".join(device for device, _ in devices) or None,
+        "precision": ", ".join(precision for _, precision in devices) or None,
+        "segments": sum(use.segments for use in uses),
+    }
+
+
+def read_manifest(folder: Path) -> Manifest:
+    try:
+        manifest: Manifest = json.loads((folder / MANIFEST).read_bytes())
+        newer = manifest["format_version"] > FORMAT_VERSION
+    except (OSError, ValueError, KeyError, TypeError):
+        raise UsageError(
+            f"{folder} has no readable {MANIFEST}, so no run finished there."
+        ) from None
+    if newer:
+        raise UsageError(f"{folder} is from a newer scanveil. Upgrade to read it.")
+    return manifest

@@ -1,0 +1,146 @@
+"""`scanveil run`: files in, pseudonymized files out."""
+
+import hashlib
+import json
+import os
+import shutil
+from collections.abc import Callable, Sequence
+from contextlib import AbstractContextManager, suppress
+from pathlib import Path
+from typing import NamedTuple
+
+from ..runners.local import Runner
+from ..schemas.errors import RunFailed, UsageError
+from ..schemas.settings import Settings
+from ..transforms.files.naming import distinct_names
+from ..transforms.files.sources import REPORT_FOLDER, Source, find_sources
+from ..transforms.files.steps import Outcome
+from ..transforms.files.workspace import Workspace
+from ..transforms.job import Job, Tools
+from ..transforms.pseudonyms.keys import KeyRef, load_key
+from ..transforms.pseudonyms.state import State
+from ..transforms.storage import writing
+from .execution import Results, execute, locked
+from .manifest import MANIFEST, Manifest, describe_run, read_manifest
+from .run_records import store_run
+
+StartRunner = Callable[[Sequence[Source]], AbstractContextManager[Runner]]
+
+
+class Finished(NamedTuple):
+    outcomes: list[Outcome]
+    manifest: Manifest
+
+
+def run(
+    inputs: Sequence[str],
+    output: Path,
+    settings: Settings,
+    *,
+    key: KeyRef,
+    state: Path | None,
+    start_runner: StartRunner,
+    overwrite: bool = False,
+) -> Finished:
+    """Without a `state` folder nothing is stored, and the tokens cannot be revealed."""
+    output = output.resolve()
+    sources = checked_sources(inputs, output, key, state)
+    if not overwrite and (output / MANIFEST).exists():
+        raise UsageError(f"{output} holds an earlier run. Give --overwrite, or another folder.")
+    store = open_state(state, key)
+    job = Job.of(settings, key, store and store.cache)
+    work = output / REPORT_FOLDER / "work"
+    with locked(work, str(output)), start_runner(sources) as runner:
+        space = Workspace(job, str(work))
+        results = execute(runner, space, sources)
+        outcomes, manifest = conclude(job.tools(), results)
+        _check_targets(output, outcomes, _earlier_outputs(output, work), overwrite)
+        if store:
+            store_run(store, manifest["run"], settings, results)
+        _publish(space, output, outcomes, manifest)
+        shutil.rmtree(work)
+    return Finished(outcomes, manifest)
+
+
+def open_state(state: Path | None, key: KeyRef) -> State | None:
+    store = State(state, load_key(key)) if state else None
+    if store:
+        store.create()
+    return store
+
+
+def checked_sources(
+    inputs: Sequence[str], output: Path, key: KeyRef, state: Path | None
+) -> list[Source]:
+    private = [path.resolve() for path in (state, key.file and Path(key.file)) if path]
+    if any(path.is_relative_to(output) for path in private):
+        raise UsageError(
+            "The key and the state folder must lie outside the output folder, which gets sent."
+        )
+    if any(Path(given).resolve() == output for given in inputs):
+        raise UsageError(f"{output} is both an input and the output. Give another folder with -o.")
+    sources = find_sources(inputs, [output, *private])
+    if not sources:
+        raise UsageError("The inputs hold no files.")
+    return sources
+
+
+def conclude(tools: Tools, results: Results) -> Finished:
+    """Gives each output its final name, and describes the run."""
+    names = distinct_names(outcome.name for outcome in results.outcomes)
+    outcomes = [outcome._replace(name=next(names)) for outcome in results.outcomes]
+    with results.mapping.open("rb") as table:
+        mapping = hashlib.file_digest(table, "sha256").hexdigest()
+    return Finished(outcomes, describe_run(tools, outcomes, results.model_use, mapping))
+
+
+def _earlier_outputs(output: Path, work: Path) -> set[str]:
+    """What an earlier run published here, or had begun to when it was cut off."""
+    names: set[str] = set()
+    with suppress(UsageError):
+        names |= {file["name"] for file in read_manifest(output)["files"]}
+    with suppress(FileNotFoundError):
+        names |= set(json.loads((work / "publishing").read_bytes()))
+    return {name for name in names if (output / name).resolve().is_relative_to(output)}
+
+
+def _check_targets(
+    output: Path, outcomes: Sequence[Outcome], earlier: set[str], overwrite: bool
+) -> None:
+    inputs = {Path(outcome.source.path).resolve() for outcome in outcomes}
+    for outcome in outcomes:
+        target = output / outcome.name
+        if outcome.output and os.path.lexists(target):
+            if target.resolve() in inputs:
+                raise UsageError(
+                    f"{target} is an input, and would be replaced. Give another folder with -o."
+                )
+            if not overwrite and outcome.name not in earlier:
+                raise UsageError(f"{target} exists. Give --overwrite, or another folder.")
+
+
+def _publish(
+    space: Workspace, output: Path, outcomes: Sequence[Outcome], manifest: Manifest
+) -> None:
+    """Each file appears whole, and the manifest appears when all have."""
+    new = {outcome.name: space.path(outcome.output) for outcome in outcomes if outcome.output}
+    earlier = _earlier_outputs(output, Path(space.folder))
+    inputs = {Path(outcome.source.path).resolve() for outcome in outcomes}
+    with writing(space.path("publishing")) as journal:
+        journal.write(json.dumps(sorted(earlier | new.keys())).encode())
+    try:
+        (output / MANIFEST).unlink(missing_ok=True)
+        # They were made under other settings, and the new manifest would not vouch for them.
+        for name in earlier - new.keys():
+            if (output / name).resolve() not in inputs:
+                (output / name).unlink(missing_ok=True)
+                with suppress(OSError):
+                    os.removedirs((output / name).parent)
+        for name, path in new.items():
+            (output / name).parent.mkdir(parents=True, exist_ok=True)
+            path.replace(output / name)
+    except OSError as error:
+        raise RunFailed(f"Cannot publish in {output}: {error.strerror}.") from None
+    with writing(space.path("manifest.json"), durable=True) as file:
+        file.write(json.dumps(manifest, indent=1).encode() + b"\n")
+    space.path("manifest.json").replace(output / MANIFEST)

@@ -1,0 +1,43 @@
+"""The lines with which a run ends. They are for the operator, and may show input paths."""
+
+from collections.abc import Iterator, Sequence
+
+from ..schemas.policy import Policy
+from ..schemas.policies import is_template
+from ..schemas.settings import Settings
+from ..transforms.files.steps import Outcome
+from .manifest import total_of
+
+_MOST_LINES = 20
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'s' * (number != 1)}"
+
+
+def summary(
+    outcomes: Sequence[Outcome], settings: Settings, where: str, seconds: float
+) -> Iterator[str]:
+    total = total_of(outcomes)
+    policy = settings.policy
+    if isinstance(policy, Policy) and not is_template(policy):
+        for position, pattern in enumerate(policy.fields):
+            if position not in total.matched_rules:
+                yield f"Warning: the policy's rule for `{pattern}` matched no field."
+    if kept := sorted(total.kept_fields):
+        more = f" and {len(kept) - 40} more" if len(kept) > 40 else ""
+        yield f"Left in clear by the policy: {', '.join(kept[:40])}{more}."
+    rejects = [
+        r._replace(source=outcome.source.path) for outcome in outcomes for r in outcome.rejects
+    ]
+    yield from (f"Rejected {reject}." for reject in rejects[:_MOST_LINES])
+    if len(rejects) > _MOST_LINES:
+        yield f"The manifest lists {len(rejects) - _MOST_LINES:,} more."
+    written = sum(outcome.output is not None for outcome in outcomes)
+    rejected = f", {total.rejected:,} rejected" if total.rejected else ""
+    yield (
+        f"Wrote {counted(written, 'file')} ({counted(total.records, 'record')}{rejected}) "
+        f"to {where} in {seconds:.1f} s."
+    )
+    types = ", ".join(f"{count:,} {name}" for name, count in total.entities.most_common())
+    yield f"Replaced {types}." if types else "Found nothing to replace."

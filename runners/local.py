@@ -1,0 +1,56 @@
+"""The local runner: Beam's direct engine, with no download and no port."""
+
+import logging
+import os
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import Any
+
+from .pool import process_pool
+
+# Beam deals the work out once. With more threads than processes, a free process takes the next unit.
+_THREADS_PER_WORKER = 4
+
+
+@dataclass(frozen=True)
+class Runner:
+    options: Sequence[str]
+    execute: Callable[..., Any] | None = None
+    """Runs a step outside the thread that Beam calls it on."""
+
+    def run(self, build: Callable[[Any], object]) -> None:
+        """Builds a pipeline and waits for it."""
+        # On import Beam warns of cloud libraries that it lacks, through the root logger.
+        logging.getLogger().addHandler(logging.NullHandler())
+        import apache_beam as beam
+        from apache_beam.options.pipeline_options import PipelineOptions
+
+        pipeline = beam.Pipeline(options=PipelineOptions(list(self.options)))
+        build(pipeline)
+        pipeline.run().wait_until_finish()
+
+    def explain(self, error: Exception) -> str | None:
+        """Words for a failure that is the runner's own."""
+        return None
+
+
+def available_cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+@contextmanager
+def local_runner(workers: int, preload: Sequence[str] = ()) -> Iterator[Runner]:
+    # "DirectRunner" first tries to download Prism, and then falls back to this.
+    options = [
+        "--runner=FnApiRunner",
+        "--direct_running_mode=in_memory",
+        "--no_pipeline_type_check",
+    ]
+    if workers == 1:
+        yield Runner(options)
+    else:
+        with process_pool(workers, preload) as execute:
+            yield Runner(
+                [*options, f"--direct_num_workers={workers * _THREADS_PER_WORKER}"], execute
+            )

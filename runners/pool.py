@@ -1,0 +1,66 @@
+"""Worker processes for the local runner.
+
+Beam's own multi-process mode listens on unauthenticated ports, and hangs when a worker dies. These
+workers are reached through pipes, and never import Beam.
+"""
+
+import multiprocessing
+import os
+import signal
+import threading
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ProcessPoolExecutor
+from concurrent.futures.process import BrokenProcessPool
+from contextlib import contextmanager
+from functools import partial
+from importlib import import_module
+from itertools import count
+from typing import Any
+
+from ..schemas.errors import RunFailed
+
+_pools: dict[int, ProcessPoolExecutor] = {}
+_numbers = count()
+
+
+@contextmanager
+def process_pool(workers: int, preload: Sequence[str] = ()) -> Iterator[Callable[..., Any]]:
+    """Gives a picklable function that runs a call in a worker, for threads of this process."""
+    number = next(_numbers)
+    context = multiprocessing.get_context("spawn")
+    pool = _pools[number] = ProcessPoolExecutor(workers, context, _start_worker, (preload,))
+    others = set(multiprocessing.active_children())
+    # Starts them now, so that they get ready while this process imports Beam.
+    for _ in range(workers):
+        pool.submit(int)
+    processes = set(multiprocessing.active_children()) - others
+    try:
+        yield partial(_execute, number)
+    finally:
+        del _pools[number]
+        # Their results are on disk or not wanted, and unloading a model takes a second.
+        for process in processes:
+            process.kill()
+        pool.shutdown(cancel_futures=True)
+
+
+def _execute(number: int, function: Callable[..., Any], *arguments: Any) -> Any:
+    try:
+        return _pools[number].submit(function, *arguments).result()
+    except BrokenProcessPool:
+        raise RunFailed(
+            "A worker died, probably for lack of memory. Try fewer --workers."
+        ) from None
+
+
+def _start_worker(preload: Sequence[str]) -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    threading.Thread(target=_end_with_parent, daemon=True).start()
+    for module in preload:
+        import_module(module)
+
+
+def _end_with_parent() -> None:
+    if parent := multiprocessing.parent_process():
+        parent.join()
+        os._exit(1)

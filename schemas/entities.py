@@ -1,0 +1,78 @@
+"""The catalogue of entity types."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+TYPE_PATTERN = r"[A-Z][A-Z0-9_]{0,63}"
+
+
+@dataclass(frozen=True)
+class EntityType:
+    name: str
+    description: str
+    source: Literal["rules", "model", "cyber model", "user"] = "rules"
+    spreads: bool = False
+    """Once found, a value is looked for everywhere. Needless where its shape gives it away."""
+    secret: bool = False
+    """Hashed under a subkey, so that a password equal to a user name does not show as such."""
+    kept: bool = False
+    """Left alone unless the user asks for it."""
+
+
+def _cyber(name: str, description: str, *, kept: bool = False) -> EntityType:
+    return EntityType(name, description, "cyber model", spreads=True, kept=kept)
+
+
+CATALOGUE = {
+    entity.name: entity
+    for entity in (
+        EntityType("IP_ADDRESS", "IPv4 and IPv6 addresses"),
+        EntityType("HOSTNAME", "Host, domain, NetBIOS and workgroup names", spreads=True),
+        EntityType("URL", "A whole URL, with its login, port, path and query"),
+        EntityType("PORT", "Network port numbers"),
+        EntityType("MAC_ADDRESS", "Hardware addresses"),
+        EntityType("EMAIL_ADDRESS", "Email addresses", spreads=True),
+        EntityType("PHONE_NUMBER", "Telephone numbers", spreads=True),
+        EntityType("USERNAME", "Account names, Windows accounts among them", spreads=True),
+        EntityType("PASSWORD", "Passwords and pass phrases", spreads=True, secret=True),
+        EntityType(
+            "AUTH_TOKEN", "Tokens, API keys, cookies, communities", spreads=True, secret=True
+        ),
+        EntityType("CRYPTOGRAPHIC_KEY", "Private and public keys", spreads=True, secret=True),
+        EntityType("CERTIFICATE", "Certificates and signing requests"),
+        EntityType("PGP_BLOCK", "PGP messages, keys and signatures", secret=True),
+        EntityType("CERT_SERIAL", "Serial numbers of certificates and devices", spreads=True),
+        EntityType("HASH", "Digests, fingerprints and password hashes"),
+        EntityType("UUID", "UUIDs and GUIDs"),
+        EntityType("OID", "Object identifiers"),
+        EntityType("CVE_ID", "CVE identifiers"),
+        EntityType("CPE_STRING", "CPE names"),
+        EntityType("WINDOWS_SID", "The part of a SID that names a domain or machine", spreads=True),
+        EntityType("CLOUD_ID", "Cloud accounts, projects and resources", spreads=True),
+        EntityType("CREDIT_CARD", "Payment card numbers", spreads=True),
+        EntityType("IBAN", "International bank account numbers", spreads=True),
+        EntityType("BR_CPF", "Brazilian taxpayer numbers of people", spreads=True),
+        EntityType("BR_CNPJ", "Brazilian taxpayer numbers of companies", spreads=True),
+        EntityType("FILE_PATH", "Whole paths; identifiers inside a path go anyway", kept=True),
+        EntityType("PERSON", "People", "model", spreads=True),
+        EntityType(
+            "ORGANIZATION", "Organizations other than public vendors", "model", spreads=True
+        ),
+        EntityType("LOCATION", "Places", "model", spreads=True),
+        _cyber("CAMPAIGN", "Named attack campaigns"),
+        _cyber("MALWARE", "Malware families"),
+        _cyber("MITRE_TACTIC", "MITRE ATT&CK tactics"),
+        _cyber("PLATFORM", "Operating systems and platforms"),
+        _cyber("PRODUCT", "Products", kept=True),
+        _cyber("REGISTRY_KEY", "Windows registry keys"),
+        _cyber("SECTOR", "Industry sectors"),
+        _cyber("SERVICE", "Services"),
+        _cyber("THREAT_ACTOR", "Threat actors"),
+        _cyber("TOOL", "Attack and administration tools"),
+    )
+}
+
+
+def entity_type(name: str) -> EntityType:
+    """The catalogue's entry, or that of a type which the user made up."""
+    return CATALOGUE.get(name) or EntityType(name, "Defined by the user", "user", spreads=True)

@@ -1,0 +1,39 @@
+"""Errors. Each says where, what happened and what to do next, and never quotes the data."""
+
+import traceback
+from pathlib import Path
+
+
+class ScanveilError(Exception):
+    """An error whose message is safe to show and to log."""
+
+
+class UsageError(ScanveilError):
+    """Wrong usage or settings, found before any work."""
+
+
+class RunFailed(ScanveilError):
+    """The job could not finish, and nothing was published."""
+
+
+class UnreadableInput(ScanveilError):
+    """One input cannot be read or scanned. The others go on."""
+
+    def __init__(self, cause: str, place: str = "") -> None:
+        super().__init__(cause, place)
+        self.cause = cause
+        self.place = place
+
+    def __str__(self) -> str:
+        return f"{self.place}: {self.cause}" if self.place else self.cause
+
+
+def describe(error: BaseException) -> str:
+    """Words for any error. A library's own message may quote the data, so it is left out."""
+    if isinstance(error, ScanveilError):
+        return str(error)
+    if isinstance(error, OSError) and error.errno and error.strerror:
+        return error.strerror
+    frames = traceback.extract_tb(error.__traceback__)
+    where = f" at {Path(frames[-1].filename).name}:{frames[-1].lineno}" if frames else ""
+    return f"unexpected {type(error).__name__}{where}"

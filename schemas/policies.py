@@ -1,0 +1,47 @@
+"""Finds policies: the built-in templates, and users' files."""
+
+from collections.abc import Collection
+from functools import cache
+from pathlib import Path
+
+from . import anonshield
+from .documents import Document
+from .errors import UsageError
+from .paths import FieldPath
+from .policy import Policy
+
+AUTO = "auto"
+_TEMPLATES = Path(__file__).parent / "templates"
+
+
+@cache
+def template_names() -> list[str]:
+    return sorted(path.stem for path in _TEMPLATES.glob("*.yaml"))
+
+
+@cache
+def template(name: str) -> Policy:
+    return Document(_TEMPLATES / f"{name}.yaml").parse(Policy)
+
+
+def is_template(policy: Policy) -> bool:
+    return policy.name in template_names() and policy.fields == template(policy.name).fields
+
+
+def recognize(paths: Collection[FieldPath]) -> Policy:
+    """The template for an export with these fields, or the one that scans every field."""
+    candidates = map(template, template_names()) if any(paths) else ()
+    return next((policy for policy in candidates if policy.recognizes(paths)), template("generic"))
+
+
+def load_policy(name_or_file: str | Path) -> Policy:
+    if isinstance(name_or_file, str) and name_or_file in template_names():
+        return template(name_or_file)
+    path = Path(name_or_file)
+    if not path.is_file():
+        choices = ", ".join([AUTO, *template_names()])
+        raise UsageError(f"The policy {path} is neither a file nor one of: {choices}.")
+    document = Document(path)
+    if isinstance(document.data, dict) and anonshield.KEYS & document.data.keys():
+        return document.parse(anonshield.AnonShieldConfig).as_policy()
+    return document.parse(Policy)

@@ -1,0 +1,52 @@
+"""What a job reports beside its data."""
+
+from collections import Counter
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+
+class Reject(NamedTuple):
+    """Something that was left out of the output: where and why, never the content."""
+
+    source: str
+    place: str
+    cause: str
+
+    def __str__(self) -> str:
+        return f"{', '.join(filter(None, (self.source, self.place)))}: {self.cause}"
+
+
+class MappingRow(NamedTuple):
+    """One pseudonym and the value it stands for."""
+
+    type: str
+    token: str
+    """The text that was written."""
+    slug: str
+    hash: str
+    """The whole HMAC, in hex."""
+    original: bytes
+    """The value as it was spelt, encrypted."""
+    canonical: bool
+    """Whether that spelling is the hashed one. Of several spellings, the vault prefers it."""
+
+
+@dataclass
+class Tally:
+    """Counts for a unit, a file or a run. Holds no original: field names are as output."""
+
+    records: int = 0
+    rejected: int = 0
+    entities: Counter[str] = field(default_factory=Counter)
+    policies: set[str] = field(default_factory=set)
+    kept_fields: set[str] = field(default_factory=set)
+    matched_rules: set[int] = field(default_factory=set)
+    """Positions in the policy of the rules that met a field."""
+
+    def add(self, other: "Tally") -> None:
+        self.records += other.records
+        self.rejected += other.rejected
+        self.entities += other.entities
+        self.policies |= other.policies
+        self.kept_fields |= other.kept_fields
+        self.matched_rules |= other.matched_rules

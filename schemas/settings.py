@@ -1,0 +1,145 @@
+"""Everything that decides what a job writes, apart from its inputs and the key."""
+
+import codecs
+import re
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+from pydantic import AfterValidator, Field, field_validator, model_validator
+
+from .documents import Document, read_text
+from .entities import CATALOGUE
+from .policies import AUTO, load_policy
+from .policy import Policy, Strict, TypeName
+
+DEFAULT_MODEL = "dslim/bert-base-NER"
+
+
+def _compiles(pattern: str) -> str:
+    try:
+        re.compile(pattern)
+    except re.error as error:
+        raise ValueError(f"not a valid regular expression, at position {error.pos}") from None
+    return pattern
+
+
+class CustomPattern(Strict):
+    pattern: Annotated[str, AfterValidator(_compiles)]
+    entity_type: TypeName = "CUSTOM"
+    score: float = Field(0.8, ge=0, le=1)
+    flags: str | tuple[str, ...] = ()
+    name: str = ""
+    description: str = ""
+
+
+class Settings(Strict):
+    """The settings of `scanveil run`, under the names of its flags.
+
+    `policy`, `word_list` and `custom_patterns` also take a file's path, which is read at once.
+    """
+
+    policy: Literal["auto"] | Policy = "auto"
+    strategy: Literal["standalone", "regex", "filtered", "hybrid", "presidio"] = "standalone"
+    model: str = DEFAULT_MODEL
+    device: Literal["auto", "cpu", "cuda"] = "auto"
+    score_threshold: float = Field(0.4, ge=0, le=1)
+    lang: tuple[Literal["en", "pt", "es", "fr", "de", "it", "nl"], ...] = ("en", "pt")
+
+    entities: tuple[TypeName, ...] = ()
+    preserve_entities: tuple[TypeName, ...] = ()
+    # Lists hold originals, so they stay out of the repr.
+    allow_list: tuple[str, ...] = Field((), repr=False)
+    word_list: dict[TypeName, tuple[str, ...]] = Field({}, repr=False)
+    custom_patterns: tuple[CustomPattern, ...] = Field((), repr=False)
+
+    slug_length: int = Field(16, ge=0, le=64)
+    exact_values: bool = False
+
+    format: Literal["same", "jsonl", "parquet"] = "same"
+    keep_names: bool = False
+    encoding: str | None = None
+    delimiter: str | None = None
+    header_row: int | None = Field(None, ge=0)
+
+    @field_validator("policy", mode="before")
+    @classmethod
+    def _load_policy(cls, given: Any) -> Any:
+        return load_policy(given) if isinstance(given, str | Path) and given != AUTO else given
+
+    @field_validator("word_list", mode="before")
+    @classmethod
+    def _load_word_list(cls, given: Any) -> Any:
+        if not isinstance(given, str | Path):
+            return given
+        if Path(given).suffix.lower() == ".txt":
+            return {"CUSTOM": read_lines(Path(given))}
+        return Document(Path(given)).parse(dict[TypeName, tuple[str, ...]])
+
+    @field_validator("custom_patterns", mode="before")
+    @classmethod
+    def _load_patterns(cls, given: Any) -> Any:
+        is_path = isinstance(given, str | Path)
+        return Document(Path(given)).parse(tuple[CustomPattern, ...]) if is_path else given
+
+    @field_validator("lang", "entities", "preserve_entities", "allow_list", mode="before")
+    @classmethod
+    def _split(cls, given: Any) -> Any:
+        if isinstance(given, Path):
+            return read_lines(given)
+        if isinstance(given, str):
+            return [item.strip() for item in given.split(",") if item.strip()]
+        return given
+
+    @field_validator("model")
+    @classmethod
+    def _anchor_folder(cls, model: str) -> str:
+        """Workers have other working folders."""
+        return str(Path(model).resolve()) if Path(model).is_dir() else model
+
+    @field_validator("encoding")
+    @classmethod
+    def _known_encoding(cls, encoding: str | None) -> str | None:
+        try:
+            "".encode(encoding or "ascii")
+        except LookupError:
+            raise ValueError("not a text encoding that Python knows") from None
+        return encoding and codecs.lookup(encoding).name
+
+    @field_validator("delimiter")
+    @classmethod
+    def _one_character(cls, delimiter: str | None) -> str | None:
+        delimiter = "\t" if delimiter in ("tab", "\\t") else delimiter
+        if delimiter is not None and not re.fullmatch(r"[\t !#-/:-@^`|~]", delimiter):
+            raise ValueError("give one ASCII punctuation character, or `tab`")
+        return delimiter
+
+    @model_validator(mode="after")
+    def _known_types(self) -> "Settings":
+        """A misspelt type would silently leave the intended one in clear."""
+        treated = self.policy.types if isinstance(self.policy, Policy) else {}
+        named = {*self.entities, *self.preserve_entities, *treated}
+        if unknown := sorted(named - self.known_types()):
+            raise ValueError(f"unknown entity type {', '.join(unknown)}; see `scanveil entities`")
+        return self
+
+    def known_types(self) -> set[str]:
+        """The catalogue's types and those that these settings make up."""
+        rules = self.policy.fields.values() if isinstance(self.policy, Policy) else ()
+        return {
+            *CATALOGUE,
+            *self.word_list,
+            *(pattern.entity_type for pattern in self.custom_patterns),
+            *(name for rule in rules for name in rule.types),
+        }
+
+    @property
+    def detects(self) -> bool:
+        return not isinstance(self.policy, Policy) or self.policy.detects
+
+    @property
+    def uses_model(self) -> bool:
+        return self.detects and self.strategy != "regex"
+
+
+def read_lines(path: Path) -> list[str]:
+    return [line.strip() for line in read_text(path).splitlines() if line.strip()]

@@ -1,0 +1,2 @@
+name: generic
+description: Scans every field.

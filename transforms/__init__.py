@@ -1,0 +1,18 @@
+"""The work. Only the names listed here are public."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from .graph.records import Pseudonymize, Pseudonymized, WriteToVault
+    from .pseudonyms.keys import KeyRef
+
+__all__ = ["KeyRef", "Pseudonymize", "Pseudonymized", "WriteToVault"]
+
+
+def __getattr__(name: str) -> Any:
+    """Imported on first use, so that the command line and local workers can do without Beam."""
+    if name not in __all__:
+        raise AttributeError(name)
+    module = ".pseudonyms.keys" if name == "KeyRef" else ".graph.records"
+    return getattr(import_module(module, __name__), name)

@@ -1,0 +1,48 @@
+"""How a DoFn calls a step, so that no error can carry data into a runner's logs."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, TypeVar
+
+from ..schemas.errors import RunFailed, describe
+
+T = TypeVar("T")
+
+Execute = Callable[..., Any]
+"""Calls `function(*arguments)` somewhere, as in another process. It has to be picklable."""
+
+
+def in_place(function: Callable[..., T], *arguments: Any) -> T:
+    return function(*arguments)
+
+
+@dataclass(frozen=True)
+class Caller:
+    execute: Execute = in_place
+    failure: Path | None = None
+    """Where to leave the first error for the driver. Runners bury it in their own."""
+
+    def __call__(self, function: Callable[..., T], *arguments: Any) -> T:
+        if self.failure and self.failure.exists():
+            raise RunFailed("Another step has failed.")
+        try:
+            result: T = self.execute(_sanitized, function, *arguments)
+            return result
+        except Exception as error:
+            message = describe(error)
+        if self.failure and not self.failure.exists():
+            try:
+                self.failure.write_text(message)
+            except OSError:
+                message += " The error could not be recorded either."
+        # Raised out here, it has no context that a log could print.
+        raise RunFailed(message)
+
+
+def _sanitized(function: Callable[..., T], *arguments: Any) -> T:
+    try:
+        return function(*arguments)
+    except Exception as error:
+        message = describe(error)
+    raise RunFailed(message)

@@ -1,0 +1,1 @@
+"""Finds identifiers in text. Detectors yield spans, and `Scanner` combines them."""

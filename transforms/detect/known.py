@@ -1,0 +1,141 @@
+"""Finds the run's known names, without letting a host called `mail` wreck the text."""
+
+import re
+from collections.abc import Iterable, Iterator
+from enum import IntEnum, auto
+
+from ...schemas.entities import entity_type
+from ...schemas.spans import Evidence, Span
+from .names import PUBLIC, Name
+from .phrases import Phrases, fold
+from .vocabulary import all_generic, is_common, is_plain, is_public
+
+_PROPER_NOUNS = ("PERSON", "ORGANIZATION", "LOCATION")
+# If a name has several types, the first of these gives its token.
+_PRECEDENCE = ("HOSTNAME", "EMAIL_ADDRESS", "PERSON", "USERNAME", "ORGANIZATION")
+_CUES = {
+    "HOSTNAME": re.compile(
+        r"""(?i)\b(?:host(?:name)?|server|machine|servidor|máquina)[ :=]+["'`]?\Z"""
+    ),
+    "USERNAME": re.compile(
+        r"""(?i)(?:\b(?:user(?:name)?|account|login|usuário|conta|(?:in|on) as)[ :=]+["'`]?|~)\Z"""
+    ),
+    "PASSWORD": re.compile(r"""(?i)\b(?:password|senha)(?: is | was |[:=] ?| (?=["'`]))["'`]?\Z"""),
+}
+_SUBDOMAINS_BACKWARDS = re.compile(r"(?:\.[\w-]{1,63}+){1,10}")
+_VERSION_FOLLOWS = re.compile(r"[ /]v?\d+\.\d+(?!\.\d+\.\d)")
+
+
+class Reach(IntEnum):
+    """Where a known name is taken to be that name."""
+
+    ANY_CASE = auto()
+    SAME_CASE = auto()
+    CAPITALIZED = auto()
+    AFTER_CUE = auto()
+    """Only after a word such as `host` or `user`."""
+
+
+Settled = list[tuple[Name, Reach]]
+
+
+def settle(names: Iterable[Name], languages: tuple[str, ...]) -> Settled:
+    """The names worth looking for, one entry each, in an order that depends only on the set."""
+    distinct = set(names)
+    public = {name.text for name in distinct if name.type == PUBLIC}
+    chosen: dict[tuple[str, Reach], tuple[Name, Reach]] = {}
+    for name in sorted((name for name in distinct if name.type != PUBLIC), key=_precedence):
+        if reach := _reach(name, public, languages):
+            key = name.text if reach == Reach.SAME_CASE else fold(name.text)
+            chosen.setdefault((key + name.type * (reach == Reach.AFTER_CUE), reach), (name, reach))
+    return list(chosen.values())
+
+
+def _precedence(name: Name) -> tuple[bool, int, str, str]:
+    rank = _PRECEDENCE.index(name.type) if name.type in _PRECEDENCE else len(_PRECEDENCE)
+    return name.inferred, rank, name.type, name.text
+
+
+def _reach(name: Name, public: set[str], languages: tuple[str, ...]) -> Reach | None:
+    text = name.text
+    kind = entity_type(name.type)
+    if kind.source == "cyber model" or name.type == "IP_ADDRESS":
+        return Reach.SAME_CASE
+    cued = Reach.AFTER_CUE if name.type in _CUES else None
+    if not re.search(r"[^\W\d_]", text):
+        return Reach.ANY_CASE if len(re.sub(r"\D", "", text)) > 5 and len(set(text)) > 2 else None
+    if len(text) < (2 if name.type == "PERSON" else 3):
+        return cued
+    words = re.findall(r"[^\W_]+", text.lower())
+    if name.inferred and (
+        text.lower() in public
+        or all(w in public or is_plain(w) for w in words)
+        and not set(words).isdisjoint(public)
+    ):
+        return cued
+    if len(words) == 1 and words[0] == text.lower():
+        if is_plain(text) or is_public(text):
+            return cued
+        if is_common(text, languages):
+            return (
+                Reach.CAPITALIZED if name.type in _PROPER_NOUNS or kind.source == "user" else cued
+            )
+    elif name.inferred and all_generic(text) and "." not in text:
+        return cued
+    elif name.type == "ORGANIZATION" and all_generic(text):
+        return None
+    return Reach.SAME_CASE if kind.secret else Reach.ANY_CASE
+
+
+class KnownNames:
+    def __init__(self, settled: Iterable[tuple[Name, Reach]]) -> None:
+        self._phrases = Phrases((entry[0].text, entry) for entry in settled)
+
+    def find(self, text: str) -> Iterator[Span]:
+        for start, end, (name, reach) in self._phrases.find(text):
+            if reach != Reach.ANY_CASE and not _reaches(name, reach, text, start, end):
+                continue
+            if name.inferred and _VERSION_FOLLOWS.match(text, end):
+                continue
+            if name.text[0].isdigit() and (
+                _in_number(text, start - 1, -1) or _in_number(text, end, 1)
+            ):
+                continue
+            if name.type == "HOSTNAME" and text[start - 1 : start] == ".":
+                labels = _SUBDOMAINS_BACKWARDS.match(text[max(start - 253, 0) : start][::-1])
+                start -= labels.end() if labels else 0
+            yield Span(start, end, name.type, "known-name", Evidence.KNOWN)
+
+
+def _reaches(name: Name, reach: Reach, text: str, start: int, end: int) -> bool:
+    if reach == Reach.SAME_CASE:
+        return text[start:end].split() == name.text.split()
+    if reach == Reach.CAPITALIZED:
+        return text[start].isupper()
+    cue = _CUES[name.type].search(text[max(start - 20, 0) : start])
+    # `user test` names an account, and `user test results` does not.
+    following = re.match(r"[-/.]\w|[ ]([^\W\d]+)", text[end : end + 30])
+    compound = following and (
+        following[1] is None or (is_plain(name.text) and following[1] not in _AFTER_A_NAME)
+    )
+    return bool(cue) and not compound and text[start:end] == name.text
+
+
+_AFTER_A_NAME = (
+    "from",
+    "on",
+    "at",
+    "by",
+    "with",
+    "was",
+    "has",
+    "logged",
+    "failed",
+    "foi",
+    "em",
+    "com",
+)
+
+
+def _in_number(text: str, at: int, step: int) -> bool:
+    return at > 0 and text[at : at + 1] == "." and text[at + step : at + step + 1].isdigit()

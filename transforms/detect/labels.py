@@ -1,0 +1,288 @@
+"""A field's name as evidence of what its values are: `password`, `src_ip`, `user.name`."""
+
+import ipaddress
+import re
+import unicodedata
+from collections.abc import Callable, Iterator
+from functools import lru_cache
+
+from ...schemas.paths import FieldPath
+from .checksums import is_cnpj, is_cpf
+from .rule import BLANK
+from .vocabulary import all_generic, is_generic, is_plain, is_public
+
+VERSION = "VERSION"
+"""Not an entity: dotted numbers in such a field are not addresses."""
+ACTOR = "ACTOR"
+"""A person or an account, as the value's shape says."""
+
+_SIDE = (
+    "(?:src|dst|dest|source|destination|remote|local|client|server|target|orig|resp|peer|[sdrlc])"
+)
+# Each pattern must end the label, whose words are in lower case, unaccented and space-separated.
+# The first that fits decides. None stands for labels that only look like the ones after them.
+_MEANINGS: tuple[tuple[str | None, str], ...] = (
+    (VERSION, r"\w*version|versao|ver|release|build|firmware|revision|version (?:number|string|installed)"),
+    (
+        None,
+        r"(?:has|is|use|require[ds]?|allow|enable|show|max|min|num|number of|total|count|per|all|no|next|page"
+        r"|reset|change|forgot|affected|logon|web|http|app|application|database|mail|problem|business) (?:password|token|users?|hosts?|ports?|server|domain)"
+        r"|(?:first|second|third|by|last) pass|(?:switch|serial|usb) port|user agent|by (?:user|host)",
+    ),
+    ("PASSWORD", r"\w*(?:password|passwd|passphrase)|pass phrase|pwd|pass|pw|senha|contrasena|passcode|pin|psk|bindpw"),
+    ("CRYPTOGRAPHIC_KEY", r"(?:private|encryption|signing|master|shared|crypto|aes|hmac|wep|wpa) ?key"),
+    (
+        "AUTH_TOKEN",
+        r"\w*(?:token|secret|apikey|sessionid|sessid)|(?:api|access|secret|account|auth|app|client|license|subscription"
+        r"|storage|consumer) ?key(?: id)?|session (?:id|key)|(?:snmp |ro |rw )community|community string|chave (?:de )?api",
+    ),
+    ("EMAIL_ADDRESS", r"e ?mail(?: address)?"),
+    ("MAC_ADDRESS", r"mac(?: ?addr(?:ess)?(?:es)?)?|hw ?addr|bssid"),
+    ("IP_ADDRESS", rf"{_SIDE}?ip(?: ?v[46])?(?: ?addr(?:ess)?(?:es)?)?|{_SIDE} ?addr(?:ess)?"),
+    ("PORT", rf"{_SIDE}?ports?(?: ?(?:id|number|no))?|[sd]pt|(?:orig|resp) p|portas?(?: de)?(?: origem| destino)?"),
+    ("PHONE_NUMBER", r"(?:tele)?phone(?: ?number)?|tel|telefone|fone|celular|mobile|fax|msisdn|whatsapp"),
+    ("BR_CPF", r"cpf"),
+    ("BR_CNPJ", r"cnpj"),
+    ("IBAN", r"iban"),
+    ("CREDIT_CARD", r"(?:credit )?card ?(?:number|no)|credit card|cartao"),
+    ("CLOUD_ID", r"(?:aws account|account|owner|principal|project|subscription|tenant|instance) ?(?:id|uid)|bucket(?: name)?"),
+    ("HASH", r"md5|sha ?(?:1|256|512)|(?:nt|lm|ntlm|pw|password|file|imp) ?hash|ssdeep|fingerprint|thumbprint"),
+    (
+        "HOSTNAME",
+        rf"{_SIDE}?host(?: ?names?)?|\w*fqdn|(?:computer|machine|workstation|device|dev|server|node|asset|agent|sensor|dns"
+        r"|net ?bios|nb|domain|system|observer|manager) ?name|computer|workstation|net ?bios|dns|domain|dominio|workgroup"
+        r"|realm|server|servidor|maquina|estacao|computador|sni|helo|rrname|data source|dvchost|dntdom|sntdom"
+        r"|nome d[oa] (?:host|maquina|computador|servidor|estacao)|system name",
+    ),
+    (
+        "USERNAME",
+        rf"{_SIDE}?user(?: ?(?:names?|id))?|\w*username|(?:account|login|logon|principal|sam ?account) ?name|login|logname|account|acct"
+        r"|uid|upn|usr|usuario|nome d[eo] usuario|conta|(?:logged in|run) as|sam",
+    ),
+    ("PERSON", r"(?:full|first|last|given|family|middle|real|person|contact|employee|owner|author|analyst) ?name|surname|sobrenome|nome completo|user full name"),
+    (
+        ACTOR,
+        r"owner|author|assignee|assigned to|reporter|requester|requestor|analyst|contact|employee|consultant|operator|caller"
+        r"|(?:created|modified|updated|reported|approved|opened|closed|resolved|reviewed|requested|prepared|tested) by"
+        r"|responsavel(?: tecnico)?|solicitante|analista|autor|contato|funcionario|colaborador|titular|nome|display ?name",
+    ),
+    ("ORGANIZATION", r"(?:company|organi[sz]ation|org|customer|tenant|client) ?name|company|organi[sz]ation|customer|cliente|empresa|razao social|prepared for"),
+    ("LOCATION", r"street(?: address)?|(?:postal|home|billing|shipping) address|logradouro|(?:sys|system) ?location"),
+)  # fmt: skip
+
+LABEL_TRIGGER = (
+    r"(?:pass\w*|pw|pwd|senha|contrase\S+|pin|psk|key|token|secret|id|community|string|api|mail|addr\w*|mac"
+    r"|ip|ipv.|port\w*|pt|_p|origem|destino|phone|number|no|tel|fone|celular|mobile|fax|msisdn|whatsapp|cpf|cnpj|iban"
+    r"|card|cart\S+|bucket|md5|sha\S*|hash|ssdeep|print|host|names?|fqdn|computer|station|bios|dns|domain|dom|nio|group"
+    r"|realm|server|dor|quina|esta\S+|sni|helo|source|user|login|account|acct|upn|usr|rio|conta|as|sam|nome|completo"
+    r"|owner|author|assignee|to|by|ter|tor|analyst|contact|employee|consultant|caller|vel|cnico|solicitante|analista"
+    r"|contato|titular|company|ation|customer|cliente|empresa|social|for|street|logradouro)"
+)
+"""How the labels above can end, for RE2. It spares most text the search for labels."""
+
+_PLACEHOLDER = re.compile(
+    rf"""[\W_]* | x{{3,}} | \*+\w*\*+ | <[^<>]*> | \$\{{.*\}} | \$[A-Z_]+ | \$[a-z_]+ | \$env:\w+ | %\w+% | \{{\{{.*\}}\}} | \{{\w*\}} | %\w
+      | [(\[]?(?i: none | null | nil | n/?a | true | false | yes | no | sim | não | unknown | undefined | empty | blank | nan
+                 | not\ (?:set|available|specified|applicable|found) | redacted | hidden | masked | removed | filtered
+                 | required | optional | enabled | disabled | desconhecido )[)\]]?
+      | [\W_]*{BLANK}[\W_]*""",
+    re.VERBOSE,
+)
+_ITEM = re.compile(r"""[^\s,;|"'\[\]]+""")
+_HOST = re.compile(r"(?:\*\.)?(?P<name>(?=[\w.-]*[^\W\d_])\w(?:[\w.-]*\w)?)\.?\$?(?::\d{1,5})?")
+_NAME_WORD = re.compile(r"[^\W\d_][\w\u0300-\u036f'’.-]*,?")
+
+Labelled = Iterator[tuple[int, int, str]]
+
+
+def is_placeholder(value: str) -> bool:
+    """`N/A`, `***`, `<password>` and the like stand for no value."""
+    return len(value) < 200 and _PLACEHOLDER.fullmatch(value) is not None
+
+
+@lru_cache(maxsize=1)
+def _meanings() -> list[tuple[str | None, re.Pattern[str]]]:
+    return [(kind, re.compile(rf"(?:^| )(?:{ending})\Z")) for kind, ending in _MEANINGS]
+
+
+@lru_cache(maxsize=1 << 14)
+def type_of_label(path: FieldPath) -> str | None:
+    """The last step counts, and its parent too where the step is as vague as `name`."""
+    words = _words(path[-1]) if path else ""
+    if len(path) > 1 and words in ("name", "names", "id", "value", "address", "number"):
+        parent = re.sub(r"(?<=[rtne])s$", "", _words(path[-2]))
+        words = parent if words == "value" else f"{parent} {words}"
+    return next((kind for kind, ending in _meanings() if ending.search(words)), None)
+
+
+def _words(label: str) -> str:
+    plain = unicodedata.normalize("NFKD", label[-80:]).encode("ascii", "ignore").decode()
+    spaced = re.sub(
+        r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})", " ", re.sub(r"\s\(.*\)\s*$", "", plain)
+    )
+    return re.sub(
+        r"(?<=[a-z]{4})(?<!sha) ?\d$", "", " ".join(re.findall(r"[a-z0-9]+", spaced.lower()))
+    )
+
+
+def find_by_label(entity_type: str, text: str) -> Labelled:
+    """What a text holds of the type that its label promises. It has to look the part."""
+    value = text.strip()
+    if value and len(value) < 8192 and entity_type != VERSION and not is_placeholder(value):
+        at = text.index(value)
+        for start, end, found_type in _READERS.get(entity_type, _whole)(entity_type, value):
+            yield at + start, at + end, found_type
+
+
+def _whole(entity_type: str, value: str) -> Labelled:
+    yield 0, len(value), entity_type
+
+
+def _shaped(pattern: str) -> Callable[[str, str], Labelled]:
+    def read(entity_type: str, value: str) -> Labelled:
+        if re.fullmatch(pattern, value) and len(set(value)) > 2:
+            yield 0, len(value), entity_type
+
+    return read
+
+
+def _secret(entity_type: str, value: str) -> Labelled:
+    if re.fullmatch(r"(?:~|[A-Z]:)?(?:[/\\][\w.-]+)+/?", value) and (
+        value.islower() or "\\" in value or all_generic(value)
+    ):
+        return  # `PWD=/tmp`, or where a key is kept.
+    if entity_type == "PASSWORD":
+        if value not in ("0", "1"):
+            yield 0, len(value), entity_type
+    elif len(value) > 3 and not (
+        value.isalpha() and is_generic(value) and value.lower() not in ("public", "private")
+    ):
+        scheme = re.match(r"(?i)(?:bearer|basic|token) +", value)
+        if scheme or " " not in value or not all_generic(value):
+            yield scheme.end() if scheme else 0, len(value), entity_type
+
+
+def _addresses(entity_type: str, value: str) -> Labelled:
+    for item in _ITEM.finditer(value):
+        text = item[0].partition("/")[0]
+        try:
+            address = ipaddress.ip_address(
+                int(text) if text.isdecimal() and 7 < len(text) < 11 else text
+            )
+        except ValueError:
+            continue
+        if not (address.is_unspecified or str(address) in ("127.0.0.1", "::1", "255.255.255.255")):
+            yield item.start(), item.start() + len(text), "IP_ADDRESS"
+
+
+def _ports(entity_type: str, value: str) -> Labelled:
+    if re.fullmatch(r"""(?i)(?:\d{1,5}+(?:\.0\b)?|tcp|udp|[\s,;/"'()\[\]-])++""", value):
+        for number in re.finditer(r"(?<![\d.])\d+", value):
+            if int(number[0]) < 65536:
+                yield *number.span(), entity_type
+
+
+def _hosts(entity_type: str, value: str) -> Labelled:
+    yield from _addresses("IP_ADDRESS", value) if "." in value or ":" in value else ()
+    if re.search(r"[^\s,;|]\s+[^\s,;|]", value.replace("\n", ",")):
+        return  # A product's name or a sentence.
+    for item in _ITEM.finditer(value):
+        host = _HOST.fullmatch(item[0])
+        name = host["name"] if host else "localhost"
+        product = "." not in name and (
+            is_public(name.partition("-")[0])
+            and all_generic(name)
+            or (is_plain(name) and name.istitle())
+        )
+        if (
+            host
+            and not product
+            and not re.fullmatch(
+                r"(?i)localhost(?:\.localdomain)?|workgroup|builtin|.*\.(?:in-addr|ip6)\.arpa", name
+            )
+            and not is_placeholder(name)
+        ):
+            yield item.start() + host.start("name"), item.start() + host.end("name"), "HOSTNAME"
+
+
+def _accounts(entity_type: str, value: str) -> Labelled:
+    if re.fullmatch(
+        r"(?i)(?:NT AUTHORITY\\+)?(?:system|(?:local|network) service|anonymous logon)|S-1-[\d-]+",
+        value,
+    ):
+        return
+    if re.search(r"[^\s,;]\s+[^\s,;]", value):
+        yield from _people("PERSON", value, capitals=True)
+        return
+    for item in _ITEM.finditer(value.replace("'", "_")):
+        account = re.fullmatch(
+            r"(?:(?P<domain>[\w.-]+)\\+)?(?P<user>[\w.+-]*\w)(?P<machine>\$)?", item[0]
+        )
+        if not account or re.fullmatch(r"[\d.-]+|[0-9a-fA-F-]{32,}", item[0]):
+            continue
+        if account["domain"]:
+            yield item.start(), item.start() + account.end("domain"), "HOSTNAME"
+        kind = "HOSTNAME" if account["machine"] else "USERNAME"
+        yield item.start() + account.start("user"), item.start() + account.end("user"), kind
+
+
+def _people(entity_type: str, value: str, *, capitals: bool = False) -> Labelled:
+    words = value.split()
+    if len(words) > 6 or not all(map(_NAME_WORD.fullmatch, words)):
+        return
+    long_words = [word.strip(".,") for word in words if len(word) > 3]
+    if capitals and (any(map(is_generic, long_words)) or not words[0][0].isupper()):
+        return
+    if not all_generic(value) or (len(words) == 1 and not capitals):
+        yield 0, len(value), "PERSON"
+
+
+def _actors(entity_type: str, value: str) -> Labelled:
+    if " " in value or value.istitle():
+        yield from _people("PERSON", value, capitals=True)
+    elif not all_generic(value):
+        yield from _accounts("USERNAME", value)
+
+
+def _organizations(entity_type: str, value: str) -> Labelled:
+    words = value.split()
+    named = len(words) < 9 and value[0].isalpha() and (len(words) == 1 or value[0].isupper())
+    if (
+        named
+        and not is_public(words[0].strip(","))
+        and not all_generic(value)
+        and "://" not in value
+    ):
+        yield 0, len(value), entity_type
+
+
+def _taxpayers(entity_type: str, value: str) -> Labelled:
+    # Stored as a number, it loses its leading zeros.
+    if re.fullmatch(r"[\dA-Z./ -]{9,18}", value) and re.search(r"\d\d", value):
+        checked = "BR_CPF" if is_cpf(value) else "BR_CNPJ" if is_cnpj(value) else entity_type
+        yield 0, len(value), checked
+
+
+_READERS: dict[str, Callable[[str, str], Labelled]] = {
+    "PASSWORD": _secret,
+    "AUTH_TOKEN": _secret,
+    "CRYPTOGRAPHIC_KEY": _secret,
+    "IP_ADDRESS": _addresses,
+    "PORT": _ports,
+    "HOSTNAME": _hosts,
+    "USERNAME": _accounts,
+    "PERSON": _people,
+    ACTOR: _actors,
+    "ORGANIZATION": _organizations,
+    "BR_CPF": _taxpayers,
+    "BR_CNPJ": _taxpayers,
+    "EMAIL_ADDRESS": _shaped(r"[^\s@,;<>]+@[^\s@,;<>]+"),
+    "MAC_ADDRESS": _shaped(r"[0-9A-Fa-f]{12}|(?:[0-9A-Fa-f]{1,2}[: ]){5}[0-9A-Fa-f]{1,2}"),
+    "PHONE_NUMBER": _shaped(r"\+?[\d(][\d ().-]{5,20}\d"),
+    "CREDIT_CARD": _shaped(r"\d[\d -]{11,22}"),
+    "IBAN": _shaped(r"[A-Za-z]{2}\d\d[\w ]{11,40}"),
+    "CLOUD_ID": _shaped(r"(?![0-9a-fA-F]{8}-)(?=.*[\d-])[\w.:@-]{6,128}"),
+    "HASH": _shaped(r"[0-9A-Fa-f]{16,}|\d+:[\w+/]+:[\w+/]+|[\w+/]{22,}={1,2}"),
+    "UUID": _shaped(r"[0-9A-Fa-f-]{32,}"),
+    "LOCATION": _shaped(r"[^\n/]{3,120}"),
+}

@@ -1,0 +1,148 @@
+"""What a finding teaches about the rest of the run: the names to look for everywhere."""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+from urllib.parse import unquote
+
+from ...schemas.entities import entity_type
+from ...schemas.spans import Evidence, Span
+from .domains import is_machine_like, registered_domain
+from .labels import find_by_label, type_of_label
+from .vocabulary import all_generic, is_public
+
+PUBLIC = ""
+"""The type of a word that the run has seen to be public: a CPE's vendor or product."""
+
+_LONGEST = 512
+_VERSION_LIKE = re.compile(r"[1-3]?\d\.\d+\.\d+\.[1-9]")
+_URL = re.compile(
+    r"(?:[\w+.:-]+://)?(?:(?P<user>[^:@/]*)(?::(?P<password>[^/]*))?@)?(?P<host>[\w.-]*)"
+)
+_PARTICLES = frozenset(
+    "da de di do das dos del della van von der den bin ibn the and junior filho neto".split()
+)
+
+
+class Name(NamedTuple):
+    text: str
+    type: str
+    inferred: bool = False
+    """A part of a finding, or a model's guess. It yields to evidence that the word is public."""
+
+
+def names_from_span(span: Span, text: str, with_parts: bool) -> Iterator[Name]:
+    value = span.value_in(text)
+    # An address that its field vouches for must not pass as a version elsewhere.
+    if (
+        span.type == "IP_ADDRESS"
+        and span.evidence <= Evidence.CONTEXT
+        and _VERSION_LIKE.match(value)
+    ):
+        yield Name(value, span.type)
+    yield from names_from(span.type, value, with_parts=with_parts)
+
+
+def names_from(kind: str, value: str, *, with_parts: bool = True) -> Iterator[Name]:
+    """`with_parts` also gives a host's short name, a person's surname and so on."""
+    if kind == "CPE_STRING":
+        words = re.findall(
+            r"[a-z][a-z0-9-]+",
+            " ".join(re.sub(r"(?i).*?cpe:(?:/|2\.3:)", "", value).lower().split(":")[1:3]),
+        )
+        yield from (Name(word, PUBLIC) for word in words)
+    elif kind == "URL":
+        yield from _from_url(value, with_parts)
+    elif entity_type(kind).spreads and len(value) <= _LONGEST:
+        yield Name(value, kind)
+        if with_parts and (parts := _PARTS.get(kind)):
+            yield from parts(value)
+
+
+def _from_url(url: str, with_parts: bool) -> Iterator[Name]:
+    parts = _URL.match(url)
+    assert parts
+    if parts["user"]:
+        yield Name(unquote(parts["user"]), "USERNAME")
+    if parts["password"]:
+        yield Name(unquote(parts["password"]), "PASSWORD")
+    for label, value in re.findall(r"[?&;]([\w.-]{1,40})=([^&#;]+)", url) if "=" in url else ():
+        if (kind := type_of_label((label,))) in ("PASSWORD", "AUTH_TOKEN", "USERNAME"):
+            value = unquote(value)
+            yield from (Name(value[s:e], found, True) for s, e, found in find_by_label(kind, value))
+    host = parts["host"].strip(".")
+    if (
+        not re.search(r"[A-Za-z]", host)
+        or not url.lower().startswith(_NETWORK_SCHEMES)
+        and "." not in host
+    ):
+        return
+    # Most public URLs are references, and their domains are the names of products.
+    if registered_domain(host) is None:
+        yield from names_from("HOSTNAME", host, with_parts=with_parts)
+    elif with_parts and host.count(".") > 1 and is_machine_like(first := host.partition(".")[0]):
+        yield Name(first, "HOSTNAME", True)
+
+
+_NETWORK_SCHEMES = (
+    "http",
+    "ftp",
+    "ssh",
+    "smb",
+    "ldap",
+    "jdbc",
+    "postgres",
+    "mysql",
+    "mongo",
+    "redis",
+)
+
+
+def _host_parts(host: str) -> Iterator[Name]:
+    labels = host.lower().strip(".").split(".")
+    if len(labels) < 2 or not re.search(r"[a-z]", labels[-1]):
+        return
+    domain = registered_domain(host)
+    if domain is None:
+        # Under a private suffix the site's own name is the last label, or the one before it.
+        domain = (
+            labels[-1]
+            if not all_generic(labels[-1]) and len(labels[-1]) > 4
+            else ".".join(labels[-2:])
+        )
+    owner = domain.partition(".")[0]
+    if is_public(owner) and labels[0] == owner:
+        return
+    yield Name(labels[0], "HOSTNAME", True)
+    if not is_public(owner):
+        yield Name(domain, "HOSTNAME", True)
+        yield Name(owner, "HOSTNAME", True)
+
+
+def _email_parts(address: str) -> Iterator[Name]:
+    local, _, domain = address.rpartition("@")
+    yield Name(local.partition("+")[0], "USERNAME", True)
+    yield from names_from("HOSTNAME", domain)
+
+
+def _person_parts(name: str) -> Iterator[Name]:
+    for word in re.findall(r"[^\W\d_][\w\u0300-\u036f'’-]{2,}", name):
+        for part in {word, *word.split("-")}:
+            if part != name and len(part) > 2 and part.lower() not in _PARTICLES:
+                yield Name(part, "PERSON", True)
+
+
+def _organization_parts(name: str) -> Iterator[Name]:
+    short = re.sub(
+        r"(?i),? (?:Ltda?|LLC|Inc|GmbH|PLC|Pty Ltd|Limited|Corp(?:oration)?|S[./]A)\.?$", "", name
+    )
+    if short != name:
+        yield Name(short, "ORGANIZATION", True)
+
+
+_PARTS = {
+    "HOSTNAME": _host_parts,
+    "EMAIL_ADDRESS": _email_parts,
+    "PERSON": _person_parts,
+    "ORGANIZATION": _organization_parts,
+}

@@ -1,0 +1,120 @@
+"""Decides which of a model's entities become known names.
+
+Models that learnt from news take products for companies and algorithms for people, and a wrong
+name is replaced everywhere. So an entity needs the words around it on its side.
+"""
+
+import re
+from collections.abc import Iterable, Iterator
+
+from ..names import Name, names_from
+from ..rules.people import FULL_NAME, without_plain_ends
+from ..vocabulary import all_generic, is_common, is_generic, is_plain, is_public
+from .engine import Entity
+from .models import PROPER_NOUNS
+
+_SURE = 0.9
+_NAME_RUN = re.compile(rf"(?<![\w'’-]){FULL_NAME}")
+_TECHNICAL_AFTER = re.compile(
+    r"""(?:['’]s)?[ -](?: attacks? | oracles? | algorithm | ciphers? | curves? | hash | key[ ]exchange
+        | tree | filter | cod(?:e|ing) | encoding | protocol | vulnerabilit | exploit | botnet
+        | ransomware | malware | trojan | worm | plugin | module | library | framework | component
+        | function | parser | extension | driver | package | daemon | versions?\b | before[ ]\# )
+      | [ ]?[<>]=?[ ]\# | \( | [_/\\=]\w | \.[a-z] | ::""",
+    re.IGNORECASE | re.VERBOSE,
+)
+_ADVISORY = re.compile(
+    r"""(?i) vulnerabilit | \bprone[ ]to | \bflaws?\b | \battackers?[ ](?:to|can|could|may)
+        | denial[ ]of[ ]service | overflow | \bversions?\b | \b(?:before|through|prior[ ]to)[ ]\#
+        | [<>]=?[ ]\# | copyright | licen[sc]e | advisory | \bpatch""",
+    re.VERBOSE,
+)
+_INSTITUTION = re.compile(
+    r"""(?i)\b(?: univers\w+ | faculdade | college | school | escola | col[ée]gio | institut\w+
+        | ban[kc]o? | hospital | cl[íi]nica? | prefeitura | minist[ée]?r\w+ | secretaria | tribunal
+        | council | county | funda[çc][ãa]o | cooperativa | grupo | holdings? | logistics
+        | insurance | seguros | airlines | industries | partners | associates | health(?:care)? )\b""",
+    re.VERBOSE,
+)
+_OWNER_BEFORE = re.compile(
+    r"""(?i)\b(?: at | (?:owned|operated|managed|hired|employed|engaged|commissioned)[ ]by
+        | belong\w*[ ]to | behalf[ ]of | (?:work\w*|assessment|test|report|audit)[ ]for | from
+        | (?:network|employee|staff|customer|offices?|subsidiary|ceo|ciso|director)s?[ ]of
+        | client | customer | company | supplier | contractor | partner | cliente | empresa
+        | fornecedora? | pel[ao] | (?:rede|equipe|funcion[áa]ri[oa]|servidora?|sede)[ ]d[aeo] )
+        [ ](?:the[ ])?\Z""",
+    re.VERBOSE,
+)
+_PLACE_BEFORE = re.compile(
+    r"(?i)\b(?:in|at|from|near|em|de|do|da|no|na|para)[ ](?:the[ ])?\Z|,[ ]\Z"
+)
+_PLACE_AFTER = re.compile(r"[ ](?:office|branch|campus|site|data[ ]?cent|plant|warehouse)")
+
+
+def names_in(
+    segment: str, entities: Iterable[Entity], threshold: float, languages: tuple[str, ...]
+) -> Iterator[Name]:
+    for entity in entities:
+        if entity.score < threshold:
+            continue
+        if entity.type not in PROPER_NOUNS:
+            if len(value := segment[entity.start : entity.end]) > 2 and not is_plain(value):
+                yield Name(value, entity.type, True)
+        elif value := _proper_noun(segment, entity, languages):
+            yield from (name._replace(inferred=True) for name in names_from(entity.type, value))
+
+
+def _proper_noun(segment: str, entity: Entity, languages: tuple[str, ...]) -> str | None:
+    start, end = _whole_name(segment, entity)
+    value, before = segment[start:end], segment[max(start - 40, 0) : start]
+    words = re.findall(r"[^\W_]+", value)
+    if not words or all_generic(value) or _TECHNICAL_AFTER.match(segment, end):
+        return None
+    if re.search(r"[\w][_/\\.]\Z|[$%]\Z", before) or value.islower():
+        return None
+    after_product = is_public(re.split(r"[^\w.]", before.removesuffix(" "))[-1])
+    advisory = _ADVISORY.search(segment) is not None
+    single = len(words) == 1
+    if entity.type == "PERSON":
+        if single:
+            ordinary = is_common(value, languages) or advisory or after_product
+            doubtful = value.isupper() or (ordinary and entity.score < _SURE)
+            return None if doubtful or segment.startswith(" #", end) and advisory else value
+        return None if after_product and advisory else value
+    if is_public(words[0]) or after_product:
+        return None
+    if entity.type == "LOCATION":
+        placed = _PLACE_BEFORE.search(before) or _PLACE_AFTER.match(segment, end)
+        return (
+            value
+            if placed and entity.score >= _SURE and not (advisory or value.isupper())
+            else None
+        )
+    if _INSTITUTION.search(value) and not single:
+        return value
+    if advisory or any(map(is_public, words)):
+        return None
+    owned = _OWNER_BEFORE.search(before) or re.match(r"['’]s ", segment[end : end + 3])
+    if single:
+        return value if owned and entity.score >= _SURE and not is_common(value) else None
+    named = sum(word.istitle() and not is_generic(word) for word in words)
+    in_prose = len(re.findall(r"\b[a-zà-ÿ]{2,}\b", segment)) > 2
+    return value if named and (owned or (in_prose and named > 1)) else None
+
+
+def _whole_name(segment: str, entity: Entity) -> tuple[int, int]:
+    """Models often mark a part of a name, or a name and the ordinary words beside it."""
+    start, end = entity.start, entity.end
+    if entity.type == "PERSON":
+        for run in _NAME_RUN.finditer(segment, max(start - 100, 0), end + 100):
+            if run.start() < end and start < run.end():
+                first, last = without_plain_ends(segment, *run.span())
+                if not any(map(is_public, segment[first:last].split())):
+                    start, end = min(start, first), max(end, last)
+        start, end = without_plain_ends(segment, start, end)
+    # Capitals mark the ends of a name in the scripts that have them.
+    words = [w for w in re.compile(r"\S+").finditer(segment, start, end) if not w[0].islower()]
+    if not words:
+        return start, start
+    start, end = words[0].start(), words[-1].end()
+    return start, end - 2 * segment.endswith(("'s", "’s"), start, end)

@@ -1,0 +1,100 @@
+"""Finds a model on disk and reads its labels, without importing torch."""
+
+import hashlib
+import json
+import re
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+
+from ....schemas.errors import UsageError
+
+PROPER_NOUNS = frozenset({"PERSON", "ORGANIZATION", "LOCATION"})
+
+_TYPES = {
+    # CoNLL's and OntoNotes' labels: dslim's models, Davlan/xlm-roberta-base-ner-hrl.
+    "PER": "PERSON", "PERS": "PERSON", "ORG": "ORGANIZATION", "LOC": "LOCATION", "GPE": "LOCATION",
+    "FAC": "LOCATION", "PESSOA": "PERSON", "ORGANIZACAO": "ORGANIZATION", "LOCAL": "LOCATION",
+    # attack-vector/SecureModernBERT-NER. Its other labels are the catalogue's own.
+    "DOMAIN": "HOSTNAME", "EMAIL": "EMAIL_ADDRESS", "IPV4": "IP_ADDRESS", "IPV6": "IP_ADDRESS",
+    "CVE": "CVE_ID", "MD5": "HASH", "SHA1": "HASH", "SHA256": "HASH", "FILEPATH": "FILE_PATH",
+    "REGISTRY_KEYS": "REGISTRY_KEY",
+}  # fmt: skip
+_NOT_IDENTIFIERS = re.compile(
+    r"O|MISC|DATE|TIME|TEMPO|MONEY|VALOR|PERCENT|QUANTITY|ORDINAL|CARDINAL|LANGUAGE|LAW|NORP"
+    r"|EVENT|WORK_OF_ART|LABEL_\d+"
+)
+_SETTINGS_FILES = ["*.json", "*.txt", "*.model"]
+_WEIGHTS = ("*.safetensors", "pytorch_model*.bin")
+_SAMPLED_BYTES = 1 << 20
+
+
+@dataclass(frozen=True)
+class Model:
+    folder: Path
+    fingerprint: str
+    types: tuple[str | None, ...]
+    """The entity type of each of the model's labels."""
+
+    @property
+    def finds_only_names(self) -> bool:
+        """Whether text without a possible proper noun can be kept from it."""
+        return set(self.types) <= {None, *PROPER_NOUNS}
+
+
+def type_of_model_label(label: str) -> str | None:
+    """A label that is not known to be harmless becomes a type of its own."""
+    name = re.sub(r"[^A-Z0-9]+", "_", re.sub(r"^[BIESLU]-", "", label).upper()).strip("_")
+    if not name[:1].isalpha() or _NOT_IDENTIFIERS.fullmatch(name):
+        return None
+    return _TYPES.get(name, name[:64])
+
+
+@cache
+def locate(name: str) -> Model:
+    """A folder, or a Hugging Face name. Only a model that is not on disk yet is downloaded."""
+    folder = Path(name) if Path(name).is_dir() else _snapshot(name)
+    try:
+        config = (folder / "config.json").read_bytes()
+        labels = json.loads(config).get("id2label", {})
+        types = tuple(type_of_model_label(labels[n]) for n in sorted(labels, key=int))
+    except (OSError, ValueError):
+        raise UsageError(f"The model {name} has no readable config.json.") from None
+    if not any(types):
+        raise UsageError(f"{name} has no entity labels. Give a token-classification model.")
+    if not (weights := _weights(folder)):
+        raise UsageError(f"The model {name} has neither safetensors nor PyTorch weights.")
+    digest = hashlib.sha256(config)
+    for path in weights:
+        with path.open("rb") as file:
+            digest.update(file.read(_SAMPLED_BYTES))
+            size = file.seek(0, 2)
+            for start in (size // 2, max(size - _SAMPLED_BYTES, 0)):
+                file.seek(start)
+                digest.update(file.read(_SAMPLED_BYTES))
+    return Model(folder, digest.hexdigest()[:16], types)
+
+
+def _weights(folder: Path) -> list[Path]:
+    return next(filter(None, (sorted(folder.glob(pattern)) for pattern in _WEIGHTS)), [])
+
+
+def _snapshot(name: str) -> Path:
+    import huggingface_hub as hub
+
+    try:
+        cached = hub.try_to_load_from_cache(name, "config.json")
+        if isinstance(cached, str) and _weights(Path(cached).parent):
+            return Path(cached).parent
+        # The weights come last, so that a folder which has them is whole.
+        for patterns in (_SETTINGS_FILES, *_WEIGHTS):
+            folder = Path(str(hub.snapshot_download(name, allow_patterns=patterns)))
+            if _weights(folder):
+                break
+        return folder
+    except Exception as error:
+        raise UsageError(
+            f"The model {name} is not on this machine and could not be downloaded "
+            f"({type(error).__name__}). Copy it from a connected machine and give its folder with "
+            "--model, or use --strategy regex, which misses most names of people."
+        ) from None

@@ -1,0 +1,76 @@
+"""Chooses the text that is worth the model's time.
+
+What the rules found and all numbers are masked, so that sentences which differ only in those are
+read once. A sentence is sent only if one of its words could be a name.
+"""
+
+import re
+from collections.abc import Iterable, Iterator
+from functools import lru_cache
+
+from ....schemas.spans import Edit, Span, apply_edits
+from ..disguises import undisguised, unwrapped
+from ..rule import BLANK
+from ..vocabulary import is_common, is_generic
+
+MASK = "#"
+
+_BOUNDARY = re.compile(
+    r"(?<=[^\W\d_]{3}[.!?])\s+|(?<=\#[.!?])\s+|(?<![\w,\r])\r?\n|\n(?![ ]{0,4}[a-zà-ÿ])|[\t|]|[ ]{3}"
+)
+_CODE = re.compile(
+    rf"""</?[A-Za-z][\w:-]*+(?=[ />]) | \b(?:L|ST?|C|OU)=[^,/\n]*+ | {BLANK}++
+       | (?<![\w.-])(?=[\w.-]*?(?:\d|[a-z]\.[a-z]|[a-z][A-Z]\w*[A-Z]))\w[\w.-]*+(?<!\.)
+       | (?<![\w.-])[\w.-]*?\d[\w.-]*\w | \d""",
+    re.VERBOSE,
+)
+_MASKS = re.compile(r"\#(?:[^\w\s]*+[ ]?\#)++")
+_WORD = re.compile(
+    r"(?<![\w\u0300-\u036f])[^\W\d_][^\W\d_\u2e80-\uffff]*+(?:[\u0300-\u036f]+[^\W\d_]*)*"
+)
+_CAMEL_CASE = re.compile(r"(?!Ma?c|D[ei]|L[ae]|Van)[A-Z]+[a-z]+[A-Z]")
+_SHOUTED = re.compile(r"(?<![\w/-])[A-ZÀ-Þ]{3,}+(?:,?[ ](?:D[AEO]S?[ ])?[A-ZÀ-Þ]{3,}+)++(?![\w/-])")
+
+
+def segments(text: str, found: Iterable[Span], *, names_only: bool = True) -> Iterator[str]:
+    """`found` is in order. `names_only` is for models that find nothing but proper nouns."""
+    text = apply_edits(text, (Edit(span.start, span.end, MASK) for span in found))
+    for reveal in (unwrapped, undisguised):
+        if view := reveal(text):
+            text = view.text
+    for sentence in _BOUNDARY.split(text):
+        if len(sentence) > 2 and (segment := _segment(sentence, names_only)):
+            yield segment
+
+
+def _segment(sentence: str, names_only: bool) -> str | None:
+    if names_only and not any(map(_may_be_name, _WORD.findall(sentence))):
+        return None
+    if names_only:
+        sentence = _SHOUTED.sub(_in_title_case, _CODE.sub(MASK, sentence))
+        if not any(map(_may_be_name, _WORD.findall(sentence))):
+            return None
+    sentence = _MASKS.sub(MASK, " ".join(sentence.split()))
+    return sentence if _WORD.search(sentence) else None
+
+
+@lru_cache(maxsize=1 << 16)
+def _may_be_name(word: str) -> bool:
+    # Scripts without capitals give no hint, so all their words may be.
+    if word[0].islower() or (len(word) < 2 and word.isascii()):
+        return False
+    return not is_generic(word) and not _CAMEL_CASE.match(word)
+
+
+def _in_title_case(shouted: re.Match[str]) -> str:
+    """Models that learnt from news take capitals for acronyms, and forms write people that way."""
+    words = [word for word in re.findall(r"\w{3,}", shouted[0]) if not is_generic(word)]
+    pronounceable = all(re.search("[AEIOUYÀ-Ý]", word) for word in words)
+    if (
+        len(words) < 2
+        or not pronounceable
+        or max(map(len, words)) < 5
+        or all(map(is_common, words))
+    ):
+        return shouted[0]
+    return re.sub(r"\bD[aeo]s?\b", lambda particle: particle[0].lower(), shouted[0].title())

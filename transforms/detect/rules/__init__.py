@@ -1,0 +1,30 @@
+"""The built-in rules. Each carries its examples, and one test runs them all."""
+
+from . import (
+    accounts,
+    addresses,
+    certificates,
+    cloud,
+    hosts,
+    identifiers,
+    labelled,
+    people,
+    secrets,
+)
+from .blocks import RULES as BLOCK_RULES
+from .web import EMAIL_RULES, URL_RULES
+
+PASSAGE_RULES = (
+    *EMAIL_RULES,
+    *secrets.RULES,
+    *certificates.RULES,
+    *accounts.RULES,
+    *cloud.RULES,
+    *identifiers.RULES,
+    *addresses.RULES,
+    *hosts.RULES,
+    *labelled.RULES,
+    *people.RULES,
+)
+
+__all__ = ["BLOCK_RULES", "PASSAGE_RULES", "URL_RULES"]

@@ -1,0 +1,120 @@
+"""Values that follow their own name: `key=value`, `Key: value`, JSON and markup inside text."""
+
+import re
+from collections.abc import Iterator
+
+from ..labels import LABEL_TRIGGER, find_by_label, type_of_label
+from ..rule import BLANK, Found, Match, Rule, before
+from ..vocabulary import all_generic, is_common
+
+_LONGEST = 2048
+# Matched against the reversed text before a separator.
+_LABEL_BACKWARDS = re.compile(
+    r"""[ \t.*]*+\]?["'`]?\\*+(?:\)[^()\n]{1,30}\([ ]?)?([\w.$-]++(?:[ ][\w.]++){0,3})"""
+)
+_QUOTED = re.compile(r"""(\\*+["'`])((?:(?!\1)(?:\\.|[^\n]))*+)\1""")
+_LIST = re.compile(r"\[([^\[\]\n{}]*+)\]")
+_AFTER_EQUALS = re.compile(
+    r"""(?:[^\s"'&;<>\\]|[&;](?![\w .-]{1,40}=|\s|$|amp;)|\\(?![nrt"'])|['"<>](?=[^\W_]))*+"""
+)
+_TO_LINE_END = re.compile(r"[^\n\r\t|]*+")
+_FIELD_END = re.compile(r"""[ ]{2}|[,;]\s|\.\s|\s\(|\s<|\s[\w.-]+[:=]|\s-\s|\s\#|\\[nr]|</""")
+_SECRETS = ("PASSWORD", "AUTH_TOKEN", "CRYPTOGRAPHIC_KEY")
+
+
+def _assignment(match: Match) -> Iterator[Found]:
+    label = _LABEL_BACKWARDS.match(before(match, 90)[::-1])
+    entity_type = label and type_of_label((label[1][::-1],))
+    if not entity_type:
+        return
+    text, start = match.string, match.end()
+    limit = start + _LONGEST
+    if quoted := _QUOTED.match(text, start, limit):
+        start, end = quoted.span(2)
+    elif listed := _LIST.match(text, start, limit):
+        start, end = listed.span(1)
+        if entity_type in _SECRETS and '"' not in listed[1]:
+            return
+    elif text[start : start + 1] in ("{", "[", "=", BLANK):
+        return
+    else:
+        end = _unquoted_end(match, entity_type, limit)
+    for first, last, found_type in find_by_label(entity_type, text[start:end]):
+        yield start + first, start + last, found_type
+
+
+def _unquoted_end(match: Match, entity_type: str, limit: int) -> int:
+    text, start = match.string, match.end()
+    in_json = before(match, 1) == '"' and match[0][0] == ":"
+    if "=" in match[0] or in_json:
+        if match[0] != match[0].rstrip() and before(match, 1) not in ' \t"':
+            return start  # `user= host=x`: the value is empty.
+        run = _AFTER_EQUALS.match(text, start, limit)
+        assert run
+        value = re.split(r",[\w.-]+=|,$" + ("|[,}]" if in_json else ""), run[0])[0]
+        if entity_type in ("PERSON", "ORGANIZATION") and not in_json:
+            name = re.compile(r"(?:[ ][A-Z][^\W\d]++(?![=:])){0,3}").match(text, start + len(value))
+            value += name[0] if name else ""
+        return (
+            start
+            if re.fullmatch(r"[\w.]+[(\[].*", value)
+            else start + len(_trimmed(value, entity_type))
+        )
+    line = _TO_LINE_END.match(text, start, limit)
+    assert line
+    value = _FIELD_END.split(line[0], maxsplit=1)[0].rstrip()
+    first, _, rest = value.partition(" ")
+    if rest and entity_type not in ("PERSON", "ORGANIZATION", "LOCATION", "PHONE_NUMBER", "PORT"):
+        # A sentence after a colon starts with an ordinary word, and a value does not.
+        if all_generic(first) or is_common(first, ("en", "pt")):
+            return start
+        value = first
+    return start + len(_trimmed(value, entity_type))
+
+
+def _trimmed(value: str, entity_type: str) -> str:
+    """Without the punctuation of the text around it."""
+    if entity_type == "ORGANIZATION":
+        return value.rstrip(",;")
+    value = value.rstrip(".,;")
+    while value[-1:] in (")", "]", "}", '"', "'") and not re.search(r"[(\[{]", value):
+        value = value[:-1]
+    return value
+
+
+def _in_markup(match: Match) -> Iterator[Found]:
+    if entity_type := type_of_label((match["tag"] or match["name"] or match["cell"],)):
+        group = "value" if match["value"] is not None else "text"
+        for first, last, found_type in find_by_label(entity_type, match[group]):
+            yield match.start(group) + first, match.start(group) + last, found_type
+
+
+RULES = (
+    Rule(
+        "labelled-value",
+        trigger=LABEL_TRIGGER + r"""(?: ?\([^()\n]*\))?[\\"'`\]. \t*]*[:=]""",
+        pattern=r"(?:=>|:=|=|(?<!:):(?![:/])\*{0,2})[ \t]*+",
+        read=_assignment,
+        examples=(
+            "user=«USERNAME:kim» pwd=«PASSWORD:a&b#1» rhost=«HOSTNAME:orion» dport=«PORT:22»",
+            '{"apiKey": "«AUTH_TOKEN:f4ke»", "password": "«PASSWORD:a b»", "port": «PORT:22»}',
+            "Account Name:\t«USERNAME:kim»\nComputer name : «HOSTNAME:ORION»\nSenha: «PASSWORD:fraca»",
+            "Uid=«USERNAME:app»;Password=«PASSWORD:x!1»;Encrypt=True",
+            "Assignee: «PERSON:Kim Okafor»\nCustomer: «ORGANIZATION:Zorvia Foods»",
+            "Password expiry: 90 days. User: the attacker can. Server: nginx/1.2 PWD=/tmp",
+            "password=******** token=$TOKEN user= host=localhost password: required uid=0",
+        ),
+    ),
+    Rule(
+        "labelled-in-markup",
+        trigger=LABEL_TRIGGER + r"""(?:["']|:?</t[dh]|>)""",
+        pattern=r"""(?: <(?P<tag>[\w:.-]{2,40}+)> | <t[dh][^<>]{0,80}>(?P<cell>[\w ]{2,30}+):?[ ]?</t[dh]>\s{0,20}<td[^<>]{0,80}>
+                      | \b(?i:name|key)=["'](?P<name>[\w.:\[\] -]{2,60}+)["'](?:[^<>]{0,80}?\bvalue=["'](?P<value>[^"'<>]{1,512}+)["']|>) )
+                    (?(value)|(?P<text>[^<>]{1,512}+)(?=</))""",
+        read=_in_markup,
+        examples=(
+            '<password>«PASSWORD:x»</password> <Data Name="TargetUserName">«USERNAME:kim»</Data>',
+            '<input name="csrf_token" type="hidden" value="«AUTH_TOKEN:f4ke»"> <user>:<password>',
+        ),
+    ),
+)

@@ -1,0 +1,105 @@
+"""People and organizations, where the text around them leaves no doubt. The model finds the rest."""
+
+import re
+from collections.abc import Iterator
+
+from ..rule import Found, Match, Rule, groups
+from ..vocabulary import all_generic, is_common, is_generic, is_plain, is_public
+
+_UPPER = "A-ZÀ-ÖØ-ÞĀ-Ž"
+_WORD = rf"[{_UPPER}][^\W\d_][\w\u0300-\u036f'’-]{{0,30}}+"
+_PARTICLE = "(?:d[aeio]s?|van|von|der|den|del|la|le|bin|al)"
+FULL_NAME = rf"{_WORD}(?:[ ](?:{_PARTICLE}[ ]){{0,2}}(?:[{_UPPER}]\.[ ])?{_WORD}){{0,4}}"
+_LEGAL_FORM = r"(?:Ltda|LTDA|Ltd|LLC|LLP|Inc|GmbH|PLC|plc|Pty[ ]Ltd|Limited|Corp|Corporation|S\.A|S/A|S\.p\.A|S\.r\.l|B\.V|EIRELI)"
+
+
+def without_plain_ends(text: str, start: int, end: int) -> tuple[int, int]:
+    """Leaves out words such as `Dear` and `Thanks` at either end of a name."""
+    words = list(re.compile(r"\S+").finditer(text, start, end))
+    for side in (0, -1):
+        while words and is_plain(words[side][0].strip(".,:;")):
+            words.pop(side)
+    return (words[0].start(), words[-1].end()) if words else (start, start)
+
+
+def _people(match: Match) -> Iterator[Found]:
+    for found in groups(match):
+        start, end = without_plain_ends(match.string, found[0], found[1])
+        if start < end and not all_generic(match.string[start:end]):
+            yield start, end, "PERSON"
+
+
+def _introduced(match: Match) -> bool:
+    first, *rest = match["PERSON"].split()
+    sure = match["cue"].lower() not in ("this is", "i am", "i'm", "sou")
+    return not any(map(is_generic, (first, *rest))) and (
+        sure or not is_common(rest[0] if rest else first)
+    )
+
+
+def _company(match: Match) -> Iterator[Found]:
+    start, _ = without_plain_ends(match.string, *match.span("name"))
+    words = match.string[start : match.end("name")].split()
+    licence = re.search(
+        r"(?i)copyright|\(c\)|©", match.string[max(match.start() - 30, 0) : match.end()]
+    )
+    if (
+        words
+        and not licence
+        and not is_public(words[0].strip(","))
+        and not all_generic(match["name"])
+    ):
+        yield start, match.end(), "ORGANIZATION"
+
+
+RULES = (
+    Rule(
+        "name-before-address",
+        trigger=r" ?[<(\[]\S+@",
+        pattern=rf"""(?<![\w'’-])(?: "(?P<PERSON>[^"\n@<>]{{3,60}})" | (?P<PERSON_2>(?:{_WORD},[ ])?{FULL_NAME}) )
+                    [ ]?[<(\[](?:mailto:)?[\w.+'-]{{1,64}}+@""",
+        read=_people,
+        examples=("From: «PERSON:Kim da Silva» <k@acme.com>", "Security Team <soc@acme.com>"),
+    ),
+    Rule(
+        "name-after-title",
+        trigger=r"\b(?:mrs?|ms|dra?|sra?|prof|profa)\.? ",
+        pattern=rf"\b(?:Mrs?|Ms|Dra?|Sra?|Profa?)\.?[ ](?P<PERSON>{FULL_NAME})",
+        read=_people,
+        examples=("ask Dr. «PERSON:Okafor» or Sra. «PERSON:Ana Lins»", "Ms Windows"),
+    ),
+    Rule(
+        "name-in-greeting",
+        trigger=r"dear|hi |hello|prezad|car[oa] |ol\S+ |regards|thank|sincerely|cheers|atenciosamente|att|obrigad|abra|cordial|wrote:|escreveu:",
+        pattern=rf"""(?: ^[> ]{{0,8}}(?:Dear|Hi|Hello|Prezad[oa]|Car[oa]|Olá),?[ ](?P<PERSON>{FULL_NAME})(?=[,!:.]|\r?$)
+                      | \b(?:[Rr]egards|Thanks|Thank[ ]you|Sincerely|Cheers|Atenciosamente|Att\.?|Obrigad[oa]|Abraços?|Cordialmente),\s{{1,6}}
+                        (?P<PERSON_2>{FULL_NAME})(?=[.,]?\r?$)
+                      | (?<![\w'’-])(?P<PERSON_3>{FULL_NAME})[ ](?:wrote|escreveu): )""",
+        read=_people,
+        examples=(
+            "Dear «PERSON:Kim»,\nRegards,\n«PERSON:Ana Lins»",
+            "Dear Customer,\nThanks,\nSupport Team",
+        ),
+    ),
+    Rule(
+        "self-introduction",
+        trigger=r"this is|name is|i am|i'm|nome|chamo|sou |aqui ",
+        pattern=r"""(?i)\b(?P<cue>this[ ]is|my[ ]name[ ]is|i[ ]am|i'm|meu[ ]nome[ ][ée]|me[ ]chamo|sou|aqui[ ][ée])[ ](?:[oa][ ](?<=[uée][ ].[ ]))?
+                    (?P<PERSON>[^\W\d_]{2,30}+(?:[ ](?!from|d[aeo]\b|and\b|e\b|here)[^\W\d_]{2,30}+)?)(?=[ ](?:from|d[aeo]|here|and|e)\b|[,.])""",
+        confirm=_introduced,
+        examples=(
+            "hi, this is «PERSON:kim okafor» from sales",
+            "this is not good, this is urgent.",
+        ),
+    ),
+    Rule(
+        "company",
+        trigger=r" (?:ltd|ll[cp]|inc|gmbh|plc|limited|corp|s[./][apr]|b\.v|eireli)",
+        pattern=rf"(?<![\w'’-])(?P<name>{_WORD}(?:[ ](?:(?:&|d[aeo]s?|e)[ ])?(?!{_LEGAL_FORM}\b){_WORD}){{0,5}}),?[ ]{_LEGAL_FORM}\b(?:(?<=\.[A-Za-z])\.)?",
+        read=_company,
+        examples=(
+            "for «ORGANIZATION:Zorvia Foods Ltd» and «ORGANIZATION:Águia Têxtil S.A.»",
+            "Oracle Corporation",
+        ),
+    ),
+)

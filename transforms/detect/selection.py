@@ -1,0 +1,80 @@
+"""Which findings are replaced, as the user's settings and the policy say."""
+
+from bisect import bisect_right
+from collections.abc import Iterable
+
+from ...schemas.entities import CATALOGUE, entity_type
+from ...schemas.policy import Policy
+from ...schemas.settings import Settings
+from ...schemas.spans import Evidence, Span
+from .phrases import Phrases, fold
+from .resolve import resolve
+
+# Keeping one of these keeps its own text, and not the identifiers that it happens to hold.
+_CONTAINERS = ("FILE_PATH", "REGISTRY_KEY")
+
+
+class Selection:
+    def __init__(self, settings: Settings) -> None:
+        self.treatments = settings.policy.types if isinstance(settings.policy, Policy) else {}
+        treated = {name for name, how in self.treatments.items() if how.method != "keep"}
+        self._only = set(settings.entities)
+        self._preserved = {
+            *settings.preserve_entities,
+            *self.treatments.keys() - treated,
+        } - self._only
+        asked = {*treated, *settings.word_list, *(p.entity_type for p in settings.custom_patterns)}
+        self._off = {name for name, kind in CATALOGUE.items() if kind.kept} - asked
+        self._allowed = {fold(" ".join(value.split())) for value in settings.allow_list}
+        self._allowed_phrases = Phrases((value, None) for value in settings.allow_list)
+
+    def replaces(self, kind: str, *, forced: bool = False) -> bool:
+        if self._only:
+            return kind in self._only
+        return kind not in self._preserved and (forced or kind not in self._off)
+
+    def allows(self, value: str) -> bool:
+        return bool(self._allowed) and fold(" ".join(value.split())) in self._allowed
+
+    def choose(self, text: str, spans: Iterable[Span]) -> list[Span]:
+        """The spans to replace. Overlaps are still to be settled."""
+        spans = list(spans)
+        chosen = [span for span in spans if self.replaces(span.type)]
+        if self._allowed:
+            allowed = [
+                Span(s, e, "", "")
+                for s, e, _ in self._allowed_phrases.find(text)
+                if _alone(text, s, e)
+            ]
+            allowed += [span for span in spans if self.allows(span.value_in(text))]
+            chosen = [span for span, cover in _covers(chosen, allowed) if cover is None]
+        if self._preserved:
+            kept = [
+                s for s in resolve(spans) if s.type in self._preserved and s.type not in _CONTAINERS
+            ]
+            chosen = [
+                s for s, cover in _covers(chosen, kept) if cover is None or _shows_through(s, cover)
+            ]
+        return chosen
+
+
+def _alone(text: str, start: int, end: int) -> bool:
+    """Allowing `acme.com` does not allow `db.acme.com`, nor `10.0.0.1` in `10.0.0.1.5`."""
+    return text[start - 1 : start] not in (".", "-", "@") and text[end : end + 1] != "@"
+
+
+def _covers(spans: list[Span], shields: list[Span]) -> Iterable[tuple[Span, Span | None]]:
+    shields = resolve(shields)
+    starts = [shield.start for shield in shields]
+    for span in spans:
+        at = bisect_right(starts, span.start) - 1
+        yield span, shields[at] if at >= 0 and shields[at].end >= span.end else None
+
+
+def _shows_through(span: Span, kept: Span) -> bool:
+    """A kept URL must not give away a secret, an address or a name that is hidden elsewhere."""
+    if span.evidence == Evidence.USER or entity_type(span.type).secret:
+        return (span.start, span.end) != (kept.start, kept.end) or span.evidence == Evidence.USER
+    return kept.type == "URL" and (
+        span.evidence == Evidence.KNOWN or span.type in ("IP_ADDRESS", "EMAIL_ADDRESS", "USERNAME")
+    )

@@ -1,0 +1,112 @@
+"""Tells a four-part version from an IPv4 address."""
+
+import re
+
+from .vocabulary import is_public
+
+_SAID_BEFORE = re.compile(
+    r"""(?: (?: versions? | vers[ãaõo]+e?s? | versi[óo]ne? | (?<![a-z])ver | (?<![a-z])rev(?:ision)?
+              | release | build | firmware | patch\ level | section | se[çc][ãa]o | chapter | clause
+              | requirement | § | \bfixed\ in | \brv )
+            (?:\ (?:is|was|are|of|number|no|installed|detected|used|in\ use|instalada|atual))*
+            [\s"':=.(>|\]]*
+          | (?<![a-z0-9])v ) \Z""",
+    re.IGNORECASE | re.VERBOSE,
+)
+_SAID_AFTER = re.compile(
+    r"""\ (?:or|and|ou|e)\ (?:later|earlier|prior|above|below|newer|older|higher|lower|superior(?:es)?
+                             |posterior(?:es)?|anterior(?:es)?)\b(?!\ [a-z\d])
+      | \ (?:or|and)\ (?:later|earlier|prior|newer|older)\ (?:versions?|is|are|to|allow|of|have)
+      | (?:[-+~]\d+)?[-.+~](?:el\d|fc\d|amzn|ubuntu|deb\d|dfsg|rc\d|beta|alpha|snapshot|release\b|final\b
+                            |x86|x64|amd64|noarch|microsoft|generic|lts\b)
+      | -\d+(?:ubuntu|\+deb|\.\d+\.(?:el|amzn)) | \.(?:jar|dll|msi|nupkg|rpm|deb|whl|gem)\b""",
+    re.IGNORECASE | re.VERBOSE,
+)
+_NETWORK_BEFORE = re.compile(
+    r"""\b(?: ip | ips | ipv4 | address(?:es)? | addr | endere[çc]o | hosts? | src | dst | peer | gateway
+            | target | client | source | at | on | via | inet | dns | nameserver | resolver )
+        [\s"':=(]*\Z""",
+    re.IGNORECASE | re.VERBOSE,
+)
+_RANGE_BEFORE = re.compile(
+    r"""(?: \b(?:before|through|thru|to|until|from|and|or|than|including|after|since|in|are|para|até|a)
+          | [<>]=? | [,-] )\s*\Z""",
+    re.IGNORECASE | re.VERBOSE,
+)
+_ABOUT_VERSIONS = re.compile(
+    r"version|vers[ãõ]|upgrad|updat(?:e|ing)\b|atualiz|prior\ to|earlier|affected|\d\.x\b|fixed|patched"
+    r"|(?<![\d.])\d+\.\d+\.\d+(?![\d.]*\d)|[A-Za-z]\ <=?\ ",
+    re.IGNORECASE,
+)
+_NAME_BEFORE = re.compile(r"(?:(?<![\w.])[A-Z.][\w.+!-]*\)?[ ]){1,5}\(?\Z")
+_GLUED_BEFORE = re.compile(r"(?<![\w/.:-])(?P<name>[A-Za-z][\w.+-]*)(?P<glue>[/_:@-]|==|>=|~=)\Z")
+_NETWORK_WORD = re.compile(
+    r"(?:^|[-_.])(?:ip|host|addr|src|dst|net|scan|node|tcp|udp|inside|outside|from|to|dns|for|client"
+    r"|peer|target|server|capture|log|report|sip|ssh|smb|cifs|ldap|http|nfs|rdp|termsrv)s?\d*$",
+    re.IGNORECASE,
+)
+
+
+def is_version(octets: list[int], before: str, after: str) -> bool:
+    """A leak costs more than a wrecked version, so likely addresses need the plainest evidence."""
+    if re.match(r":\d|/\d{1,2}\b(?!\.)", after):
+        return False
+    said = _SAID_BEFORE.search(before)
+    if said and not (_is_lan(octets) or re.search(r"(?i)\bip\ ?v", before[-12:])):
+        return True
+    if _is_lan(octets) or _NETWORK_BEFORE.search(before):
+        return False
+    if _SAID_AFTER.match(after):
+        return True
+    if octets[1:] == [0, 0, 0] and octets[0] != 10 or octets[0] == 0:
+        return True
+    small = octets[0] <= 40 and octets[1] <= 40
+    if glued := _GLUED_BEFORE.search(before):
+        name = glued["name"]
+        if _NETWORK_WORD.search(name):
+            return False
+        if glued["glue"] == "/":
+            return octets[0] != 10 or is_public(name)
+        known = any(map(is_public, re.split(r"[-_.]", name))) or name.startswith("lib")
+        return small and (
+            len(glued["glue"]) == 2 or (octets[0] != 10 and (known or glued["glue"] == "-"))
+        )
+    if not small:
+        return False
+    if _RANGE_BEFORE.search(before) and _ABOUT_VERSIONS.search(before):
+        return (
+            octets[0] != 10 or octets[3] == 0 or "version" in before.lower() or "<" in before[-4:]
+        )
+    if named := _NAME_BEFORE.search(before):
+        words = named[0].split()
+        product = any(is_public(word) and not word.isupper() for word in words)
+        if octets[0] == 10:
+            return product and octets[3] == 0
+        return (
+            product
+            or (octets[3] == 0 and octets[0] < 30)
+            or bool(re.search("[a-z][A-Z]", words[-1]))
+        )
+    word = re.search(r"([\w.+-]+)\ \(?\Z", before)
+    return bool(word and octets[0] != 10 and len(set(octets)) > 1 and _is_package(word[1]))
+
+
+def _is_lan(octets: list[int]) -> bool:
+    return octets[:2] == [192, 168] or (octets[0] == 172 and 16 <= octets[1] <= 31)
+
+
+def _is_package(word: str) -> bool:
+    """A product's name in lower case, unless it is a command that takes an address."""
+    commands = (
+        "ssh",
+        "nmap",
+        "curl",
+        "wget",
+        "telnet",
+        "ftp",
+        "sftp",
+        "netcat",
+        "nikto",
+        "masscan",
+    )
+    return word not in commands and len(word) > 3 and (is_public(word) or word.startswith("lib"))

@@ -1,0 +1,71 @@
+"""The first pass: learns names, and collects text for the model. It changes nothing."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from ...schemas.entities import entity_type
+from ...schemas.paths import FieldPath
+from ...schemas.policy import Policy
+from ...schemas.spans import Edit
+from ..cache import RecentCache
+from ..detect.names import Name, names_from_span
+from ..detect.ner.models import Model
+from ..detect.ner.segments import segments
+from ..detect.scanner import Scanner
+from .base import Pass
+from .fields import Handling
+from .finder import find
+
+_CACHE_BYTES = 32 << 20
+
+
+class Lesson(NamedTuple):
+    names: frozenset[Name]
+    segments: frozenset[str]
+
+
+_NOTHING = Lesson(frozenset(), frozenset())
+
+
+class Learner:
+    """Lives as long as its worker, so a text that repeats is read once."""
+
+    def __init__(self, scanner: Scanner, model: Model | None) -> None:
+        self._scanner = scanner
+        self._model = model
+        self._cache: RecentCache[tuple[Handling, str], Lesson] = RecentCache(_CACHE_BYTES)
+
+    def learn(self, handling: Handling, text: str) -> Lesson:
+        if lesson := self._cache.get((handling, text)):
+            return lesson
+        names: set[Name] = set()
+        prose: set[str] = set()
+        for layer in find(self._scanner, handling, text).layers():
+            for span in layer.spans:
+                # Under `rules` a field holds public text, whose hosts' parts are products' names.
+                names.update(names_from_span(span, layer.text, handling.action != "rules"))
+            if self._model and handling.action == "detect" and not handling.number:
+                blanked = self._scanner.blank_tokens(layer.text)
+                prose.update(
+                    segments(blanked, layer.spans, names_only=self._model.finds_only_names)
+                )
+        lesson = Lesson(frozenset(names), frozenset(prose)) if names or prose else _NOTHING
+        size = len(text) + sum(map(len, prose)) + 150 * (len(names) + len(prose))
+        if names or prose or not (handling.types and not entity_type(handling.types[0]).spreads):
+            self._cache.put((handling, text), lesson, size)
+        return lesson
+
+
+class Discovery(Pass):
+    def __init__(self, policy: Policy, learner: Learner) -> None:
+        super().__init__(policy)
+        self._learner = learner
+        self.names: set[Name] = set()
+        self.segments: set[str] = set()
+
+    def treat(self, handling: Handling, text: str, count: int, path: FieldPath) -> Sequence[Edit]:
+        lesson = self._learner.learn(handling, text)
+        if lesson is not _NOTHING:
+            self.names |= lesson.names
+            self.segments |= lesson.segments
+        return ()

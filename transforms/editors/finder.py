@@ -1,0 +1,79 @@
+"""Finds what has to go from one field's text."""
+
+from bisect import bisect_right
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from ...schemas.spans import Evidence, Span
+from ..detect.disguises import Blob, blobs
+from ..detect.labels import find_by_label
+from ..detect.scanner import Scanner
+from ..formats.charset import readable
+from .fields import Handling
+
+NAME = Handling("rules")
+BARE_NAME = Handling("rules", brackets=False)
+NAMESPACE = Handling("rules", label="#namespace", brackets=False)
+FILE_NAME = Handling("detect", brackets=False)
+
+_ENCODING_DEPTH = 2
+
+
+class Findings(NamedTuple):
+    text: str
+    spans: Sequence[Span]
+    encoded: Sequence[tuple[Blob, "Findings"]] = ()
+    """Base64 that no span covers, with the findings in its decoded text."""
+
+    def layers(self) -> Iterator["Findings"]:
+        yield self
+        for _, inner in self.encoded:
+            yield from inner.layers()
+
+
+def find(scanner: Scanner, handling: Handling, text: str) -> Findings:
+    text = readable(text)
+    if handling.action == "force":
+        return Findings(text, _forced(scanner, handling.types, text))
+    if handling == NAMESPACE:
+        return Findings(text, scanner.scan_namespace(text))
+    if handling.number:
+        return Findings(text, scanner.scan_number(text, handling.label))
+    if handling.action == "expect" and len(text) < 256:
+        for start, end, kind in find_by_label(handling.types[0], text):
+            if end - start == len(text) and (spans := _forced(scanner, (kind,), text)):
+                return Findings(text, spans)
+    return _searched(scanner, text, handling.label, _ENCODING_DEPTH)
+
+
+def _forced(scanner: Scanner, types: tuple[str, ...], text: str) -> list[Span]:
+    value = text.strip()
+    if not value or scanner.is_token(value) or scanner.selection.allows(value):
+        return []
+    kind = types[0]
+    if len(types) > 1:
+        found = [span for span in scanner.candidates(text) if span.type in types]
+        # With none of them found the value still goes: the policy says that it identifies.
+        kind = max(found, key=lambda span: span.end - span.start).type if found else kind
+    if not scanner.selection.replaces(kind, forced=True):
+        return []
+    start = text.index(value)
+    return [Span(start, start + len(value), kind, "policy", Evidence.CONTEXT)]
+
+
+def _searched(scanner: Scanner, text: str, label: str | None, depth: int) -> Findings:
+    spans = scanner.scan(text, label)
+    encoded: list[tuple[Blob, Findings]] = []
+    starts = [span.start for span in spans]
+    inside: set[Span] = set()
+    for blob in blobs(text) if depth else ():
+        first = max(bisect_right(starts, blob.start) - 1, 0)
+        near = spans[first : bisect_right(starts, blob.end - 1)]
+        touching = [span for span in near if span.end > blob.start]
+        if any(s.start <= blob.start or s.end >= blob.end for s in touching):
+            continue
+        inner = _searched(scanner, readable(blob.text), None, depth - 1)
+        encoded.append((blob, inner))
+        if any(layer.spans for layer in inner.layers()):
+            inside.update(touching)
+    return Findings(text, [span for span in spans if span not in inside], encoded)

@@ -1,0 +1,88 @@
+"""The input files of a job."""
+
+import glob
+import os
+import re
+import stat
+from collections.abc import Collection, Iterator, Sequence
+from pathlib import Path, PurePosixPath
+from typing import NamedTuple
+
+from ...schemas.errors import UnreadableInput, UsageError
+from ..formats.base import Stream
+
+REPORT_FOLDER = "_scanveil"
+
+
+class Source(NamedTuple):
+    path: str
+    name: str
+    """Its path below the folder that was given."""
+    size: int = 0
+    modified: int = 0
+    problem: str = ""
+
+    def open(self) -> Stream:
+        """Both passes must read the same bytes, or the second would meet names it has not learnt."""
+        if self.problem:
+            raise UnreadableInput(self.problem)
+        stream = Path(self.path).open("rb")  # noqa: SIM115
+        now = os.fstat(stream.fileno())
+        if (now.st_size, now.st_mtime_ns) != (self.size, self.modified):
+            stream.close()
+            raise UnreadableInput("changed while it was being read. Run on a copy")
+        return stream
+
+
+def find_sources(inputs: Sequence[str], skip: Collection[Path] = ()) -> list[Source]:
+    """Files, folders and globs. A walk leaves out the paths in `skip`, which are resolved."""
+    found: dict[str, Source] = {}
+    for given in inputs:
+        if os.path.lexists(given):
+            matches, base = (
+                [Path(given)],
+                Path(given) if Path(given).is_dir() else Path(given).parent,
+            )
+        else:
+            matches = sorted(map(Path, glob.glob(given, recursive=True)))  # noqa: PTH207
+            if not matches:
+                raise UsageError(f"{given}: no such file or folder.")
+            base = Path(re.split(r"[*?\[]", given)[0] + "_").parent
+            matches = [m for m in matches if not _is_within(m.resolve(), skip)]
+        for match in matches:
+            for path in _walk(match, skip, ()):
+                source = _source(path, path.relative_to(base).as_posix())
+                found.setdefault(source.path, source)
+    return sorted(found.values(), key=lambda source: (source.name, source.path))
+
+
+def _is_within(path: Path, folders: Collection[Path]) -> bool:
+    return any(path.is_relative_to(folder) for folder in folders)
+
+
+def _walk(path: Path, skip: Collection[Path], above: tuple[Path, ...]) -> Iterator[Path]:
+    try:
+        children = sorted(path.iterdir())
+    except OSError:
+        yield path  # A file, or a folder that cannot be listed and will be rejected.
+        return
+    if (real := path.resolve()) not in above:
+        for child in children:
+            if child.name != REPORT_FOLDER and Path(os.path.realpath(child)) not in skip:
+                yield from _walk(child, skip, (*above, real))
+
+
+def _source(path: Path, name: str) -> Source:
+    absolute = os.path.abspath(path)  # noqa: PTH100
+    name = "/".join(part for part in PurePosixPath(name).parts if part != "..") or path.name
+    try:
+        found = path.stat()
+    except OSError as error:
+        return Source(absolute, name, problem=str(error.strerror))
+    if not stat.S_ISREG(found.st_mode):
+        folder = stat.S_ISDIR(found.st_mode)
+        problem = (
+            "a folder that cannot be listed" if folder else "not a regular file. Pipe it to `-`"
+        )
+        return Source(absolute, name, problem=problem)
+    return Source(absolute, name, found.st_size, found.st_mtime_ns)

@@ -1,0 +1,232 @@
+"""Plan, discover, rewrite and assemble. Arguments and results that could name anyone are sealed."""
+
+import contextlib
+import shutil
+from collections.abc import Callable, Iterable, Iterator
+from functools import partial
+from typing import NamedTuple
+
+from ...schemas.errors import RunFailed, UnreadableInput, UsageError, describe
+from ...schemas.policies import template
+from ...schemas.policy import Policy
+from ...schemas.records import MappingRow, Reject, Tally
+from ..editors.base import Pass
+from ..editors.discover import Discovery
+from ..editors.probe import choose_policy
+from ..editors.rewrite import Rewriting
+from ..formats.base import Format, Piece, Record, Stream
+from ..formats.export import write_jsonl, write_parquet
+from ..formats.limits import MIB
+from ..formats.sniff import sniff
+from ..learning import Discovered, pack
+from ..pseudonyms.mapping import merge_parts, to_table, write_part, write_table
+from ..storage import writing
+from .naming import edited_name
+from .sources import Source
+from .workspace import Workspace
+
+_EXPORTS = {"jsonl": write_jsonl, "parquet": write_parquet}
+
+
+class Unit(NamedTuple):
+    """A piece of a file. One without a format stands for a file that could not be planned."""
+
+    source: Source
+    index: int = 0
+    piece: Piece = Piece()
+    size: int = 0
+    format: Format | None = None
+    policy: Policy | None = None
+    problem: Reject | None = None
+
+
+class Part(NamedTuple):
+    """What became of a unit."""
+
+    unit: Unit
+    output: str
+    mapping: list[str]
+    tally: Tally
+    rejects: list[Reject]
+    problem: Reject | None
+
+
+class Outcome(NamedTuple):
+    """What became of a file."""
+
+    source: Source
+    name: str
+    """As it is to be published, or shown if it was rejected."""
+    output: str | None
+    format: str
+    tally: Tally
+    rejects: list[Reject]
+    mapping: list[str]
+
+
+@contextlib.contextmanager
+def blamed_on_input() -> Iterator[None]:
+    """Whatever goes wrong in reading one file, be it a bug, rejects that file and no other."""
+    try:
+        yield
+    except (UnreadableInput, RunFailed, UsageError):
+        raise
+    except Exception as error:
+        raise UnreadableInput(describe(error)) from None
+
+
+def _reject(error: UnreadableInput) -> Reject:
+    return Reject("", error.place, error.cause)
+
+
+def plan(space: Workspace, sealed_source: bytes) -> list[tuple[str, bytes]]:
+    """A file's units, each under its name."""
+    tools = space.job.tools()
+    source: Source = tools.unseal(sealed_source)
+    try:
+        with blamed_on_input():
+            units = list(_units(space, source))
+    except UnreadableInput as error:
+        units = [Unit(source, size=source.size, problem=_reject(error))]
+    return [(space.name("unit", source, unit.index), tools.seal(unit)) for unit in units]
+
+
+def _units(space: Workspace, source: Source) -> Iterator[Unit]:
+    settings = space.job.tools().settings
+    with source.open() as stream:
+        file_format = sniff(stream, source.name, settings)
+        stream.seek(0)
+        policy = choose_policy(settings, file_format, stream)
+        stream.seek(0)
+        # Not chosen by the number of workers, which must have no say in the output.
+        size = min(max(source.size // 8, MIB), 16 * MIB)
+        pieces = list(file_format.split(stream, size, drops=policy.drops))
+    for index, piece in enumerate(pieces):
+        yield Unit(source, index, piece, source.size // len(pieces), file_format, policy)
+
+
+def _edit(unit: Unit, editor: Pass) -> Iterator[bytes]:
+    if unit.problem:
+        raise UnreadableInput(unit.problem.cause, unit.problem.place)
+    assert unit.format
+    with blamed_on_input(), unit.source.open() as stream:
+        stream.seek(unit.piece.start)
+        yield from unit.format.edit(stream, unit.piece, editor)
+
+
+def discover(space: Workspace, name: str, sealed_unit: bytes) -> Discovered:
+    tools = space.job.tools()
+    unit: Unit = tools.unseal(sealed_unit)
+
+    def work() -> Discovered:
+        discovery = Discovery(unit.policy or template("generic"), tools.learner)
+        if unit.index == 0 and not tools.settings.keep_names:
+            edited_name(unit.source.name, discovery)
+        # The rewrite meets the same fault, and reports it.
+        with contextlib.suppress(UnreadableInput):
+            for _ in _edit(unit, discovery):
+                pass
+        return pack(tools, discovery)
+
+    # A file that could not be read this time may be readable the next.
+    discovered = work() if unit.problem else space.once(f"{name}.names", work)
+    space.advance(f"{name}.names", unit.size)
+    return discovered
+
+
+def rewrite(
+    space: Workspace, name: str, sealed_unit: bytes, known: bytes | None
+) -> tuple[str, bytes]:
+    """The unit's `Part`, under a name for its file."""
+    tools = space.job.tools()
+    unit: Unit = tools.unseal(sealed_unit)
+    stem = space.name("part", name, tools.digest(known))
+    part = space.once(
+        stem,
+        lambda: _rewrite(space, stem, unit, known),
+        lambda part: not part.problem and space.path(part.output).exists(),
+    )
+    space.advance(stem, unit.size)
+    return space.name("file", unit.source), tools.seal(part)
+
+
+def _rewrite(space: Workspace, stem: str, unit: Unit, known: bytes | None) -> Part:
+    mapping: list[str] = []
+    spill = partial(_write_rows, space, stem, mapping)
+    editor = Rewriting(unit.policy or template("generic"), space.job.tools().replacer(known), spill)
+    try:
+        with writing(space.path(f"{stem}.out")) as out:
+            out.writelines(_edit(unit, editor))
+    except UnreadableInput as error:
+        return Part(unit, "", [], Tally(), [], _reject(error))
+    editor.finish()
+    spill(editor.rows)
+    return Part(unit, f"{stem}.out", mapping, editor.tally, editor.rejects, None)
+
+
+def _write_rows(space: Workspace, stem: str, written: list[str], rows: set[MappingRow]) -> None:
+    if rows:
+        written.append(f"{stem}.{len(written)}.mapping")
+        with writing(space.path(written[-1])) as out:
+            write_part(to_table(list(rows)), out)
+
+
+def assemble(
+    space: Workspace, name: str, sealed_parts: Iterable[bytes], known: bytes | None
+) -> tuple[bytes, list[str]]:
+    """A file's `Outcome` and mapping parts. One bad part rejects all of it."""
+    tools = space.job.tools()
+    parts: list[Part] = sorted(map(tools.unseal, sealed_parts), key=lambda part: part.unit.index)
+    unit = parts[0].unit
+    namer = Rewriting(template("generic"), tools.replacer(known))
+    shown = unit.source.name if tools.settings.keep_names else edited_name(unit.source.name, namer)
+    mapping: list[str] = []
+    _write_rows(space, name, mapping, namer.rows)
+    try:
+        if problem := next(filter(None, (part.problem for part in parts)), None):
+            raise UnreadableInput(problem.cause, problem.place)
+        assert unit.format
+        output = _exported(space, name, unit.format, _joined(space, name, parts))
+    except UnreadableInput as error:
+        outcome = Outcome(
+            unit.source, shown, None, "", Tally(rejected=1), [_reject(error)], mapping
+        )
+    else:
+        tally = Tally()
+        for part in parts:
+            tally.add(part.tally)
+            mapping += part.mapping
+        rejects = [reject for part in parts for reject in part.rejects]
+        shown = unit.format.output_name(shown, tools.settings.format)
+        outcome = Outcome(unit.source, shown, output, unit.format.name, tally, rejects, mapping)
+    return tools.seal(outcome), mapping
+
+
+def _joined(space: Workspace, name: str, parts: list[Part]) -> str:
+    if len(parts) == 1:
+        return parts[0].output
+    with writing(space.path(f"{name}.out")) as out:
+        for part in parts:
+            with space.path(part.output).open("rb") as stream:
+                shutil.copyfileobj(stream, out, MIB)
+    return f"{name}.out"
+
+
+def _exported(space: Workspace, name: str, file_format: Format, output: str) -> str:
+    export: Callable[[Callable[[], Iterable[Record]], Stream], None] | None
+    if (export := _EXPORTS.get(space.job.tools().settings.format)) is None:
+        return output
+
+    def records() -> Iterator[Record]:
+        with blamed_on_input(), space.path(output).open("rb") as stream:
+            yield from file_format.records(stream)
+
+    with writing(space.path(f"{name}.export")) as out:
+        export(records, out)
+    return f"{name}.export"
+
+
+def write_mapping(space: Workspace, parts: Iterable[str]) -> None:
+    """Joins the mapping parts into the run's table, or fails if two values share a token."""
+    with writing(space.path("mapping.parquet"), mode=0o600) as out:
+        write_table(merge_parts([space.path(part) for part in sorted(parts)]), out)

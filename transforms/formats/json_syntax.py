@@ -1,0 +1,120 @@
+"""The lexical side of JSON: where its strings are, where it can be cut, and whether it is valid."""
+
+import json
+import re
+from collections import deque
+from collections.abc import Sequence
+
+import ijson
+import numpy as np
+
+from ...schemas.errors import UnreadableInput
+from ...schemas.spans import Edit, apply_edits
+from ..offsets import Decoded
+from .charset import HIGH_BYTES_AS_X, decode, encode
+from .limits import too_deep
+
+Stack = tuple[bytes | None, ...]
+"""The open containers, outermost first: an object's current key, or None for an array."""
+
+# Valid JSON holds no raw control characters, so these can stand for the escapes that hide quotes.
+_MASKS = ((b"\\\\", b"\x01\x01"), (b'\\"', b"\x02\x02"))
+_ESCAPE = re.compile(r"\\u[dD][89abAB]..\\u[dD][c-fC-F]..|\\u....|\\.")
+_STEPS = np.zeros(256, np.int8)
+_STEPS[list(b"{[")], _STEPS[list(b"}]")] = 1, -1
+
+
+def mask(data: bytes) -> bytes:
+    """Bytes of the same length in which every quote starts or ends a string."""
+    for escape, stand_in in _MASKS:
+        data = data.replace(escape, stand_in)
+    return data
+
+
+def unmask(data: bytes) -> bytes:
+    for escape, stand_in in _MASKS:
+        data = data.replace(stand_in, escape)
+    return data
+
+
+def string_text(masked: bytes) -> str:
+    raw = decode(unmask(masked))
+    return json.loads(f'"{raw}"') if "\\" in raw else raw
+
+
+def edited_string(masked: bytes, text: str, edits: Sequence[Edit]) -> bytes:
+    raw = decode(unmask(masked))
+    if raw == _escaped(text):
+        return mask(encode(_escaped(apply_edits(text, edits))))
+    decoded = Decoded(raw, _ESCAPE, lambda escape: json.loads(f'"{escape[0]}"'))
+    return mask(encode(decoded.splice(edits, _escaped)))
+
+
+def _escaped(text: str) -> str:
+    return json.encoder.encode_basestring(text)[1:-1]
+
+
+class Cutter:
+    """Cuts after the shallowest commas, so that a record's members stay together if they can."""
+
+    def __init__(self, stack: Stack) -> None:
+        self.stack = stack
+        """As it stands at the last cut."""
+
+    def __call__(self, data: bytes) -> int:
+        masked = mask(data)
+        array = np.frombuffer(masked, np.uint8)
+        quotes = np.flatnonzero(array == ord('"'))
+        folded = array | 0x20  # Turns [ into { and ] into }.
+        marks = np.flatnonzero((folded == ord("{")) | (folded == ord("}")) | (array == ord(",")))
+        marks = marks[np.searchsorted(quotes, marks) & 1 == 0]
+        steps = _STEPS[array[marks]]
+        depths = np.cumsum(steps) + len(self.stack)
+        commas = np.flatnonzero((steps == 0) & (marks >= len(data) // 2) & (depths > 0))
+        if not len(commas) or depths.min() < 0:
+            return 0
+        cut = commas[depths[commas] == depths[commas].min()][-1]
+
+        depths, steps = depths[: cut + 1], steps[: cut + 1]
+        stack = list(self.stack[: depths.min()])
+        # From here on, each open container is the last one opened at its depth.
+        for depth in range(len(stack) + 1, min(int(depths[-1]), 1000) + 1):
+            opener = marks[np.flatnonzero((steps > 0) & (depths == depth))[-1]]
+            closing = np.searchsorted(quotes, opener) - 1
+            if stack and stack[-1] is not None and closing > 0:
+                stack[-1] = masked[quotes[closing - 1] + 1 : quotes[closing]]
+            stack.append(b"" if array[opener] == ord("{") else None)
+        self.stack = tuple(stack)
+        return int(marks[cut]) + 1
+
+
+def check(data: bytes, before: Stack, after: Stack, line: int) -> None:
+    """Checks a block's syntax, with the containers that are open at its ends made whole."""
+    opening = b"".join(b"[" if key is None else b'{"":' for key in before)
+    closing = b"".join(b"]" if key is None else b"}" for key in reversed(after))
+    if before:
+        opening += b"0,"
+    if after:
+        closing = (b"0" if after[-1] is None else b'"":0') + closing
+    whole = opening + (data if data.isascii() else data.translate(HIGH_BYTES_AS_X)) + closing
+    try:
+        deque(ijson.basic_parse(whole, multiple_values=True), maxlen=0)
+    except (ijson.JSONError, ValueError, ArithmeticError, SystemError):
+        # ijson tells no position, and refuses the NaN and Infinity that Python programs write.
+        _locate_error(whole.decode("ascii"), line)
+
+
+def _locate_error(text: str, line: int) -> None:
+    decoder = json.JSONDecoder(parse_int=str)
+    start = re.compile(r"[^ \t\r\n]")
+    end = 0
+    try:
+        while value := start.search(text, end):
+            end = decoder.raw_decode(text, value.start())[1]
+    except json.JSONDecodeError as error:
+        cut_short = error.pos >= len(text.rstrip()) or error.msg.startswith("Unterminated")
+        cause = "the file is cut short" if cut_short else error.msg.removesuffix(" at").lower()
+        place = f"line {line + error.lineno - 1}"
+        raise UnreadableInput(f"not valid JSON ({cause})", place) from None
+    except RecursionError:
+        raise too_deep(line) from None

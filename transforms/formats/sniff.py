@@ -1,0 +1,130 @@
+"""Chooses a file's format from its first bytes and its name."""
+
+import codecs
+import json
+import re
+from pathlib import PurePath
+
+from ...schemas.errors import UnreadableInput
+from ...schemas.settings import Settings
+from .base import Format, Stream
+from .blocks import BOM
+from .charset import decode
+from .csv import Csv
+from .csv_dialect import find_delimiter
+from .json import Json, JsonLines
+from .text import Text
+from .wrappers import Transcoded
+from .xml import Xml
+
+HEAD_BYTES = 1 << 18
+
+_BOMS = (
+    (codecs.BOM_UTF32_LE, "utf-32-le"),
+    (codecs.BOM_UTF32_BE, "utf-32-be"),
+    (codecs.BOM_UTF16_LE, "utf-16-le"),
+    (codecs.BOM_UTF16_BE, "utf-16-be"),
+)
+_XML_ENCODING = re.compile(rb"""\s*<\?xml[^>]*encoding\s*=\s*["']([\w.-]+)""")
+_READ_AS_IS = ("utf-8", "utf-16", "utf-32", "ascii", "iso8859-1", "cp1252")
+_CONTROL = re.compile(rb"[\x00-\x06\x0e-\x19\x1c-\x1e]")
+_STRAY_BYTE = re.compile("[\udc80-\udcff]")
+
+
+def sniff(stream: Stream, name: str, settings: Settings) -> Format:
+    head = stream.read(HEAD_BYTES)
+    whole = len(head) < HEAD_BYTES
+    if encoding := _encoding(head, settings.encoding):
+        head = head.decode(encoding, "ignore").encode()
+    _refuse_binary(head)
+    text_format = _text_format(
+        head.removeprefix(BOM), PurePath(name).suffix.lower(), settings, whole
+    )
+    return Transcoded(text_format, encoding) if encoding else text_format
+
+
+def _encoding(head: bytes, given: str | None) -> str | None:
+    """The encoding to transcode from, if the formats cannot read the bytes as they are."""
+    for bom, encoding in _BOMS:
+        if head.startswith(bom):
+            return encoding
+    if given:
+        return {"utf-8-sig": "utf-8", "utf-16": "utf-16-le", "utf-32": "utf-32-le"}.get(
+            given, given
+        )
+    even, odd = head[0::2].count(0), head[1::2].count(0)
+    if max(even, odd) > len(head) * 0.3 and min(even, odd) < len(head) * 0.02:
+        return "utf-16-le" if odd > even else "utf-16-be"
+    if declared := _XML_ENCODING.match(head):
+        try:
+            encoding = codecs.lookup(declared[1].decode()).name
+        except LookupError:
+            raise UnreadableInput("declares an unknown encoding. Give --encoding") from None
+        return None if encoding in _READ_AS_IS else encoding
+    return None
+
+
+def _refuse_binary(head: bytes) -> None:
+    # A crash leaves runs of NULs in a log, so a run counts once.
+    controls = len(_CONTROL.findall(re.sub(rb"\x00{16,}", b"\x00", head)))
+    if controls * 50 > len(head) and (controls > 2 or b"\x00" in head):
+        raise UnreadableInput("not a format that scanveil reads")
+    stray = 0 if head.isascii() else len(_STRAY_BYTE.findall(decode(head)))
+    if stray > 8 and stray * 4 > len(head):
+        raise UnreadableInput("neither UTF-8 nor cp1252. If it is text, give --encoding")
+
+
+def _text_format(head: bytes, suffix: str, settings: Settings, whole: bool) -> Format:
+    start = head.lstrip()
+    if not start:
+        return Text()
+    if suffix in (".jsonl", ".ndjson") and not _is_one_document(start):
+        return JsonLines()
+    if _json_lines(start, whole):
+        return JsonLines()
+    if suffix in (".json", ".jsonl", ".ndjson") or _starts_json(start, whole):
+        return Json()
+    if suffix == ".xml" or start.startswith(b"<?xml"):
+        return Xml()
+    if suffix in (".csv", ".tsv"):
+        usual = "\t" if suffix == ".tsv" else ","
+        delimiter = settings.delimiter or find_delimiter(head, usual, whole=whole)
+        return Csv.from_head(head, delimiter, settings.header_row, whole=whole)
+    return Text()
+
+
+def _is_container(line: bytes) -> bool:
+    try:
+        return line[:1] in b"{[" and isinstance(json.loads(decode(line)), dict | list)
+    except (ValueError, RecursionError):
+        return False
+
+
+def _json_lines(start: bytes, whole: bool) -> bool:
+    """Whether most lines are JSON values of their own. A single line is read as a document."""
+    lines = [
+        line.rstrip() for line in start.splitlines()[: 100 if whole else -1][:100] if line.strip()
+    ]
+    good = sum(map(_is_container, lines))
+    if lines and lines[0] in (b"[", b"{"):
+        return False
+    return len(lines) + (not whole) > 1 and good > 0 and good * 2 >= len(lines)
+
+
+def _is_one_document(start: bytes) -> bool:
+    """Whether this is JSON laid out over several lines."""
+    return start.split(b"\n", 1)[0].strip() in (b"[", b"{")
+
+
+def _starts_json(start: bytes, whole: bool) -> bool:
+    """For a file not named as JSON. If it is cut short it still counts, and is rejected."""
+    if not re.match(rb'\{\s*"|\[\s*\{\s*"', start):
+        return False
+    try:
+        json.JSONDecoder(parse_int=str).decode(text := decode(start))
+    except json.JSONDecodeError as error:
+        runs_to_end = error.msg.startswith("Unterminated") or error.pos >= len(text.rstrip()) - 8
+        return runs_to_end and not (whole and error.msg == "Extra data")
+    except RecursionError:
+        pass
+    return True

@@ -1,0 +1,53 @@
+"""Formats that wrap another: a text encoding, or a compression."""
+
+import codecs
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from ...schemas.errors import UnreadableInput
+from .base import Editor, Format, Piece, Record, Stream
+from .blocks import BLOCK_BYTES
+from .streams import stream_of
+
+
+@dataclass(frozen=True)
+class Transcoded(Format):
+    """A byte order mark is a character like any other, so it comes back if it was there."""
+
+    inner: Format
+    encoding: str
+
+    @property
+    def name(self) -> str:
+        return self.inner.name
+
+    def sample(self, stream: Stream, editor: Editor) -> None:
+        self.inner.sample(as_utf8(stream, self.encoding), editor)
+
+    def edit(self, stream: Stream, piece: Piece, editor: Editor) -> Iterator[bytes]:
+        output = self.inner.edit(as_utf8(stream, self.encoding), piece, editor)
+        return codecs.iterencode(codecs.iterdecode(output, "utf-8"), self.encoding, "replace")
+
+    def records(self, stream: Stream) -> Iterator[Record]:
+        return self.inner.records(as_utf8(stream, self.encoding))
+
+
+def as_utf8(stream: Stream, encoding: str) -> Stream:
+    return stream_of(_utf8_chunks(stream, encoding))
+
+
+def _utf8_chunks(stream: Stream, encoding: str) -> Iterator[bytes]:
+    decoder = codecs.getincrementaldecoder(encoding)()
+    line, block = 1, b"-"
+    while block:
+        block = stream.read(BLOCK_BYTES)
+        try:
+            text = decoder.decode(block, final=not block)
+        except UnicodeDecodeError as error:
+            line += error.object[: error.start].decode(encoding, "ignore").count("\n")
+            raise UnreadableInput(
+                f"not valid {encoding}. If it is in another encoding, name that with --encoding",
+                f"line {line}",
+            ) from None
+        line += text.count("\n")
+        yield text.encode()

@@ -1,0 +1,84 @@
+"""XML. Text, tails, attributes, comments, CDATA, instructions and the internal DTD are fields."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from lxml import etree
+
+from .base import Editor, Format, Piece, Record, Stream
+from .blocks import read_blocks, take_bom
+from .charset import decode, readable
+from .xml_syntax import tokens
+from .xml_walk import Walk
+
+# How many blocks of output may wait for one element's siblings.
+_HELD_BLOCKS = 8
+
+
+class Xml(Format):
+    """One unit per file: finding where to cut would cost as much as the editing."""
+
+    name = "xml"
+
+    def edit(self, stream: Stream, piece: Piece, editor: Editor) -> Iterator[bytes]:
+        walk = Walk(editor)
+        held = 0
+        for token in tokens(stream):
+            if token:
+                walk.feed(token)
+            elif data := walk.flush(force=held >= _HELD_BLOCKS):
+                held = 0
+                yield data
+            else:
+                held += 1
+        yield walk.flush(force=True)
+
+    def records(self, stream: Stream) -> Iterator[Record]:
+        """One record for each element that has text or attributes, in the order that they end.
+
+        XML has no rows, and a row for each element loses nothing and needs no guess.
+        """
+        parser = etree.XMLPullParser(
+            events=("start", "end"),
+            encoding="utf-8",
+            resolve_entities="internal",
+            no_network=True,
+            huge_tree=True,
+            remove_comments=True,
+            remove_pis=True,
+        )
+        levels = [_Level("")]
+        for block in read_blocks(stream, Piece(), lambda data: data.rfind(b">") + 1):
+            data = take_bom(block)[1].lstrip() if block.start == 0 else block.data
+            parser.feed(readable(decode(data)).encode())
+            for event, element in parser.read_events():
+                if event == "start":
+                    levels.append(levels[-1].enter(element))
+                elif record := levels.pop().record(element):
+                    yield record
+
+
+class _Level:
+    def __init__(self, path: str) -> None:
+        self._path = path
+        self._seen: dict[str, int] = {}
+        self._tails: list[str] = []
+
+    def enter(self, element: Any) -> "_Level":
+        # Earlier children are done with. Only their tails are still needed.
+        while (parent := element.getparent()) is not None and element.getprevious() is not None:
+            self._tails += filter(str.strip, [parent[0].tail or ""])
+            del parent[0]
+        name = element.tag.rpartition("}")[2]
+        self._seen[name] = self._seen.get(name, 0) + 1
+        return _Level(f"{self._path}/{name}[{self._seen[name]}]")
+
+    def record(self, element: Any) -> Record | None:
+        tails = (child.tail or "" for child in element)
+        text = "".join(filter(str.strip, (element.text or "", *self._tails, *tails)))
+        attributes = [{"name": name, "value": value} for name, value in element.items()]
+        return (
+            {"path": self._path, "text": text, "attributes": attributes}
+            if text or attributes
+            else None
+        )

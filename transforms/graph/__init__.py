@@ -1,0 +1,1 @@
+"""The PTransforms. Nothing else under `transforms` imports Beam."""

@@ -1,0 +1,95 @@
+"""The graph of a job on files. Its elements are small: the data goes from file to file."""
+
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+import apache_beam as beam
+
+from ..calls import Caller
+from ..files import steps
+from ..files.workspace import Workspace
+from ..learning import Discovered
+from ..storage import save_sealed
+from .names import Gather, LearnNames
+
+_Named = tuple[str, bytes]
+
+
+class PseudonymizeFiles(beam.PTransform):
+    """Takes sealed `Source`s. Leaves outputs, the mapping table and a report in the workspace."""
+
+    def __init__(self, space: Workspace, call: Caller) -> None:
+        super().__init__()
+        self._arguments = (space, call)
+
+    def expand(self, sources: Any) -> Any:
+        space, call = arguments = self._arguments
+        units = (
+            sources
+            | "Plan" >> beam.FlatMap(_plan, *arguments).with_output_types(_Named)
+            # Flink may ignore a Reshuffle in batch, and cannot ignore this.
+            | "Spread" >> beam.GroupByKey()
+            | "Unit" >> beam.MapTuple(_only).with_output_types(_Named)
+        )
+        known: Any = []
+        if space.job.tools().settings.detects:
+            learnt = (
+                units
+                | "Discover" >> beam.Map(_discover, *arguments).with_output_types(Any)
+                | LearnNames(space.job, call)
+            )
+            known = beam.pvalue.AsList(learnt.known)
+            _ = learnt.known | "KeepNames" >> beam.Map(_save, "known", *arguments)
+            if learnt.model_use:
+                _ = learnt.model_use | "ModelUse" >> Gather() | beam.Map(_save, "model", *arguments)
+        files = (
+            units
+            | "Rewrite" >> beam.Map(_rewrite, known, *arguments).with_output_types(_Named)
+            | "ByFile" >> beam.GroupByKey()
+            | "Assemble"
+            >> beam.FlatMap(_assemble, known, *arguments).with_outputs("mapping", main="outcomes")
+        )
+        _ = (
+            files.mapping
+            | "Mapping" >> Gather()
+            | "WriteMapping" >> beam.Map(_write_mapping, *arguments)
+        )
+        return (
+            files.outcomes
+            | "Outcomes" >> Gather()
+            | "Report" >> beam.Map(_save, "outcomes", *arguments)
+        )
+
+
+def _plan(source: bytes, space: Workspace, call: Caller) -> list[_Named]:
+    return call(steps.plan, space, source)
+
+
+def _only(name: str, group: Iterable[bytes]) -> _Named:
+    return name, next(iter(group))
+
+
+def _discover(unit: _Named, space: Workspace, call: Caller) -> Discovered:
+    return call(steps.discover, space, *unit)
+
+
+def _rewrite(unit: _Named, known: list[bytes], space: Workspace, call: Caller) -> _Named:
+    return call(steps.rewrite, space, *unit, next(iter(known), None))
+
+
+def _assemble(
+    file: tuple[str, Iterable[bytes]], known: list[bytes], space: Workspace, call: Caller
+) -> Iterator[Any]:
+    outcome, mapping = call(steps.assemble, space, file[0], list(file[1]), next(iter(known), None))
+    yield outcome
+    yield beam.pvalue.TaggedOutput("mapping", mapping)
+
+
+def _write_mapping(parts: list[Any], space: Workspace, call: Caller) -> None:
+    call(steps.write_mapping, space, [part for of_file in parts for part in of_file])
+
+
+def _save(value: Any, name: str, space: Workspace, call: Caller) -> None:
+    Caller(failure=call.failure)(
+        lambda: save_sealed(space.path(name), space.job.tools().key, value)
+    )

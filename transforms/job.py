@@ -1,0 +1,99 @@
+"""What a worker knows of the job, and the tools that it makes from that."""
+
+import hashlib
+import threading
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+from pathlib import Path
+from typing import Any, Self
+
+from ..schemas.errors import RunFailed
+from ..schemas.settings import Settings
+from .detect.known import KnownNames, Settled
+from .detect.ner.models import Model, locate
+from .detect.scanner import Scanner
+from .editors.discover import Learner
+from .editors.rewrite import Replacer
+from .pseudonyms.keys import KeyRef, load_key
+from .pseudonyms.tokens import Pseudonymizer
+from .storage import code_version, seal, unseal
+
+
+@dataclass(frozen=True)
+class Job:
+    """Safe in a job graph: a reference to the key, and the settings encrypted under it."""
+
+    key: KeyRef
+    settings: bytes
+    code: str
+    model: str | None
+    """The model's fingerprint."""
+    model_cache: str | None = None
+
+    @classmethod
+    def of(cls, settings: Settings, key: KeyRef, model_cache: Path | None = None) -> Self:
+        """Raises `UsageError` now for what would fail on a worker."""
+        Scanner(settings)
+        model = locate(settings.model).fingerprint if settings.uses_model else None
+        sealed = seal(load_key(key), settings.model_dump_json())
+        return cls(key, sealed, code_version(), model, model_cache and str(model_cache))
+
+    def tools(self) -> "Tools":
+        with _making:
+            return _tools(self)
+
+
+class Tools:
+    """Made once per process and job. Holds the key, so it cannot be pickled."""
+
+    def __init__(self, job: Job) -> None:
+        if job.code != code_version():
+            raise RunFailed(
+                "A worker has another version of scanveil. Install the same one on all."
+            )
+        self.job = job
+        self.key = load_key(job.key)
+        self.settings = Settings.model_validate_json(self.unseal(job.settings))
+        self._replacer: tuple[bytes | None, Replacer] | None = None
+
+    def seal(self, value: Any) -> bytes:
+        return seal(self.key, value)
+
+    def unseal(self, sealed: bytes) -> Any:
+        return unseal(self.key, sealed)
+
+    def digest(self, sealed: bytes | None) -> str:
+        return hashlib.sha256(sealed or b"").hexdigest()
+
+    @cached_property
+    def model(self) -> Model | None:
+        model = locate(self.settings.model) if self.job.model else None
+        if model and model.fingerprint != self.job.model:
+            raise RunFailed("A worker has another version of the model. Give all the same files.")
+        return model
+
+    @cached_property
+    def learner(self) -> Learner:
+        return Learner(Scanner(self.settings), self.model)
+
+    @cached_property
+    def pseudonymizer(self) -> Pseudonymizer:
+        settings = self.settings
+        return Pseudonymizer(
+            self.key, slug_length=settings.slug_length, exact_values=settings.exact_values
+        )
+
+    def known(self, sealed: bytes | None) -> Settled:
+        return self.unseal(sealed) if sealed else []
+
+    def replacer(self, known: bytes | None) -> Replacer:
+        """For these sealed known names."""
+        last = self._replacer
+        if last is None or last[0] != known:
+            scanner = Scanner(self.settings, KnownNames(self.known(known)))
+            last = self._replacer = (known, Replacer(scanner, self.pseudonymizer))
+        return last[1]
+
+
+_making = threading.Lock()
+_tools = lru_cache(maxsize=2)(Tools)

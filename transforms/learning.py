@@ -1,0 +1,62 @@
+"""From what discovery collected to the run's known names. All of it travels encrypted."""
+
+from collections.abc import Iterable
+from pathlib import Path
+from typing import NamedTuple
+
+from .detect.known import settle
+from .detect.names import Name
+from .detect.ner.judge import names_in
+from .detect.ner.memory import ask
+from .editors.discover import Discovery
+from .job import Job, Tools
+
+# Fixed, so that batches do not depend on the number of workers.
+SHARDS = 16
+
+
+class Discovered(NamedTuple):
+    names: bytes
+    segments: list[tuple[int, bytes]]
+    """By shard, so that equal segments meet."""
+
+
+class ModelUse(NamedTuple):
+    segments: int
+    remembered: int
+    devices: frozenset[tuple[str, str]]
+    """Each device and precision that gave an answer."""
+
+
+def pack(tools: Tools, discovery: Discovery) -> Discovered:
+    shards: dict[int, list[str]] = {}
+    for segment in discovery.segments:
+        shard = int(tools.key.digest(segment.encode())[:4], 16) % SHARDS
+        shards.setdefault(shard, []).append(segment)
+    segments = [(shard, tools.seal(texts)) for shard, texts in shards.items()]
+    return Discovered(tools.seal(discovery.names), segments)
+
+
+def read_with_model(job: Job, shard: int, batches: Iterable[bytes]) -> tuple[bytes, ModelUse]:
+    """The sealed names that the model finds in one shard's segments."""
+    tools = job.tools()
+    settings = tools.settings
+    assert tools.model
+    segments = sorted({segment for batch in batches for segment in tools.unseal(batch)})
+    file = Path(job.model_cache, f"model-{shard:02}") if job.model_cache else None
+    answers, remembered = ask(segments, tools.model, settings.device, tools.key, file)
+    names = {
+        name
+        for segment, answer in zip(segments, answers, strict=True)
+        for name in names_in(segment, answer.entities, settings.score_threshold, settings.lang)
+    }
+    devices = frozenset((answer.device, answer.precision) for answer in answers)
+    return tools.seal(names), ModelUse(len(segments), remembered, devices)
+
+
+def settle_names(job: Job, batches: Iterable[bytes]) -> bytes:
+    tools = job.tools()
+    names: set[Name] = set()
+    for batch in batches:
+        names |= tools.unseal(batch)
+    return tools.seal(settle(names, tools.settings.lang))

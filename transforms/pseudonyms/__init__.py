@@ -1,0 +1,1 @@
+"""Keys, tokens, and the stores that lead back to the originals."""

@@ -1,0 +1,110 @@
+"""Mapping tables: the parts that workers write, and the one table that a run keeps."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import pairwise
+from pathlib import Path
+from typing import IO, Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.parquet as pq
+
+from ...schemas.errors import RunFailed
+from ...schemas.records import MappingRow
+from ...schemas.tables import MAPPING, MAPPING_VERSION, VERSION_KEY
+
+_ROWS_IN_MEMORY = 60_000
+_ROW_GROUP = 2048
+
+
+def to_table(rows: Sequence[MappingRow]) -> Any:
+    columns = list(zip(*rows, strict=True)) or [[] for _ in MAPPING]
+    arrays = [pa.array(column, field.type) for column, field in zip(columns, MAPPING, strict=True)]
+    return pa.Table.from_arrays(arrays, schema=MAPPING)
+
+
+def write_part(table: Any, out: IO[bytes]) -> None:
+    """Sorted and in small groups, so that `merge_parts` can read one range of hashes at a time."""
+    pq.write_table(
+        table.sort_by("hash"),
+        out,
+        row_group_size=_ROW_GROUP,
+        compression="none",
+        use_dictionary=["type"],
+        write_statistics=["hash"],
+    )
+
+
+def merge_parts(parts: Sequence[Path]) -> Iterator[Any]:
+    """The distinct rows in order of hash, as tables of bounded size.
+
+    Raises `RunFailed` if two values share a token.
+    """
+    footers = {path: pq.read_metadata(path) for path in parts}
+    ranges = min(sum(footer.num_rows for footer in footers.values()) // _ROWS_IN_MEMORY + 1, 4096)
+    bounds = [f"{4096 * n // ranges:03x}" for n in range(ranges)] + ["g"]
+    last = to_table([])
+    for low, high in pairwise(bounds):
+        tables = [_read_range(path, footer, low, high) for path, footer in footers.items()]
+        table = _distinct(pa.concat_tables([to_table([]), *tables]))
+        # A short slug can span two ranges, so each type's last row is carried over.
+        tokens = pa.concat_tables([last, table.filter(pc.not_equal(table["slug"], ""))])
+        refuse_collisions(tokens)
+        if len(tokens):
+            last = tokens.filter(pc.equal(tokens["slug"], tokens["slug"][-1]))
+        yield table
+
+
+def _read_range(path: Path, footer: Any, low: str, high: str) -> Any:
+    column = MAPPING.get_field_index("hash")
+    limits = (footer.row_group(n).column(column).statistics for n in range(footer.num_row_groups))
+    groups = [n for n, held in enumerate(limits) if held and held.max >= low and held.min < high]
+    with pq.ParquetFile(path, metadata=footer) as file:
+        table = file.read_row_groups(groups, use_threads=False)
+    hashes = table["hash"]
+    return table.filter(pc.and_(pc.greater_equal(hashes, low), pc.less(hashes, high)))
+
+
+def _distinct(table: Any) -> Any:
+    """One row per value and token. Which spelling stays does not depend on the order of work."""
+    keys = ("hash", "type", "token")
+    order = [(key, "ascending") for key in keys]
+    table = table.sort_by([*order, ("canonical", "descending"), ("original", "ascending")])
+    first = np.zeros(len(table), bool)
+    first[:1] = True
+    for key in keys:
+        first[1:] |= pc.not_equal(table[key][1:], table[key][:-1]).to_numpy()
+    return table.filter(first)
+
+
+def refuse_collisions(table: Any) -> None:
+    """Expects distinct rows."""
+    counted = pc.value_counts(table["token"])
+    shared = counted.field("values").filter(pc.greater(counted.field("counts"), 1))
+    if len(shared):
+        raise collision(shared[0].as_py(), "in this run")
+
+
+def collision(token: str, where: str) -> RunFailed:
+    return RunFailed(
+        f"Token collision: two different values {where} share the token {token}, so it could not "
+        "be reversed. Nothing was published. Run again with a larger --slug-length: the default "
+        "of 16 suits hundreds of millions of values."
+    )
+
+
+def write_table(tables: Iterable[Any], out: IO[bytes]) -> None:
+    with pq.ParquetWriter(
+        out, MAPPING, compression="snappy", use_dictionary=["type"], write_statistics=["hash"]
+    ) as writer:
+        for table in tables:
+            writer.write_table(table)
+
+
+def read_table(path: Path) -> Iterator[Any]:
+    """A stored table, in batches."""
+    with pq.ParquetFile(path) as file:
+        if (file.schema_arrow.metadata or {}).get(VERSION_KEY) != MAPPING_VERSION:
+            raise RunFailed(f"{path} is from a newer scanveil. Upgrade to read it.")
+        yield from file.iter_batches(20_000, use_threads=False)

@@ -1,0 +1,51 @@
+"""The state folder: one vault, and the records of past runs, for each key."""
+
+import os
+from pathlib import Path
+
+import platformdirs
+
+from ...schemas.errors import UsageError
+from .keys import Key
+from .vault import Vault
+
+
+def state_folder(given: Path | None) -> Path:
+    chosen = given or os.environ.get("SCANVEIL_STATE") or platformdirs.user_data_path("scanveil")
+    return Path(chosen).resolve()
+
+
+class State:
+    """`ROOT/FINGERPRINT/vault.sqlite` and `ROOT/FINGERPRINT/runs/ID/`, for the owner only."""
+
+    def __init__(self, root: Path, key: Key) -> None:
+        self.root = root
+        self.key = key
+        self.folder = root / key.fingerprint
+        self.cache = self.folder / "cache"
+        self._vault = self.folder / "vault.sqlite"
+
+    def create(self) -> None:
+        try:
+            for folder in (self.root, self.folder, self.folder / "runs", self.cache):
+                folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+        except OSError as error:
+            raise UsageError(
+                f"Cannot make the state folder {self.root}: {error.strerror}."
+            ) from None
+        with Vault(self._vault, self.key):
+            pass
+
+    def vault(self) -> Vault:
+        if self._vault.exists():
+            return Vault(self._vault, self.key)
+        others = sorted(path.parent.name for path in self.root.glob("*/vault.sqlite"))
+        if others:
+            raise UsageError(
+                f"Wrong key: its fingerprint is {self.key.fingerprint}, and {self.root} only holds "
+                f"vaults for {', '.join(others)}. Give the key of the run with --key-file."
+            )
+        raise UsageError(f"There is no vault in {self.root}. Give the run's folder with --state.")
+
+    def run_folder(self, run_id: str) -> Path:
+        return self.folder / "runs" / run_id

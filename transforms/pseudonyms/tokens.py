@@ -1,0 +1,64 @@
+"""Turns an identifier into the text that replaces it."""
+
+import hashlib
+import hmac
+import ipaddress
+
+from ...schemas.entities import CATALOGUE
+from ...schemas.policy import Treatment
+from ...schemas.records import MappingRow
+from .addresses import CryptoPan, mask
+from .canonical import canonical, exact
+from .keys import Key
+
+_SECRET_TYPES = frozenset(name for name, entity in CATALOGUE.items() if entity.secret)
+
+
+class Pseudonymizer:
+    """A pseudonym depends only on the key, the settings and the value."""
+
+    def __init__(self, key: Key, *, slug_length: int, exact_values: bool) -> None:
+        self._key = key
+        self._length = slug_length
+        self._exact = exact_values
+        self._hmac = hmac.new(key.secret, digestmod=hashlib.sha256)
+        secrets_key = key.secret if exact_values else key.subkey("secrets")
+        self._secrets_hmac = hmac.new(secrets_key, digestmod=hashlib.sha256)
+        self._crypto_pan = CryptoPan(key.subkey("crypto-pan"))
+
+    def hash(self, entity_type: str, spelt: str, value: str) -> tuple[str, str]:
+        """The HMAC of an identifier, and the spelling that was hashed."""
+        hashed = exact(spelt) if self._exact else canonical(entity_type, value)
+        mac = (self._secrets_hmac if entity_type in _SECRET_TYPES else self._hmac).copy()
+        mac.update(hashed.encode(errors="surrogatepass"))
+        return mac.hexdigest(), hashed
+
+    def __call__(
+        self, entity_type: str, spelt: str, value: str, treatment: Treatment | None = None
+    ) -> MappingRow:
+        """The replacement for `value`, which stands in the text as `spelt`."""
+        digest, hashed = self.hash(entity_type, spelt, value)
+        slug = digest[: self._length]
+        token = f"[{entity_type}_{slug}]" if slug else f"[{entity_type}]"
+        if treatment and (other := self._treat(entity_type, value, treatment)):
+            token, slug = other, ""
+        original = self._key.seal(spelt.encode(errors="surrogatepass"), digest.encode())
+        return MappingRow(entity_type, token, slug, digest, original, spelt == hashed)
+
+    def _treat(self, entity_type: str, value: str, treatment: Treatment) -> str | None:
+        if treatment.method == "token":
+            return None
+        if treatment.method == "redact":
+            return f"[{entity_type}]"
+        try:
+            address = ipaddress.ip_address(canonical(entity_type, value))
+        except ValueError:
+            return None  # A forced field holds something else, which still has to go.
+        if treatment.method == "prefix-preserving":
+            return str(self._crypto_pan(address))
+        bits = treatment.ipv4_bits if address.version == 4 else treatment.ipv6_bits
+        return str(mask(address, bits))
+
+
+def open_original(key: Key, sealed: bytes, digest: str) -> str:
+    return key.unseal(sealed, digest.encode()).decode(errors="surrogatepass")

@@ -1,0 +1,122 @@
+"""The SQLite vault: every pseudonym made under one key, with its original encrypted."""
+
+import sqlite3
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from datetime import UTC, datetime
+from itertools import repeat
+from pathlib import Path
+from typing import Any, Self
+
+import pyarrow.compute as pc
+
+from ...schemas.errors import RunFailed, UsageError
+from .keys import Key
+from .mapping import collision
+from .tokens import open_original
+
+FORMAT_VERSION = 1
+_LOCK_WAIT_SECONDS = 600
+
+_TABLES = (
+    "CREATE TABLE about (key_fingerprint TEXT NOT NULL)",
+    """CREATE TABLE pseudonyms (
+        hash TEXT NOT NULL, type TEXT NOT NULL, slug TEXT NOT NULL,
+        original BLOB NOT NULL, canonical INTEGER NOT NULL,
+        first_seen TEXT NOT NULL, last_seen TEXT NOT NULL,
+        PRIMARY KEY (hash, type)) WITHOUT ROWID""",
+    # Replacements that do not show their hash, such as prefix-preserving addresses.
+    """CREATE TABLE stand_ins (
+        text TEXT NOT NULL, hash TEXT NOT NULL, type TEXT NOT NULL,
+        PRIMARY KEY (text, hash, type)) WITHOUT ROWID""",
+)
+_UPSERT = """
+    INSERT INTO pseudonyms VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?6)
+    ON CONFLICT DO UPDATE SET
+        last_seen = excluded.last_seen,
+        slug = iif(excluded.slug = '', slug, excluded.slug),
+        original = iif(excluded.canonical > canonical, excluded.original, original),
+        canonical = max(excluded.canonical, canonical)"""
+_WITH_PREFIX = "hash >= ?1 AND hash < ?1 || 'g' AND type = ?2"
+
+
+class Vault:
+    def __init__(self, path: Path, key: Key) -> None:
+        self._path = path
+        self._key = key
+        path.touch(mode=0o600)
+        self._db = sqlite3.connect(path, timeout=_LOCK_WAIT_SECONDS, isolation_level=None)
+        with self._transaction():
+            (version,) = self._db.execute("PRAGMA user_version").fetchone()
+            if version == 0:
+                for table in _TABLES:
+                    self._db.execute(table)
+                self._db.execute("INSERT INTO about VALUES (?)", [key.fingerprint])
+                self._db.execute(f"PRAGMA user_version = {FORMAT_VERSION}")
+            elif version > FORMAT_VERSION:
+                raise UsageError(f"{path} is from a newer scanveil. Upgrade to open it.")
+            if self._db.execute("SELECT * FROM about").fetchone() != (key.fingerprint,):
+                raise UsageError(f"Wrong key: {path} was made with another one.")
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._db.close()
+
+    @contextmanager
+    def _transaction(self) -> Iterator[None]:
+        try:
+            self._db.execute("BEGIN IMMEDIATE")
+            with self._db:
+                yield
+        except sqlite3.Error as error:
+            raise RunFailed(f"Cannot use the vault {self._path}: {error}.") from None
+
+    def merge(self, batches: Iterable[Any]) -> None:
+        """Adds a run's mapping table: all of it, or nothing if a token would be ambiguous."""
+        now = datetime.now(UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
+        with self._transaction():
+            had_rows = self._db.execute("SELECT 1 FROM pseudonyms LIMIT 1").fetchone()
+            for batch in batches:
+                columns = [
+                    batch[name].to_pylist()
+                    for name in ("hash", "type", "slug", "original", "canonical")
+                ]
+                if had_rows:
+                    self._refuse_collisions(*columns[:3])
+                self._db.executemany(_UPSERT, zip(*columns, repeat(now), strict=False))
+                bare = batch.filter(pc.invert(pc.starts_with(batch["token"], "[")))
+                self._db.executemany(
+                    "INSERT OR IGNORE INTO stand_ins VALUES (:token, :hash, :type)",
+                    bare.to_pylist(),
+                )
+
+    def _refuse_collisions(self, hashes: list[str], types: list[str], slugs: list[str]) -> None:
+        query = f"SELECT 1 FROM pseudonyms WHERE {_WITH_PREFIX} AND hash != ?3 AND slug = ?1"
+        for row in zip(slugs, types, hashes, strict=True):
+            if row[0] and self._db.execute(query, row).fetchone():
+                raise collision(f"[{row[1]}_{row[0]}]", "in this run and an earlier one")
+
+    def original(self, entity_type: str, slug: str) -> str | None:
+        """The value behind a token of any length, if exactly one fits."""
+        query = f"SELECT hash, original, slug FROM pseudonyms WHERE {_WITH_PREFIX}"
+        rows = self._db.execute(query, (slug, entity_type)).fetchall()
+        if len(rows) > 1:
+            rows = [row for row in rows if row[2] == slug]
+        return open_original(self._key, rows[0][1], rows[0][0]) if len(rows) == 1 else None
+
+    def stand_ins(self) -> dict[str, str]:
+        """The original of each stand-in."""
+        rows = self._db.execute(
+            """SELECT text, hash, original FROM stand_ins JOIN pseudonyms USING (hash, type)
+            GROUP BY text HAVING count(*) = 1"""
+        )
+        return {text: open_original(self._key, sealed, digest) for text, digest, sealed in rows}
+
+    def originals(self) -> Iterator[tuple[str, str]]:
+        """Each type and original."""
+        for entity_type, digest, sealed in self._db.execute(
+            "SELECT type, hash, original FROM pseudonyms"
+        ):
+            yield entity_type, open_original(self._key, sealed, digest)

@@ -1,0 +1,63 @@
+"""The two passes over records that are dicts."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from functools import lru_cache
+from typing import Any
+
+from ..schemas.errors import UnreadableInput
+from ..schemas.paths import FieldPath
+from ..schemas.policies import recognize, template
+from ..schemas.policy import Policy
+from ..schemas.records import MappingRow, Reject
+from ..schemas.settings import Settings
+from .editors.base import Pass
+from .editors.discover import Discovery
+from .editors.rewrite import Rewriting
+from .files.steps import blamed_on_input
+from .formats.base import Record
+from .formats.values import edit_value, paths_of
+from .job import Job
+from .learning import Discovered, pack
+
+
+def discover(job: Job, records: Sequence[Any]) -> Discovered:
+    tools = job.tools()
+    discovery = Discovery(_first_policy(tools.settings), tools.learner)
+    for _ in _edited(records, tools.settings, discovery):
+        pass
+    return pack(tools, discovery)
+
+
+def rewrite(
+    job: Job, records: Sequence[Any], known: bytes | None
+) -> tuple[list[Record | Reject], set[MappingRow]]:
+    tools = job.tools()
+    rewriting = Rewriting(_first_policy(tools.settings), tools.replacer(known))
+    return list(_edited(records, tools.settings, rewriting)), rewriting.rows
+
+
+def _first_policy(settings: Settings) -> Policy:
+    return settings.policy if isinstance(settings.policy, Policy) else template("generic")
+
+
+def _edited(records: Sequence[Any], settings: Settings, editor: Pass) -> Iterator[Record | Reject]:
+    """Under `auto` each record is recognized on its own, since batches fall differently each time."""
+    for record in records:
+        try:
+            with blamed_on_input():
+                if not isinstance(record, Mapping):
+                    raise UnreadableInput(f"a {type(record).__name__}, not a dict")
+                policy = settings.policy
+                if not isinstance(policy, Policy):
+                    policy = _recognize(frozenset(paths_of(record)))
+                with editor.under(policy):
+                    edited = edit_value(record, editor)
+        except UnreadableInput as error:
+            yield Reject("record", error.place, error.cause)
+        else:
+            yield edited
+
+
+@lru_cache(maxsize=256)
+def _recognize(paths: frozenset[FieldPath]) -> Policy:
+    return recognize(paths)
