@@ -48,7 +48,7 @@ def run(
     if not overwrite and (output / MANIFEST).exists():
         raise UsageError(f"{output} holds an earlier run. Give --overwrite, or another folder.")
     store = open_state(state, key)
-    job = Job.of(settings, key, store and store.cache)
+    job = Job.of(settings, key, store.cache if store else None)
     work = output / REPORT_FOLDER / "work"
     with locked(work, str(output)), start_runner(sources) as runner:
         space = Workspace(job, str(work))

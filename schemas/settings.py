@@ -26,7 +26,7 @@ def _compiles(pattern: str) -> str:
 class CustomPattern(Strict):
     pattern: Annotated[str, AfterValidator(_compiles)]
     entity_type: TypeName = "CUSTOM"
-    score: float = Field(0.8, ge=0, le=1)
+    score: float = Field(default=0.8, ge=0, le=1)
     flags: str | tuple[str, ...] = ()
     name: str = ""
     description: str = ""
@@ -42,24 +42,24 @@ class Settings(Strict):
     strategy: Literal["standalone", "regex", "filtered", "hybrid", "presidio"] = "standalone"
     model: str = DEFAULT_MODEL
     device: Literal["auto", "cpu", "cuda"] = "auto"
-    score_threshold: float = Field(0.4, ge=0, le=1)
+    score_threshold: float = Field(default=0.4, ge=0, le=1)
     lang: tuple[Literal["en", "pt", "es", "fr", "de", "it", "nl"], ...] = ("en", "pt")
 
     entities: tuple[TypeName, ...] = ()
     preserve_entities: tuple[TypeName, ...] = ()
     # Lists hold originals, so they stay out of the repr.
-    allow_list: tuple[str, ...] = Field((), repr=False)
-    word_list: dict[TypeName, tuple[str, ...]] = Field({}, repr=False)
-    custom_patterns: tuple[CustomPattern, ...] = Field((), repr=False)
+    allow_list: tuple[str, ...] = Field(default=(), repr=False)
+    word_list: dict[TypeName, tuple[str, ...]] = Field(default={}, repr=False)
+    custom_patterns: tuple[CustomPattern, ...] = Field(default=(), repr=False)
 
-    slug_length: int = Field(16, ge=0, le=64)
+    slug_length: int = Field(default=16, ge=0, le=64)
     exact_values: bool = False
 
     format: Literal["same", "jsonl", "parquet"] = "same"
     keep_names: bool = False
     encoding: str | None = None
     delimiter: str | None = None
-    header_row: int | None = Field(None, ge=0)
+    header_row: int | None = Field(default=None, ge=0)
 
     @field_validator("policy", mode="before")
     @classmethod

@@ -36,7 +36,7 @@ class Job:
         Scanner(settings)
         model = locate(settings.model).fingerprint if settings.uses_model else None
         sealed = seal(load_key(key), settings.model_dump_json())
-        return cls(key, sealed, code_version(), model, model_cache and str(model_cache))
+        return cls(key, sealed, code_version(), model, str(model_cache) if model_cache else None)
 
     def tools(self) -> "Tools":
         with _making:

@@ -32,7 +32,7 @@ class Unit(NamedTuple):
     """A piece of a file. One without a format stands for a file that could not be planned."""
 
     source: Source
-    index: int = 0
+    number: int = 0
     piece: Piece = Piece()
     size: int = 0
     format: Format | None = None
@@ -88,7 +88,7 @@ def plan(space: Workspace, sealed_source: bytes) -> list[tuple[str, bytes]]:
             units = list(_units(space, source))
     except UnreadableInput as error:
         units = [Unit(source, size=source.size, problem=_reject(error))]
-    return [(space.name("unit", source, unit.index), tools.seal(unit)) for unit in units]
+    return [(space.name("unit", source, unit.number), tools.seal(unit)) for unit in units]
 
 
 def _units(space: Workspace, source: Source) -> Iterator[Unit]:
@@ -120,7 +120,7 @@ def discover(space: Workspace, name: str, sealed_unit: bytes) -> Discovered:
 
     def work() -> Discovered:
         discovery = Discovery(unit.policy or template("generic"), tools.learner)
-        if unit.index == 0 and not tools.settings.keep_names:
+        if unit.number == 0 and not tools.settings.keep_names:
             edited_name(unit.source.name, discovery)
         # The rewrite meets the same fault, and reports it.
         with contextlib.suppress(UnreadableInput):
@@ -176,7 +176,7 @@ def assemble(
 ) -> tuple[bytes, list[str]]:
     """A file's `Outcome` and mapping parts. One bad part rejects all of it."""
     tools = space.job.tools()
-    parts: list[Part] = sorted(map(tools.unseal, sealed_parts), key=lambda part: part.unit.index)
+    parts: list[Part] = sorted(map(tools.unseal, sealed_parts), key=lambda part: part.unit.number)
     unit = parts[0].unit
     namer = Rewriting(template("generic"), tools.replacer(known))
     shown = unit.source.name if tools.settings.keep_names else edited_name(unit.source.name, namer)

@@ -19,7 +19,7 @@ _ROW_GROUP = 2048
 
 
 def to_table(rows: Sequence[MappingRow]) -> Any:
-    columns = list(zip(*rows, strict=True)) or [[] for _ in MAPPING]
+    columns = list(zip(*rows, strict=True)) or [() for _ in MAPPING]
     arrays = [pa.array(column, field.type) for column, field in zip(columns, MAPPING, strict=True)]
     return pa.Table.from_arrays(arrays, schema=MAPPING)
 

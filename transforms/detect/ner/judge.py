@@ -60,8 +60,8 @@ def names_in(
         if entity.type not in PROPER_NOUNS:
             if len(value := segment[entity.start : entity.end]) > 2 and not is_plain(value):
                 yield Name(value, entity.type, True)
-        elif value := _proper_noun(segment, entity, languages):
-            yield from (name._replace(inferred=True) for name in names_from(entity.type, value))
+        elif noun := _proper_noun(segment, entity, languages):
+            yield from (name._replace(inferred=True) for name in names_from(entity.type, noun))
 
 
 def _proper_noun(segment: str, entity: Entity, languages: tuple[str, ...]) -> str | None:

@@ -1,0 +1,141 @@
+"""The NER engine, on the real default model and on small ones of the paper's architectures."""
+
+import itertools
+
+import pytest
+import torch
+import transformers
+from support import shapes, write
+from tokenizers import Tokenizer, models, pre_tokenizers, processors
+
+from scanveil.schemas import UsageError
+from scanveil.schemas.settings import DEFAULT_MODEL
+from scanveil.transforms.detect.ner import memory
+from scanveil.transforms.detect.ner.engine import Engine, shared_engine
+from scanveil.transforms.detect.ner.models import locate
+from scanveil.transforms.pseudonyms.keys import Key
+
+FILLER = "The service was restarted and the logs were read again, "
+XLM_ROBERTA = ["DATE", "PER", "ORG", "LOC"]
+SECURE_MODERN_BERT = {
+    "URL": "URL", "ORG": "ORGANIZATION", "SERVICE": "SERVICE", "SECTOR": "SECTOR",
+    "FILEPATH": "FILE_PATH", "DOMAIN": "HOSTNAME", "PLATFORM": "PLATFORM",
+    "THREAT-ACTOR": "THREAT_ACTOR", "PRODUCT": "PRODUCT", "MALWARE": "MALWARE", "LOC": "LOCATION",
+    "CVE": "CVE_ID", "TOOL": "TOOL", "IPV4": "IP_ADDRESS", "MITRE-TACTIC": "MITRE_TACTIC",
+    "MD5": "HASH", "CAMPAIGN": "CAMPAIGN", "SHA1": "HASH", "SHA256": "HASH",
+    "EMAIL": "EMAIL_ADDRESS", "IPV6": "IP_ADDRESS", "REGISTRY-KEYS": "REGISTRY_KEY",
+}  # fmt: skip
+
+
+@pytest.fixture(scope="module")
+def engine():
+    return shared_engine(locate(DEFAULT_MODEL), "auto")
+
+
+def people(engine, *texts):
+    tagged = zip(texts, engine.tag(texts), strict=True)
+    return [[text[e.start : e.end] for e in found if e.type == "PERSON"] for text, found in tagged]
+
+
+def test_long_text_is_read_to_its_end(engine):
+    texts = [FILLER * n + "and then Beatriz Okonkwo closed it." for n in (0, 15, 16, 20, 21, 90)]
+    assert people(engine, *texts) == [["Beatriz Okonkwo"]] * len(texts)
+
+
+def test_the_batch_is_halved_when_memory_runs_out(engine, monkeypatch):
+    sizes = []
+    forward = engine._forward
+
+    def cramped(batch, width):
+        sizes.append(len(batch))
+        if len(batch) > 2:
+            raise torch.OutOfMemoryError
+        return forward(batch, width)
+
+    monkeypatch.setattr(engine, "_forward", cramped)
+    monkeypatch.setattr(engine, "tokens_per_batch", 1024)
+    assert people(engine, *["Ask Beatriz Okonkwo."] * 8) == [["Beatriz Okonkwo"]] * 8
+    assert sizes == [8, 4, 2, 2, 2, 2]
+
+
+def test_answers_are_remembered_between_runs_without_the_text(tmp_path, monkeypatch):
+    asking = (
+        ["We met Anselm Quirke."],
+        locate(DEFAULT_MODEL),
+        "auto",
+        Key(b"k"),
+        tmp_path / "cache",
+    )
+    answers, remembered = memory.ask(*asking)
+    assert (answers[0].entities[0][:3], remembered) == ((7, 20, "PERSON"), 0)
+    monkeypatch.setattr(memory, "_RECENT", memory.RecentCache(1 << 20))
+    monkeypatch.setattr(memory, "shared_engine", None)
+    assert memory.ask(*asking) == (answers, 1)
+    assert "Quirke" not in repr(memory.load_sealed(tmp_path / "cache", Key(b"k")))
+
+
+@pytest.mark.skipif(torch.cuda.is_available(), reason="there is a GPU")
+def test_cuda_without_a_gpu_is_an_error(scanveil):
+    result = scanveil("run", write({"a.txt": "x"}), "-o", "out", "--device", "cuda", status=2)
+    assert "sees no GPU" in result.err
+
+
+def test_a_model_that_cannot_be_had_is_an_error():
+    with pytest.raises(UsageError, match=r"could not be downloaded.*--model"):
+        locate("not a/valid/name")
+
+
+def small_model(folder, architecture, labels, lessons):
+    """A model that is taught to give each word of `lessons` its label."""
+    words = ["<pad>", "<s>", "</s>", "<unk>", "saw", *lessons]
+    vocabulary = Tokenizer(models.WordLevel(dict(zip(words, itertools.count())), "<unk>"))
+    vocabulary.pre_tokenizer = pre_tokenizers.Whitespace()
+    special = [("<s>", 1), ("</s>", 2)]
+    vocabulary.post_processor = processors.TemplateProcessing("<s> $A </s>", special_tokens=special)
+    transformers.PreTrainedTokenizerFast(
+        tokenizer_object=vocabulary, pad_token="<pad>", unk_token="<unk>"
+    ).save_pretrained(folder)
+
+    tags = ["O", *(f"{side}-{label}" for label in labels for side in "BI")]
+    config = transformers.AutoConfig.for_model(
+        architecture,
+        vocab_size=len(words),
+        hidden_size=32,
+        intermediate_size=32,
+        num_hidden_layers=1,
+        num_attention_heads=2,
+        max_position_embeddings=34,
+        pad_token_id=0,
+        bos_token_id=1,
+        eos_token_id=2,
+        id2label=dict(enumerate(tags)),
+    )
+    torch.manual_seed(0)
+    network = transformers.AutoModelForTokenClassification.from_config(config)
+    answers = torch.tensor([tags.index(f"B-{lessons[w]}") if w in lessons else 0 for w in words])
+    optimizer = torch.optim.Adam(network.parameters(), 0.01)
+    for _ in range(120):
+        ids = torch.randint(1, len(words), (8, 32))
+        optimizer.zero_grad()
+        network(input_ids=ids, labels=answers[ids]).loss.backward()
+        optimizer.step()
+    network.save_pretrained(folder)
+    return str(folder)
+
+
+def test_xlm_roberta_labels(tmp_path):
+    lessons = {"Monday": "DATE", "Okonkwo": "PER", "Zorvia": "ORG", "Recife": "LOC"}
+    model = locate(small_model(tmp_path, "xlm-roberta", XLM_ROBERTA, lessons))
+    text = "Monday saw Okonkwo saw Zorvia " + "saw " * 100 + "Recife"
+    found = [(text[e.start : e.end], e.type) for e in Engine(model).tag([text])[0]]
+    assert found == [("Okonkwo", "PERSON"), ("Zorvia", "ORGANIZATION"), ("Recife", "LOCATION")]
+
+
+def test_secure_modern_bert_labels(tmp_path, scanveil):
+    lessons = {f"zorv{chr(97 + n)}": label for n, label in enumerate(SECURE_MODERN_BERT)}
+    folder = small_model(tmp_path / "model", "modernbert", SECURE_MODERN_BERT, lessons)
+    (found,) = Engine(locate(folder)).tag([" saw ".join(lessons)])
+    assert [entity.type for entity in found] == list(SECURE_MODERN_BERT.values())
+
+    scanveil("run", write({"a.txt": "zorvh saw zorvj saw zorvi"}), "-o", "out", "--model", folder)
+    assert shapes((tmp_path / "out/a.txt").read_text()) == "<THREAT_ACTOR> saw <MALWARE> saw zorvi"
