@@ -8,9 +8,11 @@ format; see `wrappers`.
 import re
 from collections.abc import Sequence
 
+from ...schemas.errors import UnreadableInput
 from ...schemas.spans import Edit, apply_edits
 
 _SURROGATE = re.compile("[\ud800-\udfff]")
+_UTF16_TEXT = re.compile(rb"\x00(?:[ -~]\x00){6}")
 _READABLE = dict.fromkeys(range(0xD800, 0xE000), "\ufffd") | {
     0xDC00 + byte: bytes([byte]).decode("cp1252", "replace") for byte in range(0x80, 0x100)
 }
@@ -30,6 +32,14 @@ def encode(text: str) -> bytes:
 def readable(text: str) -> str:
     """Text of the same length without lone surrogates, fit for detectors."""
     return text if text.isascii() or not _SURROGATE.search(text) else text.translate(_READABLE)
+
+
+def refuse_utf16(data: bytes, line: int) -> None:
+    """PowerShell's `>>` appends UTF-16 to any file, and no detector could read that part."""
+    if b"\x00" in data and (found := _UTF16_TEXT.search(data)):
+        line += data.count(b"\n", 0, found.start())
+        problem = "changes to UTF-16 part of the way through. Save it in one encoding"
+        raise UnreadableInput(problem, f"line {line}")
 
 
 def edited(data: bytes, edits: Sequence[Edit]) -> bytes:

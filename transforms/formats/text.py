@@ -6,9 +6,12 @@ from collections.abc import Iterator
 from ..passages import last_passage_end
 from .base import Editor, Format, Piece, Record, Stream
 from .blocks import last_line_end, read_blocks, split_blocks, take_bom
-from .charset import decode, edited, readable
+from .charset import decode, edited, readable, refuse_utf16
 
 _LOOK_BACK = 1 << 17
+_LONGEST_VALUE = 1 << 20
+_LINE_END = re.compile(r"(?<![!=\r])(?:\r?\n|\r(?=[^\n]))")
+_BASE64_LINES_BACKWARDS = re.compile(rb"(?:\n\r?[A-Za-z0-9+/]{40,}+)++")
 
 
 class Text(Format):
@@ -21,6 +24,7 @@ class Text(Format):
         field = editor.field(())
         for block in read_blocks(stream, piece, _last_cut):
             bom, data = take_bom(block)
+            refuse_utf16(data, block.line)
             editor.count_records(data.count(b"\n") + (data[-1:] not in b"\n"))
             yield bom + edited(data, () if field.kept else editor.edit(field, decode(data)))
 
@@ -32,17 +36,29 @@ class Text(Format):
 
 def _last_cut(data: bytes) -> int:
     """A line end that no value, and no value's context, runs across."""
-    # A key or certificate that is still open goes to the next block whole.
-    opened = data.rfind(b"-----BEGIN ")
-    end = opened if opened >= 0 and data.find(b"-----END ", opened) < 0 else len(data)
-    if len(data) - end > 8 * _LOOK_BACK:
-        end = len(data)
+    end = len(data)
+    while True:
+        cut = _last_passage_end(data, end)
+        end = _value_start(data, cut)
+        if end == cut or len(data) - end >= _LONGEST_VALUE:
+            return cut
+
+
+def _value_start(data: bytes, cut: int) -> int:
+    """Where the key, certificate or wrapped Base64 that is open at a cut starts, else the cut."""
+    opened = data.rfind(b"-----BEGIN ", max(cut - _LONGEST_VALUE, 0), cut)
+    if opened >= 0 and data.find(b"-----END ", opened, cut) < 0:
+        return opened
+    lines = _BASE64_LINES_BACKWARDS.match(data[max(cut - _LONGEST_VALUE, 0) : cut][::-1])
+    return cut - lines.end() if lines else cut
+
+
+def _last_passage_end(data: bytes, end: int) -> int:
     start = max(end - _LOOK_BACK, 0)
-    tail = data[start:end].decode("latin-1")
+    # With the character after it, the last line end can be told from a continued line's.
+    tail = data[start : end + 1].decode("latin-1")
     cut = last_passage_end(tail)
     if not cut and len(data) > _LOOK_BACK:
         # Nothing but continued lines: any line end must do, or memory would have no bound.
-        cut = max(
-            (end.end() for end in re.finditer(r"(?<![!=\r])(?:\r?\n|\r(?=[^\n]))", tail)), default=0
-        )
-    return cut and start + cut
+        cut = max((line_end.end() for line_end in _LINE_END.finditer(tail)), default=0)
+    return cut and min(start + cut, end)
