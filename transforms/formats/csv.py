@@ -12,8 +12,8 @@ from ...schemas.errors import UnreadableInput
 from ...schemas.paths import FieldPath
 from ...schemas.spans import Edit, apply_edits
 from .base import Editor, Field, Format, Piece, Record, Stream
-from .blocks import read_blocks, split_blocks, take_bom
-from .charset import encode, readable
+from .blocks import BOM, read_blocks, split_blocks, take_bom
+from .charset import encode, readable, refuse_utf16
 from .csv_cells import Cells, Indices, cell_text, find_cells, last_row_end, rows_of
 from .csv_dialect import find_header, sample
 from .limits import MIB
@@ -31,6 +31,8 @@ class Csv(Format):
     header: tuple[str, ...]
     header_row: int
     """Counted from 1 among the rows that are not empty lines; 0 if there is no header."""
+    head_bytes: int
+    """A first block of this size holds the header and all above it."""
 
     @classmethod
     def from_head(cls, head: bytes, delimiter: str, header_row: int | None, *, whole: bool) -> Self:
@@ -40,15 +42,19 @@ class Csv(Format):
         elif header_row > len(rows):
             raise UnreadableInput("--header-row is past the rows at the start of the file")
         header = tuple(map(readable, rows[header_row - 1])) if header_row else ()
-        return cls(delimiter, header, header_row)
+        below = find_cells(head, ord(delimiter))
+        offsets = [*below.starts[below.row_starts[: header_row + 1]].tolist(), len(head)]
+        return cls(delimiter, header, header_row, len(BOM) + offsets[header_row] + 1)
 
     def split(self, stream: Stream, size: int, *, drops: bool = False) -> Iterator[Piece]:
-        return split_blocks(stream, partial(last_row_end, delimiter=ord(self.delimiter)), size)
+        cut = partial(last_row_end, delimiter=ord(self.delimiter))
+        return split_blocks(stream, cut, max(size, self.head_bytes))
 
     def edit(self, stream: Stream, piece: Piece, editor: Editor) -> Iterator[bytes]:
         cut = partial(last_row_end, delimiter=ord(self.delimiter))
-        for block in read_blocks(stream, piece, cut, _BLOCK_BYTES):
+        for block in read_blocks(stream, piece, cut, max(_BLOCK_BYTES, self.head_bytes)):
             bom, data = take_bom(block)
+            refuse_utf16(data, block.line)
             cells = find_cells(data, ord(self.delimiter))
             if cells.open_quote is not None:
                 line = block.line + data.count(b"\n", 0, cells.open_quote)
@@ -90,6 +96,7 @@ class _Table:
         self._data = data
         self._cells = cells
         self._editor = editor
+        self._width = max(int(cells.columns.max()) + 1, len(dialect.header))
         offsets = np.column_stack((cells.starts, cells.ends)).ravel().astype(np.int64)
         self._pieces = pa.Array.from_buffers(
             pa.large_binary(), len(offsets) - 1, [None, pa.py_buffer(offsets), pa.py_buffer(data)]
@@ -109,10 +116,9 @@ class _Table:
         self._edit(filled[filled < header], editor.field(()))
         filled = filled[filled >= header]
         filled = filled[np.argsort(cells.columns[filled], kind="stable")]
-        width = max(int(cells.columns.max()) + 1, len(self._dialect.header))
-        bounds = np.searchsorted(cells.columns[filled], np.arange(width + 1))
+        bounds = np.searchsorted(cells.columns[filled], np.arange(self._width + 1))
         dropped: list[int] = []
-        for column in range(width):
+        for column in range(self._width):
             field = editor.field(self._dialect.path(column))
             found = filled[bounds[column] : bounds[column + 1]]
             if field.dropped and not field.needs:
@@ -126,6 +132,8 @@ class _Table:
                 self._edit(found[found >= body], field)
         if dropped:
             self._drop(dropped, header)
+        if (self._order < 0).any():
+            self._mark_emptied_rows()
         return self._joined()
 
     def _text(self, cell: int) -> str:
@@ -146,7 +154,7 @@ class _Table:
         self._order[2 * cells[chosen >= 0]] = chosen[chosen >= 0]
 
     def _edit_by_siblings(self, cells: Indices, column: int, field: Field) -> None:
-        names = {name.strip().lower(): n for n, name in enumerate(self._dialect.header)}
+        names = {self._dialect.path(n)[0].lower(): n for n in range(self._width)}
         siblings = {name: names[name] for name in field.needs if name in names}
         if not siblings:
             return self._edit(cells, self._editor.field(self._dialect.path(column), {}))
@@ -155,7 +163,7 @@ class _Table:
         for cell in cells.tolist():
             places = ((name, other, cell - column + other) for name, other in siblings.items())
             context = tuple(
-                (name, self._text(at))
+                (name, readable(self._text(at)))
                 for name, other, at in places
                 if at < len(columns) and columns[at] == other
             )
@@ -196,6 +204,17 @@ class _Table:
         self._order[2 * cells[columns[cells] > leading] - 1] = -1
         first = cells[(columns[cells] < leading) & (cells + 1 < len(columns))]
         self._order[2 * first[columns[first + 1] > 0] + 1] = -1
+
+    def _mark_emptied_rows(self) -> None:
+        """A row with nothing left is written as `""`, since readers skip an empty line."""
+        cells = self._cells
+        sizes = np.ones(2 * len(cells.starts), np.intp)
+        sizes[::2] = cells.ends - cells.starts
+        sizes[1::2] = np.append(cells.columns[1:] > 0, False)
+        sizes[:-1][self._order < 0] = 0
+        rows = 2 * cells.row_starts
+        if len(rows):
+            self._order[rows[np.add.reduceat(sizes, rows) == 0]] = self._add("", quoted=True)
 
     def _joined(self) -> bytes:
         order = self._order[self._order >= 0]
