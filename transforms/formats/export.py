@@ -16,6 +16,8 @@ _BATCH_VALUES = 200_000
 _BATCH_CHARACTERS = 1 << 24
 # An object with more keys than this is keyed by data, and would make a column of each key.
 _MOST_COLUMNS = 2000
+# Parquet readers refuse a schema that is nested much deeper.
+_MOST_LEVELS = 24
 
 
 def to_json(value: Any) -> str:
@@ -69,16 +71,19 @@ class _Shape:
     members: dict[str, "_Shape"] = field(default_factory=dict)
     items: "_Shape | None" = None
 
-    def add(self, value: Any) -> None:
-        if isinstance(value, dict):
+    def add(self, value: Any, level: int = 0) -> None:
+        if level > _MOST_LEVELS and isinstance(value, dict | list):
+            self.kinds.add("text")
+        elif isinstance(value, dict):
             self.kinds.add("struct" if len(self.members) <= _MOST_COLUMNS else "text")
             for key, member in value.items() if "text" not in self.kinds else ():
-                (self.members.get(key) or self.members.setdefault(key, _Shape())).add(member)
+                shape = self.members.get(key) or self.members.setdefault(key, _Shape())
+                shape.add(member, level + 1)
         elif isinstance(value, list):
             self.kinds.add("list")
             self.items = self.items or _Shape()
             for item in value:
-                self.items.add(item)
+                self.items.add(item, level + 1)
         elif value is not None:
             self.kinds.add(_scalar_kind(value))
 

@@ -2,21 +2,15 @@
 
 import json
 from collections.abc import Iterator
-from decimal import Decimal
-from itertools import chain
 from typing import Any
 
-import ijson
-
-from ...schemas.errors import UnreadableInput
 from .base import SAMPLE_BYTES, Editor, Format, Piece, Record, Stream
 from .blocks import BOM, Block, last_line_end, read_blocks, split_blocks, take_bom
-from .charset import decode, readable
 from .json_drop import Dropper
+from .json_records import document_records, line_records
 from .json_syntax import Cutter, check
 from .json_walk import Walk
 from .limits import MIB, NESTING, too_deep
-from .streams import stream_of
 
 _BLOCK_BYTES = 8 * MIB
 
@@ -49,7 +43,7 @@ class Json(Format):
     def sample(self, stream: Stream, editor: Editor) -> None:
         head = stream.read(SAMPLE_BYTES).removeprefix(BOM)
         if len(head) > SAMPLE_BYTES - len(BOM) - 1:
-            cutter = Cutter(())
+            cutter = Cutter((), anywhere=True)
             head = head[: cutter(head)]
             check(head, (), cutter.stack, 1)
         else:
@@ -57,20 +51,7 @@ class Json(Format):
         Walk(head, editor, 1).edited()
 
     def records(self, stream: Stream) -> Iterator[Record]:
-        """The items of a top-level array, or else each top-level value."""
-        blocks = read_blocks(stream, Piece(), lambda data: len(data.rstrip(_HIGH_BYTES)))
-        chunks = (readable(decode(take_bom(block)[1])).encode() for block in blocks)
-        head = next(filter(None, map(bytes.lstrip, chunks)), b"")
-        if not head:
-            return
-        utf8 = stream_of(chain([head], chunks))
-        try:
-            yield from map(
-                _record, ijson.items(utf8, "item" * (head[:1] == b"["), multiple_values=True)
-            )
-        except ijson.JSONError:
-            problem = "holds NaN or Infinity, which JSON lacks. Use --format same"
-            raise UnreadableInput(problem) from None
+        return document_records(stream)
 
 
 class JsonLines(Format):
@@ -86,12 +67,9 @@ class JsonLines(Format):
             yield bom + Dropper()(Walk(data, editor, block.line).edited(), last=True)
 
     def records(self, stream: Stream) -> Iterator[Record]:
-        for block in read_blocks(stream, Piece(), last_line_end):
-            for line in filter(bytes.strip, take_bom(block)[1].splitlines()):
-                yield _record(json.loads(readable(decode(line)), parse_float=Decimal))
+        return line_records(stream)
 
 
-_HIGH_BYTES = bytes(range(128, 256))
 _CHECKER = json.JSONDecoder(parse_int=str, parse_float=str)
 
 
@@ -119,7 +97,3 @@ def _deeper(value: Any, levels: int) -> bool:
         return False
     children = value.values() if isinstance(value, dict) else value
     return levels == 0 or any(_deeper(child, levels - 1) for child in children)
-
-
-def _record(value: Any) -> Record:
-    return value if isinstance(value, dict) else {"value": value}

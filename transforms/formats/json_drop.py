@@ -22,13 +22,14 @@ class Dropper:
         self._first = False
 
     def __call__(self, block: bytes, *, last: bool) -> bytes:
-        if self._depth is None and not self._comma and DROPPED_KEY not in block:
-            if last or not block.endswith(b","):
-                self._first = False
-                return block
-            self._comma, self._first = b",", False
-            return block[:-1]
-        return unmask(b"".join(map(self._pass, _TOKEN.finditer(mask(block)))))
+        if self._depth is None and DROPPED_KEY not in block:
+            block, self._comma, self._first = self._comma + block, b"", False
+            if block.endswith(b","):
+                end = len(block[:-1].rstrip())
+                block, self._comma = block[:end], block[end:]
+        else:
+            block = unmask(b"".join(map(self._pass, _TOKEN.finditer(mask(block)))))
+        return block + self._comma if last else block
 
     def _pass(self, match: re.Match[bytes]) -> bytes:
         token = match[2]

@@ -12,7 +12,7 @@ from ...schemas.errors import UnreadableInput
 from ...schemas.spans import Edit, apply_edits
 from ..offsets import Decoded
 from .charset import HIGH_BYTES_AS_X, decode, encode
-from .limits import too_deep
+from .limits import MIB, too_deep
 
 Stack = tuple[bytes | None, ...]
 """The open containers, outermost first: an object's current key, or None for an array."""
@@ -20,6 +20,8 @@ Stack = tuple[bytes | None, ...]
 # Valid JSON holds no raw control characters, so these can stand for the escapes that hide quotes.
 _MASKS = ((b"\\\\", b"\x01\x01"), (b'\\"', b"\x02\x02"))
 _ESCAPE = re.compile(r"\\u[dD][89abAB]..\\u[dD][c-fC-F]..|\\u....|\\.")
+# A member can decide how its siblings are treated, so only so large an object is cut.
+_WHOLE_OBJECT_BYTES = 4 * MIB
 _STEPS = np.zeros(256, np.int8)
 _STEPS[list(b"{[")], _STEPS[list(b"}]")] = 1, -1
 
@@ -57,7 +59,8 @@ def _escaped(text: str) -> str:
 class Cutter:
     """Cuts after the shallowest commas, so that a record's members stay together if they can."""
 
-    def __init__(self, stack: Stack) -> None:
+    def __init__(self, stack: Stack, *, anywhere: bool = False) -> None:
+        self._anywhere = anywhere
         self.stack = stack
         """As it stands at the last cut."""
 
@@ -84,6 +87,8 @@ class Cutter:
             if stack and stack[-1] is not None and closing > 0:
                 stack[-1] = masked[quotes[closing - 1] + 1 : quotes[closing]]
             stack.append(b"" if array[opener] == ord("{") else None)
+        if stack[-1] is not None and len(data) < _WHOLE_OBJECT_BYTES and not self._anywhere:
+            return 0
         self.stack = tuple(stack)
         return int(marks[cut]) + 1
 

@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from functools import lru_cache
+from itertools import groupby
 
 from ...schemas.paths import FieldPath
 from ...schemas.spans import apply_edits
@@ -86,8 +87,13 @@ class Walk:
         parts = self._parts
         for at, new in self._new.items():
             parts[at] = new
-        for (at, start, end), new in sorted(self._new_literals, reverse=True):
-            parts[at] = parts[at][:start] + new + parts[at][end:]
+        for at, changes in groupby(sorted(self._new_literals), lambda change: change[0][0]):
+            pieces: list[bytes] = []
+            done = 0
+            for (_, start, end), new in changes:
+                pieces += (parts[at][done:start], new)
+                done = end
+            parts[at] = b"".join((*pieces, parts[at][done:]))
         return unmask(b'"'.join(parts))
 
     def _sort_values(self, stack: Stack) -> None:
@@ -161,8 +167,11 @@ class Walk:
 
     def _settle(self, level: _Level) -> None:
         """Moves the values of waiting members to the field that their siblings choose."""
-        for key_at, node in reversed(level.waiting):
-            context = tuple(self._siblings(level, node.field.needs).items())
+        if not level.waiting:
+            return
+        # All are read before any moves, since one waiting member can be the context of another.
+        contexts = [tuple(self._siblings(level, n.field.needs).items()) for _, n in level.waiting]
+        for (key_at, node), context in zip(level.waiting[::-1], contexts[::-1], strict=True):
             settled = self._settled.get((node.path, context))
             if settled is None:
                 settled = _Node(node.path, self._editor.field(node.path, dict(context)))
@@ -179,7 +188,7 @@ class Walk:
     def _siblings(self, level: _Level, names: frozenset[str]) -> dict[str, str]:
         found: dict[str, str] = {}
         for sibling in level.node.children.values():
-            if (name := sibling.path[-1].lower()) not in names:
+            if (name := sibling.path[-1].strip().lower()) not in names:
                 continue
             if sibling.strings and sibling.strings[-1] > level.start:
                 found[name] = readable(string_text(self._parts[sibling.strings[-1]]))
