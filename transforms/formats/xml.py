@@ -5,14 +5,12 @@ from typing import Any
 
 from lxml import etree
 
+from ...schemas.errors import UnreadableInput
 from .base import Editor, Format, Piece, Record, Stream
 from .blocks import read_blocks, take_bom
 from .charset import decode, readable
 from .xml_syntax import tokens
 from .xml_walk import Walk
-
-# How many blocks of output may wait for one element's siblings.
-_HELD_BLOCKS = 8
 
 
 class Xml(Format):
@@ -22,16 +20,12 @@ class Xml(Format):
 
     def edit(self, stream: Stream, piece: Piece, editor: Editor) -> Iterator[bytes]:
         walk = Walk(editor)
-        held = 0
         for token in tokens(stream):
             if token:
                 walk.feed(token)
-            elif data := walk.flush(force=held >= _HELD_BLOCKS):
-                held = 0
-                yield data
             else:
-                held += 1
-        yield walk.flush(force=True)
+                yield walk.flush()
+        yield walk.flush()
 
     def records(self, stream: Stream) -> Iterator[Record]:
         """One record for each element that has text or attributes, in the order that they end.
@@ -50,7 +44,13 @@ class Xml(Format):
         levels = [_Level("")]
         for block in read_blocks(stream, Piece(), lambda data: data.rfind(b">") + 1):
             data = take_bom(block)[1].lstrip() if block.start == 0 else block.data
-            parser.feed(readable(decode(data)).encode())
+            try:
+                parser.feed(readable(decode(data)).encode())
+                if block.last:
+                    parser.close()
+            except etree.XMLSyntaxError as error:
+                problem = "uses an entity or prefix that it does not define. Use --format same"
+                raise UnreadableInput(problem, f"line {error.lineno}") from None
             for event, element in parser.read_events():
                 if event == "start":
                     levels.append(levels[-1].enter(element))

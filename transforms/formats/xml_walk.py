@@ -10,17 +10,24 @@ from ...schemas.paths import FieldPath
 from .base import Editor, Field
 from .charset import decode, edited, readable
 from .limits import NESTING
-from .xml_syntax import ATTRIBUTE, Entities
+from .xml_entities import Entities
+from .xml_syntax import ATTRIBUTE
 
 _DTD_PART = re.compile(
     rb"""<!--(?P<comment>.*?)--> | <\?(?P<instruction>.*?)\?>
-       | (?:(?P<external>SYSTEM|PUBLIC\s+(?:"[^"]*"|'[^']*'))\s+ | <!ENTITY\s+(?P<entity>[^\s%]+)\s+)?
+       | (?P<external>(?:SYSTEM|PUBLIC)(?:\s+(?:"[^"]*"|'[^']*'))+)
+       | (?:(?P<declares><!ENTITY\s+)(?P<entity>[^\s%]+)(?P<space>\s+))?
          (?P<quote>["'])(?P<literal>.*?)(?P=quote)
-       | (?P<name>[\w.:-]+)""",
+       | <![A-Z]+ | \#[A-Z]+ | (?P<name>[\w.:\x80-\xff-]+)""",
     re.DOTALL | re.VERBOSE,
 )
+_LITERAL = re.compile(rb"""(["'])(.*?)\1""", re.DOTALL)
+_OWN_ENTITY = re.compile(rb"<!\[CDATA\[.*?\]\]>|&(?!#|(?:[lg]t|amp|quot|apos);)([^\s;&]+);", re.S)
 _SCHEMA_ATTRIBUTE = re.compile(rb"xmlns(?::.*)?|.*:(?:noNamespaceS|s)chemaLocation")
 _SIBLING_LENGTH = 256
+_MOST_SIBLINGS = 256
+# For how many blocks the output may wait for one element's siblings.
+_HELD_BLOCKS = 8
 
 
 @dataclass(slots=True)
@@ -35,8 +42,25 @@ class _Element:
     """Places in the output of texts that wait for the field to be settled."""
     waiting: list["_Element"] = dataclasses.field(default_factory=list)
     children: dict[str, str] = dataclasses.field(default_factory=dict)
-    """The first short text of each child, as context for the others."""
+    """The latest short text of each child, as context for the others."""
+    trailing: set[str] = dataclasses.field(default_factory=set)
+    """The children that first came after an element that needs them."""
+    context: dict[str, str] = dataclasses.field(default_factory=dict)
+    """The siblings that go with this element, where their names repeat."""
     settled: bool = True
+    block: int = 0
+
+    def note_child(self, name: str, text: str) -> None:
+        if name not in self.children:
+            if len(self.children) >= _MOST_SIBLINGS:
+                return
+            if any(name in element.field.needs for element in self.waiting):
+                self.trailing.add(name)
+        self.children[name] = text
+        for element in reversed(self.waiting) if name in self.trailing else ():
+            if name in element.context:
+                break
+            element.context[name] = text
 
 
 class Walk:
@@ -46,6 +70,11 @@ class Walk:
         self._editor = editor
         self._entities = Entities()
         self._out: list[bytes] = []
+        self._flushed = 0
+        """How many places of the output lie before `_out`."""
+        self._block = 0
+        self._has_dtd = False
+        self._dropped_name = ""
         self._open = [_Element((), editor.field((), markup=True), 0, {})]
         self._skipped = 0
         """How many elements are open inside a dropped one, itself included."""
@@ -54,6 +83,8 @@ class Walk:
     def feed(self, token: re.Match[bytes]) -> None:
         kind = token.lastgroup
         if self._skipped:
+            if kind == "text" and self._skipped == 1:
+                self._note(self._open[-1], self._dropped_name, token[0])
             self._skipped += (kind == "attributes" and token[0][-2:] != b"/>") - (kind == "close")
         elif kind == "text":
             self._text(token[0])
@@ -64,22 +95,28 @@ class Walk:
             self._out.append(b"</%b%b>" % (self._name(name), token["close"][len(name) :]))
             self._end()
         elif kind == "doctype":
+            self._has_dtd = True
             self._out.append(b"<!DOCTYPE%b>" % _DTD_PART.sub(self._dtd_part, token["doctype"]))
         else:
             self._out.append(self._aside(token))
 
-    def flush(self, *, force: bool) -> bytes:
-        """The output so far. Unless forced, it is held while an element waits for a sibling."""
-        if not force and any(element.waiting for element in self._open):
-            return b""
+    def flush(self) -> bytes:
+        """The output up to the first element that may still wait for a sibling."""
+        self._block += 1
         for depth, element in enumerate(self._open):
-            self._settle_children(element)
-            if element.field.dropped and depth:
-                self._skipped = len(self._open) - depth
+            if depth > 1 and element.settled and element.field.dropped:
+                self._skipped += len(self._open) - depth
                 del self._open[depth:]
                 break
-        data, self._out = b"".join(self._out), []
+            overdue = sum(self._block - child.block > _HELD_BLOCKS for child in element.waiting)
+            self._settle_children(element, overdue)
+        end = min((e.waiting[0].start for e in self._open if e.waiting), default=self._place())
+        ready = end - self._flushed
+        data, self._out, self._flushed = b"".join(self._out[:ready]), self._out[ready:], end
         return data
+
+    def _place(self) -> int:
+        return self._flushed + len(self._out)
 
     def _start(self, token: re.Match[bytes]) -> None:
         parent = self._open[-1]
@@ -93,18 +130,26 @@ class Walk:
             _local(name).lower(): readable(self._entities.text(value))
             for _, name, _, _, value in (ATTRIBUTE.findall(raw) if b"=" in raw else ())
         }
-        element = _Element(path, self._editor.field(path, markup=True), len(self._out), attributes)
+        element = _Element(path, self._editor.field(path, markup=True), self._place(), attributes)
         if needs := element.field.needs:
-            if needs & attributes.keys() or not parent.path:
+            if needs <= attributes.keys() or not parent.path:
                 element.field = self._editor.field(path, attributes, markup=True)
             else:
-                element.settled = False
+                element.settled, element.block = False, self._block
+                leading = (needs & parent.children.keys()) - parent.trailing
+                element.context = {name: parent.children[name] for name in leading}
                 parent.waiting.append(element)
         if element.settled and element.field.dropped and parent.path:
-            self._skipped = not empty
+            self._skipped, self._dropped_name = int(not empty), path[-1]
             return
         if attributes:
             raw = ATTRIBUTE.sub(lambda match: self._attribute(element, *match.groups()), raw)
+            if len(attributes) > 1 and raw != token["attributes"]:
+                names = [match[1] for match in ATTRIBUTE.findall(raw)]
+                if len(set(names)) < len(names):
+                    raise UnreadableInput(
+                        "two attribute names get the same token, which XML forbids"
+                    )
         self._out.append(b"<%b%b>" % (self._name(token["open"]), raw))
         self._open.append(element)
         if empty:
@@ -126,40 +171,54 @@ class Walk:
     def _text(self, raw: bytes) -> None:
         element = self._open[-1]
         if element.path and not raw.isspace():
-            if len(raw) < _SIBLING_LENGTH and len(siblings := self._open[-2].children) < 256:
-                siblings.setdefault(element.path[-1].lower(), self._entities.text(raw))
+            self._note(self._open[-2], element.path[-1], raw)
             if element.settled:
                 raw = self._edited(raw, element.field, quoted=False)
             else:
-                element.texts.append(len(self._out))
+                element.texts.append(self._place())
         self._out.append(raw)
+
+    def _note(self, parent: _Element, name: str, raw: bytes) -> None:
+        if len(raw) < _SIBLING_LENGTH and not raw.isspace():
+            parent.note_child(name.lower(), readable(self._entities.text(raw)))
 
     def _end(self) -> None:
         element = self._open.pop()
-        self._settle_children(element)
-        element.end = len(self._out)
+        if element.waiting:
+            self._settle_children(element, len(element.waiting))
+        element.end = self._place()
 
-    def _settle_children(self, parent: _Element) -> None:
-        for element in parent.waiting:
-            context = {name: readable(text) for name, text in parent.children.items()}
+    def _settle_children(self, parent: _Element, count: int) -> None:
+        out, flushed = self._out, self._flushed
+        for element in parent.waiting[:count]:
+            context = parent.children | element.context | element.attributes
             element.field = self._editor.field(element.path, context, markup=True)
             element.settled = True
             if element.field.dropped:
-                end = element.end or len(self._out)
-                self._out[element.start : end] = [b""] * (end - element.start)
+                end = element.end or self._place()
+                out[element.start - flushed : end - flushed] = [b""] * (end - element.start)
             for at in element.texts:
-                self._out[at] = self._edited(self._out[at], element.field, quoted=False)
-        parent.waiting.clear()
+                out[at - flushed] = self._edited(out[at - flushed], element.field, quoted=False)
+        del parent.waiting[:count]
 
     def _edited(self, raw: bytes, field: Field, *, quoted: bool) -> bytes:
-        if field.kept or field.dropped:
-            return raw if field.kept else b""
-        text = self._entities.text(raw, cdata=not quoted)
-        edits = self._editor.edit(field, text)
-        return self._entities.edited(raw, text, edits, quoted=quoted) if edits else raw
+        if field.dropped:
+            return b""
+        if not field.kept:
+            text = self._entities.text(raw, cdata=not quoted)
+            if edits := self._editor.edit(field, text):
+                raw = self._entities.edited(raw, text, edits, quoted=quoted)
+        return _OWN_ENTITY.sub(self._reference, raw) if self._has_dtd else raw
+
+    def _reference(self, match: re.Match[bytes]) -> bytes:
+        return b"&%b;" % self._name(match[1]) if match[1] else match[0]
 
     def _edited_name(self, name: bytes) -> bytes:
-        return edited(name, self._editor.edit_name(decode(name), brackets=False))
+        """A prefix is edited on its own, so that it stays equal to its declaration."""
+        return b":".join(
+            edited(part, self._editor.edit_name(decode(part), brackets=False))
+            for part in name.split(b":")
+        )
 
     def _namespace(self, uri: bytes) -> bytes:
         return edited(uri, self._editor.edit_namespace(decode(uri)))
@@ -182,16 +241,16 @@ class Walk:
     def _dtd_part(self, part: re.Match[bytes]) -> bytes:
         if part["name"]:
             return self._name(part[0])
-        if part["literal"] is None:
-            return self._aside(part)
         if part["external"]:
-            literal = self._namespace(part["literal"])
-        else:
-            field = self._editor.field(("#dtd",), markup=True)
-            literal = self._edited(part["literal"], field, quoted=True)
-            if part["entity"]:
-                self._entities.declare(part["entity"], part["literal"])
-        return part[0][: part.start("literal") - part.start()] + literal + part["quote"]
+            return _LITERAL.sub(lambda uri: uri[1] + self._namespace(uri[2]) + uri[1], part[0])
+        if part["literal"] is None:
+            return self._aside(part) if part[0].startswith((b"<!--", b"<?")) else part[0]
+        field = self._editor.field(("#dtd",), markup=True)
+        literal = part["quote"] + self._edited(part["literal"], field, quoted=True) + part["quote"]
+        if not part["entity"]:
+            return literal
+        self._entities.declare(part["entity"], part["literal"])
+        return part["declares"] + self._name(part["entity"]) + part["space"] + literal
 
 
 @lru_cache(maxsize=4096)
