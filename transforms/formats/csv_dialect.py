@@ -9,12 +9,14 @@ from .csv_cells import last_row_end, rows_of
 
 _DELIMITERS = ",;\t|"
 _SAMPLE_ROWS = 200
+_TITLE_ROWS = 10
 _DECLARED = re.compile(rb'"?sep=([^\r\n])"?[\r\n]', re.IGNORECASE)
 _DATA = re.compile(
     r"""[-+$€]?[\d.,]+%? | \d+[-/.:]\d+.* | .*\d\.\d+\.\d+.* | \S+@\S+\.\w+ | \w+://.*
       | [0-9a-f:-]{16,} | true | false""",
     re.IGNORECASE | re.VERBOSE | re.DOTALL,
 )
+_NAME = re.compile(r"(?!.*(?:\d:\d|[:.!?] \w+ \w))[^=<>{};|\t\r\n]{0,60}")
 
 
 def sample(head: bytes, delimiter: str, *, whole: bool) -> list[list[str]]:
@@ -39,6 +41,31 @@ def find_delimiter(head: bytes, usual: str, *, whole: bool) -> str:
         names = " and ".join(map(repr, tied))
         raise UnreadableInput(f"{names} fit equally well as the delimiter. Give --delimiter")
     return tied[0]
+
+
+def table_delimiter(head: bytes, given: str | None, *, whole: bool) -> str | None:
+    """For a file not named as a table. Logs and prose have commas too, but no row of names."""
+    if declared := _DECLARED.match(head):
+        return given or declared[1].decode("latin-1")
+    widths = {
+        delimiter: _table_width(sample(head, delimiter, whole=whole))
+        for delimiter in given or _DELIMITERS
+        if delimiter.encode() in head
+    }
+    return max(widths, key=widths.__getitem__) if any(widths.values()) else None
+
+
+def _table_width(rows: Sequence[list[str]]) -> int:
+    """0 unless a row of names near the top has rows of its own width below it."""
+    number = find_header(rows)
+    if not 0 < number <= _TITLE_ROWS + 1:
+        return 0
+    header, body = rows[number - 1], [row for row in rows[number:] if "".join(row).strip()]
+    fitting = sum(len(row) == len(header) for row in body)
+    named = all(_NAME.fullmatch(cell) and len(cell.split()) < 7 for cell in header)
+    prose = all(cell.startswith(" ") for cell in header[1:]) and (len(header) < 3 or fitting < 3)
+    regular = fitting >= max(0.8 * len(body), min(number, 2))
+    return len(header) if named and regular and not prose else 0
 
 
 def _score(rows: Sequence[list[str]]) -> tuple[float, int]:

@@ -11,11 +11,12 @@ from .base import Format, Stream
 from .blocks import BOM
 from .charset import decode
 from .csv import Csv
-from .csv_dialect import find_delimiter
+from .csv_dialect import find_delimiter, table_delimiter
 from .json import Json, JsonLines
 from .text import Text
 from .wrappers import Transcoded
 from .xml import Xml
+from .xml_syntax import starts_xml
 
 HEAD_BYTES = 1 << 18
 
@@ -26,7 +27,10 @@ _BOMS = (
     (codecs.BOM_UTF16_BE, "utf-16-be"),
 )
 _XML_ENCODING = re.compile(rb"""\s*<\?xml[^>]*encoding\s*=\s*["']([\w.-]+)""")
-_READ_AS_IS = ("utf-8", "utf-16", "utf-32", "ascii", "iso8859-1", "cp1252")
+_READ_AS_IS = ("utf-8", "ascii", "iso8859-1", "cp1252")
+# A declaration that can be read byte by byte is wrong if it names one of these.
+_WIDE = ("utf-16", "utf-32")
+_JSON_SUFFIXES = (".json", ".jsonl", ".ndjson")
 _CONTROL = re.compile(rb"[\x00-\x06\x0e-\x19\x1c-\x1e]")
 _STRAY_BYTE = re.compile("[\udc80-\udcff]")
 
@@ -60,7 +64,7 @@ def _encoding(head: bytes, given: str | None) -> str | None:
             encoding = codecs.lookup(declared[1].decode()).name
         except LookupError:
             raise UnreadableInput("declares an unknown encoding. Give --encoding") from None
-        return None if encoding in _READ_AS_IS else encoding
+        return None if encoding in _READ_AS_IS or encoding.startswith(_WIDE) else encoding
     return None
 
 
@@ -78,37 +82,50 @@ def _text_format(head: bytes, suffix: str, settings: Settings, whole: bool) -> F
     start = head.lstrip()
     if not start:
         return Text()
-    if suffix in (".jsonl", ".ndjson") and not _is_one_document(start):
+    named_json = suffix in _JSON_SUFFIXES
+    # Lines that are not JSON would be rejected, so a log that has many of them stays text.
+    if _json_lines(start, whole, share=0.5 if named_json else 0.9):
         return JsonLines()
-    if _json_lines(start, whole):
-        return JsonLines()
-    if suffix in (".json", ".jsonl", ".ndjson") or _starts_json(start, whole):
-        return Json()
-    if suffix == ".xml" or start.startswith(b"<?xml"):
+    if _starts_json(start, whole):
+        one_line = suffix in _JSON_SUFFIXES[1:] and b"\n" not in start.rstrip()
+        return JsonLines() if one_line and start[:1] == b"{" else Json()
+    if start.startswith(b"<?xml") or starts_xml(start, whole=whole):
         return Xml()
+    delimiter: str | None = None
     if suffix in (".csv", ".tsv"):
         usual = "\t" if suffix == ".tsv" else ","
         delimiter = settings.delimiter or find_delimiter(head, usual, whole=whole)
+    elif not start.startswith((b"{", b"[") if named_json else b"<" if suffix == ".xml" else ()):
+        delimiter = table_delimiter(head, settings.delimiter, whole=whole)
+    if delimiter:
         return Csv.from_head(head, delimiter, settings.header_row, whole=whole)
-    return Text()
+    # Nothing else fits, so a file named as JSON or XML is taken for a damaged one.
+    if named_json:
+        return Json() if suffix == ".json" or _is_one_document(start) else JsonLines()
+    return Xml() if suffix == ".xml" else Text()
 
 
 def _is_container(line: bytes) -> bool:
     try:
-        return line[:1] in b"{[" and isinstance(json.loads(decode(line)), dict | list)
+        return line[:1] in b"{[" and isinstance(
+            json.loads(decode(line), parse_int=str), dict | list
+        )
     except (ValueError, RecursionError):
         return False
 
 
-def _json_lines(start: bytes, whole: bool) -> bool:
+def _json_lines(start: bytes, whole: bool, share: float) -> bool:
     """Whether most lines are JSON values of their own. A single line is read as a document."""
     lines = [
         line.rstrip() for line in start.splitlines()[: 100 if whole else -1][:100] if line.strip()
     ]
     good = sum(map(_is_container, lines))
-    if lines and lines[0] in (b"[", b"{"):
+    cut_short = len(lines) > 1 and lines[-1].startswith(b"{") and not _is_container(lines[-1])
+    if lines and not _is_container(lines[0]) and _starts_json(start, whole):
         return False
-    return len(lines) + (not whole) > 1 and good > 0 and good * 2 >= len(lines)
+    if _is_one_document(start):
+        return False
+    return len(lines) + (not whole) > 1 and good > 0 and good >= share * (len(lines) - cut_short)
 
 
 def _is_one_document(start: bytes) -> bool:
