@@ -8,8 +8,8 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from ..runners.local import Runner
-from ..schemas.errors import RunFailed, UsageError, describe
-from ..transforms.calls import Caller, in_place
+from ..schemas.errors import RunFailed, UsageError
+from ..transforms.calls import Caller, in_place, recorded_failure
 from ..transforms.detect.known import Settled
 from ..transforms.files.sources import Source
 from ..transforms.files.steps import Outcome
@@ -68,8 +68,7 @@ def execute(runner: Runner, space: Workspace, sources: Sequence[Source]) -> Resu
     except Exception as error:
         if "KeyboardInterrupt" in str(error):
             raise KeyboardInterrupt from None
-        recorded = space.failure.read_text() if space.failure.exists() else ""
-        raise RunFailed(recorded or runner.explain(error) or describe(error)) from None
+        raise recorded_failure(space.failure) or runner.failure(error) from None
 
     outcomes, known, model_use = (load_sealed(space.path(n), tools.key) for n in _RESULTS[:3])
     if len(outcomes or ()) != len(sources):

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ..runners.local import Runner
-from ..schemas.errors import RunFailed, UsageError
+from ..schemas.errors import RunFailed, TokenCollision, UsageError
 from ..schemas.settings import Settings
 from ..transforms.files.naming import distinct_names
 from ..transforms.files.sources import REPORT_FOLDER, Source, find_sources
@@ -47,16 +47,22 @@ def run(
     sources = checked_sources(inputs, output, key, state)
     if not overwrite and (output / MANIFEST).exists():
         raise UsageError(f"{output} holds an earlier run. Give --overwrite, or another folder.")
+    work = output / REPORT_FOLDER / "work"
+    _check_targets(output, [source.name for source in sources], sources, work, overwrite)
     store = open_state(state, key)
     job = Job.of(settings, key, store.cache if store else None)
-    work = output / REPORT_FOLDER / "work"
     with locked(work, str(output)), start_runner(sources) as runner:
         space = Workspace(job, str(work))
-        results = execute(runner, space, sources)
-        outcomes, manifest = conclude(job.tools(), results)
-        _check_targets(output, outcomes, _earlier_outputs(output, work), overwrite)
-        if store:
-            store_run(store, manifest["run"], settings, results)
+        try:
+            results = execute(runner, space, sources)
+            outcomes, manifest = conclude(job.tools(), results)
+            _check_targets(output, [o.name for o in outcomes if o.output], sources, work, overwrite)
+            if store:
+                store_run(store, manifest["run"], settings, results)
+        except (UsageError, TokenCollision):
+            # After any other failure, the next run resumes from what is here.
+            shutil.rmtree(work)
+            raise
         _publish(space, output, outcomes, manifest)
         shutil.rmtree(work)
     return Finished(outcomes, manifest)
@@ -104,18 +110,14 @@ def _earlier_outputs(output: Path, work: Path) -> set[str]:
     return {name for name in names if (output / name).resolve().is_relative_to(output)}
 
 
-def _check_targets(
-    output: Path, outcomes: Sequence[Outcome], earlier: set[str], overwrite: bool
-) -> None:
-    inputs = {Path(outcome.source.path).resolve() for outcome in outcomes}
-    for outcome in outcomes:
-        target = output / outcome.name
-        if outcome.output and os.path.lexists(target):
+def _check_targets(output: Path, names: Sequence[str], sources: Sequence[Source], work: Path, overwrite: bool) -> None:
+    inputs = {Path(source.path).resolve() for source in sources}
+    earlier = _earlier_outputs(output, work)
+    for name in names:
+        if os.path.lexists(target := output / name):
             if target.resolve() in inputs:
-                raise UsageError(
-                    f"{target} is an input, and would be replaced. Give another folder with -o."
-                )
-            if not overwrite and outcome.name not in earlier:
+                raise UsageError(f"{target} is an input. Give another folder with -o.")
+            if not overwrite and name not in earlier:
                 raise UsageError(f"{target} exists. Give --overwrite, or another folder.")
 
 

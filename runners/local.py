@@ -7,6 +7,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any
 
+from ..schemas.errors import ScanveilError, sanitized
 from .pool import process_pool
 
 # Beam deals the work out once. With more threads than processes, a free process takes the next unit.
@@ -30,9 +31,9 @@ class Runner:
         build(pipeline)
         pipeline.run().wait_until_finish()
 
-    def explain(self, error: Exception) -> str | None:
-        """Words for a failure that is the runner's own."""
-        return None
+    def failure(self, error: Exception) -> ScanveilError:
+        """The error for a failure that no step has recorded."""
+        return sanitized(error)
 
 
 def available_cores() -> int:

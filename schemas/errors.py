@@ -16,6 +16,10 @@ class RunFailed(ScanveilError):
     """The job could not finish, and nothing was published."""
 
 
+class TokenCollision(RunFailed):
+    """Two values share a token. Trying again with the same settings is no use."""
+
+
 class UnreadableInput(ScanveilError):
     """One input cannot be read or scanned. The others go on."""
 
@@ -37,3 +41,9 @@ def describe(error: BaseException) -> str:
     frames = traceback.extract_tb(error.__traceback__)
     where = f" at {Path(frames[-1].filename).name}:{frames[-1].lineno}" if frames else ""
     return f"unexpected {type(error).__name__}{where}"
+
+
+def sanitized(error: BaseException) -> ScanveilError:
+    """An error to raise in place of this one, outside its `except` block."""
+    kind = type(error) if isinstance(error, UsageError | RunFailed) else RunFailed
+    return kind(describe(error))

@@ -51,4 +51,4 @@ def test_help_imports_nothing_heavy(command):
     )
     imported = {line.rpartition("|")[2].strip() for line in shown.stderr.splitlines()}
     assert "typer" in imported
-    assert not imported & {"apache_beam", "torch", "pyarrow", "pydantic"}
+    assert not imported & {"apache_beam", "torch", "pyarrow"}

@@ -1,11 +1,12 @@
 """How a DoFn calls a step, so that no error can carry data into a runner's logs."""
 
+import contextlib
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, TypeVar
 
-from ..schemas.errors import RunFailed, describe
+from ..schemas.errors import RunFailed, ScanveilError, TokenCollision, UsageError, sanitized
 
 T = TypeVar("T")
 
@@ -30,19 +31,23 @@ class Caller:
             result: T = self.execute(_sanitized, function, *arguments)
             return result
         except Exception as error:
-            message = describe(error)
+            safe = sanitized(error)
         if self.failure and not self.failure.exists():
-            try:
-                self.failure.write_text(message)
-            except OSError:
-                message += " The error could not be recorded either."
+            with contextlib.suppress(OSError):
+                self.failure.write_text(f"{type(safe).__name__}\n{safe}")
         # Raised out here, it has no context that a log could print.
-        raise RunFailed(message)
+        raise safe
+
+
+def recorded_failure(path: Path) -> ScanveilError | None:
+    name, _, message = (path.read_text() if path.exists() else "").partition("\n")
+    kinds = {kind.__name__: kind for kind in (UsageError, TokenCollision)}
+    return kinds.get(name, RunFailed)(message) if message else None
 
 
 def _sanitized(function: Callable[..., T], *arguments: Any) -> T:
     try:
         return function(*arguments)
     except Exception as error:
-        message = describe(error)
-    raise RunFailed(message)
+        safe = sanitized(error)
+    raise safe

@@ -1,8 +1,72 @@
 """The commands that only look."""
 
+import json
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
 import typer
 
+from .options import KeyFile, StateFolder, Workers, open_state, say, with_settings
+
+if TYPE_CHECKING:
+    from ...schemas.settings import Settings
+
 app = typer.Typer()
+
+
+@app.command()
+def verify(
+    folder: Annotated[Path, typer.Argument(metavar="DIR", help="A run's output.")],
+    strict: Annotated[bool, typer.Option("--strict", help="Fail on warnings too.")] = False,
+    key_file: KeyFile = None,
+    state: StateFolder = None,
+) -> None:
+    """Read a run's output afresh and look for originals. Exits with 1 if it finds any."""
+    from ..summary import counted
+    from ..verify import verify as problems_in
+
+    failures = warnings = 0
+    for problem in problems_in(folder, open_state(key_file, state)):
+        failed = problem.certain or strict
+        failures, warnings = failures + failed, warnings + (not failed)
+        print(f"{'Failed' if failed else 'Warning'}: {problem.text}.")
+    say(f"Checked {folder}: {counted(failures, 'failure')}, {counted(warnings, 'warning')}.")
+    raise typer.Exit(1 if failures else 0)
+
+
+@app.command()
+@with_settings
+def evaluate(
+    labels: Annotated[Path, typer.Argument(metavar="LABELS", help="Span labels, as JSON Lines.")],
+    settings: "Settings",
+    data: Annotated[
+        Path | None,
+        typer.Option(metavar="DIR", help="The labelled tables. Default: `csv` beside the labels, or their folder."),
+    ] = None,
+    as_json: Annotated[bool, typer.Option("--json", help="Print the result as JSON.")] = False,
+    show_text: Annotated[bool, typer.Option("--show-text", help="Quote the text of each error.")] = False,
+    workers: Workers = None,
+) -> None:
+    """Score detection against span labels, by the AnonShield paper's counting rules."""
+    from .. import evaluate as job
+    from .runners import local
+
+    data = data or next(p for p in (labels.parent / "csv", labels.parent, Path()) if p.is_dir())
+    score = job.evaluate(job.read_labels(labels), data, settings, local(settings, workers))
+    errors = [
+        {"place": e.place, "error": e.kind, **e.mark._asdict(), **({"text": e.text} if show_text else {})}
+        for e in score.errors
+    ]
+    if as_json:
+        print(json.dumps({"types": dict(score.rows()), "leaks": score.leaks, "errors": errors}, indent=1))
+        return
+    for error in errors:
+        line = "{place}, {start}-{end}: {type} {error}".format_map(error)
+        print(f"{line} {error['text']!r}" if show_text else line)
+    print(f"{'type':18}{'TP':>7}{'FP':>6}{'FN':>6}{'precision':>11}{'recall':>8}{'F1':>8}")
+    for kind, row in score.rows():
+        print(f"{kind:18}" + "{tp:7}{fp:6}{fn:6}{precision:11.3f}{recall:8.3f}{f1:8.3f}".format_map(row))
+    print(f"Leaks: {score.leaks}")
 
 
 @app.command()

@@ -1,31 +1,18 @@
 """The commands that write pseudonymized data."""
 
 import time
-from collections.abc import Sequence
-from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
-from .options import REJECTED, KeyFile, StateFolder, say, with_settings
+from .options import REJECTED, KeyFile, StateFolder, Workers, say, with_settings
 
 if TYPE_CHECKING:
-    from ...runners.local import Runner
     from ...schemas.settings import Settings
-    from ...transforms.files.sources import Source
-    from ..run import StartRunner
 
 app = typer.Typer()
 
-Workers = Annotated[
-    int | None, typer.Option(min=1, metavar="N", help="Processes. Default: one per core.")
-]
-
-# Below this, starting processes costs more than they save.
-_SMALL_JOB_BYTES = 1 << 19
-# Each worker holds its own copy of the model.
-_MOST_DEFAULT_WORKERS = 8
 
 
 @app.command()
@@ -57,6 +44,7 @@ def run(
     from ...transforms.pseudonyms.state import state_folder
     from .. import run as job
     from ..summary import summary
+    from .runners import local
 
     outcomes, manifest = job.run(
         inputs,
@@ -64,25 +52,9 @@ def run(
         settings,
         key=KeyRef.find(key_file, create=True),
         state=None if in_memory else state_folder(state),
-        start_runner=_local(settings, workers),
+        start_runner=local(settings, workers),
         overwrite=overwrite,
     )
     for line in summary(outcomes, settings, str(output), time.monotonic() - started):
         say(line)
     raise typer.Exit(REJECTED if manifest["rejected"] else 0)
-
-
-def _local(settings: "Settings", workers: int | None) -> "StartRunner":
-    from ...runners.local import available_cores, local_runner
-    from ...transforms.detect.ner.engine import choose_device
-    from ...transforms.files import steps
-
-    if settings.uses_model and settings.device == "cuda":
-        choose_device("cuda")
-
-    def start(sources: Sequence["Source"]) -> AbstractContextManager["Runner"]:
-        small = sum(source.size for source in sources) < _SMALL_JOB_BYTES
-        usual = 1 if small else min(available_cores(), _MOST_DEFAULT_WORKERS)
-        return local_runner(workers or usual, preload=[steps.__name__])
-
-    return start

@@ -11,6 +11,7 @@ import typer
 
 if TYPE_CHECKING:
     from ...schemas.settings import Settings
+    from ...transforms.pseudonyms.state import State
 
 REJECTED = 3
 
@@ -22,6 +23,14 @@ StateFolder = Annotated[
     Path | None,
     typer.Option("--state", help="Holds the vault. Default: SCANVEIL_STATE, or your data folder."),
 ]
+Workers = Annotated[int | None, typer.Option(min=1, metavar="N", help="Processes. Default: one per core.")]
+
+
+def open_state(key_file: Path | None, state: Path | None) -> "State":
+    from ...transforms.pseudonyms.keys import KeyRef, load_key
+    from ...transforms.pseudonyms.state import State, state_folder
+
+    return State(state_folder(state), load_key(KeyRef.find(key_file)))
 
 
 def say(line: str) -> None:

@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from .options import REJECTED, KeyFile, StateFolder, say
+from .options import REJECTED, KeyFile, StateFolder, open_state, say
 
 app = typer.Typer()
 
@@ -28,8 +28,6 @@ def reveal(
     """
     from ...schemas.errors import UnreadableInput, UsageError
     from ...transforms.editors.reveal import Revealing
-    from ...transforms.pseudonyms.keys import KeyRef, load_key
-    from ...transforms.pseudonyms.state import State, state_folder
     from ...transforms.storage import writing
     from ..reveal import reveal_file
 
@@ -41,7 +39,7 @@ def reveal(
     is_file = os.path.isfile(items[0])  # noqa: PTH113  A token may be too long for a path.
     if is_file and len(items) > 1:
         raise UsageError("Give tokens, or one file.")
-    with State(state_folder(state), load_key(KeyRef.find(key_file))).vault() as vault:
+    with open_state(key_file, state).vault() as vault:
         revealing = Revealing(vault)
         try:
             chunks = reveal_file(Path(items[0]), revealing) if is_file else lines(revealing)

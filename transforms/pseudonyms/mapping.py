@@ -10,7 +10,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
-from ...schemas.errors import RunFailed
+from ...schemas.errors import RunFailed, TokenCollision
 from ...schemas.records import MappingRow
 from ...schemas.tables import MAPPING, MAPPING_VERSION, VERSION_KEY
 
@@ -86,8 +86,8 @@ def refuse_collisions(table: Any) -> None:
         raise collision(shared[0].as_py(), "in this run")
 
 
-def collision(token: str, where: str) -> RunFailed:
-    return RunFailed(
+def collision(token: str, where: str) -> TokenCollision:
+    return TokenCollision(
         f"Token collision: two different values {where} share the token {token}, so it could not "
         "be reversed. Nothing was published. Run again with a larger --slug-length: the default "
         "of 16 suits hundreds of millions of values."

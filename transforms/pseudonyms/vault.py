@@ -114,9 +114,9 @@ class Vault:
         )
         return {text: open_original(self._key, sealed, digest) for text, digest, sealed in rows}
 
-    def originals(self) -> Iterator[tuple[str, str]]:
-        """Each type and original."""
+    def originals(self) -> Iterator[tuple[str, str, str]]:
+        """Each type, original and hash."""
         for entity_type, digest, sealed in self._db.execute(
             "SELECT type, hash, original FROM pseudonyms"
         ):
-            yield entity_type, open_original(self._key, sealed, digest)
+            yield entity_type, open_original(self._key, sealed, digest), digest
