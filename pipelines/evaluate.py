@@ -70,7 +70,9 @@ def known_names(
             return execute(runner, space, sources).known
 
 
-def evaluate(labels: Sequence[Label], data: Path, settings: Settings, start_runner: StartRunner) -> Score:
+def evaluate(
+    labels: Sequence[Label], data: Path, settings: Settings, start_runner: StartRunner
+) -> Score:
     tables = _tables(labels, data)
     texts = [label.text for label in labels if label.text is not None]
     known = known_names([str(data)] if tables else [], texts, settings, start_runner)
@@ -87,7 +89,9 @@ def _tables(labels: Sequence[Label], data: Path) -> dict[str, Source]:
     return tables
 
 
-def score(labels: Sequence[Label], tables: dict[str, Source], settings: Settings, known: Settled) -> Score:
+def score(
+    labels: Sequence[Label], tables: dict[str, Source], settings: Settings, known: Settled
+) -> Score:
     scanner = Scanner(settings, KnownNames(known))
     labelled_types = {mark.type for label in labels for mark in label.spans}
     merged = {} if labelled_types & {*_CREDENTIALS} else dict.fromkeys(_CREDENTIALS, "AUTH_TOKEN")

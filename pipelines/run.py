@@ -110,7 +110,9 @@ def _earlier_outputs(output: Path, work: Path) -> set[str]:
     return {name for name in names if (output / name).resolve().is_relative_to(output)}
 
 
-def _check_targets(output: Path, names: Sequence[str], sources: Sequence[Source], work: Path, overwrite: bool) -> None:
+def _check_targets(
+    output: Path, names: Sequence[str], sources: Sequence[Source], work: Path, overwrite: bool
+) -> None:
     inputs = {Path(source.path).resolve() for source in sources}
     earlier = _earlier_outputs(output, work)
     for name in names:

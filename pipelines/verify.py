@@ -34,7 +34,9 @@ class Problem(NamedTuple):
 def verify(folder: Path, state: State) -> Iterator[Problem]:
     manifest = read_manifest(folder)
     if manifest["key_fingerprint"] != state.key.fingerprint:
-        raise UsageError(f"Wrong key: {folder} was made with the key {manifest['key_fingerprint']}.")
+        raise UsageError(
+            f"Wrong key: {folder} was made with the key {manifest['key_fingerprint']}."
+        )
     record = load_run(state, manifest["run"])
     inspector = make_inspector(record, state)
     sources = find_sources([str(folder)])
@@ -62,7 +64,9 @@ def make_inspector(record: RunRecord, state: State) -> Inspector:
     return Inspector(
         own,
         Scanner(settings, KnownNames(settle(names, settings.lang))) if others else None,
-        Pseudonymizer(state.key, slug_length=settings.slug_length, exact_values=settings.exact_values),
+        Pseudonymizer(
+            state.key, slug_length=settings.slug_length, exact_values=settings.exact_values
+        ),
         frozenset(hashes),
         frozenset(digest for _, _, digest in others),
         frozenset(stand_ins),

@@ -118,7 +118,9 @@ class Settings(Strict):
         """A misspelt type would silently leave the intended one in clear."""
         treated = self.policy.types if isinstance(self.policy, Policy) else {}
         named = {*self.entities, *self.preserve_entities, *treated}
-        if unknown := sorted(named - self.known_types()):
+        unknown = sorted(named - self.known_types())
+        # Presidio's own types are checked when it is loaded.
+        if unknown and self.strategy != "presidio":
             raise ValueError(f"unknown entity type {', '.join(unknown)}; see `scanveil entities`")
         return self
 

@@ -32,7 +32,12 @@ class Score:
     errors: list[Error] = field(default_factory=list)
 
     def add(
-        self, place: str, text: str, labels: Sequence[Mark], optional: Sequence[Mark], found: Sequence[Mark]
+        self,
+        place: str,
+        text: str,
+        labels: Sequence[Mark],
+        optional: Sequence[Mark],
+        found: Sequence[Mark],
     ) -> None:
         """A wrong type is one FP. A label that is partly replaced is one TP and one FN."""
 

@@ -41,10 +41,15 @@ def evaluate(
     settings: "Settings",
     data: Annotated[
         Path | None,
-        typer.Option(metavar="DIR", help="The labelled tables. Default: `csv` beside the labels, or their folder."),
+        typer.Option(
+            metavar="DIR",
+            help="The labelled tables. Default: `csv` beside the labels, or their folder.",
+        ),
     ] = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print the result as JSON.")] = False,
-    show_text: Annotated[bool, typer.Option("--show-text", help="Quote the text of each error.")] = False,
+    show_text: Annotated[
+        bool, typer.Option("--show-text", help="Quote the text of each error.")
+    ] = False,
     workers: Workers = None,
 ) -> None:
     """Score detection against span labels, by the AnonShield paper's counting rules."""
@@ -54,18 +59,30 @@ def evaluate(
     data = data or next(p for p in (labels.parent / "csv", labels.parent, Path()) if p.is_dir())
     score = job.evaluate(job.read_labels(labels), data, settings, local(settings, workers))
     errors = [
-        {"place": e.place, "error": e.kind, **e.mark._asdict(), **({"text": e.text} if show_text else {})}
+        {
+            "place": e.place,
+            "error": e.kind,
+            **e.mark._asdict(),
+            **({"text": e.text} if show_text else {}),
+        }
         for e in score.errors
     ]
     if as_json:
-        print(json.dumps({"types": dict(score.rows()), "leaks": score.leaks, "errors": errors}, indent=1))
+        print(
+            json.dumps(
+                {"types": dict(score.rows()), "leaks": score.leaks, "errors": errors}, indent=1
+            )
+        )
         return
     for error in errors:
         line = "{place}, {start}-{end}: {type} {error}".format_map(error)
         print(f"{line} {error['text']!r}" if show_text else line)
     print(f"{'type':18}{'TP':>7}{'FP':>6}{'FN':>6}{'precision':>11}{'recall':>8}{'F1':>8}")
     for kind, row in score.rows():
-        print(f"{kind:18}" + "{tp:7}{fp:6}{fn:6}{precision:11.3f}{recall:8.3f}{f1:8.3f}".format_map(row))
+        print(
+            f"{kind:18}"
+            + "{tp:7}{fp:6}{fn:6}{precision:11.3f}{recall:8.3f}{f1:8.3f}".format_map(row)
+        )
     print(f"Leaks: {score.leaks}")
 
 

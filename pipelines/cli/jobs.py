@@ -14,7 +14,6 @@ if TYPE_CHECKING:
 app = typer.Typer()
 
 
-
 @app.command()
 @with_settings
 def run(

@@ -23,7 +23,9 @@ StateFolder = Annotated[
     Path | None,
     typer.Option("--state", help="Holds the vault. Default: SCANVEIL_STATE, or your data folder."),
 ]
-Workers = Annotated[int | None, typer.Option(min=1, metavar="N", help="Processes. Default: one per core.")]
+Workers = Annotated[
+    int | None, typer.Option(min=1, metavar="N", help="Processes. Default: one per core.")
+]
 
 
 def open_state(key_file: Path | None, state: Path | None) -> "State":

@@ -16,6 +16,7 @@ _HARD_WRAP = re.compile(r"!(?<=^[^\n]{80}!)\r?\n", re.MULTILINE)
 _DISGUISE = re.compile(
     r"""(?P<percent>(?:%(?:25)?[0-9A-Fa-f]{2})++)
       | (?P<entity>&(?:amp;)?(?:\#\d{1,7}|\#[xX][0-9A-Fa-f]{1,6}|[A-Za-z]{2,8});)
+      | (?P<parameter>&(?=[\w.-]{1,40}=))
       | (?P<bytes>(?:\\{1,4}x[0-9A-Fa-f]{2})++)
       | \\{1,4}(?:u(?P<code>[0-9A-Fa-f]{4})|(?P<escaped>[nrt/"'.@]))
       | (?P<dot>[ ]?[\[({](?:\.|(?i:dot|ponto))[\])}][ ]?)
@@ -56,6 +57,11 @@ def _meaning(match: re.Match[str]) -> str:
     match match.lastgroup:
         case "percent":
             return _utf8(unquote_to_bytes(re.sub("%25(?=[0-9A-Fa-f]{2})", "%", text)))
+        case "parameter":
+            # A URL that is itself a parameter's value ends where the next parameter starts.
+            start = match.string.rfind("&", max(match.start() - 2000, 0), match.start())
+            value = match.string[max(start, match.start() - 2000, 0) : match.start()]
+            return " &" if re.search(r"(?i)%(?:25)?3A%(?:25)?2F", value) else "&"
         case "entity":
             return html.unescape(html.unescape(text)).replace("\xa0", " ")
         case "bytes" | "quoted":

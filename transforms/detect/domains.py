@@ -6,7 +6,7 @@ from typing import Literal
 
 from publicsuffixlist import PublicSuffixList
 
-from .vocabulary import is_generic, is_plain, is_public
+from .vocabulary import all_generic, is_generic, is_plain, is_public
 
 _PRIVATE_SUFFIXES = frozenset(
     """local localdomain localnet lan internal intern interno intranet intra corp home private priv
@@ -22,7 +22,7 @@ _DOUBTFUL_SUFFIXES = frozenset(
     limited link list live loc local map markets md me media menu mg mk ml mm mo mobile mov ms mu name
     net network new news next no now nu office one online open page pay pe pf phone photo pid pin
     ping pk pl play plus pm post press priv private pro prod productions prof properties property
-    protection ps pub py re read red report rest review rs run safe save sc search secure security
+    protection ps pt pub py re read red report rest review rs run safe save sc search secure security
     select services sh shell show site sk sl so software space spot sr st storage store stream style
     support svc systems target tc team tech test tf tk to today tools top total tt tv us vi video
     vip watch web win work works world ws you zero zip zone internal intern""".split()
@@ -75,7 +75,7 @@ def judge(name: str) -> Verdict:
     first, owner, suffix = labels[0].lower(), labels[-2], labels[-1].lower()
     if len(name) > 253 or not suffix[0].isalpha() or suffix in _FILE_SUFFIXES:
         return "no"
-    if _LIBRARY_NAMES.fullmatch(name):
+    if _LIBRARY_NAMES.fullmatch(name) or re.fullmatch(r"[\d.]+\.\w\w", name):
         return "no"
     public = registered_domain(name) is not None
     # A sentence without its space, or a class's name: `failed.It`, `System.Net`.
@@ -91,6 +91,7 @@ def judge(name: str) -> Verdict:
     if not public and suffix not in _PRIVATE_SUFFIXES:
         unknown = len(suffix) > 3 and not any(map(is_generic, re.split(r"[-_]", suffix)))
         named = is_machine_like(first) or ("-" in first and "_" in suffix)
+        unknown = unknown or ("_" in suffix and not all_generic(suffix))
         return "host" if named and unknown and name.islower() else "doubtful"
     if capitalized:
         return "doubtful"
@@ -111,5 +112,5 @@ def judge(name: str) -> Verdict:
 # Doubtful suffixes that seldom end a file's name.
 _HOSTING_SUFFIXES = frozenset(
     """ai at bid business by cf click cloud company dev fund global info is it life live me news no
-    nu online pro site sk space store tech tk today top tv us vip win work world zone""".split()
+    nu online pro pt site sk space store tech tk today top tv us vip win work world zone""".split()
 )

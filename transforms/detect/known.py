@@ -8,7 +8,7 @@ from ...schemas.entities import entity_type
 from ...schemas.spans import Evidence, Span
 from .names import PUBLIC, Name
 from .phrases import Phrases, fold
-from .vocabulary import all_generic, is_common, is_plain, is_public
+from .vocabulary import all_generic, is_common, is_generic, is_plain
 
 _PROPER_NOUNS = ("PERSON", "ORGANIZATION", "LOCATION")
 # If a name has several types, the first of these gives its token.
@@ -32,6 +32,8 @@ class Reach(IntEnum):
     ANY_CASE = auto()
     SAME_CASE = auto()
     CAPITALIZED = auto()
+    ALONE = auto()
+    """Not inside a longer compound or a path: for names made of ordinary words, as `vpn-old`."""
     AFTER_CUE = auto()
     """Only after a word such as `host` or `user`."""
 
@@ -67,21 +69,21 @@ def _reach(name: Name, public: set[str], languages: tuple[str, ...]) -> Reach | 
     if len(text) < (2 if name.type == "PERSON" else 3):
         return cued
     words = re.findall(r"[^\W_]+", text.lower())
-    if name.inferred and (
-        text.lower() in public
-        or all(w in public or is_plain(w) for w in words)
-        and not set(words).isdisjoint(public)
-    ):
+    if name.inferred and text.lower() in public:
+        return cued
+    # `apache2` is a product, and `gitlab01` or `jenkins-old` a host.
+    ordinary = all(word in public or is_generic(word) for word in words) and "." not in text
+    if ordinary and name.type == "HOSTNAME" and (len(words) > 1 or re.search(r"\d\d", text)):
+        return Reach.ALONE
+    if ordinary and name.inferred:
         return cued
     if len(words) == 1 and words[0] == text.lower():
-        if is_plain(text) or is_public(text):
+        if is_generic(text):
             return cued
         if is_common(text, languages):
             return (
                 Reach.CAPITALIZED if name.type in _PROPER_NOUNS or kind.source == "user" else cued
             )
-    elif name.inferred and all_generic(text) and "." not in text:
-        return cued
     elif name.type == "ORGANIZATION" and all_generic(text):
         return None
     return Reach.SAME_CASE if kind.secret else Reach.ANY_CASE
@@ -112,6 +114,11 @@ def _reaches(name: Name, reach: Reach, text: str, start: int, end: int) -> bool:
         return text[start:end].split() == name.text.split()
     if reach == Reach.CAPITALIZED:
         return text[start].isupper()
+    if reach == Reach.ALONE:
+        return not (
+            re.search(r"\w[-/]\Z", text[max(start - 2, 0) : start])
+            or re.match(r"[-/]\w", text[end : end + 2])
+        )
     cue = _CUES[name.type].search(text[max(start - 20, 0) : start])
     # `user test` names an account, and `user test results` does not.
     following = re.match(r"[-/.]\w|[ ]([^\W\d]+)", text[end : end + 30])

@@ -13,6 +13,8 @@ from .vocabulary import all_generic, is_generic, is_plain, is_public
 
 VERSION = "VERSION"
 """Not an entity: dotted numbers in such a field are not addresses."""
+SERVER = "SERVER"
+"""A host or the product that it runs, as the value says."""
 ACTOR = "ACTOR"
 """A person or an account, as the value's shape says."""
 
@@ -25,8 +27,9 @@ _MEANINGS: tuple[tuple[str | None, str], ...] = (
     (VERSION, r"\w*version|versao|ver|release|build|firmware|revision|version (?:number|string|installed)"),
     (
         None,
-        r"(?:has|is|use|require[ds]?|allow|enable|show|max|min|num|number of|total|count|per|all|no|next|page"
-        r"|reset|change|forgot|affected|logon|web|http|app|application|database|mail|problem|business) (?:password|token|users?|hosts?|ports?|server|domain)"
+        r"(?:has|is|use|require[ds]?|allow|enable|show|max|min|num|number of|total|count|per|all|no"
+        r"|forgot|affected) (?:password|token|users?|hosts?|ports?|server|domain)"
+        r"|(?:next|page) token|(?:reset|change) password|(?:problem|business|app|application) domain"
         r"|(?:first|second|third|by|last) pass|(?:switch|serial|usb) port|user agent|by (?:user|host)",
     ),
     ("PASSWORD", r"\w*(?:password|passwd|passphrase)|pass phrase|pwd|pass|pw|senha|contrasena|passcode|pin|psk|bindpw"),
@@ -49,15 +52,21 @@ _MEANINGS: tuple[tuple[str | None, str], ...] = (
     ("HASH", r"md5|sha ?(?:1|256|512)|(?:nt|lm|ntlm|pw|password|file|imp) ?hash|ssdeep|fingerprint|thumbprint"),
     (
         "HOSTNAME",
-        rf"{_SIDE}?host(?: ?names?)?|\w*fqdn|(?:computer|machine|workstation|device|dev|server|node|asset|agent|sensor|dns"
-        r"|net ?bios|nb|domain|system|observer|manager) ?name|computer|workstation|net ?bios|dns|domain|dominio|workgroup"
-        r"|realm|server|servidor|maquina|estacao|computador|sni|helo|rrname|data source|dvchost|dntdom|sntdom"
-        r"|nome d[oa] (?:host|maquina|computador|servidor|estacao)|system name",
+        rf"{_SIDE}?host(?: ?names?)?|\w*fqdn|(?:computer|machine|workstation|dns|net ?bios|nb"
+        r"|domain) ?name|computer|workstation|net ?bios|workgroup|realm|maquina|estacao|computador"
+        r"|sni|helo|rrname|dvchost|[ds]ntdom|(?:account|logon|user|nt) domain|dominio da conta"
+        r"|nome d[oa] (?:host|maquina|computador|servidor|estacao(?: de trabalho)?|dominio)",
     ),
+    (
+        SERVER,
+        r"(?:device|dev|server|node|asset|agent|sensor|sys|system|observer|manager|src|dst) ?name"
+        r"|dns|domain|dominio|server|servidor|data source",
+    ),
+    ("CERT_SERIAL", r"devid|(?:device|product|system|chassis) serial|serial ?(?:number|no)"),
     (
         "USERNAME",
         rf"{_SIDE}?user(?: ?(?:names?|id))?|\w*username|(?:account|login|logon|principal|sam ?account) ?name|login|logname|account|acct"
-        r"|uid|upn|usr|usuario|nome d[eo] usuario|conta|(?:logged in|run) as|sam",
+        r"|uid|upn|usr|usuario|nome d[eoa] (?:usuario|conta)|conta|(?:logged in|run) as|sam",
     ),
     ("PERSON", r"(?:full|first|last|given|family|middle|real|person|contact|employee|owner|author|analyst) ?name|surname|sobrenome|nome completo|user full name"),
     (
@@ -71,7 +80,7 @@ _MEANINGS: tuple[tuple[str | None, str], ...] = (
 )  # fmt: skip
 
 LABEL_TRIGGER = (
-    r"(?:pass\w*|pw|pwd|senha|contrase\S+|pin|psk|key|token|secret|id|community|string|api|mail|addr\w*|mac"
+    r"(?:pass\w*|pw|pwd|senha|contrase\S+|pin|psk|serial|trabalho|key|token|secret|id|community|string|api|mail|addr\w*|mac"
     r"|ip|ipv.|port\w*|pt|_p|origem|destino|phone|number|no|tel|fone|celular|mobile|fax|msisdn|whatsapp|cpf|cnpj|iban"
     r"|card|cart\S+|bucket|md5|sha\S*|hash|ssdeep|print|host|names?|fqdn|computer|station|bios|dns|domain|dom|nio|group"
     r"|realm|server|dor|quina|esta\S+|sni|helo|source|user|login|account|acct|upn|usr|rio|conta|as|sam|nome|completo"
@@ -189,10 +198,14 @@ def _hosts(entity_type: str, value: str) -> Labelled:
     for item in _ITEM.finditer(value):
         host = _HOST.fullmatch(item[0])
         name = host["name"] if host else "localhost"
-        product = "." not in name and (
-            is_public(name.partition("-")[0])
-            and all_generic(name)
-            or (is_plain(name) and name.istitle())
+        product = (
+            entity_type == SERVER
+            and "." not in name
+            and (
+                is_public(name.partition("-")[0])
+                and all_generic(name)
+                or (is_plain(name) and name.istitle())
+            )
         )
         if (
             host
@@ -212,7 +225,12 @@ def _accounts(entity_type: str, value: str) -> Labelled:
     ):
         return
     if re.search(r"[^\s,;]\s+[^\s,;]", value):
-        yield from _people("PERSON", value, capitals=True)
+        person = list(_people("PERSON", value, capitals=True))
+        words = value.split()
+        if person or (
+            len(words) < 7 and not any(map(all_generic, words[:1])) and BLANK not in value
+        ):
+            yield from person or [(0, len(value), "USERNAME")]
         return
     for item in _ITEM.finditer(value.replace("'", "_")):
         account = re.fullmatch(
@@ -270,6 +288,8 @@ _READERS: dict[str, Callable[[str, str], Labelled]] = {
     "IP_ADDRESS": _addresses,
     "PORT": _ports,
     "HOSTNAME": _hosts,
+    SERVER: _hosts,
+    "CERT_SERIAL": _shaped(r"(?=.*\d)[A-Za-z0-9][A-Za-z0-9: -]{5,120}"),
     "USERNAME": _accounts,
     "PERSON": _people,
     ACTOR: _actors,

@@ -13,6 +13,7 @@ from ..passages import passage_starts
 from .disguises import undisguised, unwrapped
 from .domains import registered_domain
 from .labels import VERSION, find_by_label
+from .presidio import Presidio
 from .resolve import resolve
 from .rule import BLANK, Detector, RuleSet
 from .rules import BLOCK_RULES, PASSAGE_RULES, URL_RULES
@@ -36,6 +37,10 @@ class Scanner:
         # What lies inside a URL goes with it, unless a user may have asked for the URL to stay.
         self._skips_urls = self.selection.replaces("URL")
         self._literal = list(known)
+        if settings.strategy in ("presidio", "filtered", "hybrid"):
+            self._second_opinion: Detector | None = Presidio(settings)
+        else:
+            self._second_opinion = None
         if settings.word_list:
             self._literal.append(WordLists(settings.word_list))
         if settings.custom_patterns:
@@ -70,6 +75,8 @@ class Scanner:
     def scan_namespace(self, uri: str) -> list[Span]:
         """Only what is the site's own: a schema's URI is no use once replaced."""
         spans = [span for detector in self._literal for span in detector.find(uri)]
+        if not re.match(r"(?i)https?://|urn:(?:oasis|ietf|schemas|uuid)|-//|uuid:", uri):
+            spans += self.candidates(uri)
         for host in re.finditer(r"(?<=://)[\w.-]+", uri):
             if "." in host[0] and not registered_domain(host[0]):
                 spans += [
@@ -116,6 +123,8 @@ class Scanner:
         spans = self._urls.find(text)
         rest = _blanked(text, spans) if spans and self._skips_urls else text
         spans += self._rules.find(rest)
+        if self._second_opinion:
+            spans += self._second_opinion.find(rest)
         view = undisguised(text) if depth else None
         if view is None:
             return spans
@@ -125,9 +134,9 @@ class Scanner:
         hidden = list(_to_raw(view, hidden))
         # In `\nhost.com`, the `n` belongs to the escape.
         taken = resolve(hidden)
-        misread = [s for s in spans if view.cuts_escape(s.start) or view.cuts_escape(s.end)]
+        cutting = (s for s in spans if view.cuts_escape(s.start) or view.cuts_escape(s.end))
         misread = {
-            s for s in misread if any(s.start < t.end and t.start < s.end for t in _near(taken, s))
+            s for s in cutting if any(s.start < t.end and t.start < s.end for t in _near(taken, s))
         }
         return [*(span for span in spans if span not in misread), *hidden]
 

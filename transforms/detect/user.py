@@ -32,9 +32,8 @@ class CustomPatterns:
         for number, entity_type, pattern in self._patterns:
             for match in pattern.finditer(text):
                 if match.end() > match.start():
-                    yield Span(
-                        *match.span(), entity_type, f"custom-pattern-{number}", Evidence.USER
-                    )
+                    start, end = match.span()
+                    yield Span(start, end, entity_type, f"custom-pattern-{number}", Evidence.USER)
 
 
 def _compile(given: CustomPattern) -> Any:

@@ -7,7 +7,7 @@ from .vocabulary import is_public
 _SAID_BEFORE = re.compile(
     r"""(?: (?: versions? | vers[ãaõo]+e?s? | versi[óo]ne? | (?<![a-z])ver | (?<![a-z])rev(?:ision)?
               | release | build | firmware | patch\ level | section | se[çc][ãa]o | chapter | clause
-              | requirement | § | \bfixed\ in | \brv )
+              | requirement | \bcontrol | \bitem | § | \bfixed\ in | \brv )
             (?:\ (?:is|was|are|of|number|no|installed|detected|used|in\ use|instalada|atual))*
             [\s"':=.(>|\]]*
           | (?<![a-z0-9])v ) \Z""",
@@ -23,7 +23,7 @@ _SAID_AFTER = re.compile(
     re.IGNORECASE | re.VERBOSE,
 )
 _NETWORK_BEFORE = re.compile(
-    r"""\b(?: ip | ips | ipv4 | address(?:es)? | addr | endere[çc]o | hosts? | src | dst | peer | gateway
+    r"""\b(?<!BIG-)(?: ip | ips | ipv4 | address(?:es)? | addr | endere[çc]o | hosts? | src | dst | peer | gateway
             | target | client | source | at | on | via | inet | dns | nameserver | resolver )
         [\s"':=(]*\Z""",
     re.IGNORECASE | re.VERBOSE,
@@ -37,6 +37,12 @@ _ABOUT_VERSIONS = re.compile(
     r"version|vers[ãõ]|upgrad|updat(?:e|ing)\b|atualiz|prior\ to|earlier|affected|\d\.x\b|fixed|patched"
     r"|(?<![\d.])\d+\.\d+\.\d+(?![\d.]*\d)|[A-Za-z]\ <=?\ ",
     re.IGNORECASE,
+)
+_AFFECTED = re.compile(
+    r"(?i)\baffect(?:s|ing) \0|\0(?: (?:and|through|to) [\d.]+)? (?:are|is) affected"
+)
+_LISTED_AFTER = re.compile(
+    r"(?<![\d.])(\d+(?:\.\d+){3})(?:,? | ?[-/] ?|,? (?:and|or|e|ou|to|through) )\Z"
 )
 _NAME_BEFORE = re.compile(r"(?:(?<![\w.])[A-Z.][\w.+!-]*\)?[ ]){1,5}\(?\Z")
 _GLUED_BEFORE = re.compile(r"(?<![\w/.:-])(?P<name>[A-Za-z][\w.+-]*)(?P<glue>[/_:@-]|==|>=|~=)\Z")
@@ -73,13 +79,19 @@ def is_version(octets: list[int], before: str, after: str) -> bool:
         )
     if not small:
         return False
+    if octets[0] != 10 and _AFFECTED.search(f"{before[-12:]}\0{after}"):
+        return True
+    if listed := _LISTED_AFTER.search(before):
+        other = list(map(int, listed[1].split(".")))
+        if is_version(other, before[: listed.start()], "") and (octets[0] != 10 or other[0] == 10):
+            return True
     if _RANGE_BEFORE.search(before) and _ABOUT_VERSIONS.search(before):
         return (
             octets[0] != 10 or octets[3] == 0 or "version" in before.lower() or "<" in before[-4:]
         )
     if named := _NAME_BEFORE.search(before):
         words = named[0].split()
-        product = any(is_public(word) and not word.isupper() for word in words)
+        product = any(is_public(word) and (not word.isupper() or "-" in word) for word in words)
         if octets[0] == 10:
             return product and octets[3] == 0
         return (

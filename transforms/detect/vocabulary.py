@@ -22,6 +22,13 @@ _ABSTRACT = re.compile(
 )
 # Given names that the patterns above would take for ordinary words.
 _NAMES_ALL_THE_SAME = frozenset({"conceição", "assunção", "felicity", "natividade", "manning"})
+_INFLECTED = re.compile(r"(?:ed|ing|ly|ble|ful|ive|[ai]d[oa]|ou|nte)s?\Z")
+# Plain words that count as a part of a name when they stand beside another part.
+ALSO_NAMES = frozenset(
+    """amber april august best branch bridge case chart cross day field free good guest june key
+    king lead lock long low major march may north page park post power read real small south
+    strong west will young campo costa franco neto porto ramos rosa valente""".split()
+)
 # A word is common if it makes up this much of the dictionary's corpus.
 _COMMON_SHARE = 5e-6
 
@@ -64,16 +71,32 @@ def all_generic(text: str) -> bool:
 
 
 @cache
-def _common_words(language: str) -> frozenset[str]:
-    """From pyspellchecker's word counts, without the indexes for spelling that its class would build."""
+def _dictionary(language: str) -> tuple[dict[str, int], float]:
+    """pyspellchecker's word counts, without the indexes that its class would build, and their sum."""
     package = find_spec("spellchecker")
     assert package and package.origin
     packed = (Path(package.origin).parent / "resources" / f"{language}.json.gz").read_bytes()
     counts: dict[str, int] = json.loads(gzip.decompress(packed))
-    least = sum(counts.values()) * _COMMON_SHARE
-    return frozenset(word for word, count in counts.items() if count >= least)
+    total = sum(counts.values())
+    if language != "en":
+        least = total * _COMMON_SHARE
+        counts = {word: count for word, count in counts.items() if count >= least}
+    return counts, total
 
 
 def is_common(word: str, languages: tuple[str, ...] = ("en",)) -> bool:
     """A frequent word, which may be a name too: `mark`, `coelho`."""
-    return word.isalpha() and any(word.lower() in _common_words(name) for name in languages)
+    dictionaries = map(_dictionary, languages if word.isalpha() else ())
+    return any(
+        counts.get(word.lower(), 0) >= total * _COMMON_SHARE for counts, total in dictionaries
+    )
+
+
+def is_unheard_of(word: str) -> bool:
+    """Not a word of English or Portuguese, nor two of them joined: so probably a chosen name."""
+    word = word.lower()
+    if is_generic(word) or _INFLECTED.search(word) or word in _dictionary("en")[0]:
+        return False
+    halves = ((word[:cut], word[cut:]) for cut in range(2, len(word) - 1))
+    joined = any(len(word) > 5 and is_generic(first) and is_generic(last) for first, last in halves)
+    return not joined and not is_common(word, ("pt",))

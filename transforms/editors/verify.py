@@ -51,7 +51,9 @@ class Originals:
         self._phrases = Phrases(
             (text, kind)
             for kind, text in originals
-            if not entity_type(kind).spreads and len(text) >= _SHORTEST_ORIGINAL and re.search(r"[\d:/]", text)
+            if not entity_type(kind).spreads
+            and len(text) >= _SHORTEST_ORIGINAL
+            and re.search(r"[\d:/]", text)
         )
 
     def find(self, text: str) -> Iterator[Span]:
@@ -87,7 +89,9 @@ class Inspector(NamedTuple):
                     elif span.evidence in (Evidence.KNOWN, Evidence.USER):
                         verdict = if_known
                     else:
-                        verdict = Verdict.OTHER_RUN if digest in self.other_hashes else Verdict.LIKELY
+                        verdict = (
+                            Verdict.OTHER_RUN if digest in self.other_hashes else Verdict.LIKELY
+                        )
                     at = span.start if len(layer.text) == len(text) else None
                     found.setdefault((layer.text, span.start), (verdict, span.type, at))
         return list(found.values())
@@ -106,7 +110,9 @@ class Verifying(Pass):
         if found is None:
             found = self._inspector.inspect(handling, text)
             self._cache.put((handling, text), found, len(text))
-        for verdict, kind, at in sorted(found, key=lambda seen: seen[0] != Verdict.LEAK)[:_MOST_PER_TEXT]:
+        for verdict, kind, at in sorted(found, key=lambda seen: seen[0] != Verdict.LEAK)[
+            :_MOST_PER_TEXT
+        ]:
             line = 0 if path or at is None else self._lines + text.count("\n", 0, at) + 1
             sighting = Sighting(verdict, kind, ".".join(map(self.shown, path)), line)
             self.sightings[sighting] = self.sightings.get(sighting, 0) + max(count, 1)
@@ -117,5 +123,7 @@ class Verifying(Pass):
         """A name without the identifiers that may have been left in it."""
         for scanner in filter(None, (self._inspector.own, self._inspector.others)):
             spans = find(scanner, NAME, name).spans
-            name = apply_edits(name, (Edit(span.start, span.end, f"[{span.type}]") for span in spans))
+            name = apply_edits(
+                name, (Edit(span.start, span.end, f"[{span.type}]") for span in spans)
+            )
         return name

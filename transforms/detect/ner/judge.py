@@ -45,6 +45,14 @@ _OWNER_BEFORE = re.compile(
         [ ](?:the[ ])?\Z""",
     re.VERBOSE,
 )
+_PERSON_BEFORE = re.compile(
+    r"""(?i)\b(?: by | with | to | from | and | cc | ask(?:ed)? | call(?:ed)? | contact(?:ed)? | told
+        | thanks | hi | hey | por | com | para | pel[oa] | ao | e | t[ée]cnic[oa] | analista ),?[ ](?:[oa][ ])?\Z""",
+    re.VERBOSE,
+)
+_PERSON_AFTER = re.compile(
+    r"['’]s |,? (?:then |later |also )?(?:\w+ed|\w+[oie]u|said|says|wrote|told|sent|found|ran|will|from|disse|fez)\b"
+)
 _PLACE_BEFORE = re.compile(
     r"(?i)\b(?:in|at|from|near|em|de|do|da|no|na|para)[ ](?:the[ ])?\Z|,[ ]\Z"
 )
@@ -65,6 +73,8 @@ def names_in(
 
 
 def _proper_noun(segment: str, entity: Entity, languages: tuple[str, ...]) -> str | None:
+    if all_generic(segment[entity.start : entity.end]):
+        return None
     start, end = _whole_name(segment, entity)
     value, before = segment[start:end], segment[max(start - 40, 0) : start]
     words = re.findall(r"[^\W_]+", value)
@@ -76,11 +86,18 @@ def _proper_noun(segment: str, entity: Entity, languages: tuple[str, ...]) -> st
     advisory = _ADVISORY.search(segment) is not None
     single = len(words) == 1
     if entity.type == "PERSON":
-        if single:
-            ordinary = is_common(value, languages) or advisory or after_product
-            doubtful = value.isupper() or (ordinary and entity.score < _SURE)
-            return None if doubtful or segment.startswith(" #", end) and advisory else value
-        return None if after_product and advisory else value
+        acts = _PERSON_BEFORE.search(before) or _PERSON_AFTER.match(segment, end)
+        if not single:
+            product = advisory or any(map(is_public, words)) or all(map(is_common, words))
+            return (
+                value if acts or not product or (entity.score >= _SURE and not advisory) else None
+            )
+        if value.isupper() or segment.startswith(("=", " #") if advisory else "=", end):
+            return None
+        ordinary = advisory or after_product or is_common(value, languages)
+        if acts:
+            return value if entity.score >= _SURE or not ordinary else None
+        return value if entity.score >= _SURE and not (advisory or after_product) else None
     if is_public(words[0]) or after_product:
         return None
     if entity.type == "LOCATION":

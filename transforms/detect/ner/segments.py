@@ -11,7 +11,7 @@ from functools import lru_cache
 from ....schemas.spans import Edit, Span, apply_edits
 from ..disguises import undisguised, unwrapped
 from ..rule import BLANK
-from ..vocabulary import is_common, is_generic
+from ..vocabulary import is_common, is_generic, is_unheard_of
 
 MASK = "#"
 
@@ -29,6 +29,12 @@ _WORD = re.compile(
     r"(?<![\w\u0300-\u036f])[^\W\d_][^\W\d_\u2e80-\uffff]*+(?:[\u0300-\u036f]+[^\W\d_]*)*"
 )
 _CAMEL_CASE = re.compile(r"(?!Ma?c|D[ei]|L[ae]|Van)[A-Z]+[a-z]+[A-Z]")
+_CHAT = re.compile(
+    r"(?<![\w/.-])(?:i|i'm|it's|my|me|we|you|she|he|hey|hi|pls|thanks|oi|olá|eu|meu|minha|el[ae]|aqui|falei)[ ,]"
+)
+_WORDS = re.compile(
+    r"(?<![^\s(])[^\W\d_]{3,}+(?=[\s,?!)]|\.?\Z)(?:[ ][^\W\d_]{3,}+(?=[\s,?!)]|\.?\Z))*+"
+)
 _SHOUTED = re.compile(r"(?<![\w/-])[A-ZÀ-Þ]{3,}+(?:,?[ ](?:D[AEO]S?[ ])?[A-ZÀ-Þ]{3,}+)++(?![\w/-])")
 
 
@@ -44,6 +50,8 @@ def segments(text: str, found: Iterable[Span], *, names_only: bool = True) -> It
 
 
 def _segment(sentence: str, names_only: bool) -> str | None:
+    if names_only and sentence.islower() and _CHAT.search(sentence):
+        sentence = _WORDS.sub(_as_names, sentence)
     if names_only and not any(map(_may_be_name, _WORD.findall(sentence))):
         return None
     if names_only:
@@ -74,3 +82,16 @@ def _in_title_case(shouted: re.Match[str]) -> str:
     ):
         return shouted[0]
     return re.sub(r"\bD[aeo]s?\b", lambda particle: particle[0].lower(), shouted[0].title())
+
+
+def _as_names(run: re.Match[str]) -> str:
+    """Chat has no capitals, and the model goes by them. Unusual words get one."""
+    words = run[0].split(" ")
+    odd = [is_unheard_of(word) for word in words]
+    beside = (any(odd[max(n - 1, 0) : n + 2]) for n in range(len(words)))
+    return " ".join(
+        word.title()
+        if not is_generic(word) and (near or not is_common(word, ("en", "pt")))
+        else word
+        for word, near in zip(words, beside, strict=True)
+    )

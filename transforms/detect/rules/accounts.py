@@ -3,9 +3,10 @@
 import re
 from collections.abc import Iterator
 
+from ..domains import registered_domain
 from ..labels import is_placeholder
 from ..rule import BLANK, Found, Match, Rule, after, before, groups
-from ..vocabulary import all_generic, is_common, is_generic, is_plain
+from ..vocabulary import all_generic, is_common, is_generic, is_plain, is_unheard_of
 
 USER = r"[^\W](?:[\w.$-]{0,62}[\w$])?"
 _BARE = r"""[^\s"'`]{0,127}[^\s"'`.,;:)]"""
@@ -27,7 +28,7 @@ _BUILT_IN_DOMAINS = re.compile(
     r"(?i)authority|autoridade|builtin|service|apppool|nt|hk(?:ey_\w+|lm|cu|cr|u)|system32|syswow64|windows"
     r"|software|system|users|files|microsoft|currentversion|sysvol|netlogon"
 )
-_STOCK_ACCOUNTS = (
+STOCK_ACCOUNTS = (
     "root",
     "admin",
     "administrator",
@@ -41,17 +42,18 @@ _STOCK_ACCOUNTS = (
 )
 
 
-def _real(match: Match) -> Iterator[Found]:
+def real_groups(match: Match) -> Iterator[Found]:
     """The groups, less placeholders such as `<password>` and `$PASS`."""
     return (
         found for found in groups(match) if not is_placeholder(match.string[found[0] : found[1]])
     )
 
 
-def _looks_chosen(word: str) -> bool:
+def looks_chosen(word: str) -> bool:
     """Whether this cannot be the next word of a sentence."""
     if re.fullmatch(
-        r"[\d.]{1,3}|[A-Za-z]+(?:[/-][A-Za-z]+)+|\(.*|\w+\(\)?|v?[\d.]+\.\d+|\w+://.*", word
+        r"[\d.]{1,3}|[A-Za-z]+(?:[/-][A-Za-z]+)+|\(.*|\w+\(\)?|v?[\d.]+\.\d+|\w+://.*|[a-z]+[.,;]\|.*",
+        word,
     ):
         return False
     return not all_generic(word) and not word.isalpha()
@@ -63,22 +65,16 @@ def _user_in_prose(match: Match) -> bool:
         match["quote"]
         or re.search(r"(?i)(?:as|como)\s+(?:the\s+)?\Z", before(match, 12))
         and name.islower()
-        and name in _STOCK_ACCOUNTS
+        and name in STOCK_ACCOUNTS
     ):
         return not re.search(r"\.(?:php|\w?html?|aspx?|jsp)\Z", name)
     if re.fullmatch(r"[A-Za-z]+(?:-[A-Za-z]+)+|[\d.]+", name):
         return bool(re.match(r"(?i)(?:svc|adm|srv|sa)-", name))
     if not name.isalpha():
         return not all_generic(name) or bool(re.search(r"[_\d]", name)) and not is_generic(name)
-    if name in _STOCK_ACCOUNTS[:1]:
+    if name in STOCK_ACCOUNTS[:1]:
         return True
-    return (
-        name.islower()
-        and len(name) > 2
-        and not is_generic(name)
-        and not is_common(name, ("en", "pt"))
-        and not re.search(r"(?:ed|ing|ly|ble|ful|ive|ers?|[ai]d[oa]|ou|nte)s?\Z", name)
-    )
+    return (name.islower() or name.isupper()) and len(name) > 2 and is_unheard_of(name)
 
 
 def _password_in_prose(match: Match) -> bool:
@@ -93,7 +89,7 @@ def _password_in_prose(match: Match) -> bool:
         and not is_generic(word)
         and not is_common(word, ("en", "pt"))
     )
-    return _looks_chosen(word) or bool(
+    return looks_chosen(word) or bool(
         said and not re.search(r"(?:ed|ing|ly|ble|ive|[ai]d[oa]|ca|co|en)\Z", word)
     )
 
@@ -112,11 +108,11 @@ def _is_login_pair(match: Match) -> bool:
         return False
     if re.fullmatch(r"(?i)https?|mailto|cpe|cvss|[a-z]", user):
         return False
-    stock = user.lower() in _STOCK_ACCOUNTS
+    stock = user.lower() in STOCK_ACCOUNTS
     return (
         stock
         or user == password
-        or _looks_chosen(password)
+        or looks_chosen(password)
         or not (all_generic(user) or all_generic(password))
     )
 
@@ -124,7 +120,7 @@ def _is_login_pair(match: Match) -> bool:
 def _listed_logins(match: Match) -> Iterator[Found]:
     pair = re.compile(rf"(?m)^[ \t*-]*+({USER})(?::|[ ]?/[ ]?)([^\s/]\S*)?[ \t\r]*$")
     for line in pair.finditer(match.string, *match.span("lines")):
-        if line[2] or not is_plain(line[1]) or line[1] in _STOCK_ACCOUNTS:
+        if line[2] or not is_plain(line[1]) or line[1] in STOCK_ACCOUNTS:
             yield *line.span(1), "USERNAME"
         if line[2]:
             yield *line.span(2), "PASSWORD"
@@ -155,10 +151,29 @@ def _windows_account(match: Match) -> Iterator[Found]:
         yield *match.span("USERNAME"), "HOSTNAME" if match["USERNAME"].endswith("$") else "USERNAME"
 
 
+def _is_login_before_host(match: Match) -> bool:
+    user, password = match["USERNAME"], match["PASSWORD"] or match["PASSWORD_2"]
+    address = (
+        match["PASSWORD_2"]
+        and re.fullmatch(r"[\w.+-]+", password)
+        and "." in (match["HOSTNAME_2"] or "")
+    )
+    if address and (is_generic(user) or user == "mailto") and user not in STOCK_ACCOUNTS:
+        return False
+    return match["HOSTNAME_2"] != "sha256"
+
+
+def _is_mention(match: Match) -> bool:
+    name = match["USERNAME"] or match["USERNAME_2"]
+    if "." in name:
+        return not all_generic(name) and registered_domain(name) is None
+    return is_unheard_of(name) if name.isalpha() else not all_generic(name)
+
+
 RULES = (
     Rule(
         "user-in-auth-log",
-        trigger=r"user|for \S+ from|sudo|\(to |by \S+\(uid|password changed|su for|/dev/",
+        trigger=r"user|for \S+ from|sudo|\(to |by \S+\(uid|password changed|su for|/dev/|\]: \(",
         pattern=rf"""(?: \b(?:[Ii]nvalid|[Ii]llegal|authenticating|[Uu]nknown|for|from|of|session:|add|delete|new)[ ]user[ ]["']?(?P<USERNAME>{USER})
                            (?=["']?(?:[ ](?:from|by|\[|\d|to[ ]|not[ ]|port)|\(uid|\.?[ \r]*$))
                       | \b(?:password|publickey|none|keyboard-interactive(?:/pam)?|gssapi-with-mic|failures|session:[^\n]{{0,40}}?)[ ]for[ ](?P<USERNAME_2>{USER})(?=[ ]from[ ]|[ ]\[)
@@ -167,6 +182,8 @@ RULES = (
                       | \(to[ ](?P<USERNAME_5>{USER})\)[ ](?P<USERNAME_6>{USER})[ ]on
                       | \bsu[ ]for[ ](?P<USERNAME_7>{USER})[ ]by[ ](?P<USERNAME_8>{USER})
                       | \bpassword[ ]changed[ ]for[ ](?P<USERNAME_9>{USER})
+                      | \]:[ ]\((?P<USERNAME_13>{USER})\)[ ](?:CMD|MAIL|LIST|REPLACE|RELOAD|BEGIN|END)
+                      | \b[Uu]ser(?:name)?[ ]?[<\[(](?P<USERNAME_14>(?!s\)){USER})[>\])]
                       | \bnew[ ](?:user|group):[ ]name=(?P<USERNAME_10>{USER})
                       | [+-][ ]/dev/\S{{1,12}}[ ](?P<USERNAME_11>{USER}):(?P<USERNAME_12>{USER}) )""",
         confirm=lambda match: (
@@ -190,7 +207,7 @@ RULES = (
                       | \b(?:logg?(?:ed)?[ ]?(?:in|on)|signed[ ]in|authenticated|(?:logad|autenticad)[oa])[ ](?:as|como) )
                     \s{{1,4}}(?P<quote>["'`])?(?P<USERNAME>{USER})(?(quote)(?P=quote)|(?![\w(/\\@:=]))""",
         confirm=_user_in_prose,
-        read=_real,
+        read=real_groups,
         examples=(
             "user «USERNAME:kokafor» and account '«USERNAME:backup»', a conta «USERNAME:svc_erp»",
             "the user interface, a user account, user-supplied data, account lockout, user enumerates",
@@ -199,7 +216,7 @@ RULES = (
     Rule(
         "user-in-home-path",
         trigger=r"[/\\](?:home|users|documents and settings|usu\S+rios|mail|crontabs)[/\\]",
-        pattern=rf"""(?: (?i:\\(?:Users|Documents[ ]and[ ]Settings|Usu[áa]rios)\\{{1,4}})(?P<USERNAME>{USER}(?:(?:[ ][\w.]{{1,30}}){{1,3}}(?=\\))?)
+        pattern=rf"""(?: (?i:(?:\\|(?<=:)/)(?:Users|Documents[ ]and[ ]Settings|Usu[áa]rios)[\\/]{{1,4}})(?P<USERNAME>{USER}(?:(?:[ ][\w.]{{1,30}}){{1,3}}(?=[\\/]))?)
                       | (?:(?<![\w.])|(?<=/export)|(?<=/usr)|(?<=/mnt/c))/(?:home|Users|var/(?:spool/)?mail|var/spool/cron/crontabs)/(?P<USERNAME_2>{USER}) )""",
         confirm=lambda match: (
             (name := (match["USERNAME"] or match["USERNAME_2"]).lower()).split()[0]
@@ -245,13 +262,13 @@ RULES = (
     Rule(
         "password-in-prose",
         trigger=r"pass|senha|contrase",
-        pattern=rf"""(?i: \b(?:password|passphrase|passwd|senha|contraseña)
+        pattern=rf"""(?i: (?<!/)\b(?:password|passphrase|passwd|senha|contraseña)
                       (?:[ ](?:for|of|d[aeo])(?:[ ]\S{{1,40}}){{1,3}}?(?=[ ](?:is|was|é|era)\b))?
                       (?:[ ](?:padrão|temporária|provisória|inicial|atual|nova))?
                       (?P<verb>(?:[ ](?:is|was|of|to|é|era|foi|para|es|set|reset|changed|now|still|alterada|redefinida|trocada)){{1,4}}:?)? )
                     \s{{1,4}}{_QUOTED_OR_BARE}""",
         confirm=_password_in_prose,
-        read=_real,
+        read=real_groups,
         examples=(
             'with password "«PASSWORD:blue door»"; a senha era «PASSWORD:Fak3#2024».',
             "the password for kim was reset to «PASSWORD:Wint3r!»",
@@ -264,9 +281,9 @@ RULES = (
         pattern=rf"""(?i:\b(?:user(?:name)?|account|as|usu[áa]rio|login))\s{{1,4}}["'`]?(?P<USERNAME>{USER})["'`]?,?\s{{1,4}}
                     (?i:(?:with|and|com|e)\s{{1,4}}(?:(?:the|an?)\s)?(?:empty[ ]|blank[ ])?(?:password|senha))\b""",
         confirm=lambda match: (
-            match["USERNAME"] in _STOCK_ACCOUNTS[:5] or not is_plain(match["USERNAME"])
+            match["USERNAME"] in STOCK_ACCOUNTS[:5] or not is_plain(match["USERNAME"])
         ),
-        read=_real,
+        read=real_groups,
         examples=("as user «USERNAME:oracle» with password", "the user name and password"),
     ),
     Rule(
@@ -279,7 +296,7 @@ RULES = (
             _is_login_pair(match)
             and (":" in match[0][-len(match["PASSWORD"]) - 2 :] or "/" not in match["PASSWORD"])
         ),
-        read=_real,
+        read=real_groups,
         examples=(
             "default credentials («USERNAME:admin»:«PASSWORD:admin») work",
             "Login with «USERNAME:kim»/«PASSWORD:Fak3pw!» to start",
@@ -297,34 +314,38 @@ RULES = (
         ),
     ),
     Rule(
-        "login-option",
-        trigger=r" -u ?\S| -l \S|--user|/user:",
-        pattern=rf"""(?: \b(?:mysql\w*|mariadb|psql|pg_dump|curl|wget|smbclient|smbmap|rpcclient|sudo|crackmapexec|cme|nxc|netexec|evil-winrm
-                          |mongo\w*|sqlcmd|ldapsearch|docker[ ]login|redis-cli|ftp|svn)\b[^\n|;]{{0,200}}?[ ]-[uU][ ]?
-                      | \b(?:ssh|hydra|rlogin)\b[^\n|;]{{0,200}}?[ ]-l[ ] | [ ]--user(?:name)?[ =] | [ ]/user: )
-                    ["']?(?:[\w.-]{{1,63}}\\)?(?P<USERNAME>{USER}(?:@[\w.-]{{1,100}}+)?)(?:[:%](?!//)(?P<PASSWORD>[^\s"']{{1,128}}+)|(?![\w:]))""",
-        read=_real,
+        "stock-login",
+        trigger=r"(?:root|admin\w*|guest|postgres|sa|tomcat|oracle)[:/]",
+        pattern=rf"""(?<![^\s("'`])(?P<USERNAME>(?i:root|admin(?:istra[dt]or)?|guest|postgres|sa|tomcat|oracle))
+                    [:/](?P<PASSWORD>(?=[^\s/]*[A-Z!@\#$%*])[^\s/"'`:.]{{5,64}}+)(?![/:]|\.\w)(?<![,;)])""",
+        confirm=lambda match: looks_chosen(match["PASSWORD"]),
+        read=real_groups,
         examples=(
-            "curl -s -u '«USERNAME:kim»:«PASSWORD:a#b»' x",
-            "mysql -u«USERNAME:app» db",
-            "sort -u list",
+            "as did «USERNAME:admin»/«PASSWORD:Fak3pw».",
+            "admin/Login.php tomcat:9-jre11 root:wheel",
         ),
     ),
     Rule(
-        "password-option",
-        trigger=r" -[pwa] ?\S|-pass|/pass|securestring|identified by|net use|secret \d|password \d",
-        pattern=rf"""(?: \b(?:mysql\w*|mariadb)\b[^\n|;]{{0,200}}?[ ]-p(?![ ])
-                      | \b(?:sshpass|crackmapexec|cme|nxc|netexec|evil-winrm|hydra|smbmap|mongo\w*|docker[ ]login|az[ ]login|psexec)\b[^\n|;]{{0,200}}?[ ]-p[ ]?(?![a-z]+\b[ ]-)
-                      | \bsqlcmd\b[^\n|;]{{0,200}}?[ ]-P[ ]? | \bldap\w+\b[^\n|;]{{0,200}}?[ ]-w[ ]? | \bredis-cli\b[^\n|;]{{0,200}}?[ ]-a[ ]
-                      | [ ](?i:--?(?:\w+-)?pass(?:word|wd)?[ ](?!-)|/pass(?:word)?:) | (?i:ConvertTo-SecureString[ ](?:-String[ ])?(?!-))
-                      | (?i:\bidentified[ ]by[ ](?=["'])) | (?i:\bnet[ ]user[ ](?P<USERNAME>{USER})[ ](?![/*]))
-                      | \b(?:enable|username[ ]\S{{1,64}}(?:[ ]privilege[ ]\d+)?)[ ](?:secret|password)[ ]\d[ ] )
-                    (?: (?P<quote>["'])(?P<PASSWORD>[^\n]{{1,128}}?)(?P=quote) | (?P<PASSWORD_2>[^\s"';]{{1,128}}+) )""",
-        read=_real,
+        "login-before-host",
+        trigger=r":\S+@\w",
+        pattern=rf"""(?<![^\s("'`=])(?:(?P<HOSTNAME>[\w.-]{{1,100}}+)/)?(?P<USERNAME>(?>{USER})):(?!//)
+                    (?: '(?P<PASSWORD>[^'\n]{{1,128}}+)' | (?P<PASSWORD_2>[^\s/'"<>]{{1,128}}) )
+                    @(?P<HOSTNAME_2>(?=[\d.]*[A-Za-z])[\w.-]{{0,100}}\w)?(?<![\s])(?=\d|(?<!@))""",
+        confirm=_is_login_before_host,
+        read=real_groups,
         examples=(
-            "mysql -p«PASSWORD:Fak3» db; sshpass -p '«PASSWORD:a b»' ssh",
-            "net user «USERNAME:kim» «PASSWORD:Fak3!» /add",
-            "mysql -p db; mkdir -p dir; tool --password $PASS",
+            "«HOSTNAME:zorvia»/«USERNAME:kim»:'«PASSWORD:a@ b»'@10.0.0.1 «USERNAME:ops»:«PASSWORD:Fak3!»@«HOSTNAME:orion»",
+            "mailto:kim@acme.com Contact:kim1@acme.com nginx:1.25@sha256",
+        ),
+    ),
+    Rule(
+        "mention",
+        trigger=r"(?:^|[\s(])@[a-z]",
+        pattern=r"(?<![^\s(])@(?P<USERNAME>[a-z][\w.-]{1,40}+)(?<![.-])(?![/(:{\w])|(?<![^\s(])@(?P<USERNAME_2>[a-z][\w.-]{1,40}\w)(?=[.:]\s)",
+        confirm=_is_mention,
+        examples=(
+            "cc @«USERNAME:kim.okafor» and @«USERNAME:nokafor».\n",
+            "@param @echo off @types/node @acme.com",
         ),
     ),
 )

@@ -186,6 +186,14 @@ RULES = (
         ),
     ),
     Rule(
+        "mac-unpadded",
+        trigger=r"(?:[0-9a-f]{1,2}:){5}[0-9a-f]",
+        pattern=r"(?<![\w:])(?P<MAC_ADDRESS>(?=[\d:]{0,16}[a-f])[0-9a-f]{1,2}(?::[0-9a-f]{1,2}){5})(?![\w:])",
+        confirm=_is_device,
+        evidence=Evidence.SHAPE,
+        examples=("at «MAC_ADDRESS:0:1b:44:1:3a:b7» on en0, 1:2:3:4:5:6",),
+    ),
+    Rule(
         "mac-netfilter",
         trigger=r"mac=",
         pattern=rf"""MAC=(?P<MAC_ADDRESS>{_HEX2}(?::{_HEX2}){{5}}):
@@ -202,7 +210,7 @@ RULES = (
     Rule(
         "port-after-protocol",
         trigger=r"(?:tcp|udp|tls|ssl)[/: ]+\d",
-        pattern=rf"""(?i)\b(?:(?:tcp|udp)(?:/|:[ ]?|[ ])|(?:tls|ssl)/(?=\d\d))(?!0\b)(?P<ports>{_PORT_LIST})
+        pattern=rf"""(?i)\b(?<!\d/)(?:(?:tcp|udp)(?:/|:[ ]?|[ ])|(?:tls|ssl)/(?=\d\d))(?!0\b)(?P<ports>{_PORT_LIST})
                     {_NOT_A_PORT_AFTER}(?![ ](?:packets|connections|\d))""",
         read=_ports,
         examples=("allow TCP «PORT:445» and udp/«PORT:161»", "tcp 0 0, TCP 10.0.0.1, TLS/1.2"),

@@ -38,17 +38,19 @@ def _name_part(match: Match) -> Iterator[Found]:
         if not all_generic(value):
             yield start, end, "ORGANIZATION"
     # A lone `O=` may be anything, so it has to stand among other parts.
-    elif key != "O" or re.search(
-        rf"\b(?:{_KEYS})[ ]?=", before(match, 150) + match.string[end : end + 150]
+    elif (
+        key != "O"
+        or not words[0].isdigit()
+        and re.search(rf"\b(?:{_KEYS})[ ]?=", before(match, 150) + match.string[end : end + 150])
     ):
         host = re.search(r" on (\S+)\Z", value)
-        yield start, start + (host.start(1) - 1 if host else len(value)), "ORGANIZATION"
+        yield start, start + (host.start() if host else len(value)), "ORGANIZATION"
         if host:
             yield start + host.start(1), end, "HOSTNAME"
 
 
 def _hex_email(match: Match) -> Iterator[Found]:
-    address = re.search(rb"[!-~]+@[!-~]+", bytes.fromhex(match["hex"]))
+    address = re.search(rb"[\w.+-]+@\w[\w.-]+", bytes.fromhex(match["hex"]))
     if address:
         yield *match.span("hex"), "EMAIL_ADDRESS", address[0].decode()
 
@@ -75,7 +77,7 @@ RULES = (
             "CN=«HOSTNAME:orion»,O=«ORGANIZATION:Zorvia, Inc.»,L=Springfield,ST=Ohio,C=US",
             "/C=BR/O=«ORGANIZATION:Banco Zorvia»/CN=*.«HOSTNAME:zorvia.com»",
             "CN=«PERSON:Kim Okafor»,CN=Users,DC=«HOSTNAME:zorvia»,DC=local",
-            "set O=2 and CN=localhost",
+            "set O=2 in the file, or use CN=localhost",
         ),
     ),
     Rule(

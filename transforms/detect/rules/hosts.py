@@ -6,10 +6,12 @@ from collections.abc import Iterator
 from ....schemas.spans import Evidence
 from ..domains import is_machine_like, judge, registered_domain
 from ..rule import Found, Match, Rule, after, before, groups
-from ..vocabulary import all_generic, is_generic, is_plain, is_public
+from ..vocabulary import all_generic, is_generic, is_plain, is_public, is_unheard_of
+from .web import is_algorithm
 
 NAME = r"[A-Za-z0-9](?:[\w.-]{0,251}[A-Za-z0-9])?"
 _LABEL = r"[\w\u0300-\u036f-]{1,63}+"
+_DEFANGED_DOT = r"[ ]?[\[({](?:\.|dot)[\])}][ ]?"
 _MONTH = "(?:Jan|Feb|Fev|Mar|Apr|Abr|May|Mai|Jun|Jul|Aug|Ago|Sep|Set|Oct|Out|Nov|Dec|Dez)"
 _ROLES = "srv|svr|server|dc|ws|wks|nb|pc|vm|fw|sw|rtr|db|sql|web|app|mail|mx|ns|fs|nas|esx|node|host|gw|lb|vpn|bkp|prd|prod|hml|proxy"
 
@@ -17,9 +19,15 @@ _SAID_TO_BE_HOST = re.compile(
     r"""(?: \b(?: hosts? | hostname | domains? | dom[íi]nios? | fqdn | servers? | servidor | resolves? | resolved
               | resolving | contact(?:ed|s|ing)? | (?:connect|beacon|redirect|request|traffic|login)\w*\ to
               | ping | dig | nslookup | ssh | curl | wget | visit(?:ed|s)? | website | site | zone | query
-              | machine | workstation | esta[çc][ãa]o | report\ for | c2 | ns | mx | cname | dns | sni )
+              | machine | workstation | esta[çc][ãa]o | report\ for | c2 | c&c | callback | accessed | acessou | blocked | hosted\ (?:on|at)
+              | (?:download|fetch|serv)\w*\ from | ns | mx | cname | dns | sni )
             [\s:="'`(]{1,4} | \*\. | \\\\ ) \Z""",
     re.IGNORECASE | re.VERBOSE,
+)
+
+
+_ENDS_SUBJECT = re.compile(
+    r"[.,;]?\s*\Z|[.,;]\s| \(| (?:was|is|has|had|and|at|on|to|went|\w+ed|foi|est[áa]|e|em|n[ao]|\w+[oi]u)\b"
 )
 
 
@@ -27,10 +35,8 @@ def _dotted(match: Match) -> Iterator[Found]:
     start, name = match.start(), match[0]
     stripped = name.lstrip("-")
     start, name = start + len(name) - len(stripped), stripped.rstrip("-_")
-    preceding = before(match, 40)
-    if "." not in name.strip(".") or (
-        preceding[-1:] == "@" and re.search(r"(?i)ssh\.|liu\.se", name)
-    ):
+    preceding = before(match, 60)
+    if "." not in name.strip(".") or is_algorithm(preceding, name):
         return
     if name.lower().endswith((".in-addr.arpa", ".ip6.arpa")):
         return
@@ -48,6 +54,13 @@ def _dotted(match: Match) -> Iterator[Found]:
     called = after(match, 2)[:1] == "(" and name.count(".") == 1 and not name.endswith(".com")
     if verdict == "host" and not called and name.lower() != "localhost.localdomain":
         yield start, start + len(name), "HOSTNAME"
+
+
+def _defanged(match: Match) -> Iterator[Found]:
+    """Nobody defangs a file's name."""
+    name = re.sub(_DEFANGED_DOT, ".", match[0], flags=re.IGNORECASE)
+    if name != match[0] and registered_domain(name):
+        yield *match.span(), "HOSTNAME", name
 
 
 def _ends_host(name: str) -> bool:
@@ -72,6 +85,12 @@ def _not_a_level(match: Match) -> bool:
 
 def _named_in_prose(match: Match) -> bool:
     name = match["HOSTNAME"]
+    if (
+        re.search(r"(?:[A-Z]\w+ )\Z", before(match, 20))
+        and match[0][0].isupper()
+        and not match[0].startswith("Host")
+    ):
+        return False  # `HTTP Server 'mod_cache'` is a product and its part.
     if match["quote"]:
         return "." not in name and not is_public(name) and not (is_plain(name) and name.istitle())
     parts = re.split(r"[-_]", name)
@@ -83,7 +102,14 @@ def _named_in_prose(match: Match) -> bool:
         return True
     if len(parts) > 1:
         return any(re.fullmatch(_ROLES, part.lower()) for part in parts) and not all_generic(name)
-    return name.isupper() and len(name) > 4 and not is_generic(name)
+    if name.isupper():
+        return len(name) > 4 and not is_generic(name)
+    return (
+        len(name) > 3
+        and name.isalpha()
+        and bool(_ENDS_SUBJECT.match(after(match)))
+        and is_unheard_of(name)
+    )
 
 
 def _container(match: Match) -> Iterator[Found]:
@@ -108,6 +134,15 @@ RULES = (
             "run.sh main.py README.md libz.so user.name host.id rc.local sources.list.d",
             "java.net.URL System.IO ASP.NET os.path.join org.apache.commons.io e.g. i.e.",
             "it failed.It was jquery.min.js and backup.tar.zip",
+        ),
+    ),
+    Rule(
+        "host-defanged",
+        trigger=r"[\[({](?:\.|dot)[\])}]",
+        pattern=rf"(?i)(?<![\w.\])}}-])(?:{_LABEL}(?:\.|{_DEFANGED_DOT})){{1,10}}(?=[a-z]){_LABEL}",
+        read=_defanged,
+        examples=(
+            "«HOSTNAME:update(.)zip» and «HOSTNAME:a.zorvia [dot] sh», not setup.sh or a[.]exe",
         ),
     ),
     Rule(
@@ -159,7 +194,7 @@ RULES = (
     Rule(
         "host-in-unc-path",
         trigger=r"\\\\\w",
-        pattern=r"(?<![\w:\\$%)}])\\\\(?:\\\\)?(?P<HOSTNAME>[A-Za-z0-9][\w.-]{1,252}+)(?=\\|\s|$)",
+        pattern=r"(?<![\w:\\$%)}\ufffc])\\\\(?:\\\\)?(?P<HOSTNAME>[A-Za-z0-9][\w.-]{1,252}+)(?=\\|\s|$)",
         confirm=lambda match: (
             not re.fullmatch(r"(?i)x[0-9a-f]{2,4}|u[0-9a-f]{4}|pipe|device", match[1])
         ),
@@ -171,7 +206,7 @@ RULES = (
         trigger=r"220[ -]|250[ -]|helo |ehlo |(?:linux|bsd|darwin|sunos) \S+ \d|smtp|received:|report for",
         pattern=rf"""(?<![\w.])(?: 220[ -](?P<HOSTNAME>{NAME})[ ](?:E?SMTP|LMTP|FTP[ ]server|Microsoft[ ]ESMTP)
                       | 250[ -](?P<HOSTNAME_2>{NAME})[ ]Hello
-                      | (?:EHLO|HELO)[ ](?!command|request|and\b|or\b)(?P<HOSTNAME_3>{NAME})(?=[\s)]*$|\))
+                      | (?:EHLO|HELO)[ ](?!command|request|response|reply|and\b|or\b)(?P<HOSTNAME_3>{NAME})(?=[\s)]*$|\))
                       | (?:Linux|FreeBSD|OpenBSD|Darwin|SunOS)[ ](?P<HOSTNAME_4>{NAME})[ ]\d+\.\d+[\w.+-]{{0,60}}+[ ](?:\#\d|Darwin|FreeBSD|GENERIC|Generic)
                       | Received:[ ](?:from|by)[ ](?P<HOSTNAME_5>{NAME})
                       | by[ ](?P<HOSTNAME_6>{NAME})(?=\s+\([^()\n]{{1,80}}\)\s+with[ ](?:E?SMTP|Microsoft[ ]SMTP))

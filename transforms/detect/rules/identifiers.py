@@ -35,7 +35,13 @@ def _cpe(match: Match) -> Iterator[Found]:
 def _is_cpf(match: Match) -> bool:
     """A tenth of a percent of all numbers pass the check, so bare digits need the word too."""
     said = re.search(r"(?i)cpf", before(match, 30))
-    return bool(said) or ("-" in match[0] and (is_cpf(match[0]) or match[0].count(".") == 2))
+    usual = "-" in match[0] and match[0].count(".") == 2
+    spaced = (
+        len(match[0]) == 14
+        or "-" in match[0]
+        or re.search(r"(?i)documento|titular", before(match, 30))
+    )
+    return bool(said or usual or (spaced and is_cpf(match[0])))
 
 
 def _is_cnpj(match: Match) -> bool:
@@ -69,7 +75,8 @@ def _phone(match: Match) -> Iterator[Found]:
     if text[0] != "+" and previous and is_public(previous[1]) and not _PHONE_CUE.search(preceding):
         return
     formatted = re.fullmatch(
-        r"\(0?\d{2,4}\) ?\d[\d ]{2,5}[- ]?\d{4}|\d{3}([-.])\d{3}\1\d{4}|\d\d 9\d{4}-\d{4}", text
+        r"\(0?\d{2,4}\) ?\d[\d ]{2,5}[- ]?\d{4}|\d{3}([-.])\d{3}\1\d{4}|\d\d 9\d{4}-\d{4}|0800[ -]\d{3}[ -]\d{4}",
+        text,
     )
     said = _PHONE_CUE.search(preceding)
     while text[0] == "+" or formatted or said:
@@ -119,8 +126,8 @@ RULES = (
     ),
     Rule(
         "cpf",
-        trigger=r"\d{3}\.?\d{3}\.?\d{3}[-.]?\d\d",
-        pattern=r"(?<![\w.-])(?P<BR_CPF>\d{3}\.?\d{3}\.?\d{3}[-.]?\d\d)(?![\w-]|\.\d)",
+        trigger=r"\d{3}[. ]?\d{3}[. ]?\d{3}[-./ ]?\d\d",
+        pattern=r"(?<![\w.-])(?P<BR_CPF>\d{3}[. ]?\d{3}[. ]?\d{3}[-./ ]?\d\d)(?![\w-]|\.\d)",
         confirm=_is_cpf,
         examples=(
             "«BR_CPF:111.444.777-35», CPF nº «BR_CPF:11144477735»",

@@ -3,9 +3,11 @@
 import re
 from collections.abc import Iterator
 
-from ..labels import LABEL_TRIGGER, find_by_label, type_of_label
+from ..labels import ACTOR, LABEL_TRIGGER, SERVER, find_by_label, type_of_label
 from ..rule import BLANK, Found, Match, Rule, before
 from ..vocabulary import all_generic, is_common
+from .accounts import looks_chosen
+from .people import FULL_NAME
 
 _LONGEST = 2048
 # Matched against the reversed text before a separator.
@@ -18,17 +20,35 @@ _AFTER_EQUALS = re.compile(
     r"""(?:[^\s"'&;<>\\]|[&;](?![\w .-]{1,40}=|\s|$|amp;)|\\(?![nrt"'])|['"<>](?=[^\W_]))*+"""
 )
 _TO_LINE_END = re.compile(r"[^\n\r\t|]*+")
-_FIELD_END = re.compile(r"""[ ]{2}|[,;]\s|\.\s|\s\(|\s<|\s[\w.-]+[:=]|\s-\s|\s\#|\\[nr]|</""")
+_FIELD_END = re.compile(r"""[ ]{2}|[,;]\s|\.\s|\s\(|\s<|[ \t][\w.-]+[:=]|\s-\s|\s\#|\\[nr]|</""")
+_ON_NEXT_LINE = re.compile(r"\r?\n[ \t]*+([^\s:=]++)[ \t\r]*+$", re.MULTILINE)
+_WITH_SPACES = (
+    "PERSON",
+    ACTOR,
+    "ORGANIZATION",
+    "LOCATION",
+    "PHONE_NUMBER",
+    "PORT",
+    "IBAN",
+    "CREDIT_CARD",
+)
 _SECRETS = ("PASSWORD", "AUTH_TOKEN", "CRYPTOGRAPHIC_KEY")
 
 
 def _assignment(match: Match) -> Iterator[Found]:
     label = _LABEL_BACKWARDS.match(before(match, 90)[::-1])
     entity_type = label and type_of_label((label[1][::-1],))
-    if not entity_type:
+    if not label or not entity_type:
         return
     text, start = match.string, match.end()
     limit = start + _LONGEST
+    if entity_type in _SECRETS and (below := _ON_NEXT_LINE.match(text, start, limit)):
+        if looks_chosen(below[1]):
+            yield from (
+                (below.start(1) + s, below.start(1) + e, t)
+                for s, e, t in find_by_label(entity_type, below[1])
+            )
+        return
     if quoted := _QUOTED.match(text, start, limit):
         start, end = quoted.span(2)
     elif listed := _LIST.match(text, start, limit):
@@ -39,8 +59,20 @@ def _assignment(match: Match) -> Iterator[Found]:
         return
     else:
         end = _unquoted_end(match, entity_type, limit)
+        if "=" not in match[0] and _is_caption(label, text[start:end], entity_type):
+            return
     for first, last, found_type in find_by_label(entity_type, text[start:end]):
         yield start + first, start + last, found_type
+
+
+def _is_caption(label: Match, value: str, entity_type: str) -> bool:
+    """`MySQL Server: Optimizer` names a component, and `pass: 14` counts tests."""
+    if entity_type == SERVER and value.isalpha():
+        starts_line = (
+            re.match(r"[ \t>*-]*(?:\n|\Z)", label.string[label.end() :]) and " " not in label[1]
+        )
+        return not (starts_line and (value.isupper() or value.islower()) and len(value) > 3)
+    return label[1].lower().startswith("ssap") and value.isdigit() and len(value) < 4
 
 
 def _unquoted_end(match: Match, entity_type: str, limit: int) -> int:
@@ -52,7 +84,7 @@ def _unquoted_end(match: Match, entity_type: str, limit: int) -> int:
         run = _AFTER_EQUALS.match(text, start, limit)
         assert run
         value = re.split(r",[\w.-]+=|,$" + ("|[,}]" if in_json else ""), run[0])[0]
-        if entity_type in ("PERSON", "ORGANIZATION") and not in_json:
+        if entity_type in ("PERSON", ACTOR, "ORGANIZATION") and not in_json:
             name = re.compile(r"(?:[ ][A-Z][^\W\d]++(?![=:])){0,3}").match(text, start + len(value))
             value += name[0] if name else ""
         return (
@@ -64,7 +96,9 @@ def _unquoted_end(match: Match, entity_type: str, limit: int) -> int:
     assert line
     value = _FIELD_END.split(line[0], maxsplit=1)[0].rstrip()
     first, _, rest = value.partition(" ")
-    if rest and entity_type not in ("PERSON", "ORGANIZATION", "LOCATION", "PHONE_NUMBER", "PORT"):
+    if rest and entity_type not in _WITH_SPACES:
+        if entity_type == "USERNAME" and re.fullmatch(FULL_NAME, value):
+            return start + len(value)
         # A sentence after a colon starts with an ordinary word, and a value does not.
         if all_generic(first) or is_common(first, ("en", "pt")):
             return start

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from ..rule import Found, Match, Rule, groups
-from ..vocabulary import all_generic, is_common, is_generic, is_plain, is_public
+from ..vocabulary import ALSO_NAMES, all_generic, is_common, is_generic, is_plain, is_public
 
 _UPPER = "A-ZÀ-ÖØ-ÞĀ-Ž"
 _WORD = rf"[{_UPPER}][^\W\d_][\w\u0300-\u036f'’-]{{0,30}}+"
@@ -17,7 +17,10 @@ def without_plain_ends(text: str, start: int, end: int) -> tuple[int, int]:
     """Leaves out words such as `Dear` and `Thanks` at either end of a name."""
     words = list(re.compile(r"\S+").finditer(text, start, end))
     for side in (0, -1):
-        while words and is_plain(words[side][0].strip(".,:;")):
+        while words and is_plain(word := words[side][0].strip(".,:;")):
+            neighbour = words[-2 if side else 1][0] if len(words) > 1 else word
+            if word.lower() in ALSO_NAMES and not is_generic(neighbour):
+                break
             words.pop(side)
     return (words[0].start(), words[-1].end()) if words else (start, start)
 

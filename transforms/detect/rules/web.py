@@ -13,6 +13,7 @@ _BODY = r"""(?:[^\s<>"`\\|,;“”«»]++|[,;|](?![A-Za-z]{2,10}://|\s))*+"""
 _CLOSERS = {")": "(", "]": "[", "}": "{"}
 # SSH names its algorithms like addresses.
 _ALGORITHM_DOMAINS = ("openssh.com", "libssh.org", "lysator.liu.se", "ssh.com", "tartarus.org")
+_CIPHER = re.compile(r"(?:25519|nistp\d+|aes\d+|chacha20|kyber|hmac|ecdh|curve\d+|umac)\w*-\w")
 _ALGORITHM = re.compile(
     r"(?i).*(?:\d|-).*|zlib|none|ping|hostkeys|keepalive|(?:f?statvfs|fsync|hardlink)"
 )
@@ -71,9 +72,19 @@ def _bare_url(match: Match) -> Iterator[Found]:
         yield match.start(), end, "URL"
 
 
+def is_algorithm(preceding: str, domain: str) -> bool:
+    local = preceding.endswith("@") and re.search(r"[\w.-]+(?=@\Z)", preceding)
+    if not local:
+        return False
+    return bool(
+        _CIPHER.search(local[0])
+        or (domain in _ALGORITHM_DOMAINS and _ALGORITHM.fullmatch(local[0]))
+    )
+
+
 def _is_email(match: Match) -> bool:
     local, domain = match["local"], match["domain"].lower()
-    if domain in _ALGORITHM_DOMAINS and _ALGORITHM.fullmatch(local):
+    if is_algorithm(f"{local}@", domain):
         return False
     suffix = domain.rpartition(".")[2]
     if not suffix[0].isalpha() or re.fullmatch(r"\dx\.\w+", domain):
