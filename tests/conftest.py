@@ -29,3 +29,12 @@ def scanveil(tmp_path, monkeypatch, capfd):
     """The command line, called in this process from an empty folder."""
     monkeypatch.chdir(tmp_path)
     return Command(monkeypatch, capfd)
+
+
+@pytest.fixture(scope="session")
+def default_model():
+    """Downloads it, if this machine does not have it yet."""
+    from scanveil.schemas.settings import DEFAULT_MODEL
+    from scanveil.transforms.detect.ner.models import locate
+
+    return locate(DEFAULT_MODEL)

@@ -23,6 +23,7 @@ _CUES = {
     "PASSWORD": re.compile(r"""(?i)\b(?:password|senha)(?: is | was |[:=] ?| (?=["'`]))["'`]?\Z"""),
 }
 _SUBDOMAINS_BACKWARDS = re.compile(r"(?:\.[\w-]{1,63}+){1,10}")
+_ESCAPE = re.compile(r"%(?:25)?[0-9A-Fa-f]{2}|\\(?:[nrt]|x[0-9A-Fa-f]{2}|u[0-9A-Fa-f]{4})")
 _VERSION_FOLLOWS = re.compile(r"[ /]v?\d+\.\d+(?!\.\d+\.\d)")
 
 
@@ -106,6 +107,8 @@ class KnownNames:
             if name.type == "HOSTNAME" and text[start - 1 : start] == ".":
                 labels = _SUBDOMAINS_BACKWARDS.match(text[max(start - 253, 0) : start][::-1])
                 start -= labels.end() if labels else 0
+                escape = _ESCAPE.match(text, start - 1) if labels and start else None
+                start = escape.end() if escape else start
             yield Span(start, end, name.type, "known-name", Evidence.KNOWN)
 
 

@@ -95,7 +95,12 @@ def is_common(word: str, languages: tuple[str, ...] = ("en",)) -> bool:
 def is_unheard_of(word: str) -> bool:
     """Not a word of English or Portuguese, nor two of them joined: so probably a chosen name."""
     word = word.lower()
-    if is_generic(word) or _INFLECTED.search(word) or word in _dictionary("en")[0]:
+    if (
+        len(word) > 40
+        or is_generic(word)
+        or _INFLECTED.search(word)
+        or word in _dictionary("en")[0]
+    ):
         return False
     halves = ((word[:cut], word[cut:]) for cut in range(2, len(word) - 1))
     joined = any(len(word) > 5 and is_generic(first) and is_generic(last) for first, last in halves)

@@ -24,7 +24,7 @@ _CODE = re.compile(
        | (?<![\w.-])[\w.-]*?\d[\w.-]*\w | \d""",
     re.VERBOSE,
 )
-_MASKS = re.compile(r"\#(?:[^\w\s]*+[ ]?\#)++")
+_MASKS = re.compile(r"\#(?:[^\w\s\#]*+[ ]?\#)++")
 _WORD = re.compile(
     r"(?<![\w\u0300-\u036f])[^\W\d_][^\W\d_\u2e80-\uffff]*+(?:[\u0300-\u036f]+[^\W\d_]*)*"
 )

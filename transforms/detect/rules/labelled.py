@@ -110,7 +110,7 @@ def _trimmed(value: str, entity_type: str) -> str:
     """Without the punctuation of the text around it."""
     if entity_type == "ORGANIZATION":
         return value.rstrip(",;")
-    value = value.rstrip(".,;")
+    value = value.rstrip(".,;" if entity_type in _SECRETS else ".,;:")
     while value[-1:] in (")", "]", "}", '"', "'") and not re.search(r"[(\[{]", value):
         value = value[:-1]
     return value

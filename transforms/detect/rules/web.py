@@ -143,6 +143,13 @@ URL_RULES = (
 
 EMAIL_RULES = (
     Rule(
+        "login-in-url",
+        trigger=r"://\S+@",
+        # It shows only where URLs are kept. Elsewhere the whole URL goes.
+        pattern=r"://(?P<USERNAME>[^\s:/@]{1,128}+)(?::(?P<PASSWORD>[^\s/]{1,128}))?@",
+        examples=("ftp://«USERNAME:kim»:«PASSWORD:a@b»@10.0.0.1/ and http://a.example/@kim",),
+    ),
+    Rule(
         "email",
         trigger=r"@",
         pattern=r"""(?<![\w.%+'\u0300-\u036f-])(?P<local>[\w.%+'\u0300-\u036f-]{1,128}+)@

@@ -1,0 +1,74 @@
+"""Looks for input on which detection takes more than linear time.
+
+Each rule's examples are cut into pieces, and each piece is repeated to two lengths.
+"""
+
+import re
+import sys
+import time
+from collections.abc import Callable
+
+from scanveil.schemas import Settings
+from scanveil.transforms.detect.ner.segments import segments
+from scanveil.transforms.detect.rules import BLOCK_RULES, PASSAGE_RULES, URL_RULES
+from scanveil.transforms.detect.scanner import Scanner
+from scanveil.transforms.editors.finder import NAME, find
+
+SHORT, LONG = 4_000, 32_000
+# Linear time gives a ratio of 8, and quadratic time 64.
+LIMIT = 24
+PLAIN = [
+    *"a1A.:-_/\\@=%&\"'<[(, \n\t|#$é",
+    "a.",
+    "1.",
+    "a:",
+    "a ",
+    "A ",
+    "Aa ",
+    "1 ",
+    "a-",
+    "a\n",
+    "a=",
+    "1,",
+]
+
+
+def pieces() -> list[tuple[str, str]]:
+    """A start, and what to repeat after it."""
+    found = {("", piece) for piece in PLAIN}
+    for rule in (*BLOCK_RULES, *URL_RULES, *PASSAGE_RULES):
+        for example in rule.examples:
+            cue = example.partition("«")[0][-40:]
+            whole = re.sub("«[A-Z_]+:|»", "", example)
+            found |= {("", whole + " "), ("", cue), ("", whole[: len(cue) + 4])}
+            found |= {(cue, piece) for piece in ("a", " ", "a.", "1,", ":", "\n")}
+    return sorted(pair for pair in found if pair[1])
+
+
+def seconds(work: Callable[[str], object], text: str) -> float:
+    started = time.process_time()
+    work(text)
+    return time.process_time() - started
+
+
+def main() -> None:
+    scanner = Scanner(Settings(strategy="regex"))
+
+    def detect(text: str) -> None:
+        list(segments(text, find(scanner, NAME, text).spans))
+
+    ratios = []
+    for start, piece in pieces():
+        detect(start + piece * 3)
+        short, long = (seconds(detect, start + piece * (n // len(piece))) for n in (SHORT, LONG))
+        ratios.append((long / max(short, 0.002), long, start, piece))
+    for ratio, long, start, piece in sorted(ratios, reverse=True)[:12]:
+        print(
+            f"{ratio:5.1f} times for {LONG // SHORT} times the text, {long:.2f} s: {start!r} + {piece!r}..."
+        )
+    print(f"{len(ratios)} inputs; the slowest took {max(row[1] for row in ratios):.2f} s.")
+    sys.exit(max(ratios)[0] > LIMIT)
+
+
+if __name__ == "__main__":
+    main()
