@@ -5,7 +5,6 @@ import sys
 
 import apache_beam as beam
 from apache_beam.options.pipeline_options import PipelineOptions
-
 from scanveil.schemas import Settings
 from scanveil.transforms import KeyRef, Pseudonymize, WriteToVault
 

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from ..schemas.errors import UsageError
+from ..schemas.policies import public_name
 from ..schemas.policy import Policy
 from ..schemas.records import Tally
 from ..transforms.files.sources import REPORT_FOLDER
@@ -16,6 +17,7 @@ from ..transforms.learning import ModelUse
 
 FORMAT_VERSION = 1
 MANIFEST = f"{REPORT_FOLDER}/manifest.json"
+REPORT_FILES = {"manifest.json"}
 
 Manifest = dict[str, Any]
 
@@ -73,7 +75,7 @@ def public_settings(tools: Tools) -> dict[str, Any]:
         settings[name] = {"digest": digest(settings[name])} if settings[name] else None
     if isinstance(tools.settings.policy, Policy):
         settings["policy"] = {
-            "name": tools.settings.policy.name,
+            "name": public_name(tools.settings.policy),
             "digest": digest(settings["policy"]),
         }
     if Path(settings["model"]).is_absolute():

@@ -12,11 +12,11 @@ from typing import NamedTuple
 from ..runners.local import Runner
 from ..schemas.errors import RunFailed, TokenCollision, UsageError
 from ..schemas.settings import Settings
-from ..transforms.files.naming import distinct_names
 from ..transforms.files.sources import REPORT_FOLDER, Source, find_sources
 from ..transforms.files.steps import Outcome
 from ..transforms.files.workspace import Workspace
 from ..transforms.job import Job, Tools
+from ..transforms.naming import distinct_names
 from ..transforms.pseudonyms.keys import KeyRef, load_key
 from ..transforms.pseudonyms.state import State
 from ..transforms.storage import writing
@@ -44,6 +44,8 @@ def run(
 ) -> Finished:
     """Without a `state` folder nothing is stored, and the tokens cannot be revealed."""
     output = output.resolve()
+    if output.is_file():
+        raise UsageError(f"{output} is a file. Give a folder with -o.")
     sources = checked_sources(inputs, output, key, state)
     if not overwrite and (output / MANIFEST).exists():
         raise UsageError(f"{output} holds an earlier run. Give --overwrite, or another folder.")
@@ -93,7 +95,7 @@ def checked_sources(
 
 def conclude(tools: Tools, results: Results) -> Finished:
     """Gives each output its final name, and describes the run."""
-    names = distinct_names(outcome.name for outcome in results.outcomes)
+    names = distinct_names((outcome.name for outcome in results.outcomes), REPORT_FOLDER)
     outcomes = [outcome._replace(name=next(names)) for outcome in results.outcomes]
     with results.mapping.open("rb") as table:
         mapping = hashlib.file_digest(table, "sha256").hexdigest()
@@ -105,7 +107,7 @@ def _earlier_outputs(output: Path, work: Path) -> set[str]:
     names: set[str] = set()
     with suppress(UsageError):
         names |= {file["name"] for file in read_manifest(output)["files"]}
-    with suppress(FileNotFoundError):
+    with suppress(OSError):
         names |= set(json.loads((work / "publishing").read_bytes()))
     return {name for name in names if (output / name).resolve().is_relative_to(output)}
 
@@ -119,6 +121,8 @@ def _check_targets(
         if os.path.lexists(target := output / name):
             if target.resolve() in inputs:
                 raise UsageError(f"{target} is an input. Give another folder with -o.")
+            if target.is_dir():
+                raise UsageError(f"{target} is a folder. Give another output folder with -o.")
             if not overwrite and name not in earlier:
                 raise UsageError(f"{target} exists. Give --overwrite, or another folder.")
 

@@ -1,9 +1,11 @@
 """The lines with which a run ends. They are for the operator, and may show input paths."""
 
 from collections.abc import Iterator, Sequence
+from difflib import get_close_matches
 
-from ..schemas.policy import Policy
+from ..schemas.entities import CATALOGUE
 from ..schemas.policies import is_template
+from ..schemas.policy import Policy
 from ..schemas.settings import Settings
 from ..transforms.files.steps import Outcome
 from .manifest import total_of
@@ -23,7 +25,10 @@ def summary(
     if isinstance(policy, Policy) and not is_template(policy):
         for position, pattern in enumerate(policy.fields):
             if position not in total.matched_rules:
-                yield f"Warning: the policy's rule for `{pattern}` matched no field."
+                yield f"Warning: the policy's rule for `{pattern}` matched no field, or was always overruled."
+        for name in sorted(settings.known_types() - CATALOGUE.keys()):
+            for meant in get_close_matches(name, CATALOGUE, 1, 0.85):
+                yield f"Warning: {name} is a type of its own. Did you mean {meant}?"
     if kept := sorted(total.kept_fields):
         more = f" and {len(kept) - 40} more" if len(kept) > 40 else ""
         yield f"Left in clear by the policy: {', '.join(kept[:40])}{more}."

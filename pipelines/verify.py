@@ -1,26 +1,23 @@
 """`scanveil verify`: reads a run's output afresh, and looks for what should have gone."""
 
+from collections import deque
 from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from ..schemas.errors import UnreadableInput, UsageError
+from ..schemas.errors import UnreadableInput, UsageError, blamed_on_input
 from ..schemas.policies import template
 from ..schemas.settings import Settings
 from ..transforms.detect.known import KnownNames, settle
 from ..transforms.detect.names import names_from
 from ..transforms.detect.scanner import Scanner
-from ..transforms.editors.probe import choose_policy
+from ..transforms.editors.base import Surroundings
 from ..transforms.editors.verify import Inspector, Originals, Verdict, Verifying
-from ..transforms.files.naming import edited_name
-from ..transforms.files.sources import Source, find_sources
-from ..transforms.files.steps import blamed_on_input
-from ..transforms.formats.base import Piece
-from ..transforms.formats.sniff import sniff
+from ..transforms.files.sources import REPORT_FOLDER, Source, find_sources
 from ..transforms.pseudonyms.mapping import read_table
 from ..transforms.pseudonyms.state import State
 from ..transforms.pseudonyms.tokens import Pseudonymizer, open_original
-from .manifest import read_manifest
+from .manifest import REPORT_FILES, read_manifest
 from .run_records import RunRecord, load_run
 
 
@@ -42,6 +39,8 @@ def verify(folder: Path, state: State) -> Iterator[Problem]:
     sources = find_sources([str(folder)])
     for name in sorted({file["name"] for file in manifest["files"]} - {s.name for s in sources}):
         yield Problem(True, f"{name}: listed in the manifest, but missing")
+    if {path.name for path in (folder / REPORT_FOLDER).iterdir()} - REPORT_FILES:
+        yield Problem(True, f"{REPORT_FOLDER} holds files that no finished run leaves there")
     for source in sources:
         yield from check_file(source, record.settings, inspector)
 
@@ -55,7 +54,7 @@ def make_inspector(record: RunRecord, state: State) -> Inspector:
         for row in batch.to_pylist():
             originals.append((row["type"], open_original(state.key, row["original"], row["hash"])))
             hashes.add(row["hash"])
-            if not row["slug"]:
+            if not row["token"].startswith("["):
                 stand_ins.add(row["token"])
     with state.vault() as vault:
         others = [entry for entry in vault.originals() if entry[2] not in hashes]
@@ -76,22 +75,21 @@ def make_inspector(record: RunRecord, state: State) -> Inspector:
 def check_file(source: Source, settings: Settings, inspector: Inspector) -> Iterator[Problem]:
     verifying = Verifying(template("generic"), inspector)
     name = verifying.shown(source.name)
-    if not settings.keep_names:
-        edited_name(source.name, verifying)
     # The flags that describe the inputs do not describe what was exported from them.
-    reading = settings if settings.format == "same" else Settings()
+    of_inputs = (
+        {} if settings.format == "same" else dict.fromkeys(("encoding", "delimiter", "header_row"))
+    )
+    verifying.surroundings = Surroundings(settings.model_copy(update=of_inputs))
+    verifying.edit_file_name(source.name)
     try:
         with blamed_on_input(), source.open() as stream:
-            file_format = sniff(stream, source.name, reading)
-            stream.seek(0)
-            with verifying.under(choose_policy(settings, file_format, stream)):
-                stream.seek(0)
-                for _ in file_format.edit(stream, Piece(), verifying):
-                    pass
+            deque(verifying.edit_stream(source.name, stream), maxlen=0)
     except UnreadableInput as error:
         verifying.reject(error.place, error.cause)
     for reject in verifying.rejects:
         yield Problem(True, f"{reject._replace(source=name)}, so it cannot be checked")
     for (verdict, kind, field, line), count in verifying.sightings.items():
-        place = ", ".join(filter(None, (name, field and f"field {field}", line and f"line {line}")))
+        place = ", ".join(
+            filter(None, (name, field and f"field {field}", f"line {line}" if line else ""))
+        )
         yield Problem(verdict == Verdict.LEAK, f"{place}: {count} {kind} {verdict.value}")

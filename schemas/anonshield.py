@@ -17,7 +17,7 @@ class _Forced(BaseModel):
 class AnonShieldConfig(Strict):
     force_anonymize: dict[str, _Forced] | None = None
     fields_to_anonymize: list[str] | None = None
-    fields_to_exclude: list[str] = []
+    fields_to_exclude: tuple[str, ...] = ()
 
     def as_policy(self) -> Policy:
         rules: dict[str, FieldRule] = {}

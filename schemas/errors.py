@@ -1,6 +1,8 @@
 """Errors. Each says where, what happened and what to do next, and never quotes the data."""
 
 import traceback
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 
@@ -47,3 +49,14 @@ def sanitized(error: BaseException) -> ScanveilError:
     """An error to raise in place of this one, outside its `except` block."""
     kind = type(error) if isinstance(error, UsageError | RunFailed) else RunFailed
     return kind(describe(error))
+
+
+@contextmanager
+def blamed_on_input() -> Iterator[None]:
+    """Whatever goes wrong in reading one file, be it a bug, rejects that file and no other."""
+    try:
+        yield
+    except (UnreadableInput, RunFailed, UsageError):
+        raise
+    except Exception as error:
+        raise UnreadableInput(describe(error)) from None

@@ -28,6 +28,11 @@ def is_template(policy: Policy) -> bool:
     return policy.name in template_names() and policy.fields == template(policy.name).fields
 
 
+def public_name(policy: Policy) -> str:
+    """A user's own name for a policy may say whose it is."""
+    return policy.name if is_template(policy) or policy.name == "anonshield" else "custom"
+
+
 def recognize(paths: Collection[FieldPath]) -> Policy:
     """The template for an export with these fields, or the one that scans every field."""
     candidates = map(template, template_names()) if any(paths) else ()

@@ -94,8 +94,8 @@ def _addresses_only(types: dict[str, Treatment]) -> dict[str, Treatment]:
 
 class Decision(NamedTuple):
     rule: FieldRule
-    matched: tuple[int, ...]
-    """Positions of all the rules that fit the field, the overruled ones too."""
+    position: int | None = None
+    """Of the rule among the policy's, unless it is the default."""
 
 
 class Policy(Strict):
@@ -126,7 +126,6 @@ class Policy(Strict):
         In markup, children and attributes are other facts than an element's text, so they do not
         inherit its type.
         """
-        fitting: list[tuple[int, FieldRule]] = []
         for depth in range(len(path), 0, -1):
             inherited = depth < len(path)
             for position, (text, rule) in enumerate(self.fields.items()):
@@ -134,9 +133,10 @@ class Policy(Strict):
                     continue
                 pattern = path_pattern(text)
                 if pattern.holds({} if inherited else context) and pattern.names(path[:depth]):
-                    fitting.append((position, rule))
-        rule = fitting[0][1] if fitting else FieldRule(action=self.default)
-        return Decision(rule, tuple(position for position, _ in fitting))
+                    return Decision(rule, position)
+        # A policy that keeps the fields it does not list has said nothing of text without fields.
+        scanned = not path and self.default == "keep" and self.detects
+        return Decision(FieldRule(action="detect" if scanned else self.default))
 
     @property
     def drops(self) -> bool:

@@ -23,6 +23,7 @@ class MappingRow(NamedTuple):
     token: str
     """The text that was written."""
     slug: str
+    """The part of the hash that the token stands for. Empty if it cannot be reversed."""
     hash: str
     """The whole HMAC, in hex."""
     original: bytes

@@ -8,7 +8,6 @@ import threading
 import apache_beam as beam
 import psutil
 import pytest
-
 from scanveil.runners.local import local_runner
 from scanveil.schemas import RunFailed
 

@@ -9,10 +9,9 @@ import apache_beam as beam
 import pytest
 from apache_beam.options.pipeline_options import PipelineOptions
 from apache_beam.testing.util import assert_that, equal_to
-from support import ROOT, token
-
 from scanveil.schemas import Reject, Settings
 from scanveil.transforms import KeyRef, Pseudonymize
+from support import ROOT, token
 
 HOST = token("HOSTNAME", "tamandua")
 ADDRESS = token("IP_ADDRESS", "10.20.4.17")

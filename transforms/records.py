@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from functools import lru_cache
 from typing import Any
 
-from ..schemas.errors import UnreadableInput
+from ..schemas.errors import UnreadableInput, blamed_on_input
 from ..schemas.paths import FieldPath
 from ..schemas.policies import recognize, template
 from ..schemas.policy import Policy
@@ -13,7 +13,6 @@ from ..schemas.settings import Settings
 from .editors.base import Pass
 from .editors.discover import Discovery
 from .editors.rewrite import Rewriting
-from .files.steps import blamed_on_input
 from .formats.base import Record
 from .formats.values import edit_value, paths_of
 from .job import Job

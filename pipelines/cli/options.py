@@ -2,6 +2,8 @@
 
 import functools
 import inspect
+import os
+import re
 import sys
 from collections.abc import Callable
 from pathlib import Path
@@ -114,7 +116,7 @@ def _settings(given: dict[str, Any]) -> "Settings":
                 for item in items
                 for value in (
                     read_lines(Path(item))
-                    if name == "allow_list" and _is_file(item)
+                    if name == "allow_list" and is_file(item)
                     else item.split(",")
                 )
                 if value.strip()
@@ -127,5 +129,14 @@ def _settings(given: dict[str, Any]) -> "Settings":
         raise UsageError(f"{flag}{first['msg'].removeprefix('Value error, ')}.") from None
 
 
-def _is_file(text: str) -> bool:
-    return len(text) < 250 and Path(text).is_file()
+def is_file(text: str) -> bool:
+    """Raises if it can only have been meant as one."""
+    from ...schemas.errors import UsageError
+
+    if os.path.isfile(text):  # noqa: PTH113  A value may be too long for a Path.
+        return True
+    if re.fullmatch(r"[^\s,:]+\.(?:txt|lst|list|[ct]sv|jsonl?|xml|log)", text) and not re.search(
+        r"_[0-9a-f]{8}", text
+    ):
+        raise UsageError(f"{text}: no such file.")
+    return False

@@ -1,13 +1,12 @@
 """The commands that open the vault."""
 
-import os
 import sys
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from .options import REJECTED, KeyFile, StateFolder, open_state, say
+from .options import REJECTED, KeyFile, StateFolder, is_file, open_state, say
 
 app = typer.Typer()
 
@@ -29,6 +28,7 @@ def reveal(
     from ...schemas.errors import UnreadableInput, UsageError
     from ...transforms.editors.reveal import Revealing
     from ...transforms.storage import writing
+    from ..manifest import MANIFEST
     from ..reveal import reveal_file
 
     def lines(revealing: Revealing) -> list[bytes]:
@@ -36,13 +36,15 @@ def reveal(
         revealing.unknown |= set(items) & set(originals)
         return [f"{text}\n".encode(errors="replace") for text in originals]
 
-    is_file = os.path.isfile(items[0])  # noqa: PTH113  A token may be too long for a path.
-    if is_file and len(items) > 1:
+    if output and any((folder / MANIFEST).exists() for folder in output.resolve().parents):
+        raise UsageError(f"{output} is in a run's output folder, which gets sent. Write elsewhere.")
+    from_file = is_file(items[0])
+    if from_file and len(items) > 1:
         raise UsageError("Give tokens, or one file.")
     with open_state(key_file, state).vault() as vault:
         revealing = Revealing(vault)
         try:
-            chunks = reveal_file(Path(items[0]), revealing) if is_file else lines(revealing)
+            chunks = reveal_file(Path(items[0]), revealing) if from_file else lines(revealing)
             if output:
                 with writing(output, mode=0o600) as out:
                     out.writelines(chunks)

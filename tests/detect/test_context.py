@@ -7,10 +7,9 @@ import pytest
 from detect.texts import veil, veil_record
 from hypothesis import given
 from hypothesis import strategies as st
-from support import TOKEN, shapes, token
-
 from scanveil.schemas.spans import Span
 from scanveil.transforms.detect.resolve import resolve
+from support import TOKEN, shapes, token
 
 
 @pytest.mark.parametrize(

@@ -5,11 +5,10 @@ import socket
 
 import pytest
 from detect.texts import veil
-from support import shapes
-
 from scanveil.schemas import UsageError
 from scanveil.transforms.detect.ner.engine import Entity
 from scanveil.transforms.detect.ner.judge import names_in
+from support import shapes
 
 STRATEGIES = ["regex", "standalone", "filtered", "hybrid", "presidio"]
 TEXT = "10.1.2.3 mailed kim@zorvia.com on CVE-2020-12345: quillfeather PRJ-17"
@@ -101,3 +100,14 @@ def test_prefix_preserving_addresses_keep_their_subnets():
 def test_a_kept_url_does_not_show_its_secrets():
     output = shapes(veil("ftp://kim7:Fak3pw@10.1.2.3/pub", preserve_entities="URL"))
     assert output == "ftp://<USERNAME>:<PASSWORD>@<IP_ADDRESS>/pub"
+
+
+def test_what_the_user_names_goes_whatever_entities_says():
+    settings = {
+        "word_list": {"project": ["josé"]},
+        "custom_patterns": [{"pattern": r"\bÉ\d{,3}\b"}],
+    }
+    assert (
+        shapes(veil("José É12 10.1.2.3", entities="CVE_ID", **settings))
+        == "<PROJECT> <CUSTOM> 10.1.2.3"
+    )

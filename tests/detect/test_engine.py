@@ -5,15 +5,14 @@ import itertools
 import pytest
 import torch
 import transformers
-from support import shapes, write
-from tokenizers import Tokenizer, models, pre_tokenizers, processors
-
 from scanveil.schemas import UsageError
 from scanveil.schemas.settings import DEFAULT_MODEL
 from scanveil.transforms.detect.ner import memory
 from scanveil.transforms.detect.ner.engine import Engine, shared_engine
 from scanveil.transforms.detect.ner.models import locate
 from scanveil.transforms.pseudonyms.keys import Key
+from support import shapes, write
+from tokenizers import Tokenizer, models, pre_tokenizers, processors
 
 FILLER = "The service was restarted and the logs were read again, "
 XLM_ROBERTA = ["DATE", "PER", "ORG", "LOC"]

@@ -3,7 +3,6 @@
 import re
 
 import pytest
-
 from scanveil.transforms.detect.rule import RuleSet
 from scanveil.transforms.detect.rules import BLOCK_RULES, PASSAGE_RULES, URL_RULES
 from scanveil.transforms.detect.rules.identifiers import FILE_PATH

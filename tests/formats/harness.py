@@ -13,6 +13,7 @@ from scanveil.schemas.policy import Policy
 from scanveil.schemas.settings import Settings
 from scanveil.transforms.detect.known import KnownNames, settle
 from scanveil.transforms.detect.scanner import Scanner
+from scanveil.transforms.editors.base import Surroundings
 from scanveil.transforms.editors.discover import Discovery, Learner
 from scanveil.transforms.editors.probe import choose_policy
 from scanveil.transforms.editors.rewrite import Replacer, Rewriting
@@ -97,9 +98,11 @@ def veil(data, name, *, piece=1 << 20, block=None, **options):
                 yield from file_format.edit(stream, part, editor)
 
         discovery = Discovery(chosen, Learner(Scanner(settings), None))
+        discovery.surroundings = Surroundings(settings)
         with suppress(UnreadableInput):
             list(edit(discovery))
         editor = rewriting(chosen, settings, discovery.names)
+        editor.surroundings = Surroundings(settings)
         return Veiled(b"".join(edit(editor)), file_format, len(pieces), editor)
 
 

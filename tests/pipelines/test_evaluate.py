@@ -1,9 +1,8 @@
 import json
 
 import pytest
-from support import SHARED, needs_shared, write
-
 from scanveil.transforms.scoring import Mark, Score
+from support import SHARED, needs_shared, write
 
 TEXT = "aaaa bbbb cccc"
 A, B = Mark(0, 4, "URL"), Mark(5, 9, "URL")

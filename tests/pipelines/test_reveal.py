@@ -37,3 +37,9 @@ def test_a_wrong_key_is_refused(scanveil, monkeypatch):
     result = scanveil("reveal", "out/a.txt", status=2)
     assert "Wrong key" in result.err
     assert result.out == ""
+
+
+def test_originals_are_not_written_into_an_output_folder(scanveil):
+    scanveil.regex({"a.txt": "10.20.4.17"})
+    assert "gets sent" in scanveil("reveal", "out/a.txt", "-o", "out/b.txt", status=2).err
+    assert "no such file" in scanveil("reveal", "out/b.txt", status=2).err

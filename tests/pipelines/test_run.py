@@ -193,3 +193,47 @@ def test_the_first_run_makes_a_key(scanveil, monkeypatch, caplog):
     assert stat.S_IMODE(key.stat().st_mode) == 0o600
     assert str(key) in caplog.text
     assert scanveil("reveal", "out/a.txt").out == "10.20.4.17"
+
+
+def test_a_policy_that_only_forces_still_cleans_names_and_refuses_plain_text(scanveil):
+    write({"p.yaml": "name: Zorvia\ndefault: keep\nfields: {hostname: {force: HOSTNAME}}"}, ".")
+    files = {
+        "a.json": '{"hostname": "tamandua"}',
+        "tamandua.json": '{"tamandua": 1}',
+        "b.log": "10.20.4.17",
+    }
+    result = scanveil.regex(files, "--policy", "p.yaml", status=3)
+    assert sorted(tree("out")) == [f"{HOST[1:-1]}.json", "_scanveil/manifest.json", "a.json"]
+    assert "b.log: has no fields" in result.err
+    assert manifest()["kept_fields"] == [HOST]
+    assert manifest()["settings"]["policy"]["name"] == "custom"
+
+
+def test_text_is_scanned_under_a_policy_that_lists_fields(scanveil):
+    write({"c.json": '{"fields_to_anonymize": ["Note"]}'}, ".")
+    scanveil.regex({"b.log": "10.20.4.17"}, "--policy", "c.json")
+    assert Path("out/b.log").read_text() == ADDRESS
+
+
+def test_a_condition_holds_for_all_inside_the_value(scanveil):
+    write({"p.yaml": "fields:\n  value[name=pin]: {force: PASSWORD}"}, ".")
+    scanveil.regex(
+        {"a.json": '[{"value": {"a": ["x", 7]}, "name": "pin"}, {"value": {"a": "x"}}]'},
+        "--policy",
+        "p.yaml",
+    )
+    first, second = json.loads(shapes(Path("out/a.json").read_text()))
+    assert (first["value"], second["value"]) == ({"a": ["<PASSWORD>", "<PASSWORD>"]}, {"a": "x"})
+
+
+def test_masked_addresses_stay_distinct_as_keys_and_are_not_revealed(scanveil):
+    write({"p.yaml": "types: {IP_ADDRESS: mask}"}, ".")
+    scanveil.regex({"a.json": '{"10.20.4.17": "10.9.9.9", "10.20.4.18": 1}'}, "--policy", "p.yaml")
+    assert scanveil("reveal", "out/a.json").out == '{"10.20.4.17": "10.9.9.0", "10.20.4.18": 1}'
+
+
+def test_a_name_that_grows_too_long_is_cut(scanveil):
+    scanveil.regex({"é" * 90 + "_10.1.1.1_10.1.1.2_10.1.1.3.txt": "x"})
+    assert (
+        manifest()["files"][0]["name"] == "é" * 90 + f"_{token('IP_ADDRESS', '10.1.1.1')[1:-1]}.txt"
+    )

@@ -12,10 +12,9 @@ from pathlib import Path
 import apache_beam as beam
 import pyarrow.parquet as pq
 import pytest
-from support import KEY, tree, write
-
 from scanveil.schemas import RunFailed
 from scanveil.transforms.calls import Caller
+from support import KEY, tree, write
 
 ORIGINALS = [
     "tamandua",

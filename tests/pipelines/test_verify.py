@@ -62,3 +62,10 @@ def test_kept_fields_and_stand_ins_are_exempt(scanveil):
     )
     scanveil("verify", "out", "--strict")
     assert "10.20.4.17" in scanveil("reveal", "out/a.csv").out
+
+
+def test_a_dropped_field_that_is_back_fails(scanveil):
+    write({"p.yaml": "fields: {secret: drop}"}, ".")
+    scanveil.regex({"a.csv": "a,secret\n1,2\n"}, "--policy", "p.yaml")
+    write({"a.csv": "a,secret\n1,x\n"}, "out")
+    assert "field secret: 1 DROPPED_FIELD" in scanveil("verify", "out", status=1).out

@@ -1,11 +1,10 @@
 import pytest
-from support import KEY
-
 from scanveil.schemas import RunFailed
 from scanveil.transforms.pseudonyms import mapping
 from scanveil.transforms.pseudonyms.keys import Key
 from scanveil.transforms.pseudonyms.tokens import Pseudonymizer
 from scanveil.transforms.pseudonyms.vault import Vault
+from support import KEY
 
 key = Key(KEY.encode())
 

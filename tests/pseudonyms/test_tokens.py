@@ -2,13 +2,12 @@ import ipaddress
 import pickle
 
 import pytest
-from support import KEY, token
-
 from scanveil.schemas import RunFailed, UsageError
 from scanveil.transforms import KeyRef
 from scanveil.transforms.pseudonyms.addresses import CryptoPan
 from scanveil.transforms.pseudonyms.keys import Key, load_key
 from scanveil.transforms.pseudonyms.tokens import Pseudonymizer, open_original
+from support import KEY, token
 
 
 def pseudonym(kind, value, *, key=KEY, length=16, exact=False):

@@ -1,7 +1,6 @@
 import json
 
 import pytest
-
 from scanveil.schemas import UsageError
 from scanveil.schemas.policies import load_policy, recognize, template, template_names
 from scanveil.schemas.policy import Policy

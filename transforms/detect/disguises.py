@@ -24,13 +24,14 @@ _DISGUISE = re.compile(
       | \[(?P<bracketed>:|://|/)\]
       | (?P<scheme>\b(?:[hH](?:xx|XX|\*\*)[pP]|f[xX]p)(?=[sS]?\[?:))
       | (?P<wrap>(?<=[^\s!])(?:!|=(?<![ =]=))\r?\n(?=[a-z0-9._@:/-]|[A-Z]+[\d._-]) | \r?\n,?[↪→]+[ ]?)
-      | (?P<quoted>(?<=\w)(?:=(?:40|2E|[C-E][0-9A-F]=[89AB][0-9A-F]))(?=[A-Za-z]))
+      | (?P<quoted>(?<=\w)=(?:40|2E|20)(?=[A-Za-z]) | =3D | =[C-E][0-9A-F](?:=[89AB][0-9A-F]){1,2}+)
+      | (?P<plus>(?<=[\w),])\+(?=[A-Z(]|%C|d[aeo]s?\+))
       | (?P<invisible>[\u00ad\u200b-\u200d\u2060\ufeff]++)
       | (?P<wide>[\u00a0\u2010\u2011\u3002\ufb00-\ufb06\uff01-\uff5e])""",
     re.VERBOSE,
 )
 _MAY_BE_DISGUISED = re.compile(
-    r"[%&\\]|[\[({][.@:/adpADP]|[!=]\r?\n|(?:xx|XX|\*\*|fx)[pP]|=(?:40|2E|[C-E].=)|[^\x00-\x7f]"
+    r"[%&\\]|[\[({][.@:/adpADP]|[!=]\r?\n|(?:xx|XX|\*\*|fx)[pP]|=(?:40|2E|20|3D|[C-E].=)|\+[A-Z]|[^\x00-\x7f]"
 )
 _BASE64 = re.compile(
     r"""=\?[\w-]{1,20}\?(?:[Bb]\?(?P<word>[A-Za-z0-9+/=]*+)|[Qq]\?(?P<quoted>[^?\s]*+))\?=
@@ -71,6 +72,10 @@ def _meaning(match: re.Match[str]) -> str:
             return "\ufffd" if 0xD800 <= code < 0xE000 else chr(code)
         case "escaped":
             return {"n": "\n", "r": "\r", "t": "\t"}.get(text[-1], text[-1])
+        case "plus":
+            # A form's encoding of a space. Base64 has long runs without a sign of that.
+            near = match.string[max(match.start() - 30, 0) : match.start()]
+            return " " if re.search(r"[=%;(][^\s=]{1,29}\Z", near) else "+"
         case "dot":
             return "."
         case "at":

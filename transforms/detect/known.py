@@ -22,7 +22,7 @@ _CUES = {
     ),
     "PASSWORD": re.compile(r"""(?i)\b(?:password|senha)(?: is | was |[:=] ?| (?=["'`]))["'`]?\Z"""),
 }
-_SUBDOMAINS_BACKWARDS = re.compile(r"(?:\.[\w-]{1,63}+){1,10}")
+_SUBDOMAINS_BACKWARDS = re.compile(r"(?:\.(?:[^\W\u2e80-\uffff]|-){1,63}+){1,10}")
 _ESCAPE = re.compile(r"%(?:25)?[0-9A-Fa-f]{2}|\\(?:[nrt]|x[0-9A-Fa-f]{2}|u[0-9A-Fa-f]{4})")
 _VERSION_FOLLOWS = re.compile(r"[ /]v?\d+\.\d+(?!\.\d+\.\d)")
 

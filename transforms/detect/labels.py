@@ -15,6 +15,8 @@ VERSION = "VERSION"
 """Not an entity: dotted numbers in such a field are not addresses."""
 SERVER = "SERVER"
 """A host or the product that it runs, as the value says."""
+MAYBE_SECRET = "MAYBE_SECRET"
+"""A secret only if the value looks random."""
 ACTOR = "ACTOR"
 """A person or an account, as the value's shape says."""
 
@@ -32,13 +34,14 @@ _MEANINGS: tuple[tuple[str | None, str], ...] = (
         r"|(?:next|page) token|(?:reset|change) password|(?:problem|business|app|application) domain"
         r"|(?:first|second|third|by|last) pass|(?:switch|serial|usb) port|user agent|by (?:user|host)",
     ),
-    ("PASSWORD", r"\w*(?:password|passwd|passphrase)|pass phrase|pwd|pass|pw|senha|contrasena|passcode|pin|psk|bindpw"),
-    ("CRYPTOGRAPHIC_KEY", r"(?:private|encryption|signing|master|shared|crypto|aes|hmac|wep|wpa) ?key"),
+    ("PASSWORD", r"\w*(?:password|passwd|passphrase)|pass phrase|pwd|pass|pw|(?:require|db|user|admin|store|key)pass|\w+pwd|rootpw|senha|contrasena|passcode|pin|psk|bindpw"),
+    ("CRYPTOGRAPHIC_KEY", r"(?:private|encryption|signing|master|(?:pre)?shared|crypto|aes|hmac|wep|wpa) ?key"),
     (
         "AUTH_TOKEN",
         r"\w*(?:token|secret|apikey|sessionid|sessid)|(?:api|access|secret|account|auth|app|client|license|subscription"
         r"|storage|consumer) ?key(?: id)?|session (?:id|key)|(?:snmp |ro |rw )community|community string|chave (?:de )?api",
     ),
+    (MAYBE_SECRET, r"auth|key|chave|credentials?"),
     ("EMAIL_ADDRESS", r"e ?mail(?: address)?"),
     ("MAC_ADDRESS", r"mac(?: ?addr(?:ess)?(?:es)?)?|hw ?addr|bssid"),
     ("IP_ADDRESS", rf"{_SIDE}?ip(?: ?v[46])?(?: ?addr(?:ess)?(?:es)?)?|{_SIDE} ?addr(?:ess)?"),
@@ -53,19 +56,19 @@ _MEANINGS: tuple[tuple[str | None, str], ...] = (
     (
         "HOSTNAME",
         rf"{_SIDE}?host(?: ?names?)?|\w*fqdn|(?:computer|machine|workstation|dns|net ?bios|nb"
-        r"|domain) ?name|computer|workstation|net ?bios|workgroup|realm|maquina|estacao|computador"
+        r"|domain) ?name|computer|workstation|net ?bios|workgroup|maquina|estacao|computador"
         r"|sni|helo|rrname|dvchost|[ds]ntdom|(?:account|logon|user|nt) domain|dominio da conta"
-        r"|nome d[oa] (?:host|maquina|computador|servidor|estacao(?: de trabalho)?|dominio)",
+        r"|nome d[oa] (?:host|maquina|computador|servidor|estacao|dominio)(?: de trabalho| chamador| de origem)?",
     ),
     (
         SERVER,
         r"(?:device|dev|server|node|asset|agent|sensor|sys|system|observer|manager|src|dst) ?name"
-        r"|dns|domain|dominio|server|servidor|data source",
+        r"|dns|domain|dominio|realm|server|servidor|data source",
     ),
     ("CERT_SERIAL", r"devid|(?:device|product|system|chassis) serial|serial ?(?:number|no)"),
     (
         "USERNAME",
-        rf"{_SIDE}?user(?: ?(?:names?|id))?|\w*username|(?:account|login|logon|principal|sam ?account) ?name|login|logname|account|acct"
+        rf"{_SIDE}?user(?: ?(?:names?|id))?|\w*username|usr ?name|(?:account|login|logon|principal|sam ?account) ?name|login|logname|account|acct"
         r"|uid|upn|usr|usuario|nome d[eoa] (?:usuario|conta)|conta|(?:logged in|run) as|sam",
     ),
     ("PERSON", r"(?:full|first|last|given|family|middle|real|person|contact|employee|owner|author|analyst) ?name|surname|sobrenome|nome completo|user full name"),
@@ -75,17 +78,17 @@ _MEANINGS: tuple[tuple[str | None, str], ...] = (
         r"|(?:created|modified|updated|reported|approved|opened|closed|resolved|reviewed|requested|prepared|tested) by"
         r"|responsavel(?: tecnico)?|solicitante|analista|autor|contato|funcionario|colaborador|titular|nome|display ?name",
     ),
-    ("ORGANIZATION", r"(?:company|organi[sz]ation|org|customer|tenant|client) ?name|company|organi[sz]ation|customer|cliente|empresa|razao social|prepared for"),
+    ("ORGANIZATION", r"(?:company|organi[sz]ation|org|customer|tenant|client) ?name|company|organi[sz]ation|org|organizacao|instituicao|customer|cliente|empresa|razao social|prepared for"),
     ("LOCATION", r"street(?: address)?|(?:postal|home|billing|shipping) address|logradouro|(?:sys|system) ?location"),
 )  # fmt: skip
 
 LABEL_TRIGGER = (
-    r"(?:pass\w*|pw|pwd|senha|contrase\S+|pin|psk|serial|trabalho|key|token|secret|id|community|string|api|mail|addr\w*|mac"
+    r"(?:pass\w*|pw|pwd|senha|contrase\S+|pin|psk|chave|credentials?|serial|trabalho|key|token|secret|id|community|string|api|mail|addr\w*|mac"
     r"|ip|ipv.|port\w*|pt|_p|origem|destino|phone|number|no|tel|fone|celular|mobile|fax|msisdn|whatsapp|cpf|cnpj|iban"
     r"|card|cart\S+|bucket|md5|sha\S*|hash|ssdeep|print|host|names?|fqdn|computer|station|bios|dns|domain|dom|nio|group"
     r"|realm|server|dor|quina|esta\S+|sni|helo|source|user|login|account|acct|upn|usr|rio|conta|as|sam|nome|completo"
     r"|owner|author|assignee|to|by|ter|tor|analyst|contact|employee|consultant|caller|vel|cnico|solicitante|analista"
-    r"|contato|titular|company|ation|customer|cliente|empresa|social|for|street|logradouro)"
+    r"|contato|titular|company|org|organiza\S+|institui\S+|auth|ation|customer|cliente|empresa|social|for|street|logradouro)"
 )
 """How the labels above can end, for RE2. It spares most text the search for labels."""
 
@@ -156,7 +159,7 @@ def _shaped(pattern: str) -> Callable[[str, str], Labelled]:
 
 
 def _secret(entity_type: str, value: str) -> Labelled:
-    if re.fullmatch(r"(?:~|[A-Z]:)?(?:[/\\][\w.-]+)+/?", value) and (
+    if re.fullmatch(r"(?:~|[A-Z]:)?(?:[/\\][\w.\ufffc-]+)+/?", value) and (
         value.islower() or "\\" in value or all_generic(value)
     ):
         return  # `PWD=/tmp`, or where a key is kept.
@@ -169,6 +172,17 @@ def _secret(entity_type: str, value: str) -> Labelled:
         scheme = re.match(r"(?i)(?:bearer|basic|token) +", value)
         if scheme or " " not in value or not all_generic(value):
             yield scheme.end() if scheme else 0, len(value), entity_type
+
+
+def _random(entity_type: str, value: str) -> Labelled:
+    switches = len(re.findall(r"[a-z](?=[A-Z\d])|[A-Z](?=\d)|\d(?=[A-Za-z])", value))
+    if (
+        re.fullmatch(r"[\w+/-]{12,}={0,2}", value)
+        and switches > 3
+        and re.search(r"[\d=]", value)
+        and not re.fullmatch(r"[0-9a-fA-F-]{32,}", value)
+    ):
+        yield 0, len(value), "AUTH_TOKEN"
 
 
 def _addresses(entity_type: str, value: str) -> Labelled:
@@ -202,8 +216,7 @@ def _hosts(entity_type: str, value: str) -> Labelled:
             entity_type == SERVER
             and "." not in name
             and (
-                is_public(name.partition("-")[0])
-                and all_generic(name)
+                (is_public(name.partition("-")[0]) and all_generic(name))
                 or (is_plain(name) and name.istitle())
             )
         )
@@ -236,6 +249,8 @@ def _accounts(entity_type: str, value: str) -> Labelled:
         account = re.fullmatch(
             r"(?:(?P<domain>[\w.-]+)\\+)?(?P<user>[\w.+-]*\w)(?P<machine>\$)?", item[0]
         )
+        if not account and re.fullmatch(r"[\w+/]{6,}={1,2}", item[0]):
+            yield *item.span(), "USERNAME"
         if not account or re.fullmatch(r"[\d.-]+|[0-9a-fA-F-]{32,}", item[0]):
             continue
         if account["domain"]:
@@ -289,6 +304,7 @@ _READERS: dict[str, Callable[[str, str], Labelled]] = {
     "PORT": _ports,
     "HOSTNAME": _hosts,
     SERVER: _hosts,
+    MAYBE_SECRET: _random,
     "CERT_SERIAL": _shaped(r"(?=.*\d)[A-Za-z0-9][A-Za-z0-9: -]{5,120}"),
     "USERNAME": _accounts,
     "PERSON": _people,

@@ -15,12 +15,34 @@ PUBLIC = ""
 """The type of a word that the run has seen to be public: a CPE's vendor or product."""
 
 _LONGEST = 512
+# What the rules would not find again by its shape.
+_SHAPELESS = re.compile(r"(?![0-9A-Fa-f-]{32}|CVE-)(?=.*\d)[\w+=-]{7,128}")
 _VERSION_LIKE = re.compile(r"[1-3]?\d\.\d+\.\d+\.[1-9]")
 _URL = re.compile(
     r"(?:[\w+.:-]+://)?(?:(?P<user>[^:@/]*)(?::(?P<password>[^/]*))?@)?(?P<host>[\w.-]*)"
 )
 _PARTICLES = frozenset(
-    "da de di do das dos del della van von der den bin ibn the and junior filho neto".split()
+    [
+        "da",
+        "de",
+        "di",
+        "do",
+        "das",
+        "dos",
+        "del",
+        "della",
+        "van",
+        "von",
+        "der",
+        "den",
+        "bin",
+        "ibn",
+        "the",
+        "and",
+        "junior",
+        "filho",
+        "neto",
+    ]
 )
 
 
@@ -38,6 +60,10 @@ def names_from_span(span: Span, text: str, with_parts: bool) -> Iterator[Name]:
         span.type == "IP_ADDRESS"
         and span.evidence <= Evidence.CONTEXT
         and _VERSION_LIKE.match(value)
+    ) or (
+        span.found_by in ("policy", "field-name")
+        and not entity_type(span.type).spreads
+        and _SHAPELESS.fullmatch(value)
     ):
         yield Name(value, span.type)
     yield from names_from(span.type, value, with_parts=with_parts)
@@ -71,10 +97,8 @@ def _from_url(url: str, with_parts: bool) -> Iterator[Name]:
             value = unquote(value)
             yield from (Name(value[s:e], found, True) for s, e, found in find_by_label(kind, value))
     host = parts["host"].strip(".")
-    if (
-        not re.search(r"[A-Za-z]", host)
-        or not url.lower().startswith(_NETWORK_SCHEMES)
-        and "." not in host
+    if not re.search(r"[A-Za-z]", host) or (
+        not url.lower().startswith(_NETWORK_SCHEMES) and "." not in host
     ):
         return
     # Most public URLs are references, and their domains are the names of products.

@@ -23,7 +23,11 @@ from .user import CustomPatterns, WordLists
 
 _CACHE_BYTES = 24 << 20
 _DISGUISE_DEPTH = 2
-_TRAILING_PORT = re.compile(r"\]?[:#](\d{1,5})(?![\w:]|\.\d)|,(1433)\b|\]?:(\d{1,5}):(?!\d)")
+_TRAILING_PORT = re.compile(
+    r"""(?:%\w{1,16})?\]?[:\#](\d{1,5})(?!\w|[.:]\d) | ,(1433)\b
+      | /(?!(?:[12]?\d|3[0-2])\b)(\d{2,5})(?![\w/]|\.\d)""",
+    re.VERBOSE,
+)
 _LETTER_OR_DIGIT = re.compile(r"[^\W_]")
 
 
@@ -172,5 +176,9 @@ def _trailing_ports(text: str, spans: list[Span]) -> Iterator[Span]:
             port := _TRAILING_PORT.match(text, span.end)
         ):
             group = port.lastindex or 0
-            if int(port[group]) < 65536:
+            # After a slash it may be a prefix's length, or a version after a name.
+            slashed = group == 3 and (
+                span.type == "HOSTNAME" or (":" in span.value_in(text) and int(port[3]) <= 128)
+            )
+            if int(port[group]) < 65536 and not slashed:
                 yield Span(*port.span(group), "PORT", "port-after-host", Evidence.CONTEXT)

@@ -23,13 +23,14 @@ class Selection:
             *settings.preserve_entities,
             *self.treatments.keys() - treated,
         } - self._only
-        asked = {*treated, *settings.word_list, *(p.entity_type for p in settings.custom_patterns)}
-        self._off = {name for name, kind in CATALOGUE.items() if kind.kept} - asked
+        self._listed = {*settings.word_list, *(p.entity_type for p in settings.custom_patterns)}
+        self._off = {name for name, kind in CATALOGUE.items() if kind.kept} - treated - self._listed
         self._allowed = {fold(" ".join(value.split())) for value in settings.allow_list}
         self._allowed_phrases = Phrases((value, None) for value in settings.allow_list)
 
     def replaces(self, kind: str, *, forced: bool = False) -> bool:
-        if self._only:
+        """What a policy forces or a list names goes even if `--entities` leaves its type out."""
+        if self._only and not forced and kind not in self._listed:
             return kind in self._only
         return kind not in self._preserved and (forced or kind not in self._off)
 
@@ -75,6 +76,5 @@ def _shows_through(span: Span, kept: Span) -> bool:
     """A kept URL must not give away a secret, an address or a name that is hidden elsewhere."""
     if span.evidence == Evidence.USER or entity_type(span.type).secret:
         return (span.start, span.end) != (kept.start, kept.end) or span.evidence == Evidence.USER
-    return kept.type == "URL" and (
-        span.evidence == Evidence.KNOWN or span.type in ("IP_ADDRESS", "EMAIL_ADDRESS", "USERNAME")
-    )
+    own_part = span.type in ("URL", "HOSTNAME", "PORT") and span.evidence != Evidence.KNOWN
+    return kept.type == "URL" and not own_part

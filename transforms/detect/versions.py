@@ -6,7 +6,7 @@ from .vocabulary import is_public
 
 _SAID_BEFORE = re.compile(
     r"""(?: (?: versions? | vers[ãaõo]+e?s? | versi[óo]ne? | (?<![a-z])ver | (?<![a-z])rev(?:ision)?
-              | release | build | firmware | patch\ level | section | se[çc][ãa]o | chapter | clause
+              | release | kernel | build | firmware | patch\ level | section | se[çc][ãa]o | chapter | clause
               | requirement | \bcontrol | \bitem | § | \bfixed\ in | \brv )
             (?:\ (?:is|was|are|of|number|no|installed|detected|used|in\ use|instalada|atual))*
             [\s"':=.(>|\]]*
@@ -64,7 +64,9 @@ def is_version(octets: list[int], before: str, after: str) -> bool:
         return False
     if _SAID_AFTER.match(after):
         return True
-    if octets[1:] == [0, 0, 0] and octets[0] != 10 or octets[0] == 0:
+    if re.search(r"\s\d:\Z", before) and re.match(r"[-+~]\d", after):
+        return True  # A package's epoch and revision.
+    if (octets[1:] == [0, 0, 0] and octets[0] != 10) or octets[0] == 0:
         return True
     small = octets[0] <= 40 and octets[1] <= 40
     if glued := _GLUED_BEFORE.search(before):
@@ -83,7 +85,9 @@ def is_version(octets: list[int], before: str, after: str) -> bool:
         return True
     if listed := _LISTED_AFTER.search(before):
         other = list(map(int, listed[1].split(".")))
-        if is_version(other, before[: listed.start()], "") and (octets[0] != 10 or other[0] == 10):
+        if is_version(other, before[: listed.start()], "") and (
+            octets[0] != 10 or (other[0] == 10 and max(other) < 256)
+        ):
             return True
     if _RANGE_BEFORE.search(before) and _ABOUT_VERSIONS.search(before):
         return (

@@ -25,12 +25,58 @@ _NAMES_ALL_THE_SAME = frozenset({"conceição", "assunção", "felicity", "nativ
 _INFLECTED = re.compile(r"(?:ed|ing|ly|ble|ful|ive|[ai]d[oa]|ou|nte)s?\Z")
 # Plain words that count as a part of a name when they stand beside another part.
 ALSO_NAMES = frozenset(
-    """amber april august best branch bridge case chart cross day field free good guest june key
-    king lead lock long low major march may north page park post power read real small south
-    strong west will young campo costa franco neto porto ramos rosa valente""".split()
+    [
+        "amber",
+        "april",
+        "august",
+        "best",
+        "branch",
+        "bridge",
+        "case",
+        "chart",
+        "cross",
+        "day",
+        "field",
+        "free",
+        "good",
+        "guest",
+        "june",
+        "key",
+        "king",
+        "lead",
+        "lock",
+        "long",
+        "low",
+        "major",
+        "march",
+        "may",
+        "north",
+        "page",
+        "park",
+        "post",
+        "power",
+        "read",
+        "real",
+        "small",
+        "south",
+        "strong",
+        "west",
+        "will",
+        "young",
+        "campo",
+        "costa",
+        "franco",
+        "neto",
+        "porto",
+        "ramos",
+        "rosa",
+        "valente",
+    ]
 )
 # A word is common if it makes up this much of the dictionary's corpus.
 _COMMON_SHARE = 5e-6
+# The count that the dictionary gives to words which its corpus lacks.
+_UNSEEN = 50
 
 
 @cache
@@ -59,6 +105,10 @@ def is_plain(word: str) -> bool:
     ]
     stems += [stem[:-1] for stem in stems if stem[-2:] == stem[-1:] * 2]
     return any(len(stem) > 2 and stem in plain for stem in stems)
+
+
+def given_names() -> frozenset[str]:
+    return _listed("given")
 
 
 def is_generic(word: str) -> bool:
@@ -99,7 +149,7 @@ def is_unheard_of(word: str) -> bool:
         len(word) > 40
         or is_generic(word)
         or _INFLECTED.search(word)
-        or word in _dictionary("en")[0]
+        or _dictionary("en")[0].get(word, 0) > _UNSEEN
     ):
         return False
     halves = ((word[:cut], word[cut:]) for cut in range(2, len(word) - 1))

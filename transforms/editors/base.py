@@ -1,18 +1,39 @@
 """What all passes share: the policy's decisions, the counts, and files inside files."""
 
+import tempfile
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from typing import Any, NamedTuple, TypeVar
 
+from ...schemas.errors import UnreadableInput, blamed_on_input
 from ...schemas.paths import FieldPath
+from ...schemas.policies import public_name
 from ...schemas.policy import Policy
 from ...schemas.records import Reject, Tally
+from ...schemas.settings import Settings
 from ...schemas.spans import Edit
-from ..formats.base import Field
+from ..formats.base import Field, Format, Member, Piece, Stream
+from ..formats.limits import FILES_IN_FILES, MIB
+from ..formats.sniff import sniff
+from ..naming import edited_name
 from .fields import Fields, Handling, PolicyField
-from .finder import BARE_NAME, NAME, NAMESPACE
+from .finder import BARE_NAME, FILE_NAME, NAME, NAMESPACE
+
+T = TypeVar("T")
 
 _MOST_REJECTS = 1000
+_MEMBER_IN_MEMORY = 8 * MIB
+
+
+class Surroundings(NamedTuple):
+    """What a pass needs for files inside files, and for slow formats."""
+
+    settings: Settings
+    remember: Callable[[bytes, Callable[[], Any]], Any] = lambda _, work: work()
+
+
+_ALONE = Surroundings(Settings())
 
 
 class Pass(ABC):
@@ -21,12 +42,14 @@ class Pass(ABC):
     def __init__(self, policy: Policy) -> None:
         self.fields = Fields(policy)
         self._others: dict[str, Fields] = {}
-        self.tally = Tally(policies={policy.name})
+        self.tally = Tally(policies={public_name(policy)})
         self.rejects: list[Reject] = []
+        self.surroundings = _ALONE
+        self._inside: list[str] = []
 
     @abstractmethod
     def treat(self, handling: Handling, text: str, count: int, path: FieldPath) -> Sequence[Edit]:
-        """The replacements for a text that stands `count` times at a path."""
+        """The replacements for a text that stands `count` times at a path. Names have a count of 0."""
 
     def field(
         self,
@@ -35,8 +58,9 @@ class Pass(ABC):
         *,
         markup: bool = False,
         number: bool = False,
+        blurred: bool = False,
     ) -> PolicyField:
-        return self.fields.get(path, context, markup=markup, number=number)
+        return self.fields.get(path, context, markup=markup, number=number, blurred=blurred)
 
     def edit(self, field: Field, text: str, count: int = 1) -> Sequence[Edit]:
         assert isinstance(field, PolicyField)
@@ -45,7 +69,6 @@ class Pass(ABC):
         return self.treat(field.handling, text, count, field.path)
 
     def edit_name(self, text: str, *, brackets: bool = True) -> Sequence[Edit]:
-        # Names are counted once per block that holds them, which would say nothing.
         return self._treat_name(NAME if brackets else BARE_NAME, text)
 
     def edit_namespace(self, uri: str) -> Sequence[Edit]:
@@ -60,18 +83,68 @@ class Pass(ABC):
     def reject(self, place: str, cause: str) -> None:
         self.tally.rejected += 1
         if len(self.rejects) < _MOST_REJECTS:
-            self.rejects.append(Reject("", place, cause))
+            self.rejects.append(Reject("", ", ".join(filter(None, (*self._inside, place))), cause))
+
+    def remembered(self, data: bytes, work: Callable[[], T]) -> T:
+        result: T = self.surroundings.remember(data, work)
+        return result
+
+    def edit_file_name(self, name: str) -> str:
+        if self.surroundings.settings.keep_names:
+            return name
+        return edited_name(name, lambda stem: self.treat(FILE_NAME, stem, 0, ("#file name",)))
+
+    def edit_stream(self, name: str, stream: Stream) -> Iterator[bytes]:
+        """The output for a whole file of any format."""
+        file_format = sniff(stream, name, self.surroundings.settings)
+        with self.reading(file_format, stream):
+            yield from file_format.edit(stream, Piece(), self)
+
+    def edit_file(self, name: str, stream: Stream) -> Member | None:
+        shown = self.edit_file_name(name)
+        # It has no name on disk, so nothing of it can be left behind.
+        content = tempfile.SpooledTemporaryFile(_MEMBER_IN_MEMORY)  # noqa: SIM115
+        counted = self.tally.records, self.tally.entities.copy()
+        self._inside.append(shown)
+        try:
+            if len(self._inside) > FILES_IN_FILES:
+                raise UnreadableInput(f"lies more than {FILES_IN_FILES} files deep")
+            with blamed_on_input():
+                file_format = sniff(stream, name, self.surroundings.settings)
+                with self.reading(file_format, stream):
+                    for chunk in file_format.edit(stream, Piece(), self):
+                        content.write(chunk)
+        except UnreadableInput as error:
+            content.close()
+            self.tally.records, self.tally.entities = counted
+            self.reject(error.place, error.cause)
+            return None
+        finally:
+            self._inside.pop()
+        size = content.tell()
+        content.seek(0)
+        return Member(file_format.output_name(shown), content, size)
+
+    @contextmanager
+    def reading(self, file_format: Format, stream: Stream) -> Iterator[None]:
+        from .probe import choose_policy  # A probe is a pass itself.
+
+        stream.seek(0)
+        policy = choose_policy(self.surroundings.settings, file_format, stream)
+        stream.seek(0)
+        with self.under(policy):
+            yield
 
     @contextmanager
     def under(self, policy: Policy) -> Iterator[None]:
         """Goes on under another policy for a while."""
         outer = self.fields
-        if policy is not outer.policy:
+        if policy is not outer.policy and policy != outer.policy:
             self.fields = self._others.get(policy.name) or Fields(policy)
             self._others[policy.name] = self.fields
-            self.tally.policies.add(policy.name)
+            self.tally.policies.add(public_name(policy))
         try:
             yield
         finally:
-            outer.kept |= self.fields.kept
+            outer.kept |= self.fields.kept_leaves() if self.fields is not outer else set()
             self.fields = outer

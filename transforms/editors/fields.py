@@ -3,14 +3,33 @@
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from ...schemas.paths import FieldPath
+from ...schemas.paths import FieldPath, path_pattern
 from ...schemas.policy import Action, Policy
 from ..detect.labels import type_of_label
 
 # In `{"name": "password", "value": "x"}` it is the sibling that names the value.
 _VALUE_NAMES = frozenset(
-    "value values val data tag elem item param parameter property attribute entry string "
-    "content text indicator valor setting option".split()
+    [
+        "value",
+        "values",
+        "val",
+        "data",
+        "tag",
+        "elem",
+        "item",
+        "param",
+        "parameter",
+        "property",
+        "attribute",
+        "entry",
+        "string",
+        "content",
+        "text",
+        "indicator",
+        "valor",
+        "setting",
+        "option",
+    ]
 )
 _LABEL_NAMES = ("name", "key", "type", "k", "field", "label", "nome", "campo", "tipo")
 _MOST_FIELDS = 50_000
@@ -24,6 +43,10 @@ class Handling(NamedTuple):
     label: str | None = None
     number: bool = False
     brackets: bool = True
+    unique: bool = False
+    """A key or name: two that differ must still differ afterwards."""
+    blurred: bool = False
+    """Read from a page or picture, so its characters may be slightly off."""
 
 
 class PolicyField(NamedTuple):
@@ -32,6 +55,7 @@ class PolicyField(NamedTuple):
     kept: bool
     dropped: bool
     needs: frozenset[str]
+    covers_children: bool
 
 
 class Fields:
@@ -48,13 +72,21 @@ class Fields:
         *,
         markup: bool = False,
         number: bool = False,
+        blurred: bool = False,
     ) -> PolicyField:
+        if blurred:
+            field = self.get(path, context, markup=markup, number=number)
+            return field._replace(handling=field.handling._replace(blurred=True))
         key: tuple[object, ...] = (path, markup, number)
         field = self._fields.get(key) or self._decide(key, path, None, markup, number)
         if context is None or not field.needs:
             return field
         key = (*key, *map(context.get, field.needs))
         return self._fields.get(key) or self._decide(key, path, context, markup, number)
+
+    def kept_leaves(self) -> set[FieldPath]:
+        """A path that only leads to others holds nothing of its own."""
+        return self.kept - {path[:n] for path in self.paths() for n in range(len(path))}
 
     def paths(self) -> list[FieldPath]:
         return list(dict.fromkeys(field.path for field in self._fields.values()))
@@ -67,7 +99,7 @@ class Fields:
         markup: bool,
         number: bool,
     ) -> PolicyField:
-        rule, matched = self.policy.decide(path, context or {}, markup=markup)
+        rule, position = self.policy.decide(path, context or {}, markup=markup)
         needs = self.policy.depends_on(path)
         label = rule.types[0] if rule.action == "expect" else None
         if rule.action in ("detect", "rules"):
@@ -78,7 +110,8 @@ class Fields:
                 label = next(filter(None, (type_of_label((text,)) for text in given)), label)
         if len(self._fields) > _MOST_FIELDS:
             self._fields.clear()
-        self.matched_rules.update(matched)
+        if position is not None:
+            self.matched_rules.add(position)
         kept = rule.action == "keep"
         if kept and len(self.kept) < _MOST_FIELDS and not (needs and context is None):
             self.kept.add(path)
@@ -88,5 +121,8 @@ class Fields:
             kept,
             rule.action == "drop",
             frozenset(needs if context is None else ()),
+            position is not None
+            and rule.action in ("force", "keep")
+            and path_pattern(list(self.policy.fields)[position]).depends_on is not None,
         )
         return field

@@ -11,10 +11,10 @@ from ..detect.scanner import Scanner
 from ..formats.charset import readable
 from .fields import Handling
 
-NAME = Handling("rules")
-BARE_NAME = Handling("rules", brackets=False)
+NAME = Handling("rules", unique=True)
+BARE_NAME = Handling("rules", unique=True, brackets=False)
 NAMESPACE = Handling("rules", label="#namespace", brackets=False)
-FILE_NAME = Handling("detect", brackets=False)
+FILE_NAME = Handling("detect", unique=True, brackets=False)
 
 _ENCODING_DEPTH = 2
 
@@ -41,7 +41,11 @@ def find(scanner: Scanner, handling: Handling, text: str) -> Findings:
         return Findings(text, scanner.scan_number(text, handling.label))
     if handling.action == "expect" and len(text) < 256:
         for start, end, kind in find_by_label(handling.types[0], text):
-            if end - start == len(text) and (spans := _forced(scanner, (kind,), text)):
+            if (
+                end - start == len(text)
+                and scanner.selection.replaces(kind)
+                and (spans := _forced(scanner, (kind,), text))
+            ):
                 return Findings(text, spans)
     return _searched(scanner, text, handling.label, _ENCODING_DEPTH)
 

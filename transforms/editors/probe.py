@@ -26,6 +26,10 @@ class Probe(Pass):
 
 def choose_policy(settings: Settings, file_format: Format, stream: Stream) -> Policy:
     if isinstance(settings.policy, Policy):
+        if not (settings.policy.detects or file_format.has_fields):
+            raise UnreadableInput(
+                "has no fields for the policy to force, so all of it would stay in clear. Run it under another policy"
+            )
         return settings.policy
     probe = Probe()
     # The sample ends anywhere. What is really wrong with the file shows in the passes.

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
+from ...schemas.entities import entity_type
 from ...schemas.paths import FieldPath
 from ...schemas.policy import Policy
 from ...schemas.records import MappingRow
@@ -41,27 +42,32 @@ class Replacer:
         if replaced := self._texts.get((handling, text)):
             return replaced
         rows: list[MappingRow] = []
-        edits = self._edits(find(self.scanner, handling, text), handling.brackets, rows)
+        edits = self._edits(find(self.scanner, handling, text), handling, rows)
         replaced = Replaced(edits, rows) if edits else _UNCHANGED
         return self._texts.put((handling, text), replaced, len(text) + 500 * len(rows))
 
-    def _edits(self, found: Findings, brackets: bool, rows: list[MappingRow]) -> list[Edit]:
+    def _edits(self, found: Findings, handling: Handling, rows: list[MappingRow]) -> list[Edit]:
         edits = []
         for span in found.spans:
-            rows.append(row := self._row(span, found.text))
-            edits.append(Edit(span.start, span.end, row.token if brackets else bare(row.token)))
+            rows.append(row := self._row(span, found.text, handling.unique))
+            edits.append(
+                Edit(span.start, span.end, row.token if handling.brackets else bare(row.token))
+            )
         for blob, inner in found.encoded:
-            if hidden := self._edits(inner, True, rows):
+            if hidden := self._edits(inner, Handling("rules"), rows):
                 edits.append(
                     Edit(blob.start, blob.end, blob.encode(apply_edits(blob.text, hidden)))
                 )
         return sorted(edits) if found.encoded else edits
 
-    def _row(self, span: Span, text: str) -> MappingRow:
+    def _row(self, span: Span, text: str, unique: bool) -> MappingRow:
         spelt = text[span.start : span.end]
+        treatment = self._treatments.get(span.type)
+        if unique and treatment and treatment.method in ("mask", "redact"):
+            return self._pseudonymizer(span.type, spelt, span.value or spelt)
         key = (span.type, spelt, span.value or spelt)
         return self._rows.get(key) or self._rows.put(
-            key, self._pseudonymizer(*key, self._treatments.get(span.type)), 400 + 2 * len(spelt)
+            key, self._pseudonymizer(*key, treatment), 400 + 2 * len(spelt)
         )
 
 
@@ -83,28 +89,24 @@ class Rewriting(Pass):
         self._replacer = replacer
         self._spill = spill
         self.rows: set[MappingRow] = set()
+        self.forced: set[tuple[str, str]] | None = None if policy.detects else set()
+        """Types and names, if no discovery has learnt them. File names still have to lose them."""
 
     def treat(self, handling: Handling, text: str, count: int, path: FieldPath) -> Sequence[Edit]:
         edits, rows = self._replacer.replace(handling, text)
         if rows:
             entities = self.tally.entities
-            for row in rows if count else ():
-                entities[row.type] += count
+            for row in rows:
+                entities[row.type] += count or row not in self.rows
+            if self.forced is not None and entity_type(rows[0].type).spreads:
+                self.forced.add((rows[0].type, text.strip()))
             self.rows.update(rows)
             if self._spill and len(self.rows) > _ROWS_IN_MEMORY:
                 self._spill(self.rows)
                 self.rows = set()
         return edits
 
-    def shown(self, text: str) -> str:
-        """A name from the input, fit for the manifest."""
-        return apply_edits(text, self.treat(NAME, text, 0, ()))
-
-    def finish(self) -> None:
-        """Completes the tally."""
-        kept = self.fields.kept
-        if len(kept) > 1:
-            # A path that only leads to others holds nothing of its own.
-            kept = kept - {path[:n] for path in kept for n in range(len(path))}
-        self.tally.kept_fields = {".".join(map(self.shown, path)) or "(all text)" for path in kept}
-        self.tally.matched_rules = self.fields.matched_rules
+    def shown(self, path: FieldPath) -> str:
+        """A field's name, fit for the manifest."""
+        steps = (apply_edits(step, self._replacer.replace(NAME, step).edits) for step in path)
+        return ".".join(steps) or "(text outside fields)"

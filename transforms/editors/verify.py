@@ -1,7 +1,7 @@
 """Looks through output for what should have gone."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from enum import Enum
 from typing import NamedTuple
 
@@ -15,11 +15,12 @@ from ..detect.scanner import Scanner
 from ..detect.versions import is_version
 from ..pseudonyms.tokens import Pseudonymizer
 from .base import Pass
-from .fields import Handling
+from .fields import Handling, PolicyField
 from .finder import NAME, find
 
 _SHORTEST_ORIGINAL = 7
 _MOST_PER_TEXT = 200
+_DROPPED = Handling("force", ("DROPPED_FIELD",))
 
 
 class Verdict(Enum):
@@ -104,6 +105,19 @@ class Verifying(Pass):
         self._cache: RecentCache[tuple[Handling, str], list[_Seen]] = RecentCache(32 << 20)
         self._lines = 0
         self.sightings: dict[Sighting, int] = {}
+
+    def field(
+        self,
+        path: FieldPath,
+        context: Mapping[str, str] | None = None,
+        *,
+        markup: bool = False,
+        number: bool = False,
+        blurred: bool = False,
+    ) -> PolicyField:
+        """Whatever stands in a field that was to be dropped is a leak."""
+        field = super().field(path, context, markup=markup, number=number, blurred=blurred)
+        return field._replace(dropped=False, handling=_DROPPED) if field.dropped else field
 
     def treat(self, handling: Handling, text: str, count: int, path: FieldPath) -> Sequence[Edit]:
         found = self._cache.get((handling, text))

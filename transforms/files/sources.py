@@ -4,6 +4,7 @@ import glob
 import os
 import re
 import stat
+from collections import deque
 from collections.abc import Collection, Iterator, Sequence
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple
@@ -49,6 +50,11 @@ def find_sources(inputs: Sequence[str], skip: Collection[Path] = ()) -> list[Sou
                 raise UsageError(f"{given}: no such file or folder.")
             base = Path(re.split(r"[*?\[]", given)[0] + "_").parent
             matches = [m for m in matches if not _is_within(m.resolve(), skip)]
+            if "**" in given:
+                # A glob passes over them without a word.
+                unlisted: list[OSError] = []
+                deque(os.walk(base, onerror=unlisted.append), maxlen=0)
+                matches += [Path(error.filename) for error in unlisted]
         for match in matches:
             for path in _walk(match, skip, ()):
                 source = _source(path, path.relative_to(base).as_posix())
@@ -60,6 +66,12 @@ def _is_within(path: Path, folders: Collection[Path]) -> bool:
     return any(path.is_relative_to(folder) for folder in folders)
 
 
+def _is_report(path: Path) -> bool:
+    return path.name == REPORT_FOLDER and any(
+        (path / name).exists() for name in ("manifest.json", "work")
+    )
+
+
 def _walk(path: Path, skip: Collection[Path], above: tuple[Path, ...]) -> Iterator[Path]:
     try:
         children = sorted(path.iterdir())
@@ -68,7 +80,7 @@ def _walk(path: Path, skip: Collection[Path], above: tuple[Path, ...]) -> Iterat
         return
     if (real := path.resolve()) not in above:
         for child in children:
-            if child.name != REPORT_FOLDER and Path(os.path.realpath(child)) not in skip:
+            if not _is_report(child) and Path(os.path.realpath(child)) not in skip:
                 yield from _walk(child, skip, (*above, real))
 
 

@@ -1,16 +1,19 @@
 """Plan, discover, rewrite and assemble. Arguments and results that could name anyone are sealed."""
 
 import contextlib
+import hashlib
 import shutil
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
-from ...schemas.errors import RunFailed, UnreadableInput, UsageError, describe
+from ...schemas.errors import UnreadableInput, blamed_on_input
+from ...schemas.paths import FieldPath
 from ...schemas.policies import template
 from ...schemas.policy import Policy
 from ...schemas.records import MappingRow, Reject, Tally
-from ..editors.base import Pass
+from ..detect.names import names_from
+from ..editors.base import Pass, Surroundings
 from ..editors.discover import Discovery
 from ..editors.probe import choose_policy
 from ..editors.rewrite import Rewriting
@@ -21,9 +24,10 @@ from ..formats.sniff import sniff
 from ..learning import Discovered, pack
 from ..pseudonyms.mapping import merge_parts, to_table, write_part, write_table
 from ..storage import writing
-from .naming import edited_name
 from .sources import Source
 from .workspace import Workspace
+
+T = TypeVar("T")
 
 _EXPORTS = {"jsonl": write_jsonl, "parquet": write_parquet}
 
@@ -48,7 +52,9 @@ class Part(NamedTuple):
     mapping: list[str]
     tally: Tally
     rejects: list[Reject]
-    problem: Reject | None
+    kept: set[FieldPath]
+    forced: set[tuple[str, str]]
+    problem: Reject | None = None
 
 
 class Outcome(NamedTuple):
@@ -62,17 +68,6 @@ class Outcome(NamedTuple):
     tally: Tally
     rejects: list[Reject]
     mapping: list[str]
-
-
-@contextlib.contextmanager
-def blamed_on_input() -> Iterator[None]:
-    """Whatever goes wrong in reading one file, be it a bug, rejects that file and no other."""
-    try:
-        yield
-    except (UnreadableInput, RunFailed, UsageError):
-        raise
-    except Exception as error:
-        raise UnreadableInput(describe(error)) from None
 
 
 def _reject(error: UnreadableInput) -> Reject:
@@ -105,6 +100,13 @@ def _units(space: Workspace, source: Source) -> Iterator[Unit]:
         yield Unit(source, index, piece, source.size // len(pieces), file_format, policy)
 
 
+def _surroundings(space: Workspace) -> Surroundings:
+    def remember(data: bytes, work: Callable[[], T]) -> T:
+        return space.once(space.name("read", hashlib.sha256(data).digest()), work)
+
+    return Surroundings(space.job.tools().settings, remember)
+
+
 def _edit(unit: Unit, editor: Pass) -> Iterator[bytes]:
     if unit.problem:
         raise UnreadableInput(unit.problem.cause, unit.problem.place)
@@ -120,8 +122,9 @@ def discover(space: Workspace, name: str, sealed_unit: bytes) -> Discovered:
 
     def work() -> Discovered:
         discovery = Discovery(unit.policy or template("generic"), tools.learner)
-        if unit.number == 0 and not tools.settings.keep_names:
-            edited_name(unit.source.name, discovery)
+        discovery.surroundings = _surroundings(space)
+        if unit.number == 0:
+            discovery.edit_file_name(unit.source.name)
         # The rewrite meets the same fault, and reports it.
         with contextlib.suppress(UnreadableInput):
             for _ in _edit(unit, discovery):
@@ -136,8 +139,8 @@ def discover(space: Workspace, name: str, sealed_unit: bytes) -> Discovered:
 
 def rewrite(
     space: Workspace, name: str, sealed_unit: bytes, known: bytes | None
-) -> tuple[str, bytes]:
-    """The unit's `Part`, under a name for its file."""
+) -> tuple[tuple[str, bytes], Discovered]:
+    """The unit's `Part` under a name for its file, and the names that it forced undiscovered."""
     tools = space.job.tools()
     unit: Unit = tools.unseal(sealed_unit)
     stem = space.name("part", name, tools.digest(known))
@@ -147,21 +150,31 @@ def rewrite(
         lambda part: not part.problem and space.path(part.output).exists(),
     )
     space.advance(stem, unit.size)
-    return space.name("file", unit.source), tools.seal(part)
+    names = {name for forced in part.forced for name in names_from(*forced)}
+    return (space.name("file", unit.source), tools.seal(part)), Discovered(tools.seal(names), [])
 
 
 def _rewrite(space: Workspace, stem: str, unit: Unit, known: bytes | None) -> Part:
     mapping: list[str] = []
     spill = partial(_write_rows, space, stem, mapping)
     editor = Rewriting(unit.policy or template("generic"), space.job.tools().replacer(known), spill)
+    editor.surroundings = _surroundings(space)
     try:
         with writing(space.path(f"{stem}.out")) as out:
             out.writelines(_edit(unit, editor))
     except UnreadableInput as error:
-        return Part(unit, "", [], Tally(), [], _reject(error))
-    editor.finish()
+        return Part(unit, "", [], Tally(), [], set(), set(), _reject(error))
+    editor.tally.matched_rules = editor.fields.matched_rules
     spill(editor.rows)
-    return Part(unit, f"{stem}.out", mapping, editor.tally, editor.rejects, None)
+    return Part(
+        unit,
+        f"{stem}.out",
+        mapping,
+        editor.tally,
+        editor.rejects,
+        editor.fields.kept_leaves(),
+        editor.forced or set(),
+    )
 
 
 def _write_rows(space: Workspace, stem: str, written: list[str], rows: set[MappingRow]) -> None:
@@ -179,7 +192,9 @@ def assemble(
     parts: list[Part] = sorted(map(tools.unseal, sealed_parts), key=lambda part: part.unit.number)
     unit = parts[0].unit
     namer = Rewriting(template("generic"), tools.replacer(known))
-    shown = unit.source.name if tools.settings.keep_names else edited_name(unit.source.name, namer)
+    shown = (
+        unit.source.name if tools.settings.keep_names else namer.edit_file_name(unit.source.name)
+    )
     mapping: list[str] = []
     _write_rows(space, name, mapping, namer.rows)
     try:
@@ -195,9 +210,12 @@ def assemble(
         tally = Tally()
         for part in parts:
             tally.add(part.tally)
+            tally.kept_fields.update(map(namer.shown, part.kept))
             mapping += part.mapping
         rejects = [reject for part in parts for reject in part.rejects]
-        shown = unit.format.output_name(shown, tools.settings.format)
+        export = tools.settings.format
+        same = export == "same"
+        shown = unit.format.output_name(shown) if same else unit.format.exported_name(shown, export)
         outcome = Outcome(unit.source, shown, output, unit.format.name, tally, rejects, mapping)
     return tools.seal(outcome), mapping
 

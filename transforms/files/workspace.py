@@ -30,7 +30,9 @@ class Workspace:
     def path(self, name: str) -> Path:
         return Path(self.folder, name)
 
-    def once(self, name: str, work: Callable[[], T], usable: Callable[[T], bool] = bool) -> T:
+    def once(
+        self, name: str, work: Callable[[], T], usable: Callable[[T], bool] = lambda _: True
+    ) -> T:
         """The stored result if there is a usable one, and else that of `work`, which is stored."""
         key = self.job.tools().key
         stored: tuple[T] | None = load_sealed(self.path(name), key)

@@ -3,16 +3,28 @@
 import io
 from abc import ABC, abstractmethod
 from collections import deque
-from collections.abc import Iterator, Mapping, Sequence
-from typing import IO, Any, NamedTuple, Protocol
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import AbstractContextManager
+from typing import IO, Any, NamedTuple, Protocol, TypeVar
 
 from ...schemas.paths import FieldPath
 from ...schemas.spans import Edit
+
+T = TypeVar("T")
 
 Stream = IO[bytes]
 Record = dict[str, Any]
 
 SAMPLE_BYTES = 1 << 16
+
+
+class Member(NamedTuple):
+    """What became of a file inside another."""
+
+    name: str
+    content: Stream
+    """At its start. The caller closes it."""
+    size: int
 
 
 class Field(Protocol):
@@ -30,6 +42,10 @@ class Field(Protocol):
     def needs(self) -> frozenset[str]:
         """Attributes or siblings, in lower case, whose values could change the decision."""
 
+    @property
+    def covers_children(self) -> bool:
+        """A condition decided this, and it holds for all inside the value, whatever its path."""
+
 
 class Editor(Protocol):
     """The job's side of a pass over a file: discovery, rewriting, verifying or revealing."""
@@ -41,8 +57,12 @@ class Editor(Protocol):
         *,
         markup: bool = False,
         number: bool = False,
+        blurred: bool = False,
     ) -> Field:
-        """If the answer `needs` something, ask again with the values of those as `context`."""
+        """If the answer `needs` something, ask again with the values of those as `context`.
+
+        `blurred` text was read from a page or picture, so its characters may be slightly off.
+        """
 
     def edit(self, field: Field, text: str, count: int = 1) -> Sequence[Edit]:
         """The replacements for a text that stands `count` times in the field."""
@@ -52,6 +72,15 @@ class Editor(Protocol):
 
     def edit_namespace(self, uri: str) -> Sequence[Edit]:
         """The replacements for a URI that names a schema: public ones must survive."""
+
+    def edit_file(self, name: str, stream: Stream) -> Member | None:
+        """A file inside this one, from a seekable stream. None if it was rejected."""
+
+    def reading(self, file_format: "Format", stream: Stream) -> AbstractContextManager[None]:
+        """While it lasts, fields are judged as that file's: by its template, under `auto`."""
+
+    def remembered(self, data: bytes, work: Callable[[], T]) -> T:
+        """The result of slow work on some data, which later passes get without the work."""
 
     def count_records(self, count: int) -> None: ...
 
@@ -76,6 +105,11 @@ class Format(ABC):
     @abstractmethod
     def name(self) -> str: ...
 
+    @property
+    def has_fields(self) -> bool:
+        """False for running text."""
+        return True
+
     def split(self, stream: Stream, size: int, *, drops: bool = False) -> Iterator[Piece]:
         """Pieces of about `size` bytes whose outputs, joined, are the file's output.
 
@@ -87,8 +121,11 @@ class Format(ABC):
         """Asks the editor about the fields at the file's start, so that it can be recognized."""
         deque(self.edit(io.BytesIO(stream.read(SAMPLE_BYTES)), Piece(), editor), maxlen=0)
 
-    def output_name(self, name: str, export: str) -> str:
-        return name if export == "same" or name.endswith(f".{export}") else f"{name}.{export}"
+    def output_name(self, name: str) -> str:
+        return name
+
+    def exported_name(self, name: str, export: str) -> str:
+        return name if name.endswith(f".{export}") else f"{name}.{export}"
 
     @abstractmethod
     def edit(self, stream: Stream, piece: Piece, editor: Editor) -> Iterator[bytes]:

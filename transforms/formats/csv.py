@@ -113,7 +113,8 @@ class _Table:
         editor.count_records(max(len(rows) - header_row, 0))
 
         filled = np.flatnonzero(cells.ends > cells.starts)
-        self._edit(filled[filled < header], editor.field(()))
+        if len(title := filled[filled < header]):
+            self._edit(title, editor.field(("#title",)))
         filled = filled[filled >= header]
         filled = filled[np.argsort(cells.columns[filled], kind="stable")]
         bounds = np.searchsorted(cells.columns[filled], np.arange(self._width + 1))

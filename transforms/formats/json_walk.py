@@ -180,10 +180,13 @@ class Walk:
                 self._nodes.append(settled)
             if settled.field.dropped:
                 self._new[key_at] = DROPPED_KEY
-            while node.strings and node.strings[-1] > key_at:
-                settled.strings.append(node.strings.pop())
-            while node.literals and node.literals[-1][0] > key_at:
-                settled.literals.append(node.literals.pop())
+            inside = [node]
+            for holder in inside:
+                inside += holder.children.values() if settled.field.covers_children else ()
+                while holder.strings and holder.strings[-1] > key_at:
+                    settled.strings.append(holder.strings.pop())
+                while holder.literals and holder.literals[-1][0] > key_at:
+                    settled.literals.append(holder.literals.pop())
 
     def _siblings(self, level: _Level, names: frozenset[str]) -> dict[str, str]:
         found: dict[str, str] = {}

@@ -5,6 +5,11 @@ from ...schemas.errors import UnreadableInput
 MIB = 1 << 20
 RECORD_BYTES = 128 * MIB
 NESTING = 250
+FILES_IN_FILES = 6
+PIXELS = 200_000_000
+EXPANSION = 1000
+"""How many times its own size compressed data may become, beyond `EXPANSION_FREE_BYTES`."""
+EXPANSION_FREE_BYTES = 64 * MIB
 
 
 def check_record(size: int, line: int) -> None:

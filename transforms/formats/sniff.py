@@ -13,6 +13,7 @@ from .charset import decode
 from .csv import Csv
 from .csv_dialect import find_delimiter, table_delimiter
 from .json import Json, JsonLines
+from .signatures import by_opening, by_signature
 from .text import Text
 from .wrappers import Transcoded
 from .xml import Xml
@@ -38,6 +39,8 @@ _STRAY_BYTE = re.compile("[\udc80-\udcff]")
 def sniff(stream: Stream, name: str, settings: Settings) -> Format:
     head = stream.read(HEAD_BYTES)
     whole = len(head) < HEAD_BYTES
+    if packed := by_signature(head, stream, name, settings):
+        return packed
     if encoding := _encoding(head, settings.encoding):
         head = head.decode(encoding, "ignore").encode()
     _refuse_binary(head)
@@ -82,6 +85,8 @@ def _text_format(head: bytes, suffix: str, settings: Settings, whole: bool) -> F
     start = head.lstrip()
     if not start:
         return Text()
+    if textual := by_opening(start, suffix):
+        return textual
     named_json = suffix in _JSON_SUFFIXES
     # Lines that are not JSON would be rejected, so a log that has many of them stays text.
     if _json_lines(start, whole, share=0.5 if named_json else 0.9):

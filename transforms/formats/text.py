@@ -16,6 +16,7 @@ _BASE64_LINES_BACKWARDS = re.compile(rb"(?:\n\r?[A-Za-z0-9+/]{40,}+)++")
 
 class Text(Format):
     name = "text"
+    has_fields = False
 
     def split(self, stream: Stream, size: int, *, drops: bool = False) -> Iterator[Piece]:
         return split_blocks(stream, _last_cut, size)

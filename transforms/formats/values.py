@@ -32,7 +32,7 @@ def _edited(
     if depth > NESTING:
         raise UnreadableInput(f"nested deeper than the limit of {NESTING} levels")
     if isinstance(value, Mapping):
-        return _members(value, editor, path, depth)
+        return _members(value, editor, path, depth, field if field.covers_children else None)
     if isinstance(value, list | tuple | np.ndarray):
         items = [_edited(item, editor, path, field, context, depth + 1) for item in value]
         return tuple(items) if isinstance(value, tuple) else items
@@ -45,7 +45,7 @@ def _edited(
             )
         return encode(apply_edits(text := decode(value), editor.edit(field, text)))
     if isinstance(value, _NUMBERS):
-        field = editor.field(path, context, number=True)
+        field = field if field.covers_children else editor.field(path, context, number=True)
         text = str(value).removesuffix(".0")
         if not text[-1].isdigit():
             return value
@@ -57,12 +57,14 @@ def _edited(
     return apply_edits(text, edits) if edits else value
 
 
-def _members(record: Mapping[Any, Any], editor: Editor, path: FieldPath, depth: int) -> Any:
+def _members(
+    record: Mapping[Any, Any], editor: Editor, path: FieldPath, depth: int, covering: Field | None
+) -> Any:
     edited = {}
     for key, value in record.items():
         name = str(key)
         child = (*path, readable(name))
-        field, context = editor.field(child), {}
+        field, context = covering or editor.field(child), {}
         if field.needs:
             scalars = ((str(k).lower(), v) for k, v in record.items() if isinstance(v, str | int))
             context = {k: str(v) for k, v in scalars if k in field.needs}

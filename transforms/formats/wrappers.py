@@ -21,6 +21,10 @@ class Transcoded(Format):
     def name(self) -> str:
         return self.inner.name
 
+    @property
+    def has_fields(self) -> bool:
+        return self.inner.has_fields
+
     def sample(self, stream: Stream, editor: Editor) -> None:
         self.inner.sample(as_utf8(stream, self.encoding), editor)
 

@@ -23,7 +23,7 @@ class PseudonymizeFiles(beam.PTransform):
         self._arguments = (space, call)
 
     def expand(self, sources: Any) -> Any:
-        space, call = arguments = self._arguments
+        space, _ = arguments = self._arguments
         units = (
             sources
             | "Plan" >> beam.FlatMap(_plan, *arguments).with_output_types(_Named)
@@ -31,20 +31,21 @@ class PseudonymizeFiles(beam.PTransform):
             | "Spread" >> beam.GroupByKey()
             | "Unit" >> beam.MapTuple(_only).with_output_types(_Named)
         )
+        detects = space.job.tools().settings.detects
         known: Any = []
-        if space.job.tools().settings.detects:
-            learnt = (
-                units
-                | "Discover" >> beam.Map(_discover, *arguments).with_output_types(Any)
-                | LearnNames(space.job, call)
+        if detects:
+            discovered = units | "Discover" >> beam.Map(_discover, *arguments).with_output_types(
+                Any
             )
-            known = beam.pvalue.AsList(learnt.known)
-            _ = learnt.known | "KeepNames" >> beam.Map(_save, "known", *arguments)
-            if learnt.model_use:
-                _ = learnt.model_use | "ModelUse" >> Gather() | beam.Map(_save, "model", *arguments)
+            known = self._learn(discovered)
+        rewritten = units | "Rewrite" >> beam.FlatMap(_rewrite, known, *arguments).with_outputs(
+            "forced", main="parts"
+        )
+        if not detects:
+            known = self._learn(rewritten.forced)
         files = (
-            units
-            | "Rewrite" >> beam.Map(_rewrite, known, *arguments).with_output_types(_Named)
+            rewritten.parts
+            | "Key" >> beam.Map(tuple).with_output_types(_Named)
             | "ByFile" >> beam.GroupByKey()
             | "Assemble"
             >> beam.FlatMap(_assemble, known, *arguments).with_outputs("mapping", main="outcomes")
@@ -60,6 +61,14 @@ class PseudonymizeFiles(beam.PTransform):
             | "Report" >> beam.Map(_save, "outcomes", *arguments)
         )
 
+    def _learn(self, discovered: Any) -> Any:
+        space, call = arguments = self._arguments
+        learnt = discovered | LearnNames(space.job, call)
+        _ = learnt.known | "KeepNames" >> beam.Map(_save, "known", *arguments)
+        if learnt.model_use:
+            _ = learnt.model_use | "ModelUse" >> Gather() | beam.Map(_save, "model", *arguments)
+        return beam.pvalue.AsList(learnt.known)
+
 
 def _plan(source: bytes, space: Workspace, call: Caller) -> list[_Named]:
     return call(steps.plan, space, source)
@@ -73,8 +82,10 @@ def _discover(unit: _Named, space: Workspace, call: Caller) -> Discovered:
     return call(steps.discover, space, *unit)
 
 
-def _rewrite(unit: _Named, known: list[bytes], space: Workspace, call: Caller) -> _Named:
-    return call(steps.rewrite, space, *unit, next(iter(known), None))
+def _rewrite(unit: _Named, known: list[bytes], space: Workspace, call: Caller) -> Iterator[Any]:
+    part, forced = call(steps.rewrite, space, *unit, next(iter(known), None))
+    yield part
+    yield beam.pvalue.TaggedOutput("forced", forced)
 
 
 def _assemble(

@@ -1,6 +1,7 @@
 """The state folder: one vault, and the records of past runs, for each key."""
 
 import os
+import tempfile
 from pathlib import Path
 
 import platformdirs
@@ -29,9 +30,10 @@ class State:
         try:
             for folder in (self.root, self.folder, self.folder / "runs", self.cache):
                 folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+            tempfile.TemporaryFile(dir=self.folder).close()
         except OSError as error:
             raise UsageError(
-                f"Cannot make the state folder {self.root}: {error.strerror}."
+                f"Cannot write in the state folder {self.root}: {error.strerror}."
             ) from None
         with Vault(self._vault, self.key):
             pass

@@ -42,6 +42,9 @@ class Pseudonymizer:
         token = f"[{entity_type}_{slug}]" if slug else f"[{entity_type}]"
         if treatment and (other := self._treat(entity_type, value, treatment)):
             token, slug = other, ""
+            if treatment.method == "prefix-preserving":
+                hashed = canonical(entity_type, value)
+                slug = digest = hmac.digest(self._key.secret, hashed.encode(), "sha256").hex()
         original = self._key.seal(spelt.encode(errors="surrogatepass"), digest.encode())
         return MappingRow(entity_type, token, slug, digest, original, spelt == hashed)
 

@@ -86,7 +86,9 @@ class Vault:
                 if had_rows:
                     self._refuse_collisions(*columns[:3])
                 self._db.executemany(_UPSERT, zip(*columns, repeat(now), strict=False))
-                bare = batch.filter(pc.invert(pc.starts_with(batch["token"], "[")))
+                bare = batch.filter(
+                    pc.and_not(pc.not_equal(batch["slug"], ""), pc.starts_with(batch["token"], "["))
+                )
                 self._db.executemany(
                     "INSERT OR IGNORE INTO stand_ins VALUES (:token, :hash, :type)",
                     bare.to_pylist(),

@@ -9,7 +9,7 @@ from collections.abc import Iterable, Iterator
 
 from ..names import Name, names_from
 from ..rules.people import FULL_NAME, without_plain_ends
-from ..vocabulary import all_generic, is_common, is_generic, is_plain, is_public
+from ..vocabulary import all_generic, is_common, is_generic, is_plain, is_public, is_unheard_of
 from .engine import Entity
 from .models import PROPER_NOUNS
 
@@ -17,11 +17,15 @@ _SURE = 0.9
 _NAME_RUN = re.compile(rf"(?<![\w'’-]){FULL_NAME}")
 _TECHNICAL_AFTER = re.compile(
     r"""(?:['’]s)?[ -](?: attacks? | oracles? | algorithm | ciphers? | curves? | hash | key[ ]exchange
-        | tree | filter | cod(?:e|ing) | encoding | protocol | vulnerabilit | exploit | botnet
+        | (?:primality[ ])?tests?\b | signatures\b | tree | filter | cod(?:e|ing) | encoding | protocol | vulnerabilit | exploit | botnet
         | ransomware | malware | trojan | worm | plugin | module | library | framework | component
         | function | parser | extension | driver | package | daemon | versions?\b | before[ ]\# )
       | [ ]?[<>]=?[ ]\# | \( | [_/\\=]\w | \.[a-z] | ::""",
     re.IGNORECASE | re.VERBOSE,
+)
+# How vendors name the groups that they track.
+_THREAT_GROUP = re.compile(
+    r" (?:Bear|Panda|Kitten|Spider|Chollima|Typhoon|Blizzard|Sleet|Sandstorm|Tempest)\Z"
 )
 _ADVISORY = re.compile(
     r"""(?i) vulnerabilit | \bprone[ ]to | \bflaws?\b | \battackers?[ ](?:to|can|could|may)
@@ -53,9 +57,7 @@ _PERSON_BEFORE = re.compile(
 _PERSON_AFTER = re.compile(
     r"['’]s |,? (?:then |later |also )?(?:\w+ed|\w+[oie]u|said|says|wrote|told|sent|found|ran|will|from|disse|fez)\b"
 )
-_PLACE_BEFORE = re.compile(
-    r"(?i)\b(?:in|at|from|near|em|de|do|da|no|na|para)[ ](?:the[ ])?\Z|,[ ]\Z"
-)
+_PLACE_BEFORE = re.compile(r"(?i)\b(?:in|at|from|near|em|de|no|na|para)[ ](?:the[ ])?\Z")
 _PLACE_AFTER = re.compile(r"[ ](?:office|branch|campus|site|data[ ]?cent|plant|warehouse)")
 
 
@@ -79,6 +81,8 @@ def _proper_noun(segment: str, entity: Entity, languages: tuple[str, ...]) -> st
     value, before = segment[start:end], segment[max(start - 40, 0) : start]
     words = re.findall(r"[^\W_]+", value)
     if not words or all_generic(value) or _TECHNICAL_AFTER.match(segment, end):
+        return None
+    if _THREAT_GROUP.search(value) or max(map(len, words)) < 2:
         return None
     if re.search(r"[\w][_/\\.]\Z|[$%]\Z", before) or value.islower():
         return None
@@ -115,8 +119,9 @@ def _proper_noun(segment: str, entity: Entity, languages: tuple[str, ...]) -> st
     if single:
         return value if owned and entity.score >= _SURE and not is_common(value) else None
     named = sum(word.istitle() and not is_generic(word) for word in words)
+    coined = any(word.istitle() and is_unheard_of(word) for word in words)
     in_prose = len(re.findall(r"\b[a-zà-ÿ]{2,}\b", segment)) > 2
-    return value if named and (owned or (in_prose and named > 1)) else None
+    return value if named and (owned or (in_prose and named > 1 and coined)) else None
 
 
 def _whole_name(segment: str, entity: Entity) -> tuple[int, int]:

@@ -40,7 +40,8 @@ _SHOUTED = re.compile(r"(?<![\w/-])[A-ZÀ-Þ]{3,}+(?:,?[ ](?:D[AEO]S?[ ])?[A-ZÀ
 
 def segments(text: str, found: Iterable[Span], *, names_only: bool = True) -> Iterator[str]:
     """`found` is in order. `names_only` is for models that find nothing but proper nouns."""
-    text = apply_edits(text, (Edit(span.start, span.end, MASK) for span in found))
+    # A name stays, since the rules may have found only a part of it.
+    text = apply_edits(text, (Edit(s.start, s.end, MASK) for s in found if s.type != "PERSON"))
     for reveal in (unwrapped, undisguised):
         if view := reveal(text):
             text = view.text

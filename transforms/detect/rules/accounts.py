@@ -5,8 +5,8 @@ from collections.abc import Iterator
 
 from ..domains import registered_domain
 from ..labels import is_placeholder
-from ..rule import BLANK, Found, Match, Rule, after, before, groups
-from ..vocabulary import all_generic, is_common, is_generic, is_plain, is_unheard_of
+from ..rule import BLANK, Found, Match, Rule, after, before, each, groups
+from ..vocabulary import all_generic, is_common, is_generic, is_plain, is_public, is_unheard_of
 
 USER = r"[^\W](?:[\w.$-]{0,62}[\w$])?"
 _BARE = r"""[^\s"'`]{0,127}[^\s"'`.,;:)]"""
@@ -61,9 +61,8 @@ def looks_chosen(word: str) -> bool:
 
 def _user_in_prose(match: Match) -> bool:
     name = match["USERNAME"]
-    if (
-        match["quote"]
-        or re.search(r"(?i)(?:as|como)\s+(?:the\s+)?\Z", before(match, 12))
+    if match["quote"] or (
+        re.search(r"(?i)(?:as|como)\s+(?:the\s+)?\Z", before(match, 12))
         and name.islower()
         and name in STOCK_ACCOUNTS
     ):
@@ -71,7 +70,7 @@ def _user_in_prose(match: Match) -> bool:
     if re.fullmatch(r"[A-Za-z]+(?:-[A-Za-z]+)+|[\d.]+", name):
         return bool(re.match(r"(?i)(?:svc|adm|srv|sa)-", name))
     if not name.isalpha():
-        return not all_generic(name) or bool(re.search(r"[_\d]", name)) and not is_generic(name)
+        return not all_generic(name) or (bool(re.search(r"[_\d]", name)) and not is_generic(name))
     if name in STOCK_ACCOUNTS[:1]:
         return True
     return (name.islower() or name.isupper()) and len(name) > 2 and is_unheard_of(name)
@@ -163,6 +162,21 @@ def _is_login_before_host(match: Match) -> bool:
     return match["HOSTNAME_2"] != "sha256"
 
 
+def _nearby_password(match: Match) -> Iterator[Found]:
+    """Further from its word, a password has to look like nothing else."""
+    word = match["PASSWORD"].rstrip(".?")
+    mixed = (
+        re.search(r"[\d=]", word)
+        and re.search(r"[a-z]{2}", word)
+        and re.search(r"[A-Z!#$%*]", word)
+    )
+    technical = is_public(re.split(r"[\W_]", word)[0]) or re.search(
+        r"\.\w|(?i:sha|md|aes|base|utf)-?\d", word
+    )
+    if mixed and not technical and not is_generic(word):
+        yield match.start("PASSWORD"), match.start("PASSWORD") + len(word), "PASSWORD"
+
+
 def _is_mention(match: Match) -> bool:
     name = match["USERNAME"] or match["USERNAME_2"]
     if "." in name:
@@ -183,7 +197,7 @@ RULES = (
                       | \bsu[ ]for[ ](?P<USERNAME_7>{USER})[ ]by[ ](?P<USERNAME_8>{USER})
                       | \bpassword[ ]changed[ ]for[ ](?P<USERNAME_9>{USER})
                       | \]:[ ]\((?P<USERNAME_13>{USER})\)[ ](?:CMD|MAIL|LIST|REPLACE|RELOAD|BEGIN|END)
-                      | \b[Uu]ser(?:name)?[ ]?[<\[(](?P<USERNAME_14>(?!s\)){USER})[>\])]
+                      | \b[Uu]ser(?:name)?[ ][<\[(](?P<USERNAME_14>(?!s\)){USER})[>\])]
                       | \bnew[ ](?:user|group):[ ]name=(?P<USERNAME_10>{USER})
                       | [+-][ ]/dev/\S{{1,12}}[ ](?P<USERNAME_11>{USER}):(?P<USERNAME_12>{USER}) )""",
         confirm=lambda match: (
@@ -203,7 +217,7 @@ RULES = (
     Rule(
         "user-in-prose",
         trigger=r"user|account|login|usu\S+ri|conta |(?:in|on|ado) (?:as|como) ",
-        pattern=rf"""(?i: \b(?:user(?:[ ]?name)?|account|login|usu[áa]ri[oa]|conta)(?:[ ](?:named|called|is|was|de[ ]serviço))?
+        pattern=rf"""(?i: \b(?:user(?:[ ]?name)?|account|login|usu[áa]ri[oa]|conta)(?:[ ](?:named|called|is|was|é|era|de[ ](?:serviço|rede)))?
                       | \b(?:logg?(?:ed)?[ ]?(?:in|on)|signed[ ]in|authenticated|(?:logad|autenticad)[oa])[ ](?:as|como) )
                     \s{{1,4}}(?P<quote>["'`])?(?P<USERNAME>{USER})(?(quote)(?P=quote)|(?![\w(/\\@:=]))""",
         confirm=_user_in_prose,
@@ -215,13 +229,14 @@ RULES = (
     ),
     Rule(
         "user-in-home-path",
-        trigger=r"[/\\](?:home|users|documents and settings|usu\S+rios|mail|crontabs)[/\\]",
+        trigger=r"[/\\](?:home\d?|media|users|documents and settings|usu\S+rios|mail|crontabs)[/\\]",
         pattern=rf"""(?: (?i:(?:\\|(?<=:)/)(?:Users|Documents[ ]and[ ]Settings|Usu[áa]rios)[\\/]{{1,4}})(?P<USERNAME>{USER}(?:(?:[ ][\w.]{{1,30}}){{1,3}}(?=[\\/]))?)
-                      | (?:(?<![\w.])|(?<=/export)|(?<=/usr)|(?<=/mnt/c))/(?:home|Users|var/(?:spool/)?mail|var/spool/cron/crontabs)/(?P<USERNAME_2>{USER}) )""",
+                      | (?:(?<![\w.])|(?<=/export)|(?<=/usr)|(?<=/var)|(?<=/run)|(?<=/mnt/c))/(?:home\d?|Users|media(?=/[a-z]\w+/)|var/(?:spool/)?mail|var/spool/cron/crontabs)/(?P<USERNAME_2>{USER}) )""",
         confirm=lambda match: (
             (name := (match["USERNAME"] or match["USERNAME_2"]).lower()).split()[0]
             not in _SHARED_PROFILES
             and not re.search(r"\.(?:php|html?|aspx?|jsp|js|css|ini|txt)\Z", name)
+            and ("media/" not in match[0] or is_unheard_of(name))
         ),
         examples=(
             r"C:\Users\«USERNAME:Kim Okafor»\Desktop and /home/«USERNAME:kim»/.ssh",
@@ -265,7 +280,7 @@ RULES = (
         pattern=rf"""(?i: (?<!/)\b(?:password|passphrase|passwd|senha|contraseña)
                       (?:[ ](?:for|of|d[aeo])(?:[ ]\S{{1,40}}){{1,3}}?(?=[ ](?:is|was|é|era)\b))?
                       (?:[ ](?:padrão|temporária|provisória|inicial|atual|nova))?
-                      (?P<verb>(?:[ ](?:is|was|of|to|é|era|foi|para|es|set|reset|changed|now|still|alterada|redefinida|trocada)){{1,4}}:?)? )
+                      (?P<verb>(?:[ ](?:is|was|of|to|é|era|foi|para|es|set|reset|changed|now|still|alterada|redefinida|trocada|ficou|será|como|remains|will|be|has|been)){{1,4}}:?)? )
                     \s{{1,4}}{_QUOTED_OR_BARE}""",
         confirm=_password_in_prose,
         read=real_groups,
@@ -316,8 +331,8 @@ RULES = (
     Rule(
         "stock-login",
         trigger=r"(?:root|admin\w*|guest|postgres|sa|tomcat|oracle)[:/]",
-        pattern=rf"""(?<![^\s("'`])(?P<USERNAME>(?i:root|admin(?:istra[dt]or)?|guest|postgres|sa|tomcat|oracle))
-                    [:/](?P<PASSWORD>(?=[^\s/]*[A-Z!@\#$%*])[^\s/"'`:.]{{5,64}}+)(?![/:]|\.\w)(?<![,;)])""",
+        pattern=r"""(?<![^\s("'`])(?P<USERNAME>(?i:root|admin(?:istra[dt]or)?|guest|postgres|sa|tomcat|oracle))
+                    [:/](?P<PASSWORD>(?=[^\s/]*[A-Z!@\#$%*])[^\s/"'`:.]{5,64}+)(?![/:]|\.\w)(?<![,;)])""",
         confirm=lambda match: looks_chosen(match["PASSWORD"]),
         read=real_groups,
         examples=(
@@ -329,13 +344,40 @@ RULES = (
         "login-before-host",
         trigger=r":\S+@\w",
         pattern=rf"""(?<![^\s("'`=])(?:(?P<HOSTNAME>[\w.-]{{1,100}}+)/)?(?P<USERNAME>(?>{USER})):(?!//)
-                    (?: '(?P<PASSWORD>[^'\n]{{1,128}}+)' | (?P<PASSWORD_2>[^\s/'"<>]{{1,128}}) )
+                    (?: '(?P<PASSWORD>[^'\n]{{1,128}}+)' | (?P<PASSWORD_2>[^\s/'"<>,;|]{{1,128}}) )
                     @(?P<HOSTNAME_2>(?=[\d.]*[A-Za-z])[\w.-]{{0,100}}\w)?(?<![\s])(?=\d|(?<!@))""",
         confirm=_is_login_before_host,
         read=real_groups,
         examples=(
             "«HOSTNAME:zorvia»/«USERNAME:kim»:'«PASSWORD:a@ b»'@10.0.0.1 «USERNAME:ops»:«PASSWORD:Fak3!»@«HOSTNAME:orion»",
             "mailto:kim@acme.com Contact:kim1@acme.com nginx:1.25@sha256",
+        ),
+    ),
+    Rule(
+        "password-nearby",
+        trigger=r"pass|senha|pwd|credenc|credential",
+        pattern=r"""(?i:(?<![\w/])(?:passwords?|passphrase|senhas?|pwd|credentials?|credencia(?:l|is)))[,:]?
+                    (?:[ ](?:base64|[^\W\d_]{1,20}+[,:]?|[-(]|\ufffc++)){0,8}?[ ]
+                    [("'`]?(?P<PASSWORD>(?=[^\s\d]{0,63}[\d=])[^\s"'`(),;/=:\[\]<>|\\]{7,64}+(?:={1,2}+(?!\S))?)(?<!\ufffc)(?![/=:(\[\\])""",
+        read=_nearby_password,
+        examples=(
+            "the password that we sent to the vendor was then «PASSWORD:Fak3-2024x».",
+            "the password is hashed with PBKDF2-SHA256 in OpenSSL3 since 2024-01-05",
+        ),
+    ),
+    Rule(
+        "service-account",
+        trigger=r"(?:svc|adm)[._-]|~[a-z]|allowusers|denyusers|jdbc:oracle|sqlplus|[ei][xm]pdp|rman ",
+        pattern=rf"""(?<![\w./\\-])(?P<USERNAME>(?i:svc[._-]|adm[._])[A-Za-z][\w-]{{1,40}}+)(?![.(/]\w)
+                    | (?<![^\s"'=:/])~(?P<USERNAME_2>[a-z][\w.-]{{2,31}}+)(?=/)
+                    | \b(?:Allow|Deny)Users[ ](?P<users>[\w. -]{{1,200}}+)
+                    | \b(?:jdbc:oracle:\w{{3,4}}:|(?:sqlplus|expdp|impdp|rman)[ ](?:-\w[ ])?)(?P<USERNAME_3>{USER})/(?P<PASSWORD>[^\s@]{{1,128}}+)@""",
+        read=lambda match: (
+            each(USER, match, "users", "USERNAME") if match["users"] else groups(match)
+        ),
+        examples=(
+            "«USERNAME:svc_backup» read ~«USERNAME:kim»/.ssh; AllowUsers «USERNAME:ana» «USERNAME:lee»",
+            "jdbc:oracle:thin:«USERNAME:hr»/«PASSWORD:Fak3»@orion",
         ),
     ),
     Rule(

@@ -194,6 +194,15 @@ RULES = (
         examples=("at «MAC_ADDRESS:0:1b:44:1:3a:b7» on en0, 1:2:3:4:5:6",),
     ),
     Rule(
+        "mac-by-context",
+        trigger=r"physaddress|mac|client-?id",
+        pattern=rf"""(?i:(?:physaddress|\bmac\b)[^\n]{{0,30}}?[ ])(?P<MAC_ADDRESS>{_HEX2}(?:[ ]{_HEX2}){{5}}|(?=\d*[A-Fa-f])[0-9A-Fa-f]{{12}})(?!\w|[ ]{_HEX2}\b)
+                    | \b(?P<MAC_ADDRESS_2>01{_HEX2}(?:\.[0-9a-f]{{4}}){{2}}\.{_HEX2})\b""",
+        examples=(
+            "ifPhysAddress.3 = Hex-STRING: «MAC_ADDRESS:00 1B 44 11 3A B7»; client-id «MAC_ADDRESS:0100.1b44.113a.b7»",
+        ),
+    ),
+    Rule(
         "mac-netfilter",
         trigger=r"mac=",
         pattern=rf"""MAC=(?P<MAC_ADDRESS>{_HEX2}(?::{_HEX2}){{5}}):
@@ -226,6 +235,13 @@ RULES = (
             "on port «PORT:8443». Ports «PORT:80», «PORT:81» and «PORT:443»; na porta «PORT:22»",
             "report 2024, port 1.2, 1000 ports, support 24, switch port 7",
         ),
+    ),
+    Rule(
+        "port-in-record",
+        trigger=r"srv\s+\d|listen|expose",
+        pattern=r"(?:\bSRV\s{1,8}\d{1,5}\s{1,8}\d{1,5}\s{1,8}|^[ \t]{0,16}(?i:listen|expose)[ ]|\b[Ll]istening[ ]on[ ]:?)(?P<ports>\d{2,5})(?![\w:]|\.\d)",
+        read=_ports,
+        examples=("IN SRV 0 100 «PORT:389» dc\nlisten «PORT:8443» ssl;",),
     ),
     Rule(
         "port-option",

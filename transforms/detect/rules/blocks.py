@@ -1,7 +1,8 @@
 """What spans many lines: armoured blocks, and tables whose headers say what their cells hold."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from itertools import takewhile
 
 from ..labels import find_by_label, type_of_label
 from ..rule import Found, Match, Rule
@@ -18,19 +19,27 @@ def _armoured(match: Match) -> Iterator[Found]:
 
 
 def _table(match: Match) -> Iterator[Found]:
-    types = [
-        type_of_label((cell.strip(" *`"),))
-        for cell in match["header"].strip().strip("|").split("|")
-    ]
-    for row in re.compile(r"(?m)^[ \t]*\|?(.*)").finditer(match.string, *match.span("rows")):
+    rows = re.compile(r"(?m)^[ \t]*\|?(.*)").finditer(match.string, *match.span("rows"))
+    return _columns(match["header"].strip().strip("|"), rows, "|")
+
+
+def _delimited(match: Match) -> Iterator[Found]:
+    """A table pasted into a text. Prose has commas too, but a space after each."""
+    header, gap = match["header"], match["gap"]
+    rows = re.compile(r"(.+)").finditer(match.string, *match.span("rows"))
+    fitting = takewhile(lambda row: row[1].count(gap) == header.count(gap), rows)
+    return _columns(header, fitting if ", " not in header else (), gap)
+
+
+def _columns(header: str, rows: Iterable[Match], gap: str) -> Iterator[Found]:
+    types = [type_of_label((cell.strip(" *`"),)) for cell in header.split(gap)]
+    for row in rows if any(types) else ():
         start = row.start(1)
-        for entity_type, cell in zip(types, row[1].split("|"), strict=False):
+        for entity_type, cell in zip(types, row[1].split(gap), strict=False):
             text = cell.strip(" `\r")
             if entity_type and not re.fullmatch(r"\(.*\)", text):
                 at = start + cell.find(text)
-                yield from (
-                    (at + s, at + e, kind) for s, e, kind in find_by_label(entity_type, text)
-                )
+                yield from ((at + s, at + e, t) for s, e, t in find_by_label(entity_type, text))
             start += len(cell) + 1
 
 
@@ -50,6 +59,21 @@ RULES = (
             "«PGP_BLOCK:-----BEGIN PGP MESSAGE-----\n\nQUJDREVGRw\n=ab12\n-----END PGP MESSAGE-----»",
             "files that start with -----BEGIN CERTIFICATE----- are PEM",
         ),
+    ),
+    Rule(
+        "smtp-login",
+        trigger=r"334 (?:vxnl|ugfz)",
+        # The server's prompts are `Username:` and `Password:` in base64.
+        pattern=r"334[ ](?:VXNlcm5hbWU6|UGFzc3dvcmQ6)\r?\n(?:C:[ ]|>[ ])?(?P<AUTH_TOKEN>[A-Za-z0-9+/]{4,}+={0,2})",
+        examples=("334 UGFzc3dvcmQ6\n«AUTH_TOKEN:ZmFrZQ==»\n235 ok",),
+    ),
+    Rule(
+        "delimited-column",
+        trigger=r"(?m)^[a-z_ ]+(?:[;,\t][a-z_ ]+)+\r?\n",
+        pattern=r"""^(?P<header>[A-Za-z_][\w ]{0,30}+(?P<gap>[;,\t])[A-Za-z_][\w ]{0,30}+(?:(?P=gap)[\w ]{1,30}+){0,40}+)\r?\n
+                    (?P<rows>(?:[^\n;,\t]*+(?P=gap)[^\n]*+\n?)++)""",
+        read=_delimited,
+        examples=("login;senha;nota\n«USERNAME:kim»;«PASSWORD:fraca»;7\nfim",),
     ),
     Rule(
         "table-column",

@@ -38,9 +38,8 @@ def _name_part(match: Match) -> Iterator[Found]:
         if not all_generic(value):
             yield start, end, "ORGANIZATION"
     # A lone `O=` may be anything, so it has to stand among other parts.
-    elif (
-        key != "O"
-        or not words[0].isdigit()
+    elif key != "O" or (
+        not words[0].isdigit()
         and re.search(rf"\b(?:{_KEYS})[ ]?=", before(match, 150) + match.string[end : end + 150])
     ):
         host = re.search(r" on (\S+)\Z", value)

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 
 from ..rule import Found, Match, Rule, groups
+from ..vocabulary import all_generic
 
 
 def _arn(match: Match) -> Iterator[Found]:
@@ -44,7 +45,7 @@ RULES = (
         "aws-resource",
         trigger=r"-[0-9a-f]{8}|a[a-z]{2}a[a-z0-9]{16}|account",
         pattern=r"""(?<![\w-])(?: (?P<CLOUD_ID>(?:i|vpc|subnet|sg|sgr|eni|eni-attach|snap|vol|ami|igw|nat|rtb|acl|eipalloc|eipassoc|vpce|tgw|lt|fs|r|pcx)
-                                    -(?:[0-9a-f]{17}|[0-9a-f]{8}) | A(?:ID|RO|GP|NP|IP)A[A-Z0-9]{16,17})
+                                    -(?=[a-f]*\d)[0-9a-f]{8,17} | A(?:ID|RO|GP|NP|IP)A[A-Z0-9]{16,17})
                       | (?i:account(?:[ ](?:id|number))?)[ ](?P<CLOUD_ID_2>\d{12}|\d{4}-\d{4}-\d{4}) )(?![\w-])""",
         read=groups,
         examples=(
@@ -59,6 +60,13 @@ RULES = (
         examples=(
             "/resourceGroups/«CLOUD_ID:rg-a»/providers/Microsoft.Compute/virtualMachines/«CLOUD_ID:vm1»",
         ),
+    ),
+    Rule(
+        "cloud-option",
+        trigger=r"--(?:resource-group|bucket|account-name|vault-name|cluster|subscription)",
+        pattern=r"--(?:resource-group|bucket|account-name|vault-name|cluster(?:-name)?|subscription)[ =]\"?(?P<CLOUD_ID>[A-Za-z][\w.-]{2,90}+)",
+        confirm=lambda match: not all_generic(match["CLOUD_ID"]),
+        examples=("az vm stop --resource-group «CLOUD_ID:rg-zorvia» --bucket name",),
     ),
     Rule(
         "gcp-project",

@@ -10,7 +10,8 @@ from ..vocabulary import all_generic, is_generic, is_plain, is_public, is_unhear
 from .web import is_algorithm
 
 NAME = r"[A-Za-z0-9](?:[\w.-]{0,251}[A-Za-z0-9])?"
-_LABEL = r"[\w\u0300-\u036f-]{1,63}+"
+# Scripts that leave no spaces between words are not taken for parts of a name.
+_LABEL = r"(?:[^\W\u2e80-\uffff]|[\u0300-\u036f-]){1,63}+"
 _DEFANGED_DOT = r"[ ]?[\[({](?:\.|dot)[\])}][ ]?"
 _MONTH = "(?:Jan|Feb|Fev|Mar|Apr|Abr|May|Mai|Jun|Jul|Aug|Ago|Sep|Set|Oct|Out|Nov|Dec|Dez)"
 _ROLES = "srv|svr|server|dc|ws|wks|nb|pc|vm|fw|sw|rtr|db|sql|web|app|mail|mx|ns|fs|nas|esx|node|host|gw|lb|vpn|bkp|prd|prod|hml|proxy"
@@ -26,6 +27,17 @@ _SAID_TO_BE_HOST = re.compile(
 )
 
 
+_NOT_A_HOST = re.compile(
+    r"eth|en[sop]?|wlan|bond|br|veth|tun|tap|lo|ge|gi|te|pts|tty[a-z]*|[shv]d[a-z]|xvd[a-z]|nvme|loop|lib\w*"
+    r"|inc|chg|req|ritm|prb|usn|dla|[a-z]{0,3}sa|kb|ms|apt|unc|ta|ssa|cb|dfn|wid|nvt|rev|ver|[a-f]{1,4}"
+)
+_HOST_BEFORE = re.compile(
+    r"(?i)\b(?:(?:login|logon|traffic|connections?|connected|ssh|rdp|moved|pivoted|backup)[ ](?:from|to|of|de)"
+    r"|\d[ ]from|re(?:imag|boot|start)ed|isolated|quarantined|wiped|flagged|infected|reiniciei|isolamos)[ ]\Z"
+)
+_ACCOUNT_BEFORE = re.compile(
+    r"(?i)\b(?:(?:un)?lock(?:ed)?|suspend(?:ed)?|(?:des)?bloque(?:ar|ie|amos))[ ]\Z"
+)
 _ENDS_SUBJECT = re.compile(
     r"[.,;]?\s*\Z|[.,;]\s| \(| (?:was|is|has|had|and|at|on|to|went|\w+ed|foi|est[áa]|e|em|n[ao]|\w+[oi]u)\b"
 )
@@ -112,6 +124,42 @@ def _named_in_prose(match: Match) -> bool:
     )
 
 
+def _has_role(match: Match) -> bool:
+    """A role, a number, and a part that somebody made up."""
+    name = match[0]
+    parts = [part.rstrip("0123456789") for part in name.lower().split("-")]
+    roles = [re.fullmatch(_ROLES, part) for part in parts]
+    if (
+        not any(roles)
+        or not re.search(r"[A-Za-z]-?\d", name)
+        or (is_public(parts[0]) and not roles[0])
+    ):
+        return False
+    others = (part for part, role in zip(parts, roles, strict=True) if not role and len(part) > 2)
+    return (name.islower() or name.isupper()) and not all(map(is_generic, others))
+
+
+def _numbered(match: Match) -> Iterator[Found]:
+    """Letters and a number, which products, interfaces and tickets have too."""
+    name, number, preceding = match["name"], match["number"], before(match, 24)
+    parts = name.lower().split("-")
+    if _NOT_A_HOST.fullmatch(parts[0]) or any(map(is_public, parts)) or is_public(match[0]):
+        return
+    if not (name.islower() or name.isupper()) or re.fullmatch(
+        r"(?:19|20)\d\d|64|128|256|512", number
+    ):
+        return
+    padded = number[0] == "0" and len(number) > 1 and len(name) > 3
+    if _ACCOUNT_BEFORE.search(preceding) and name.islower() and not is_generic(name):
+        yield *match.span(), "USERNAME"
+    elif (
+        (padded and not all_generic(name))
+        or (name.isupper() and len(parts) > 1 and len(parts[-1]) > 1 and not all_generic(name))
+        or (_HOST_BEFORE.search(preceding) and len(name) > 2 and not is_plain(name))
+    ):
+        yield *match.span(), "HOSTNAME"
+
+
 def _container(match: Match) -> Iterator[Found]:
     preceding = before(match, 30).lower()
     if re.search(r"commit|revision|\brev\b|sha\d*\W|hash|git|checksum|image", preceding):
@@ -124,7 +172,7 @@ RULES = (
     Rule(
         "host-dotted",
         trigger=r"[^\s.]\.[a-z][a-z0-9\x80-\xff_-]",
-        pattern=rf"(?<![\w\u0300-\u036f-])(?<![\w-]\.)(?:{_LABEL}\.){{1,30}}(?=[^\W\d_]){_LABEL}",
+        pattern=rf"(?<![^\W\u2e80-\uffff])(?<![\u0300-\u036f-])(?<![\w-]\.)(?:{_LABEL}\.){{1,30}}(?=[^\W\d_]){_LABEL}",
         read=_dotted,
         evidence=Evidence.SHAPE,
         examples=(
@@ -151,7 +199,7 @@ RULES = (
         pattern=rf"""(?: \b{_MONTH}[ ]{{1,2}}\d{{1,2}}[ ](?:\d{{4}}[ ])?\d\d:\d\d:\d\d(?:\.\d{{1,9}})?
                       | (?<!\d)\d{{4}}-\d\d-\d\dT\d\d:\d\d:\d\d(?:\.\d{{1,9}})?(?:Z|[+-]\d\d:?\d\d)? )
                     [ ]{{1,2}}(?=[A-Za-z]|\d\w*[A-Za-z])(?P<HOSTNAME>{NAME})[ ]
-                    (?: [\w/.%()@-]{{1,80}}+(?:\[\d+\])?: | :[ ]% | [\w.-]{{1,48}}+[ ](?:\d+|-)[ ]\S{{1,32}}[ ][-\[] | \w+= | \d+,\d )""",
+                    (?: [\w/.%()@-]{{1,80}}+(?:\[\d+\])?: | :[ ]% | [\w./-]{{1,48}}+[ ](?:\d+|-)[ ]\S{{1,32}}[ ][-\[] | \w+= | \d+,\d )""",
         confirm=_not_a_level,
         read=_hosts,
         examples=(
@@ -192,6 +240,13 @@ RULES = (
         ),
     ),
     Rule(
+        "host-in-recap",
+        trigger=r": ok=\d|(?:ok|changed|fatal): \[",
+        pattern=rf"^(?:(?P<HOSTNAME>{NAME})[ ]{{1,60}}:[ ]ok=\d|(?:ok|changed|fatal):[ ]\[(?P<HOSTNAME_2>{NAME})\])",
+        read=_hosts,
+        examples=("changed: [«HOSTNAME:orion»]\n«HOSTNAME:orion»   : ok=3 changed=1",),
+    ),
+    Rule(
         "host-in-unc-path",
         trigger=r"\\\\\w",
         pattern=r"(?<![\w:\\$%)}\ufffc])\\\\(?:\\\\)?(?P<HOSTNAME>[A-Za-z0-9][\w.-]{1,252}+)(?=\\|\s|$)",
@@ -229,10 +284,10 @@ RULES = (
     ),
     Rule(
         "host-named-in-prose",
-        trigger=r"host|server|machine|station|computer|laptop|notebook|controll?|servidor|quina|esta\S+o|computador|node|firewall|endpoint|domain|dom\S+nio|container|switch|router",
+        trigger=r"host|server|machine|station|computer|laptop|notebook|controll?|servidor|quina|esta\S+o|computador|node|vm |micro |desktop|pc |firewall|endpoint|domain|dom\S+nio|container|switch|router",
         pattern=r"""(?i:\b(?: hosts? | hostname | servers? | machine | workstation | computer | laptop | notebook
                          | controller | controlador | servidor | m[áa]quina | esta[çc][ãa]o | computador | node
-                         | firewall | endpoint | domain | dom[íi]nio | container | switch | router )
+                         | vm | micro | desktop | pc | firewall | endpoint | domain | dom[íi]nio | container | switch | router )
                     (?:[ ](?:named|called|name|is|chamad[oa]))?)[ ]
                     (?P<quote>["'`])?(?P<HOSTNAME>[A-Za-z][\w-]{1,62}+)(?(quote)(?P=quote)|(?!\.\w|[(/=]))""",
         confirm=_named_in_prose,
@@ -244,16 +299,40 @@ RULES = (
     ),
     Rule(
         "host-by-convention",
-        trigger=rf"(?:{_ROLES})[a-z-]*\d|desktop-|laptop-|win-|ec2amaz-",
+        trigger=rf"(?:{_ROLES})[a-z-]*\d|(?:lt|nt?b|dt|rt)-[a-z-]+\d|desktop-|laptop-|win-|ec2amaz-",
         pattern=rf"""(?<![\w./\\-])(?P<HOSTNAME>
                       (?i: (?:[a-z]{{2,12}}+-){{0,3}}(?:[a-z]{{0,6}}?(?:srv|svr|dc|wks|sql|fs)|{_ROLES})(?:-?[a-z]{{2,10}}+){{0,2}}-?0\d{{1,3}}[a-z]?
                          | (?:[a-z]{{2,12}}+-){{0,2}}(?:srv|svr|wks|prd|hml)(?:-?[a-z]{{2,10}}+){{0,2}}-?\d{{1,4}} )
+                      | (?:LT|NB|NTB|PC|DT|WS|WKS|SRV|VM|FW|SW|RT)-[A-Z]{{2,12}}+(?:-[A-Z]{{2,12}}+)?-?\d{{1,5}}
                       | (?:DESKTOP|LAPTOP|EC2AMAZ)-[A-Z0-9]{{7,8}} | WIN-(?=[A-Z]*\d)[A-Z0-9]{{11}}
                     )(?![\w-]|\.\w)""",
         evidence=Evidence.SHAPE,
         examples=(
             "«HOSTNAME:web01», «HOSTNAME:fin-db-02», «HOSTNAME:SRVARQ3», «HOSTNAME:DESKTOP-4F7K2LQ»",
             "db2 web3 MS08-067 WS-C2960 app01.js",
+        ),
+    ),
+    Rule(
+        "host-with-role",
+        trigger=r"[a-z]-[a-z0-9-]*\d|\d-[a-z]",
+        pattern=r"(?<![\w./\\@#-])(?P<HOSTNAME>[A-Za-z][A-Za-z0-9]{1,20}+(?:-[A-Za-z0-9]{1,20}+){1,4}+)(?![\w/(=-]|\.\w)",
+        confirm=_has_role,
+        evidence=Evidence.SHAPE,
+        examples=(
+            "on «HOSTNAME:zorvia-db3» and «HOSTNAME:POA2-FW-EDGE»",
+            "php7-sql node-v12 web-app x86-vm RSA-2048",
+        ),
+    ),
+    Rule(
+        "host-numbered",
+        trigger=r"[a-z]-?\d",
+        pattern=r"""(?<![\w./\\@\#%$+:=-])(?P<name>[A-Za-z]{2,20}+(?:-[A-Za-z]{1,20}+){0,2}+)-?(?P<number>\d{1,4}+)
+                    (?![\w/\\(=+-]|[.:,]\d|\.[A-Za-z])""",
+        read=_numbered,
+        evidence=Evidence.SHAPE,
+        examples=(
+            "«HOSTNAME:quati02» and «HOSTNAME:ADM-PROT-22»; login from «HOSTNAME:jumpbox2»; lock «USERNAME:kzorvia2»",
+            "on eth0, to SHA256, from INC-1234, on vlan20, on Win10, urllib3, CA-2001, MS08, tcp01",
         ),
     ),
     Rule(

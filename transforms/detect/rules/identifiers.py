@@ -34,7 +34,7 @@ def _cpe(match: Match) -> Iterator[Found]:
 
 def _is_cpf(match: Match) -> bool:
     """A tenth of a percent of all numbers pass the check, so bare digits need the word too."""
-    said = re.search(r"(?i)cpf", before(match, 30))
+    said = re.search(r"(?i)c\.?p\.?f", before(match, 30))
     usual = "-" in match[0] and match[0].count(".") == 2
     spaced = (
         len(match[0]) == 14
@@ -45,7 +45,7 @@ def _is_cpf(match: Match) -> bool:
 
 
 def _is_cnpj(match: Match) -> bool:
-    said = re.search(r"(?i)cnpj", before(match, 30))
+    said = re.search(r"(?i)c\.?n\.?p\.?j", before(match, 30))
     return bool(said) or ("/" in match[0] and (is_cnpj(match[0]) or match[0].count(".") == 2))
 
 
@@ -127,7 +127,7 @@ RULES = (
     Rule(
         "cpf",
         trigger=r"\d{3}[. ]?\d{3}[. ]?\d{3}[-./ ]?\d\d",
-        pattern=r"(?<![\w.-])(?P<BR_CPF>\d{3}[. ]?\d{3}[. ]?\d{3}[-./ ]?\d\d)(?![\w-]|\.\d)",
+        pattern=r"(?<![^\W_])(?<!\d[.-])(?P<BR_CPF>\d{3}[. ]?\d{3}[. ]?\d{3}[-./ ]?\d\d)(?![^\W_]|[.-]\d)",
         confirm=_is_cpf,
         examples=(
             "«BR_CPF:111.444.777-35», CPF nº «BR_CPF:11144477735»",
@@ -137,7 +137,7 @@ RULES = (
     Rule(
         "cnpj",
         trigger=r"/[0-9a-z]{4}-?\d\d|cnpj",
-        pattern=r"(?<![\w.-])(?P<BR_CNPJ>[0-9A-Z]{2}\.?[0-9A-Z]{3}\.?[0-9A-Z]{3}/?[0-9A-Z]{4}-?\d\d)(?![\w-])",
+        pattern=r"(?<![^\W_])(?<!\d[.-])(?P<BR_CNPJ>[0-9A-Z]{2}\.?[0-9A-Z]{3}\.?[0-9A-Z]{3}/?[0-9A-Z]{4}-?\d\d)(?![^\W_]|-\d)",
         confirm=_is_cnpj,
         examples=("«BR_CNPJ:11.222.333/0001-81» e «BR_CNPJ:12ABC345/01DE-35»", "20240105/1200-00"),
     ),

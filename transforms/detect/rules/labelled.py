@@ -5,16 +5,17 @@ from collections.abc import Iterator
 
 from ..labels import ACTOR, LABEL_TRIGGER, SERVER, find_by_label, type_of_label
 from ..rule import BLANK, Found, Match, Rule, before
-from ..vocabulary import all_generic, is_common
+from ..vocabulary import all_generic, is_common, is_generic, is_unheard_of
 from .accounts import looks_chosen
 from .people import FULL_NAME
 
 _LONGEST = 2048
 # Matched against the reversed text before a separator.
 _LABEL_BACKWARDS = re.compile(
-    r"""[ \t.*]*+\]?["'`]?\\*+(?:\)[^()\n]{1,30}\([ ]?)?([\w.$-]++(?:[ ][\w.]++){0,3})"""
+    r"""[ \t.*]*+\]?["'`]?\\*+(?:\)[^()\n]{1,30}\([ ]?)?([\w.$-]++(?:[ ][\w.]++){0,5})"""
 )
 _QUOTED = re.compile(r"""(\\*+["'`])((?:(?!\1)(?:\\.|[^\n]))*+)\1""")
+_BRACED = re.compile(r'\{([^{}"\n]{4,}+)\}(?=;|$)')
 _LIST = re.compile(r"\[([^\[\]\n{}]*+)\]")
 _AFTER_EQUALS = re.compile(
     r"""(?:[^\s"'&;<>\\]|[&;](?![\w .-]{1,40}=|\s|$|amp;)|\\(?![nrt"'])|['"<>](?=[^\W_]))*+"""
@@ -41,6 +42,9 @@ def _assignment(match: Match) -> Iterator[Found]:
     if not label or not entity_type:
         return
     text, start = match.string, match.end()
+    # `define('DB_USER', 'x')` is a pair, and `('user', 'host')` a list of names.
+    if match[0][0] == "," and not _is_pair(label, text[start : start + 60]):
+        return
     limit = start + _LONGEST
     if entity_type in _SECRETS and (below := _ON_NEXT_LINE.match(text, start, limit)):
         if looks_chosen(below[1]):
@@ -55,6 +59,8 @@ def _assignment(match: Match) -> Iterator[Found]:
         start, end = listed.span(1)
         if entity_type in _SECRETS and '"' not in listed[1]:
             return
+    elif entity_type == "PASSWORD" and (braced := _BRACED.match(text, start, limit)):
+        start, end = braced.span(1)
     elif text[start : start + 1] in ("{", "[", "=", BLANK):
         return
     else:
@@ -63,6 +69,11 @@ def _assignment(match: Match) -> Iterator[Found]:
             return
     for first, last, found_type in find_by_label(entity_type, text[start:end]):
         yield start + first, start + last, found_type
+
+
+def _is_pair(label: Match, rest: str) -> bool:
+    opens = re.match(r"[\"'][ ]?\(\w", label.string[label.end() :])
+    return bool(opens) and not type_of_label((re.split(r"[\"']", rest)[1],))
 
 
 def _is_caption(label: Match, value: str, entity_type: str) -> bool:
@@ -95,6 +106,8 @@ def _unquoted_end(match: Match, entity_type: str, limit: int) -> int:
     line = _TO_LINE_END.match(text, start, limit)
     assert line
     value = _FIELD_END.split(line[0], maxsplit=1)[0].rstrip()
+    if entity_type in ("PERSON", ACTOR) and re.fullmatch(rf"\w+, {FULL_NAME}\s*", line[0]):
+        value = line[0].rstrip()
     first, _, rest = value.partition(" ")
     if rest and entity_type not in _WITH_SPACES:
         if entity_type == "USERNAME" and re.fullmatch(FULL_NAME, value):
@@ -116,6 +129,20 @@ def _trimmed(value: str, entity_type: str) -> str:
     return value
 
 
+def _directive(match: Match) -> Iterator[Found]:
+    """A line of a configuration file that has only a space between name and value."""
+    entity_type, value = type_of_label((match["name"],)), match["value"]
+    if re.fullmatch(r"[^\W\d]+[.,:!)]+", value):
+        return  # The end of a sentence.
+    if entity_type and (
+        looks_chosen(value)
+        or is_unheard_of(value)
+        or (match["name"].islower() and not is_generic(value) and not is_common(value))
+    ):
+        for first, last, found_type in find_by_label(entity_type, value):
+            yield match.start("value") + first, match.start("value") + last, found_type
+
+
 def _in_markup(match: Match) -> Iterator[Found]:
     if entity_type := type_of_label((match["tag"] or match["name"] or match["cell"],)):
         group = "value" if match["value"] is not None else "text"
@@ -126,8 +153,8 @@ def _in_markup(match: Match) -> Iterator[Found]:
 RULES = (
     Rule(
         "labelled-value",
-        trigger=LABEL_TRIGGER + r"""(?: ?\([^()\n]*\))?[\\"'`\]. \t*]*[:=]""",
-        pattern=r"(?:=>|:=|=|(?<!:):(?![:/])\*{0,2})[ \t]*+",
+        trigger=LABEL_TRIGGER + r"""(?: ?\([^()\n]*\))?[\\"'`\]. \t*]*[:=,]""",
+        pattern=r"(?:=>|:=|=|::[ ]|(?<!:):(?![:/])\*{0,2}|(?<=[\"']),[ ]?(?=[\"'][^\n]{1,200}?[\"']\)))[ \t]*+",
         read=_assignment,
         examples=(
             "user=«USERNAME:kim» pwd=«PASSWORD:a&b#1» rhost=«HOSTNAME:orion» dport=«PORT:22»",
@@ -137,6 +164,17 @@ RULES = (
             "Assignee: «PERSON:Kim Okafor»\nCustomer: «ORGANIZATION:Zorvia Foods»",
             "Password expiry: 90 days. User: the attacker can. Server: nginx/1.2 PWD=/tmp",
             "password=******** token=$TOKEN user= host=localhost password: required uid=0",
+        ),
+    ),
+    Rule(
+        "labelled-directive",
+        trigger=r"(?m)^[ \t]*(?:set )?\S*(?:pass\w*|pw|psk|secret|key|token|user\w*|name|host)[ \t]+\S",
+        pattern=r"""^[ \t]{0,16}(?:set[ ])?(?P<name>[A-Za-z][\w.-]{1,40}+)[ \t]{1,16}(?:ENC[ ]|[0-9][ ])?
+                    ["']?(?P<value>[^\s"';]{1,512}+)["']?;?[ \t\r]*+$""",
+        read=_directive,
+        examples=(
+            'requirepass «PASSWORD:zorvia»\n  set hostname "«HOSTNAME:orion1»"\nUser «USERNAME:nokafor»',
+            "Password expired\nUser enumeration\nHost unreachable.",
         ),
     ),
     Rule(

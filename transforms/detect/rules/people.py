@@ -3,13 +3,31 @@
 import re
 from collections.abc import Iterator
 
+from ..phrases import fold
 from ..rule import Found, Match, Rule, groups
-from ..vocabulary import ALSO_NAMES, all_generic, is_common, is_generic, is_plain, is_public
+from ..vocabulary import (
+    ALSO_NAMES,
+    all_generic,
+    given_names,
+    is_common,
+    is_generic,
+    is_plain,
+    is_public,
+    is_unheard_of,
+)
 
 _UPPER = "A-ZÀ-ÖØ-ÞĀ-Ž"
 _WORD = rf"[{_UPPER}][^\W\d_][\w\u0300-\u036f'’-]{{0,30}}+"
 _PARTICLE = "(?:d[aeio]s?|van|von|der|den|del|la|le|bin|al)"
 FULL_NAME = rf"{_WORD}(?:[ ](?:{_PARTICLE}[ ]){{0,2}}(?:[{_UPPER}]\.[ ])?{_WORD}){{0,4}}"
+_LETTERS = re.compile(r"[a-z\u0300-\u036f]+")
+_NEXT_WORD = re.compile(
+    rf"[ ](?:(?i:{_PARTICLE})[ ])?((?:[^\W\d_]|[\u0300-\u036f]){{2,30}}+(?:['’-][^\W\d_]{{2,30}}+)*+)"
+)
+_NOT_A_PERSON_BEFORE = re.compile(r"(?i)(?:[\w./\\@=-]|\b(?:s[ãa]o|sant?[ao]?|saint|st\.?)[ ])\Z")
+_PERSON_BEFORE = re.compile(
+    r"(?i)\b(?:by|with|ask|call|contact|told|thanks|hi|hey|por|com|pel[oa]|procurar|obrigad[oa]),?[ ](?:[oa][ ])?\Z"
+)
 _LEGAL_FORM = r"(?:Ltda|LTDA|Ltd|LLC|LLP|Inc|GmbH|PLC|plc|Pty[ ]Ltd|Limited|Corp|Corporation|S\.A|S/A|S\.p\.A|S\.r\.l|B\.V|EIRELI)"
 
 
@@ -32,12 +50,58 @@ def _people(match: Match) -> Iterator[Found]:
             yield start, end, "PERSON"
 
 
+def _with_given_name(match: Match) -> Iterator[Found]:
+    text = match.string
+    folded = fold(text)
+    if text.isascii() and given_names().isdisjoint(_LETTERS.findall(folded)):
+        return
+    end = 0
+    for word in _LETTERS.finditer(folded):
+        start = word.start()
+        preceding = text[max(start - 16, 0) : start]
+        if start < end or not _is_given(word[0]) or _NOT_A_PERSON_BEFORE.search(preceding):
+            continue
+        end = word.end()
+        while (more := _NEXT_WORD.match(text, end)) and end - start < 60:
+            if not _continues_name(text[start : word.end()], more[1]):
+                break
+            end = more.end()
+        alone = (text[start].isupper() or len(word[0]) > 4) and _PERSON_BEFORE.search(preceding)
+        if (end > word.end() or alone) and not re.match(r"[\w@/=(]|[.-]\w", text[end : end + 2]):
+            yield start, end, "PERSON"
+
+
+def _is_given(folded: str) -> bool:
+    return (folded if folded.isascii() else re.sub("[\u0300-\u036f]", "", folded)) in given_names()
+
+
+def _continues_name(first: str, word: str) -> bool:
+    if is_generic(word) and word.lower() not in ALSO_NAMES:
+        return False
+    if first.islower():
+        return word.islower() and (_is_given(fold(word)) or is_unheard_of(word))
+    return word.isupper() if first.isupper() else word[0].isupper() and not word.isupper()
+
+
 def _introduced(match: Match) -> bool:
     first, *rest = match["PERSON"].split()
     sure = match["cue"].lower() not in ("this is", "i am", "i'm", "sou")
     return not any(map(is_generic, (first, *rest))) and (
         sure or not is_common(rest[0] if rest else first)
     )
+
+
+def _institution(match: Match) -> Iterator[Found]:
+    words = match[0].split()
+    if is_plain(words[0]) and words[0] not in ("Banco", "Grupo", "Fundação"):
+        words = words[1:]
+    named = (
+        words[:-1]
+        if re.search(r"(?:University|College|Hospital|Bank|Union)\Z", match[0])
+        else words[1:]
+    )
+    if not all_generic(" ".join(named)) and not any(map(is_public, named)):
+        yield match.end() - len(" ".join(words)), match.end(), "ORGANIZATION"
 
 
 def _company(match: Match) -> Iterator[Found]:
@@ -60,7 +124,7 @@ RULES = (
         "name-before-address",
         trigger=r" ?[<(\[]\S+@",
         pattern=rf"""(?<![\w'’-])(?: "(?P<PERSON>[^"\n@<>]{{3,60}})" | (?P<PERSON_2>(?:{_WORD},[ ])?{FULL_NAME}) )
-                    [ ]?[<(\[](?:mailto:)?[\w.+'-]{{1,64}}+@""",
+                    [ ]?[<(\[](?:mailto:|sips?:)?[\w.+'-]{{1,64}}+@""",
         read=_people,
         examples=("From: «PERSON:Kim da Silva» <k@acme.com>", "Security Team <soc@acme.com>"),
     ),
@@ -70,6 +134,16 @@ RULES = (
         pattern=rf"\b(?:Mrs?|Ms|Dra?|Sra?|Profa?)\.?[ ](?P<PERSON>{FULL_NAME})",
         read=_people,
         examples=("ask Dr. «PERSON:Okafor» or Sra. «PERSON:Ana Lins»", "Ms Windows"),
+    ),
+    Rule(
+        "given-name",
+        trigger=r"[a-z\x80-\xff]{2},? [a-z\x80-\xff]",
+        pattern=r"(?s)\A.+",
+        read=_with_given_name,
+        examples=(
+            "ask «PERSON:Nair Bonfim», «PERSON:PEDRO DA SILVA» or «PERSON:ana zorvia» and falar com «PERSON:Wagner».",
+            "São Paulo, Santa Maria, Alice and Bob, Adam Optimizer, the ben file",
+        ),
     ),
     Rule(
         "name-in-greeting",
@@ -93,6 +167,18 @@ RULES = (
         examples=(
             "hi, this is «PERSON:kim okafor» from sales",
             "this is not good, this is urgent.",
+        ),
+    ),
+    Rule(
+        "institution",
+        trigger=r"univers|faculdade|college|col\S+gio|school|institut|ban[ck]|hospital|cl\S+nica|prefeitura|cooperativa|funda|union|grupo|tribunal",
+        pattern=rf"""(?<![\w'’-])(?P<ORGANIZATION>
+                      (?:Universi(?:dade|ty)|Faculdade|Colégio|Instituto|Banco|Hospital|Clínica|Prefeitura|Cooperativa|Fundação|Grupo|Tribunal)
+                        (?:[ ](?:(?:d[aeo]s?|of)[ ])?{_WORD}){{1,5}}
+                      | (?:{_WORD}[ ]){{1,3}}(?:University|College|Hospital|Bank|Credit[ ]Union)\b )""",
+        read=_institution,
+        examples=(
+            "no «ORGANIZATION:Hospital São Zorvia» e o Banco de Dados; The «ORGANIZATION:Zorvia Bank»",
         ),
     ),
     Rule(

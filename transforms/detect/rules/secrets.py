@@ -106,6 +106,15 @@ RULES = (
         ),
     ),
     Rule(
+        "device-key",
+        trigger=r"key|md5 |auth plain",
+        pattern=r"""(?: \b(?:(?:tacacs|radius)-server[ ](?:host[ ]\S{1,64}+[ ])?key | isakmp[ ]key | key-string | pre-shared-key(?:[ ](?:local|remote|ascii-text))?
+                           | authentication-key | md5(?=[ ][07][ ]) | ^[ ]{1,4}key(?=[ ][067][ ]) )[ ](?:[0-9][ ])?"?
+                      | \bAUTH[ ]PLAIN[ ](?=\S{12}) )(?P<AUTH_TOKEN>[^\s";]{4,256}+)""",
+        confirm=lambda match: not all_generic(match["AUTH_TOKEN"]),
+        examples=("tacacs-server key 7 «AUTH_TOKEN:0822FAKE»", "the pre-shared-key option"),
+    ),
+    Rule(
         "ssh-public-key",
         trigger=r"aaaa[bce]",
         pattern=r"(?<![\w+/])(?P<CRYPTOGRAPHIC_KEY>AAAA(?:B3Nza|C3Nza|E2Vj)[A-Za-z0-9+/]{16,}+={0,2})",

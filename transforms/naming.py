@@ -1,40 +1,39 @@
 """The names of outputs."""
 
+import os
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import PurePosixPath
 
-from ...schemas.spans import apply_edits
-from ..editors.base import Pass
-from ..editors.finder import FILE_NAME
-from .sources import REPORT_FOLDER
+from ..schemas.spans import Edit, apply_edits
 
 # An extension that is also a domain's suffix stays with the name: `acme.com`, `acme.io`.
 _EXTENSIONS = re.compile(
     r"(?i)(?:\.(?:[ct]sv|(?:nd)?jsonl?|xml|txt|log|nessus|pdf|docx|xlsx|pptx|parquet|eml|mbox|md"
     r"|html?|png|jpe?g|tiff?|gz|bz2|xz|zst|zip|tar|tgz))++\Z"
 )
-_LONGEST = 240
+# File systems allow 255, and an export or a number may still be added.
+_LONGEST_BYTES = 230
 
 
-def edited_name(name: str, editor: Pass) -> str:
+def edited_name(name: str, edit: Callable[[str], Sequence[Edit]]) -> str:
     """A relative path with the identifiers in each of its parts replaced."""
     parts = []
     for part in name.split("/"):
         extensions = _EXTENSIONS.search(part)
         stem = part[: extensions.start()] if extensions else part
-        new = apply_edits(stem, editor.treat(FILE_NAME, stem, 0, ("#file name",))).replace("/", "_")
-        if new != stem:
-            new = new[: _LONGEST - len(part) + len(stem)]
+        new = apply_edits(stem, edit(stem)).replace("/", "_")
+        while len(os.fsencode(new + part[len(stem) :])) > _LONGEST_BYTES and new:
+            new = re.sub(r"[A-Z_]+_[0-9a-f]+\Z|.\Z", "", new, count=1, flags=re.DOTALL)
         parts.append(new + part[len(stem) :])
     return "/".join(parts)
 
 
-def distinct_names(names: Iterable[str]) -> Iterator[str]:
+def distinct_names(names: Iterable[str], reserved: str = "") -> Iterator[str]:
     """Numbers the names that an earlier one has taken, in any case, as a file or as a folder."""
     names = list(names)
     taken = {str(folder).lower() for name in names for folder in PurePosixPath(name).parents}
-    taken.add(REPORT_FOLDER)
+    taken.add(reserved)
     for name in names:
         extensions = _EXTENSIONS.search(name)
         cut = extensions.start() if extensions else len(name)

@@ -1,0 +1,2 @@
+def recognize(start: bytes, suffix: str) -> None:
+    return None

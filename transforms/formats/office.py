@@ -1,0 +1,2 @@
+def recognize(*_: object) -> None:
+    return None

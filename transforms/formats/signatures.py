@@ -1,0 +1,55 @@
+"""The formats that announce themselves in their first bytes.
+
+Their modules are imported when a file needs them, since some are slow to load.
+"""
+
+import re
+from collections.abc import Callable
+from importlib import import_module
+
+from ...schemas.settings import Settings
+from .base import Format, Stream
+
+# Each module has `recognize(stream, name, settings)`, which gives a format or None.
+_SIGNATURES = (
+    (rb"(?s)\s{0,64}(?:\xef\xbb\xbf)?%PDF-\d|.{0,1024}\n%PDF-\d\.\d\r?\n?%[\x80-\xff]", "pdf"),
+    (rb"\x89PNG\r\n|\xff\xd8\xff|II[*+]\x00|MM\x00[*+]", "image"),
+    (rb"PK\x03\x04|\xd0\xcf\x11\xe0", "office"),
+    (rb"(?s)PK\x03\x04|PK\x05\x06|.{257}ustar", "archive"),
+    (
+        rb"\x1f\x8b|BZh[1-9](?:1AY|\x17rE)|\xfd7zXZ\x00|\x28\xb5\x2f\xfd|[\x50-\x5f]\x2a\x4d\x18",
+        "compressed",
+    ),
+    (rb"PAR[1E]", "parquet"),
+)
+# Each module has `recognize(start, suffix)`. The pattern is tried on the suffix and the text.
+_OPENINGS = (
+    (rb"\.(?:eml|mbox|mbx) |\S* (?:From |[A-Za-z][\w-]{1,60}:[ \t])", "mail"),
+    (rb"(?is)\.x?html? |\S* (?:<!--.{0,2000}?-->\s*)?<(?:!doctype html|html)", "html"),
+    (
+        rb"\S* (?:#(?:Software|Version|Date|Fields|separator)|(?:<\d+>1? ?)?(?:\w{3} [ \d]\d|\d{4}-))",
+        "logs",
+    ),
+)
+
+
+def _recognizer(module: str) -> Callable[..., Format | None]:
+    recognize: Callable[..., Format | None] = import_module(f".{module}", __package__).recognize
+    return recognize
+
+
+def by_signature(head: bytes, stream: Stream, name: str, settings: Settings) -> Format | None:
+    for signature, module in _SIGNATURES:
+        if re.match(signature, head):
+            stream.seek(0)
+            if file_format := _recognizer(module)(stream, name, settings):
+                return file_format
+    return None
+
+
+def by_opening(start: bytes, suffix: str) -> Format | None:
+    opening = re.sub(r"\s", "", suffix).encode(errors="replace") + b" " + start[:4096]
+    found = (
+        _recognizer(module)(start, suffix) for sign, module in _OPENINGS if re.match(sign, opening)
+    )
+    return next(filter(None, found), None)
