@@ -57,6 +57,11 @@ def describe_run(
             for outcome in outcomes
             if outcome.output
         ],
+        "notes": [
+            {"source": outcome.name, "place": place, "note": what}
+            for outcome in outcomes
+            for place, what in outcome.tally.notes
+        ],
         "rejects": [
             {"source": outcome.name, "place": reject.place, "cause": reject.cause}
             for outcome in outcomes

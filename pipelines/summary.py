@@ -38,6 +38,8 @@ def summary(
     yield from (f"Rejected {reject}." for reject in rejects[:_MOST_LINES])
     if len(rejects) > _MOST_LINES:
         yield f"The manifest lists {len(rejects) - _MOST_LINES:,} more."
+    if total.notes:
+        yield f"The manifest has {counted(len(total.notes), 'note')} on parts that were left out."
     written = sum(outcome.output is not None for outcome in outcomes)
     rejected = f", {total.rejected:,} rejected" if total.rejected else ""
     yield (

@@ -41,6 +41,8 @@ class Tally:
     entities: Counter[str] = field(default_factory=Counter)
     policies: set[str] = field(default_factory=set)
     kept_fields: set[str] = field(default_factory=set)
+    notes: list[tuple[str, str]] = field(default_factory=list)
+    """Where something was left out by design, and what."""
     matched_rules: set[int] = field(default_factory=set)
     """Positions in the policy of the rules that met a field."""
 
@@ -50,4 +52,5 @@ class Tally:
         self.entities += other.entities
         self.policies |= other.policies
         self.kept_fields |= other.kept_fields
+        self.notes += other.notes
         self.matched_rules |= other.matched_rules

@@ -85,6 +85,10 @@ class Pass(ABC):
         if len(self.rejects) < _MOST_REJECTS:
             self.rejects.append(Reject("", ", ".join(filter(None, (*self._inside, place))), cause))
 
+    def note(self, place: str, what: str) -> None:
+        if len(self.tally.notes) < _MOST_REJECTS:
+            self.tally.notes.append((", ".join(filter(None, (*self._inside, place))), what))
+
     def remembered(self, data: bytes, work: Callable[[], T]) -> T:
         result: T = self.surroundings.remember(data, work)
         return result

@@ -87,6 +87,9 @@ class Editor(Protocol):
     def reject(self, place: str, cause: str) -> None:
         """Reports a part that the format left out."""
 
+    def note(self, place: str, what: str) -> None:
+        """Reports something left out by design, which is no reason for the run to count as bad."""
+
 
 class Piece(NamedTuple):
     """A range of a file that can be edited on its own."""
