@@ -33,7 +33,7 @@ class Finished(NamedTuple):
 
 
 def run(
-    inputs: Sequence[str],
+    inputs: Sequence[str | Source],
     output: Path,
     settings: Settings,
     *,
@@ -78,16 +78,20 @@ def open_state(state: Path | None, key: KeyRef) -> State | None:
 
 
 def checked_sources(
-    inputs: Sequence[str], output: Path, key: KeyRef, state: Path | None
+    inputs: Sequence[str | Source], output: Path, key: KeyRef, state: Path | None
 ) -> list[Source]:
+    paths = [given for given in inputs if isinstance(given, str)]
     private = [path.resolve() for path in (state, key.file and Path(key.file)) if path]
     if any(path.is_relative_to(output) for path in private):
         raise UsageError(
             "The key and the state folder must lie outside the output folder, which gets sent."
         )
-    if any(Path(given).resolve() == output for given in inputs):
+    if any(Path(given).resolve() == output for given in paths):
         raise UsageError(f"{output} is both an input and the output. Give another folder with -o.")
-    sources = find_sources(inputs, [output, *private])
+    sources = [
+        *find_sources(paths, [output, *private]),
+        *(s for s in inputs if isinstance(s, Source)),
+    ]
     if not sources:
         raise UsageError("The inputs hold no files.")
     return sources

@@ -33,7 +33,9 @@ def summary(
         more = f" and {len(kept) - 40} more" if len(kept) > 40 else ""
         yield f"Left in clear by the policy: {', '.join(kept[:40])}{more}."
     rejects = [
-        r._replace(source=outcome.source.path) for outcome in outcomes for r in outcome.rejects
+        r._replace(source="stdin" if outcome.source.name == "stdin" else outcome.source.path)
+        for outcome in outcomes
+        for r in outcome.rejects
     ]
     yield from (f"Rejected {reject}." for reject in rejects[:_MOST_LINES])
     if len(rejects) > _MOST_LINES:

@@ -62,7 +62,7 @@ class FieldRule(Strict):
 class Treatment(Strict):
     """What is written in place of an entity."""
 
-    method: Literal["token", "redact", "keep", "prefix-preserving", "mask"]
+    method: Literal["token", "redact", "keep", "prefix-preserving", "mask", "stand-in"]
     ipv4_bits: int = 8
     ipv6_bits: int = 80
 
@@ -85,10 +85,12 @@ class Treatment(Strict):
         return self
 
 
-def _addresses_only(types: dict[str, Treatment]) -> dict[str, Treatment]:
+def _fitting_their_types(types: dict[str, Treatment]) -> dict[str, Treatment]:
     for name, treatment in types.items():
         if name != "IP_ADDRESS" and treatment.method in ("prefix-preserving", "mask"):
             raise ValueError(f"{treatment.method} is for IP_ADDRESS, not for {name}")
+        if treatment.method == "stand-in" and name not in ("UUID", "HASH", "PORT"):
+            raise ValueError(f"stand-in is for UUID, HASH and PORT, not for {name}")
     return types
 
 
@@ -106,7 +108,7 @@ class Policy(Strict):
     """`auto` picks a template when all the paths of one of these lists occur in a file."""
     default: Literal["detect", "rules", "keep"] = "detect"
     fields: dict[Annotated[str, AfterValidator(_path)], FieldRule] = {}
-    types: Annotated[dict[TypeName, Treatment], AfterValidator(_addresses_only)] = {}
+    types: Annotated[dict[TypeName, Treatment], AfterValidator(_fitting_their_types)] = {}
     force_covers_children: bool = True
 
     def recognizes(self, paths: Collection[FieldPath]) -> bool:
@@ -135,8 +137,13 @@ class Policy(Strict):
                 if pattern.holds({} if inherited else context) and pattern.names(path[:depth]):
                     return Decision(rule, position)
         # A policy that keeps the fields it does not list has said nothing of text without fields.
-        scanned = not path and self.default == "keep" and self.detects
+        outside = not path or path[0].startswith("#")
+        scanned = outside and self.default == "keep" and self.detects
         return Decision(FieldRule(action="detect" if scanned else self.default))
+
+    @cached_property
+    def stand_ins(self) -> frozenset[str]:
+        return frozenset(name for name, how in self.types.items() if how.method == "stand-in")
 
     @property
     def drops(self) -> bool:

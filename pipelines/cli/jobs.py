@@ -1,6 +1,8 @@
 """The commands that write pseudonymized data."""
 
+import tempfile
 import time
+from contextlib import ExitStack
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
 
@@ -18,9 +20,15 @@ app = typer.Typer()
 @with_settings
 def run(
     inputs: Annotated[
-        list[str], typer.Argument(metavar="INPUT...", help="Files, folders or globs.")
+        list[str],
+        typer.Argument(metavar="INPUT...", help="Files, folders, globs, or - for standard input."),
     ],
-    output: Annotated[Path, typer.Option("-o", "--output", metavar="DIR", help="Where to write.")],
+    output: Annotated[
+        Path,
+        typer.Option(
+            "-o", "--output", metavar="DIR", help="Where to write, or - for standard output."
+        ),
+    ],
     settings: "Settings",
     key_file: KeyFile = None,
     state: StateFolder = None,
@@ -35,25 +43,38 @@ def run(
 ) -> None:
     """Pseudonymize files.
 
-    Exit status: 0, all done; 3, something was rejected and the rest is written; 2, wrong usage;
-    1, failed.
+    Exit status: 0 done, 3 some input rejected, 2 wrong usage, 1 failed.
     """
     started = time.monotonic()
+    from ...schemas.errors import UsageError
     from ...transforms.pseudonyms.keys import KeyRef
     from ...transforms.pseudonyms.state import state_folder
     from .. import run as job
+    from ..pipes import PIPE, standard_input, to_standard_output
     from ..summary import summary
     from .runners import local
 
-    outcomes, manifest = job.run(
-        inputs,
-        output,
-        settings,
-        key=KeyRef.find(key_file, create=True),
-        state=None if in_memory else state_folder(state),
-        start_runner=local(settings, workers),
-        overwrite=overwrite,
-    )
-    for line in summary(outcomes, settings, str(output), time.monotonic() - started):
+    key = KeyRef.find(key_file, create=True)
+    with ExitStack() as stack:
+        given = [
+            stack.enter_context(standard_input()) if i == PIPE else i for i in dict.fromkeys(inputs)
+        ]
+        piped = str(output) == PIPE
+        if piped and (len(given) > 1 or not (inputs[0] == PIPE or Path(inputs[0]).is_file())):
+            raise UsageError("`-o -` takes one file. For more, give a folder with -o.")
+        folder = Path(stack.enter_context(tempfile.TemporaryDirectory())) if piped else output
+        outcomes, manifest = job.run(
+            given,
+            folder,
+            settings,
+            key=key,
+            state=None if in_memory else state_folder(state),
+            start_runner=local(settings, workers),
+            overwrite=overwrite,
+        )
+        if piped and outcomes[0].output:
+            to_standard_output(folder / outcomes[0].name)
+    where = "standard output" if piped else str(output)
+    for line in summary(outcomes, settings, where, time.monotonic() - started):
         say(line)
     raise typer.Exit(REJECTED if manifest["rejected"] else 0)

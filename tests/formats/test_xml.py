@@ -158,7 +158,8 @@ def test_external_entities_are_not_read(tmp_path):
     (tmp_path / "private").write_text("quince <broken")
     uri = (tmp_path / "private").as_uri()
     text = f'<!DOCTYPE r SYSTEM "{uri}" [<!ENTITY e SYSTEM "{uri}">]><r>&e;</r>'
-    assert veil(text, "t.xml").text == text
+    stand_in = token("URL", uri).strip("[]")
+    assert veil(text, "t.xml").text == text.replace(uri, stand_in)
 
 
 @pytest.mark.parametrize("body", ["&e9;", ""])

@@ -452,14 +452,18 @@ def judge(name: str) -> Verdict:
         unknown = len(suffix) > 3 and not any(map(is_generic, re.split(r"[-_]", suffix)))
         named = is_machine_like(first) or ("-" in first and "_" in suffix)
         unknown = unknown or ("_" in suffix and not all_generic(suffix))
+        if re.search(r"\d\.\d", name):
+            return "no"  # A package and its version.
         return "host" if named and unknown and name.islower() else "doubtful"
-    if capitalized:
+    if capitalized or (len(labels) > 2 and labels[-1].isupper() and not name.isupper()):
         return "doubtful"
     if suffix not in _DOUBTFUL_SUFFIXES:
         short = len(labels) == 2 and (len(owner) < 2 or owner.isdigit())
         return "doubtful" if short or (camel_case and len(suffix) != 2) else "host"
     owned = len(owner) > 2 and not any(map(is_generic, re.split(r"[-_]", owner)))
     if suffix in _PRIVATE_SUFFIXES:
+        if camel_case and suffix == "svc":
+            return "no"
         lasting = suffix in ("local", "internal") and (len(labels) > 2 or owner.lower() == "corp")
         return "host" if owned or lasting or is_machine_like(first) else "doubtful"
     if camel_case or "_" in name or owner.lower() in _FILE_SUFFIXES or owner[0].isdigit():

@@ -9,7 +9,7 @@ from functools import lru_cache
 from ...schemas.paths import FieldPath
 from .checksums import is_cnpj, is_cpf
 from .rule import BLANK
-from .vocabulary import all_generic, is_generic, is_plain, is_public
+from .vocabulary import ALSO_NAMES, all_generic, is_generic, is_plain, is_public
 
 VERSION = "VERSION"
 """Not an entity: dotted numbers in such a field are not addresses."""
@@ -32,7 +32,7 @@ _MEANINGS: tuple[tuple[str | None, str], ...] = (
         r"(?:has|is|use|require[ds]?|allow|enable|show|max|min|num|number of|total|count|per|all|no"
         r"|forgot|affected) (?:password|token|users?|hosts?|ports?|server|domain)"
         r"|(?:next|page) token|(?:reset|change) password|(?:problem|business|app|application) domain"
-        r"|(?:first|second|third|by|last) pass|(?:switch|serial|usb) port|user agent|by (?:user|host)",
+        r"|(?:first|second|third|by|last) pass|chpasswd|etc passwd|(?:switch|serial|usb) port|user agent|by (?:user|host)",
     ),
     ("PASSWORD", r"\w*(?:password|passwd|passphrase)|pass phrase|pwd|pass|pw|(?:require|db|user|admin|store|key)pass|\w+pwd|rootpw|senha|contrasena|passcode|pin|psk|bindpw"),
     ("CRYPTOGRAPHIC_KEY", r"(?:private|encryption|signing|master|(?:pre)?shared|crypto|aes|hmac|wep|wpa) ?key"),
@@ -266,7 +266,10 @@ def _people(entity_type: str, value: str, *, capitals: bool = False) -> Labelled
     long_words = [word.strip(".,") for word in words if len(word) > 3]
     if capitals and (any(map(is_generic, long_words)) or not words[0][0].isupper()):
         return
-    if not all_generic(value) or (len(words) == 1 and not capitals):
+    ordinary = sum(
+        is_generic(word.strip(".,")) and word.lower() not in ALSO_NAMES for word in words
+    )
+    if ordinary * 2 < len(words) or (ordinary == 1 and len(words) == 2 and value.istitle()):
         yield 0, len(value), "PERSON"
 
 

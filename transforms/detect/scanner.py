@@ -24,7 +24,7 @@ from .user import CustomPatterns, WordLists
 _CACHE_BYTES = 24 << 20
 _DISGUISE_DEPTH = 2
 _TRAILING_PORT = re.compile(
-    r"""(?:%\w{1,16})?\]?[:\#](\d{1,5})(?!\w|[.:]\d) | ,(1433)\b
+    r"""(?:%\w{1,16})?\]?[:\#](\d{1,5})(?!\w|[.:]\d) | (?:,(?=1433\b)|\((?=\d+\)))(\d{1,5})
       | /(?!(?:[12]?\d|3[0-2])\b)(\d{2,5})(?![\w/]|\.\d)""",
     re.VERBOSE,
 )

@@ -73,7 +73,7 @@ def is_version(octets: list[int], before: str, after: str) -> bool:
         name = glued["name"]
         if _NETWORK_WORD.search(name):
             return False
-        if glued["glue"] == "/":
+        if glued["glue"] == "/" or (small and octets[3] == 0):
             return octets[0] != 10 or is_public(name)
         known = any(map(is_public, re.split(r"[-_.]", name))) or name.startswith("lib")
         return small and (

@@ -69,7 +69,10 @@ class Pass(ABC):
         return self.treat(field.handling, text, count, field.path)
 
     def edit_name(self, text: str, *, brackets: bool = True) -> Sequence[Edit]:
-        return self._treat_name(NAME if brackets else BARE_NAME, text)
+        handling = NAME if brackets else BARE_NAME
+        if stand_ins := self.fields.policy.stand_ins:
+            handling = handling._replace(stand_ins=stand_ins)
+        return self._treat_name(handling, text)
 
     def edit_namespace(self, uri: str) -> Sequence[Edit]:
         return self._treat_name(NAMESPACE, uri)

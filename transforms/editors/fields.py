@@ -47,6 +47,8 @@ class Handling(NamedTuple):
     """A key or name: two that differ must still differ afterwards."""
     blurred: bool = False
     """Read from a page or picture, so its characters may be slightly off."""
+    stand_ins: frozenset[str] = frozenset()
+    """The types whose replacements must keep their shape."""
 
 
 class PolicyField(NamedTuple):
@@ -117,7 +119,7 @@ class Fields:
             self.kept.add(path)
         field = self._fields[key] = PolicyField(
             path,
-            Handling(rule.action, rule.types, label, number),
+            Handling(rule.action, rule.types, label, number, stand_ins=self.policy.stand_ins),
             kept,
             rule.action == "drop",
             frozenset(needs if context is None else ()),

@@ -7,13 +7,16 @@ from functools import lru_cache
 from ...schemas.entities import TYPE_PATTERN
 from ...schemas.paths import FieldPath
 from ...schemas.policies import template
+from ...schemas.settings import Settings
 from ...schemas.spans import Edit, Span, apply_edits
 from ..detect.disguises import blobs
 from ..detect.phrases import Phrases
 from ..detect.resolve import resolve
+from ..detect.scanner import Scanner
 from ..pseudonyms.vault import Vault
 from .base import Pass
 from .fields import Handling
+from .finder import find
 
 _TOKEN = re.compile(
     rf"\[(?P<type>{TYPE_PATTERN})_(?P<slug>[0-9a-f]{{1,64}})\]"
@@ -26,7 +29,10 @@ class Revealing(Pass):
         super().__init__(template("generic"))
         self._original = lru_cache(maxsize=1 << 16)(vault.original)
         stand_ins: Mapping[str, str] = vault.stand_ins()
-        self._stand_ins = Phrases(stand_ins.items())
+        self._stand_ins = Phrases(item for item in stand_ins.items() if not item[0].isdigit())
+        # Any number could be a port's stand-in, so those need their context.
+        self._ports = {text: port for text, port in stand_ins.items() if text.isdigit()}
+        self._scanner = Scanner(Settings(strategy="regex"))
         self.restored: set[str] = set()
         self.unknown: set[str] = set()
 
@@ -34,7 +40,12 @@ class Revealing(Pass):
         return apply_edits(text, self._edits(text))
 
     def treat(self, handling: Handling, text: str, count: int, path: FieldPath) -> Sequence[Edit]:
-        return self._edits(text)
+        edits = self._edits(text)
+        if "PORT" in handling.stand_ins:
+            for span in find(self._scanner, handling, text).spans:
+                if span.type == "PORT" and (port := self._ports.get(span.value_in(text))):
+                    edits.append(Edit(span.start, span.end, port))
+        return sorted(edits)
 
     def _edits(self, text: str) -> list[Edit]:
         spans = [Span(s, e, "", "", value=value) for s, e, value in self._stand_ins.find(text)]

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from ...schemas.entities import entity_type
 from ...schemas.paths import FieldPath
-from ...schemas.policy import Policy
+from ...schemas.policy import Policy, Treatment
 from ...schemas.records import MappingRow
 from ...schemas.spans import Edit, Span, apply_edits
 from ..cache import RecentCache
@@ -17,6 +17,7 @@ from .finder import NAME, Findings, find
 
 _CACHE_BYTES = 48 << 20
 _ROWS_IN_MEMORY = 50_000
+_STAND_IN = Treatment(method="stand-in")
 
 
 class Replaced(NamedTuple):
@@ -49,7 +50,11 @@ class Replacer:
     def _edits(self, found: Findings, handling: Handling, rows: list[MappingRow]) -> list[Edit]:
         edits = []
         for span in found.spans:
-            rows.append(row := self._row(span, found.text, handling.unique))
+            if span.type in handling.stand_ins and self._pseudonymizer.made(
+                span.value_in(found.text)
+            ):
+                continue
+            rows.append(row := self._row(span, found.text, handling))
             edits.append(
                 Edit(span.start, span.end, row.token if handling.brackets else bare(row.token))
             )
@@ -60,10 +65,12 @@ class Replacer:
                 )
         return sorted(edits) if found.encoded else edits
 
-    def _row(self, span: Span, text: str, unique: bool) -> MappingRow:
+    def _row(self, span: Span, text: str, handling: Handling) -> MappingRow:
         spelt = text[span.start : span.end]
         treatment = self._treatments.get(span.type)
-        if unique and treatment and treatment.method in ("mask", "redact"):
+        if span.type in handling.stand_ins:
+            return self._pseudonymizer(span.type, spelt, span.value or spelt, _STAND_IN)
+        if handling.unique and treatment and treatment.method in ("mask", "redact"):
             return self._pseudonymizer(span.type, spelt, span.value or spelt)
         key = (span.type, spelt, span.value or spelt)
         return self._rows.get(key) or self._rows.put(

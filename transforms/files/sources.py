@@ -32,6 +32,7 @@ class Source(NamedTuple):
         if (now.st_size, now.st_mtime_ns) != (self.size, self.modified):
             stream.close()
             raise UnreadableInput("changed while it was being read. Run on a copy")
+        stream.seek(0)  # Under /dev/fd, every open file shares one position.
         return stream
 
 

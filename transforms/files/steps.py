@@ -192,9 +192,8 @@ def assemble(
     parts: list[Part] = sorted(map(tools.unseal, sealed_parts), key=lambda part: part.unit.number)
     unit = parts[0].unit
     namer = Rewriting(template("generic"), tools.replacer(known))
-    shown = (
-        unit.source.name if tools.settings.keep_names else namer.edit_file_name(unit.source.name)
-    )
+    namer.surroundings = _surroundings(space)
+    shown = namer.edit_file_name(unit.source.name)
     mapping: list[str] = []
     _write_rows(space, name, mapping, namer.rows)
     try:

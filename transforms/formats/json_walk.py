@@ -224,7 +224,8 @@ class Walk:
         new: dict[str, bytes] = {}
         for text, count in Counter(values).items():
             if text[-1].isdigit() and (edits := self._editor.edit(field, text, count)):
-                new[text] = b'"' + encode(apply_edits(text, edits)) + b'"'
+                edited = encode(apply_edits(text, edits))
+                new[text] = edited if re.fullmatch(rb"0|[1-9]\d*", edited) else b'"%b"' % edited
         places = zip(node.literals, values, strict=True)
         self._new_literals += [(literal, new[text]) for literal, text in places if text in new]
 

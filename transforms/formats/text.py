@@ -3,10 +3,11 @@
 import re
 from collections.abc import Iterator
 
+from ...schemas.spans import apply_edits
 from ..passages import last_passage_end
 from .base import Editor, Format, Piece, Record, Stream
 from .blocks import last_line_end, read_blocks, split_blocks, take_bom
-from .charset import decode, edited, readable, refuse_utf16
+from .charset import decode, encode, readable, refuse_utf16
 
 _LOOK_BACK = 1 << 17
 _LONGEST_VALUE = 1 << 20
@@ -23,11 +24,16 @@ class Text(Format):
 
     def edit(self, stream: Stream, piece: Piece, editor: Editor) -> Iterator[bytes]:
         field = editor.field(())
+        for bom, text in self.texts(stream, piece, editor):
+            yield bom + encode(apply_edits(text, editor.edit(field, text)))
+
+    def texts(self, stream: Stream, piece: Piece, editor: Editor) -> Iterator[tuple[bytes, str]]:
+        """Each block's byte order mark, if it has one, and its text."""
         for block in read_blocks(stream, piece, _last_cut):
             bom, data = take_bom(block)
             refuse_utf16(data, block.line)
             editor.count_records(data.count(b"\n") + (data[-1:] not in b"\n"))
-            yield bom + edited(data, () if field.kept else editor.edit(field, decode(data)))
+            yield bom, decode(data)
 
     def records(self, stream: Stream) -> Iterator[Record]:
         for block in read_blocks(stream, Piece(), last_line_end):

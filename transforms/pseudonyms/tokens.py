@@ -10,6 +10,7 @@ from ...schemas.records import MappingRow
 from .addresses import CryptoPan, mask
 from .canonical import canonical, exact
 from .keys import Key
+from .stand_ins import StandIns
 
 _SECRET_TYPES = frozenset(name for name, entity in CATALOGUE.items() if entity.secret)
 
@@ -25,6 +26,8 @@ class Pseudonymizer:
         secrets_key = key.secret if exact_values else key.subkey("secrets")
         self._secrets_hmac = hmac.new(secrets_key, digestmod=hashlib.sha256)
         self._crypto_pan = CryptoPan(key.subkey("crypto-pan"))
+        self._stand_ins = StandIns(key.subkey("stand-ins"))
+        self.made = self._stand_ins.made
 
     def hash(self, entity_type: str, spelt: str, value: str) -> tuple[str, str]:
         """The HMAC of an identifier, and the spelling that was hashed."""
@@ -40,16 +43,23 @@ class Pseudonymizer:
         digest, hashed = self.hash(entity_type, spelt, value)
         slug = digest[: self._length]
         token = f"[{entity_type}_{slug}]" if slug else f"[{entity_type}]"
-        if treatment and (other := self._treat(entity_type, value, treatment)):
+        if treatment and treatment.method in ("prefix-preserving", "stand-in"):
+            # These have one result for all spellings, whatever `exact_values` says.
+            plain = canonical(entity_type, value)
+            whole = hmac.digest(
+                self._key.secret, plain.encode(errors="surrogatepass"), "sha256"
+            ).hex()
+            if other := self._stand_ins.make(entity_type, plain, whole) or self._treat(
+                entity_type, value, treatment
+            ):
+                token, slug, digest, hashed = other, whole, whole, plain
+        elif treatment and (other := self._treat(entity_type, value, treatment)):
             token, slug = other, ""
-            if treatment.method == "prefix-preserving":
-                hashed = canonical(entity_type, value)
-                slug = digest = hmac.digest(self._key.secret, hashed.encode(), "sha256").hex()
         original = self._key.seal(spelt.encode(errors="surrogatepass"), digest.encode())
         return MappingRow(entity_type, token, slug, digest, original, spelt == hashed)
 
     def _treat(self, entity_type: str, value: str, treatment: Treatment) -> str | None:
-        if treatment.method == "token":
+        if treatment.method in ("token", "stand-in"):
             return None
         if treatment.method == "redact":
             return f"[{entity_type}]"

@@ -118,6 +118,8 @@ def _proper_noun(segment: str, entity: Entity, languages: tuple[str, ...]) -> st
     owned = _OWNER_BEFORE.search(before) or re.match(r"['’]s ", segment[end : end + 3])
     if single:
         return value if owned and entity.score >= _SURE and not is_common(value) else None
+    if start == 0 and words[1].islower() and not owned:
+        return None  # Its first word has a capital because the sentence starts.
     named = sum(word.istitle() and not is_generic(word) for word in words)
     coined = any(word.istitle() and is_unheard_of(word) for word in words)
     in_prose = len(re.findall(r"\b[a-zà-ÿ]{2,}\b", segment)) > 2

@@ -26,7 +26,7 @@ _SHARED_PROFILES = (
 )
 _BUILT_IN_DOMAINS = re.compile(
     r"(?i)authority|autoridade|builtin|service|apppool|nt|hk(?:ey_\w+|lm|cu|cr|u)|system32|syswow64|windows"
-    r"|software|system|users|files|microsoft|currentversion|sysvol|netlogon"
+    r"|root|software|system|users|files|microsoft|currentversion|sysvol|netlogon"
 )
 STOCK_ACCOUNTS = (
     "root",
@@ -52,7 +52,7 @@ def real_groups(match: Match) -> Iterator[Found]:
 def looks_chosen(word: str) -> bool:
     """Whether this cannot be the next word of a sentence."""
     if re.fullmatch(
-        r"[\d.]{1,3}|[A-Za-z]+(?:[/-][A-Za-z]+)+|\(.*|\w+\(\)?|v?[\d.]+\.\d+|\w+://.*|[a-z]+[.,;]\|.*",
+        r"[\d.]{1,3}|[A-Za-z]+(?:[/-][A-Za-z]+)+|\(.*|\w+\(\)?|v?[\d.]+\.\d+|\w+://.*|[a-z]+[.,;]\|.*|[a-z]+\W+",
         word,
     ):
         return False
@@ -197,7 +197,7 @@ RULES = (
                       | \bsu[ ]for[ ](?P<USERNAME_7>{USER})[ ]by[ ](?P<USERNAME_8>{USER})
                       | \bpassword[ ]changed[ ]for[ ](?P<USERNAME_9>{USER})
                       | \]:[ ]\((?P<USERNAME_13>{USER})\)[ ](?:CMD|MAIL|LIST|REPLACE|RELOAD|BEGIN|END)
-                      | \b[Uu]ser(?:name)?[ ][<\[(](?P<USERNAME_14>(?!s\)){USER})[>\])]
+                      | \b[Uu]ser(?:name[ ]\[|(?:name)?[ ][<(])(?P<USERNAME_14>(?!s\)){USER})[>\])]
                       | \bnew[ ](?:user|group):[ ]name=(?P<USERNAME_10>{USER})
                       | [+-][ ]/dev/\S{{1,12}}[ ](?P<USERNAME_11>{USER}):(?P<USERNAME_12>{USER}) )""",
         confirm=lambda match: (
@@ -368,7 +368,7 @@ RULES = (
     Rule(
         "service-account",
         trigger=r"(?:svc|adm)[._-]|~[a-z]|allowusers|denyusers|jdbc:oracle|sqlplus|[ei][xm]pdp|rman ",
-        pattern=rf"""(?<![\w./\\-])(?P<USERNAME>(?i:svc[._-]|adm[._])[A-Za-z][\w-]{{1,40}}+)(?![.(/]\w)
+        pattern=rf"""(?<![\w./\\-])(?P<USERNAME>(?i:svc[._-]|adm[._])(?!(?:name|id|type|port)\b)[A-Za-z][\w-]{{1,40}}+)(?![.(/]\w)
                     | (?<![^\s"'=:/])~(?P<USERNAME_2>[a-z][\w.-]{{2,31}}+)(?=/)
                     | \b(?:Allow|Deny)Users[ ](?P<users>[\w. -]{{1,200}}+)
                     | \b(?:jdbc:oracle:\w{{3,4}}:|(?:sqlplus|expdp|impdp|rman)[ ](?:-\w[ ])?)(?P<USERNAME_3>{USER})/(?P<PASSWORD>[^\s@]{{1,128}}+)@""",

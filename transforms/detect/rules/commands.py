@@ -36,7 +36,7 @@ RULES = (
                       | \b(?:sshpass|crackmapexec|cme|nxc|netexec|evil-winrm|hydra|smbmap|mongo\w*|docker[ ]login|az[ ]login|psexec)\b[^\n|;]{{0,200}}?[ ]-p[ ]?(?![a-z]+\b[ ]-)
                       | \bsqlcmd\b[^\n|;]{{0,200}}?[ ]-P[ ]? | \bldap\w+\b[^\n|;]{{0,200}}?[ ]-w[ ]? | \bredis-cli\b[^\n|;]{{0,200}}?[ ]-a[ ]
                       | [ ](?i:--?(?:\w+-)?pass(?:word|wd)?[ ](?!-)|/pass(?:word)?:) | (?i:ConvertTo-SecureString[ ](?:-String[ ])?(?!-))
-                      | (?i:\bidentified[ ]by[ ](?=["'])) | (?i:\bnet[ ]user[ ](?P<USERNAME>{USER})[ ](?![/*]))
+                      | (?i:\bidentified[ ]by[ ](?=["'])) | \b(?:net[ ]user|NET[ ]USER)[ ](?P<USERNAME>{USER})[ ](?![/*])
                       | \b(?:enable|username[ ]\S{{1,64}}(?:[ ]privilege[ ]\d+)?)[ ](?:secret|password)[ ]\d[ ] )
                     {_ARGUMENT}""",
         read=real_groups,

@@ -210,9 +210,9 @@ RULES = (
     ),
     Rule(
         "user-at-host",
-        trigger=r"\w@\w|\xe3\x89\xbf",
+        trigger=r"\w'?@['\[]?\w|\xe3\x89\xbf",
         pattern=r"""(?<![\w.%+$-])(?P<USERNAME>[A-Za-z_][\w.-]{0,63}+)['"]?[@㉿]['"]?
-                    (?: (?=\d{1,3}(?:\.\d{1,3}){3}\b(?!\.\d)) | (?P<HOSTNAME>(?=\d*[A-Za-z])[A-Za-z0-9][\w-]{1,62}+)(?!\.\w|[@!#$%*]\w) )""",
+                    (?: (?=\[?\d{1,3}(?:\.\d{1,3}){3}\b(?!\.\d)) | (?P<HOSTNAME>(?=\d*[A-Za-z])[A-Za-z0-9][\w-]{1,62}+)(?!\.\w|[@!#$%*]\w) )""",
         confirm=lambda match: (
             (match["HOSTNAME"] or "") not in ("latest", "next", "sha256", "master", "main")
             and not re.fullmatch(r"v\d+|[0-9a-f]{5,8}", match["HOSTNAME"] or "")

@@ -14,6 +14,15 @@ _PHONE_CUE = re.compile(
 )
 
 
+# STIX fixes these for the TLP markings.
+_STANDARD_UUIDS = (
+    "613f2e26-407d-48c7-9eca-b8e91df99dc9",
+    "34098fce-860f-48ae-8e50-ebd3cc5e41da",
+    "f88d31f6-486f-44da-b317-01333bde0b82",
+    "5e57c739-391a-4eb3-b6be-7d15ca92d5ed",
+)
+
+
 def _is_oid(match: Match) -> bool:
     arcs = match["OID"].lstrip(".").split(".")
     if re.search(r"(?i)\boid\W{0,8}\Z", before(match, 16)):
@@ -93,7 +102,7 @@ RULES = (
         trigger=r"[0-9a-f]{8}-[0-9a-f]{4}-",
         # Some scanners append a serial to the last group.
         pattern=r"(?<![0-9A-Fa-f])(?P<UUID>[0-9A-Fa-f]{8}(?:-[0-9A-Fa-f]{4}){3}-[0-9A-Fa-f]{12,}+)",
-        confirm=lambda match: len(set(match[0])) > 2,
+        confirm=lambda match: len(set(match[0])) > 2 and match[0] not in _STANDARD_UUIDS,
         evidence=Evidence.SHAPE,
         examples=(
             "{«UUID:123E4567-e89b-12d3-a456-426614174000»}",

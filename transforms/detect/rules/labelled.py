@@ -18,7 +18,7 @@ _QUOTED = re.compile(r"""(\\*+["'`])((?:(?!\1)(?:\\.|[^\n]))*+)\1""")
 _BRACED = re.compile(r'\{([^{}"\n]{4,}+)\}(?=;|$)')
 _LIST = re.compile(r"\[([^\[\]\n{}]*+)\]")
 _AFTER_EQUALS = re.compile(
-    r"""(?:[^\s"'&;<>\\]|[&;](?![\w .-]{1,40}=|\s|$|amp;)|\\(?![nrt"'])|['"<>](?=[^\W_]))*+"""
+    r"""(?:[^\s"'&;<>\\]|[&;](?![\w .-]{1,40}=|(?:echo|export|cd|set|unset|sudo)\s|\s|$|amp;)|\\(?![nrt"'])|['"<>](?=[^\W_]))*+"""
 )
 _TO_LINE_END = re.compile(r"[^\n\r\t|]*+")
 _FIELD_END = re.compile(r"""[ ]{2}|[,;]\s|\.\s|\s\(|\s<|[ \t][\w.-]+[:=]|\s-\s|\s\#|\\[nr]|</""")

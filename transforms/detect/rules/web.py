@@ -95,6 +95,9 @@ def _is_email(match: Match) -> bool:
 def _email(match: Match) -> Iterator[Found]:
     local = match["local"]
     start = match.start() + len(local) - len(local.lstrip("'.-+%"))
+    # A bounce address holds the recipient's: `list+kim=acme.com@host`.
+    if "." in local and (bounce := re.search(r"(?<=<)\w+[+-][\w.+-]+=\Z", before(match, 100))):
+        start = match.start() - len(bounce[0])
     logs_in = re.search(
         r"\b(?:ssh|scp|sftp|rsync)\b[^\n@]*\Z", before(match)
     ) and not registered_domain(match["domain"])
