@@ -64,7 +64,8 @@ def main() -> None:
         ratios.append((long / max(short, 0.002), long, start, piece))
     for ratio, long, start, piece in sorted(ratios, reverse=True)[:12]:
         print(
-            f"{ratio:5.1f} times for {LONG // SHORT} times the text, {long:.2f} s: {start!r} + {piece!r}..."
+            f"{ratio:5.1f} times for {LONG // SHORT} times the text, {long:.2f} s: {start!r} + "
+            f"{piece!r}..."
         )
     print(f"{len(ratios)} inputs; the slowest took {max(row[1] for row in ratios):.2f} s.")
     sys.exit(max(ratios)[0] > LIMIT)

@@ -73,13 +73,13 @@ def known_names(
 def evaluate(
     labels: Sequence[Label], data: Path, settings: Settings, start_runner: StartRunner
 ) -> Score:
-    tables = _tables(labels, data)
+    tables = tables_of(labels, data)
     texts = [label.text for label in labels if label.text is not None]
     known = known_names([str(data)] if tables else [], texts, settings, start_runner)
     return score(labels, tables, settings, known)
 
 
-def _tables(labels: Sequence[Label], data: Path) -> dict[str, Source]:
+def tables_of(labels: Sequence[Label], data: Path) -> dict[str, Source]:
     tables = {}
     for name in {label.file for label in labels if label.text is None}:
         path = next((p for p in (data / name, data / f"{name}.csv") if p.is_file()), None)

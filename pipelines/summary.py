@@ -25,7 +25,7 @@ def summary(
     if isinstance(policy, Policy) and not is_template(policy):
         for position, pattern in enumerate(policy.fields):
             if position not in total.matched_rules:
-                yield f"Warning: the policy's rule for `{pattern}` matched no field, or was always overruled."
+                yield f"Warning: the rule for `{pattern}` matched no field, or was overruled."
         for name in sorted(settings.known_types() - CATALOGUE.keys()):
             for meant in get_close_matches(name, CATALOGUE, 1, 0.85):
                 yield f"Warning: {name} is a type of its own. Did you mean {meant}?"

@@ -10,7 +10,7 @@ from typing import Any
 from ..schemas.errors import ScanveilError, sanitized
 from .pool import process_pool
 
-# Beam deals the work out once. With more threads than processes, a free process takes the next unit.
+# Beam deals the work out once. With spare threads, a free process takes the next unit.
 _THREADS_PER_WORKER = 4
 
 

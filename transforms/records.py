@@ -16,7 +16,7 @@ from .editors.rewrite import Rewriting
 from .formats.base import Record
 from .formats.values import edit_value, paths_of
 from .job import Job
-from .learning import Discovered, pack
+from .learning import Discovered, pack, read_with_model, settle_names
 
 
 def discover(job: Job, records: Sequence[Any]) -> Discovered:
@@ -35,12 +35,19 @@ def rewrite(
     return list(_edited(records, tools.settings, rewriting)), rewriting.rows
 
 
+def pseudonymize(job: Job, records: Sequence[Any]) -> tuple[list[Record | Reject], set[MappingRow]]:
+    """Both passes, here and now."""
+    found = discover(job, records)
+    read = [read_with_model(job, shard, [batch])[0] for shard, batch in found.segments]
+    return rewrite(job, records, settle_names(job, [found.names, *read]))
+
+
 def _first_policy(settings: Settings) -> Policy:
     return settings.policy if isinstance(settings.policy, Policy) else template("generic")
 
 
 def _edited(records: Sequence[Any], settings: Settings, editor: Pass) -> Iterator[Record | Reject]:
-    """Under `auto` each record is recognized on its own, since batches fall differently each time."""
+    """Under `auto` each record is recognized alone, since batches differ from run to run."""
     for record in records:
         try:
             with blamed_on_input():

@@ -54,7 +54,8 @@ def reveal(
             raise UnreadableInput(error.cause, f"{items[0]}, {error.place}".rstrip(", ")) from None
     if unknown := sorted(revealing.unknown):
         say(
-            f"Not in the vault, and left as they are: {', '.join(unknown[:10])} ({len(unknown)} in all)."
+            f"Not in the vault, and left as they are: {', '.join(unknown[:10])} ({len(unknown)} in "
+            f"all)."
         )
     for reject in revealing.rejects:
         say(f"Left out {reject}.")

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from scanveil.schemas import Settings
-from scanveil.transforms import KeyRef, learning, records
+from scanveil.transforms import KeyRef, records
 from scanveil.transforms.job import Job
 
 
@@ -37,9 +37,7 @@ def _job(settings):
 
 def veil_record(record, **settings):
     job = _job(json.dumps({"strategy": "regex", **settings}))
-    found = records.discover(job, [record])
-    read = [learning.read_with_model(job, shard, [batch])[0] for shard, batch in found.segments]
-    (result,), _ = records.rewrite(job, [record], learning.settle_names(job, [found.names, *read]))
+    (result,), _ = records.pseudonymize(job, [record])
     return result
 
 

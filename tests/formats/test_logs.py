@@ -39,7 +39,10 @@ def test_a_dropped_column_keeps_its_place():
 
 
 def test_syslog_hosts_go_whatever_they_are_called():
-    log = f"Jan  5 10:00:01 mail cron[7]: got mail\n\tfrom {IP}\n<34>1 2024-01-05T10:00:02Z web su 1 - - ok\n"
+    log = (
+        f"Jan  5 10:00:01 mail cron[7]: got mail\n\tfrom {IP}\n"
+        f"<34>1 2024-01-05T10:00:02Z web su 1 - - ok\n"
+    )
     result = veil(log + "Jan  5 10:00:03 mail kernel: up\n", "messages")
     assert result.format.name == "syslog"
     assert result.shapes == (

@@ -7,6 +7,7 @@ from formats.strategies import plain, sizes, texts
 from hypothesis import given
 from hypothesis import strategies as st
 from lxml import etree
+from support import token
 
 FORCE_V = {"**.v[k=yes]": {"force": "X"}}
 

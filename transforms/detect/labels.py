@@ -26,39 +26,52 @@ _SIDE = (
 # Each pattern must end the label, whose words are in lower case, unaccented and space-separated.
 # The first that fits decides. None stands for labels that only look like the ones after them.
 _MEANINGS: tuple[tuple[str | None, str], ...] = (
-    (VERSION, r"\w*version|versao|ver|release|build|firmware|revision|version (?:number|string|installed)"),
+    (VERSION, r"\w*version|versao|ver|release|build|firmware|revision"
+              r"|version (?:number|string|installed)"),
     (
         None,
         r"(?:has|is|use|require[ds]?|allow|enable|show|max|min|num|number of|total|count|per|all|no"
         r"|forgot|affected) (?:password|token|users?|hosts?|ports?|server|domain)"
-        r"|(?:next|page) token|(?:reset|change) password|(?:problem|business|app|application) domain"
-        r"|(?:first|second|third|by|last) pass|chpasswd|etc passwd|(?:switch|serial|usb) port|user agent|by (?:user|host)",
+        r"|(?:next|page) token|(?:reset|change) password"
+        r"|(?:problem|business|app|application) domain"
+        r"|(?:first|second|third|by|last) pass|chpasswd|etc passwd|(?:switch|serial|usb) port"
+        r"|user agent|by (?:user|host)",
     ),
-    ("PASSWORD", r"\w*(?:password|passwd|passphrase)|pass phrase|pwd|pass|pw|(?:require|db|user|admin|store|key)pass|\w+pwd|rootpw|senha|contrasena|passcode|pin|psk|bindpw"),
-    ("CRYPTOGRAPHIC_KEY", r"(?:private|encryption|signing|master|(?:pre)?shared|crypto|aes|hmac|wep|wpa) ?key"),
+    ("PASSWORD", r"\w*(?:password|passwd|passphrase)|pass phrase|pwd|pass|pw"
+                 r"|(?:require|db|user|admin|store|key)pass|\w+pwd|rootpw|senha|contrasena|passcode"
+                 r"|pin|psk|bindpw"),
+    ("CRYPTOGRAPHIC_KEY", r"(?:private|encryption|signing|master|(?:pre)?shared|crypto|aes|hmac|wep"
+                          r"|wpa) ?key"),
     (
         "AUTH_TOKEN",
-        r"\w*(?:token|secret|apikey|sessionid|sessid)|(?:api|access|secret|account|auth|app|client|license|subscription"
-        r"|storage|consumer) ?key(?: id)?|session (?:id|key)|(?:snmp |ro |rw )community|community string|chave (?:de )?api",
+        r"\w*(?:token|secret|apikey|sessionid|sessid)"
+        r"|(?:api|access|secret|account|auth|app|client|license|subscription"
+        r"|storage|consumer) ?key(?: id)?|session (?:id|key)|(?:snmp |ro |rw )community"
+        r"|community string|chave (?:de )?api",
     ),
     (MAYBE_SECRET, r"auth|key|chave|credentials?"),
     ("EMAIL_ADDRESS", r"e ?mail(?: address)?"),
     ("MAC_ADDRESS", r"mac(?: ?addr(?:ess)?(?:es)?)?|hw ?addr|bssid"),
     ("IP_ADDRESS", rf"{_SIDE}?ip(?: ?v[46])?(?: ?addr(?:ess)?(?:es)?)?|{_SIDE} ?addr(?:ess)?"),
-    ("PORT", rf"{_SIDE}?ports?(?: ?(?:id|number|no))?|[sd]pt|(?:orig|resp) p|portas?(?: de)?(?: origem| destino)?"),
-    ("PHONE_NUMBER", r"(?:tele)?phone(?: ?number)?|tel|telefone|fone|celular|mobile|fax|msisdn|whatsapp"),
+    ("PORT", rf"{_SIDE}?ports?(?: ?(?:id|number|no))?|[sd]pt|(?:orig|resp) p"
+             rf"|portas?(?: de)?(?: origem| destino)?"),
+    ("PHONE_NUMBER", r"(?:tele)?phone(?: ?number)?|tel|telefone|fone|celular|mobile|fax|msisdn"
+                     r"|whatsapp"),
     ("BR_CPF", r"cpf"),
     ("BR_CNPJ", r"cnpj"),
     ("IBAN", r"iban"),
     ("CREDIT_CARD", r"(?:credit )?card ?(?:number|no)|credit card|cartao"),
-    ("CLOUD_ID", r"(?:aws account|account|owner|principal|project|subscription|tenant|instance) ?(?:id|uid)|bucket(?: name)?"),
-    ("HASH", r"md5|sha ?(?:1|256|512)|(?:nt|lm|ntlm|pw|password|file|imp) ?hash|ssdeep|fingerprint|thumbprint"),
+    ("CLOUD_ID", r"(?:aws account|account|owner|principal|project|subscription|tenant|instance) ?"
+                 r"(?:id|uid)|bucket(?: name)?"),
+    ("HASH", r"md5|sha ?(?:1|256|512)|(?:nt|lm|ntlm|pw|password|file|imp) ?hash|ssdeep|fingerprint"
+             r"|thumbprint"),
     (
         "HOSTNAME",
         rf"{_SIDE}?host(?: ?names?)?|\w*fqdn|(?:computer|machine|workstation|dns|net ?bios|nb"
         r"|domain) ?name|computer|workstation|net ?bios|workgroup|maquina|estacao|computador"
         r"|sni|helo|rrname|dvchost|[ds]ntdom|(?:account|logon|user|nt) domain|dominio da conta"
-        r"|nome d[oa] (?:host|maquina|computador|servidor|estacao|dominio)(?: de trabalho| chamador| de origem)?",
+        r"|nome d[oa] (?:host|maquina|computador|servidor|estacao|dominio)"
+        r"(?: de trabalho| chamador| de origem)?",
     ),
     (
         SERVER,
@@ -68,34 +81,51 @@ _MEANINGS: tuple[tuple[str | None, str], ...] = (
     ("CERT_SERIAL", r"devid|(?:device|product|system|chassis) serial|serial ?(?:number|no)"),
     (
         "USERNAME",
-        rf"{_SIDE}?user(?: ?(?:names?|id))?|\w*username|usr ?name|(?:account|login|logon|principal|sam ?account) ?name|login|logname|account|acct"
+        rf"{_SIDE}?user(?: ?(?:names?|id))?|\w*username|usr ?name"
+        rf"|(?:account|login|logon|principal|sam ?account) ?name|login|logname|account|acct"
         r"|uid|upn|usr|usuario|nome d[eoa] (?:usuario|conta)|conta|(?:logged in|run) as|sam",
     ),
-    ("PERSON", r"(?:full|first|last|given|family|middle|real|person|contact|employee|owner|author|analyst) ?name|surname|sobrenome|nome completo|user full name"),
+    ("PERSON", r"(?:full|first|last|given|family|middle|real|person|contact|employee|owner|author"
+               r"|analyst) ?name|surname|sobrenome|nome completo|user full name"),
     (
         ACTOR,
-        r"owner|author|assignee|assigned to|reporter|requester|requestor|analyst|contact|employee|consultant|operator|caller"
-        r"|(?:created|modified|updated|reported|approved|opened|closed|resolved|reviewed|requested|prepared|tested) by"
-        r"|responsavel(?: tecnico)?|solicitante|analista|autor|contato|funcionario|colaborador|titular|nome|display ?name",
+        r"owner|author|assignee|assigned to|reporter|requester|requestor|analyst|contact|employee"
+        r"|consultant|operator|caller"
+        r"|(?:created|modified|updated|reported|approved|opened|closed|resolved|reviewed|requested"
+        r"|prepared|tested) by"
+        r"|responsavel(?: tecnico)?|solicitante|analista|autor|contato|funcionario|colaborador"
+        r"|titular|nome|display ?name",
     ),
-    ("ORGANIZATION", r"(?:company|organi[sz]ation|org|customer|tenant|client) ?name|company|organi[sz]ation|org|organizacao|instituicao|customer|cliente|empresa|razao social|prepared for"),
-    ("LOCATION", r"street(?: address)?|(?:postal|home|billing|shipping) address|logradouro|(?:sys|system) ?location"),
+    ("ORGANIZATION", r"(?:company|organi[sz]ation|org|customer|tenant|client) ?name|company"
+                     r"|organi[sz]ation|org|organizacao|instituicao|customer|cliente|empresa"
+                     r"|razao social|prepared for"),
+    ("LOCATION", r"street(?: address)?|(?:postal|home|billing|shipping) address|logradouro"
+                 r"|(?:sys|system) ?location"),
 )  # fmt: skip
 
 LABEL_TRIGGER = (
-    r"(?:pass\w*|pw|pwd|senha|contrase\S+|pin|psk|chave|credentials?|serial|trabalho|key|token|secret|id|community|string|api|mail|addr\w*|mac"
-    r"|ip|ipv.|port\w*|pt|_p|origem|destino|phone|number|no|tel|fone|celular|mobile|fax|msisdn|whatsapp|cpf|cnpj|iban"
-    r"|card|cart\S+|bucket|md5|sha\S*|hash|ssdeep|print|host|names?|fqdn|computer|station|bios|dns|domain|dom|nio|group"
-    r"|realm|server|dor|quina|esta\S+|sni|helo|source|user|login|account|acct|upn|usr|rio|conta|as|sam|nome|completo"
-    r"|owner|author|assignee|to|by|ter|tor|analyst|contact|employee|consultant|caller|vel|cnico|solicitante|analista"
-    r"|contato|titular|company|org|organiza\S+|institui\S+|auth|ation|customer|cliente|empresa|social|for|street|logradouro)"
+    r"(?:pass\w*|pw|pwd|senha|contrase\S+|pin|psk|chave|credentials?|serial|trabalho|key|token"
+    r"|secret|id|community|string|api|mail|addr\w*|mac"
+    r"|ip|ipv.|port\w*|pt|_p|origem|destino|phone|number|no|tel|fone|celular|mobile|fax|msisdn"
+    r"|whatsapp|cpf|cnpj|iban"
+    r"|card|cart\S+|bucket|md5|sha\S*|hash|ssdeep|print|host|names?|fqdn|computer|station|bios|dns"
+    r"|domain|dom|nio|group"
+    r"|realm|server|dor|quina|esta\S+|sni|helo|source|user|login|account|acct|upn|usr|rio|conta|as"
+    r"|sam|nome|completo"
+    r"|owner|author|assignee|to|by|ter|tor|analyst|contact|employee|consultant|caller|vel|cnico"
+    r"|solicitante|analista"
+    r"|contato|titular|company|org|organiza\S+|institui\S+|auth|ation|customer|cliente|empresa"
+    r"|social|for|street|logradouro)"
 )
 """How the labels above can end, for RE2. It spares most text the search for labels."""
 
 _PLACEHOLDER = re.compile(
-    rf"""[\W_]* | x{{3,}} | \*+\w*\*+ | <[^<>]*> | \$\{{.*\}} | \$[A-Z_]+ | \$[a-z_]+ | \$env:\w+ | %\w+% | \{{\{{.*\}}\}} | \{{\w*\}} | %\w
-      | [(\[]?(?i: none | null | nil | n/?a | true | false | yes | no | sim | não | unknown | undefined | empty | blank | nan
-                 | not\ (?:set|available|specified|applicable|found) | redacted | hidden | masked | removed | filtered
+    rf"""[\W_]* | x{{3,}} | \*+\w*\*+ | <[^<>]*> | \$\{{.*\}} | \$[A-Z_]+ | \$[a-z_]+ | \$env:\w+
+         | %\w+% | \{{\{{.*\}}\}} | \{{\w*\}} | %\w
+      | [(\[]?(?i: none | null | nil | n/?a | true | false | yes | no | sim | não | unknown
+      | undefined | empty | blank | nan
+                 | not\ (?:set|available|specified|applicable|found) | redacted | hidden | masked
+                 | removed | filtered
                  | required | optional | enabled | disabled | desconhecido )[)\]]?
       | [\W_]*{BLANK}[\W_]*""",
     re.VERBOSE,

@@ -6,7 +6,8 @@ from .vocabulary import is_public
 
 _SAID_BEFORE = re.compile(
     r"""(?: (?: versions? | vers[ãaõo]+e?s? | versi[óo]ne? | (?<![a-z])ver | (?<![a-z])rev(?:ision)?
-              | release | kernel | build | firmware | patch\ level | section | se[çc][ãa]o | chapter | clause
+              | release | kernel | build | firmware | patch\ level | section | se[çc][ãa]o
+              | chapter | clause
               | requirement | \bcontrol | \bitem | § | \bfixed\ in | \brv )
             (?:\ (?:is|was|are|of|number|no|installed|detected|used|in\ use|instalada|atual))*
             [\s"':=.(>|\]]*
@@ -14,27 +15,32 @@ _SAID_BEFORE = re.compile(
     re.IGNORECASE | re.VERBOSE,
 )
 _SAID_AFTER = re.compile(
-    r"""\ (?:or|and|ou|e)\ (?:later|earlier|prior|above|below|newer|older|higher|lower|superior(?:es)?
+    r"""\ (?:or|and|ou|e)\ (?:later|earlier|prior|above|below|newer|older|higher|lower
+        |superior(?:es)?
                              |posterior(?:es)?|anterior(?:es)?)\b(?!\ [a-z\d])
       | \ (?:or|and)\ (?:later|earlier|prior|newer|older)\ (?:versions?|is|are|to|allow|of|have)
-      | (?:[-+~]\d+)?[-.+~](?:el\d|fc\d|amzn|ubuntu|deb\d|dfsg|rc\d|beta|alpha|snapshot|release\b|final\b
+      | (?:[-+~]\d+)?[-.+~](?:el\d|fc\d|amzn|ubuntu|deb\d|dfsg|rc\d|beta|alpha|snapshot|release\b
+      |final\b
                             |x86|x64|amd64|noarch|microsoft|generic|lts\b)
       | -\d+(?:ubuntu|\+deb|\.\d+\.(?:el|amzn)) | \.(?:jar|dll|msi|nupkg|rpm|deb|whl|gem)\b""",
     re.IGNORECASE | re.VERBOSE,
 )
 _NETWORK_BEFORE = re.compile(
-    r"""\b(?<!BIG-)(?: ip | ips | ipv4 | address(?:es)? | addr | endere[çc]o | hosts? | src | dst | peer | gateway
+    r"""\b(?<!BIG-)(?: ip | ips | ipv4 | address(?:es)? | addr | endere[çc]o | hosts? | src | dst
+        | peer | gateway
             | target | client | source | at | on | via | inet | dns | nameserver | resolver )
         [\s"':=(]*\Z""",
     re.IGNORECASE | re.VERBOSE,
 )
 _RANGE_BEFORE = re.compile(
-    r"""(?: \b(?:before|through|thru|to|until|from|and|or|than|including|after|since|in|are|para|até|a)
+    r"""(?: \b(?:before|through|thru|to|until|from|and|or|than|including|after|since|in|are|para
+        |até|a)
           | [<>]=? | [,-] )\s*\Z""",
     re.IGNORECASE | re.VERBOSE,
 )
 _ABOUT_VERSIONS = re.compile(
-    r"version|vers[ãõ]|upgrad|updat(?:e|ing)\b|atualiz|prior\ to|earlier|affected|\d\.x\b|fixed|patched"
+    r"version|vers[ãõ]|upgrad|updat(?:e|ing)\b|atualiz|prior\ to|earlier|affected|\d\.x\b|fixed"
+    r"|patched"
     r"|(?<![\d.])\d+\.\d+\.\d+(?![\d.]*\d)|[A-Za-z]\ <=?\ ",
     re.IGNORECASE,
 )
@@ -47,7 +53,8 @@ _LISTED_AFTER = re.compile(
 _NAME_BEFORE = re.compile(r"(?:(?<![\w.])[A-Z.][\w.+!-]*\)?[ ]){1,5}\(?\Z")
 _GLUED_BEFORE = re.compile(r"(?<![\w/.:-])(?P<name>[A-Za-z][\w.+-]*)(?P<glue>[/_:@-]|==|>=|~=)\Z")
 _NETWORK_WORD = re.compile(
-    r"(?:^|[-_.])(?:ip|host|addr|src|dst|net|scan|node|tcp|udp|inside|outside|from|to|dns|for|client"
+    r"(?:^|[-_.])(?:ip|host|addr|src|dst|net|scan|node|tcp|udp|inside|outside|from|to|dns|for"
+    r"|client"
     r"|peer|target|server|capture|log|report|sip|ssh|smb|cifs|ldap|http|nfs|rdp|termsrv)s?\d*$",
     re.IGNORECASE,
 )

@@ -122,7 +122,7 @@ def all_generic(text: str) -> bool:
 
 @cache
 def _dictionary(language: str) -> tuple[dict[str, int], float]:
-    """pyspellchecker's word counts, without the indexes that its class would build, and their sum."""
+    """pyspellchecker's word counts and their sum, without the indexes that its class builds."""
     package = find_spec("spellchecker")
     assert package and package.origin
     packed = (Path(package.origin).parent / "resources" / f"{language}.json.gz").read_bytes()

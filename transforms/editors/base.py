@@ -49,7 +49,7 @@ class Pass(ABC):
 
     @abstractmethod
     def treat(self, handling: Handling, text: str, count: int, path: FieldPath) -> Sequence[Edit]:
-        """The replacements for a text that stands `count` times at a path. Names have a count of 0."""
+        """The replacements for a text that stands `count` times at a path, or 0 for a name."""
 
     def field(
         self,

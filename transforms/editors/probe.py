@@ -28,7 +28,8 @@ def choose_policy(settings: Settings, file_format: Format, stream: Stream) -> Po
     if isinstance(settings.policy, Policy):
         if not (settings.policy.detects or file_format.has_fields):
             raise UnreadableInput(
-                "has no fields for the policy to force, so all of it would stay in clear. Run it under another policy"
+                "has no fields for the policy to force, so all of it would stay in clear. Run it "
+                "under another policy"
             )
         return settings.policy
     probe = Probe()

@@ -24,7 +24,7 @@ class Source(NamedTuple):
     problem: str = ""
 
     def open(self) -> Stream:
-        """Both passes must read the same bytes, or the second would meet names it has not learnt."""
+        """Both passes must read the same bytes, or the second would meet unknown names."""
         if self.problem:
             raise UnreadableInput(self.problem)
         stream = Path(self.path).open("rb")  # noqa: SIM115

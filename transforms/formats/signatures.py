@@ -27,7 +27,8 @@ _OPENINGS = (
     (rb"\.(?:eml|mbox|mbx) |\S* (?:From |[A-Za-z][\w-]{1,60}:[ \t])", "mail"),
     (rb"(?is)\.x?html? |\S* (?:<!--.{0,2000}?-->\s*)?<(?:!doctype html|html)", "html"),
     (
-        rb"\S* (?:#(?:Software|Version|Date|Fields|separator)|(?:<\d+>1? ?)?(?:\w{3} [ \d]\d|\d{4}-))",
+        rb"\S* (?:#(?:Software|Version|Date|Fields|separator)"
+        rb"|(?:<\d+>1? ?)?(?:\w{3} [ \d]\d|\d{4}-))",
         "logs",
     ),
 )

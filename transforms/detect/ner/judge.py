@@ -16,8 +16,10 @@ from .models import PROPER_NOUNS
 _SURE = 0.9
 _NAME_RUN = re.compile(rf"(?<![\w'’-]){FULL_NAME}")
 _TECHNICAL_AFTER = re.compile(
-    r"""(?:['’]s)?[ -](?: attacks? | oracles? | algorithm | ciphers? | curves? | hash | key[ ]exchange
-        | (?:primality[ ])?tests?\b | signatures\b | tree | filter | cod(?:e|ing) | encoding | protocol | vulnerabilit | exploit | botnet
+    r"""(?:['’]s)?[ -](?: attacks? | oracles? | algorithm | ciphers? | curves? | hash
+        | key[ ]exchange
+        | (?:primality[ ])?tests?\b | signatures\b | tree | filter | cod(?:e|ing) | encoding
+        | protocol | vulnerabilit | exploit | botnet
         | ransomware | malware | trojan | worm | plugin | module | library | framework | component
         | function | parser | extension | driver | package | daemon | versions?\b | before[ ]\# )
       | [ ]?[<>]=?[ ]\# | \( | [_/\\=]\w | \.[a-z] | ::""",
@@ -37,7 +39,8 @@ _INSTITUTION = re.compile(
     r"""(?i)\b(?: univers\w+ | faculdade | college | school | escola | col[ée]gio | institut\w+
         | ban[kc]o? | hospital | cl[íi]nica? | prefeitura | minist[ée]?r\w+ | secretaria | tribunal
         | council | county | funda[çc][ãa]o | cooperativa | grupo | holdings? | logistics
-        | insurance | seguros | airlines | industries | partners | associates | health(?:care)? )\b""",
+        | insurance | seguros | airlines | industries | partners | associates
+        | health(?:care)? )\b""",
     re.VERBOSE,
 )
 _OWNER_BEFORE = re.compile(
@@ -50,12 +53,15 @@ _OWNER_BEFORE = re.compile(
     re.VERBOSE,
 )
 _PERSON_BEFORE = re.compile(
-    r"""(?i)\b(?: by | with | to | from | and | cc | ask(?:ed)? | call(?:ed)? | contact(?:ed)? | told
-        | thanks | hi | hey | por | com | para | pel[oa] | ao | e | t[ée]cnic[oa] | analista ),?[ ](?:[oa][ ])?\Z""",
+    r"""(?i)\b(?: by | with | to | from | and | cc | ask(?:ed)? | call(?:ed)? | contact(?:ed)?
+        | told
+        | thanks | hi | hey | por | com | para | pel[oa] | ao | e | t[ée]cnic[oa] | analista ),?[ ]
+          (?:[oa][ ])?\Z""",
     re.VERBOSE,
 )
 _PERSON_AFTER = re.compile(
-    r"['’]s |,? (?:then |later |also )?(?:\w+ed|\w+[oie]u|said|says|wrote|told|sent|found|ran|will|from|disse|fez)\b"
+    r"['’]s |,? (?:then |later |also )?"
+    r"(?:\w+ed|\w+[oie]u|said|says|wrote|told|sent|found|ran|will|from|disse|fez)\b"
 )
 _PLACE_BEFORE = re.compile(r"(?i)\b(?:in|at|from|near|em|de|no|na|para)[ ](?:the[ ])?\Z")
 _PLACE_AFTER = re.compile(r"[ ](?:office|branch|campus|site|data[ ]?cent|plant|warehouse)")

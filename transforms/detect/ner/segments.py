@@ -16,7 +16,8 @@ from ..vocabulary import is_common, is_generic, is_unheard_of
 MASK = "#"
 
 _BOUNDARY = re.compile(
-    r"(?<=[^\W\d_]{3}[.!?])\s+|(?<=\#[.!?])\s+|(?<![\w,\r])\r?\n|\n(?![ ]{0,4}[a-zà-ÿ])|[\t|]|[ ]{3}"
+    r"(?<=[^\W\d_]{3}[.!?])\s+|(?<=\#[.!?])\s+|(?<![\w,\r])\r?\n|\n(?![ ]{0,4}[a-zà-ÿ])|[\t|]"
+    r"|[ ]{3}"
 )
 _CODE = re.compile(
     rf"""</?[A-Za-z][\w:-]*+(?=[ />]) | \b(?:L|ST?|C|OU)=[^,/\n]*+ | {BLANK}++
@@ -30,7 +31,8 @@ _WORD = re.compile(
 )
 _CAMEL_CASE = re.compile(r"(?!Ma?c|D[ei]|L[ae]|Van)[A-Z]+[a-z]+[A-Z]")
 _CHAT = re.compile(
-    r"(?<![\w/.-])(?:i|i'm|it's|my|me|we|you|she|he|hey|hi|pls|thanks|oi|olá|eu|meu|minha|el[ae]|aqui|falei)[ ,]"
+    r"(?<![\w/.-])(?:i|i'm|it's|my|me|we|you|she|he|hey|hi|pls|thanks|oi|olá|eu|meu|minha|el[ae]"
+    r"|aqui|falei)[ ,]"
 )
 _WORDS = re.compile(
     r"(?<![^\s(])[^\W\d_]{3,}+(?=[\s,?!)]|\.?\Z)(?:[ ][^\W\d_]{3,}+(?=[\s,?!)]|\.?\Z))*+"

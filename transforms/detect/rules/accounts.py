@@ -1,18 +1,14 @@
-"""Account names and passwords, by the text around them."""
+"""Account names, by the text around them."""
 
 import re
 from collections.abc import Iterator
 
 from ..domains import registered_domain
 from ..labels import is_placeholder
-from ..rule import BLANK, Found, Match, Rule, after, before, each, groups
-from ..vocabulary import all_generic, is_common, is_generic, is_plain, is_public, is_unheard_of
+from ..rule import BLANK, Found, Match, Rule, before, each, groups
+from ..vocabulary import all_generic, is_generic, is_plain, is_unheard_of
 
 USER = r"[^\W](?:[\w.$-]{0,62}[\w$])?"
-_BARE = r"""[^\s"'`]{0,127}[^\s"'`.,;:)]"""
-_QUOTED_OR_BARE = (
-    rf"""(?: (?P<quote>["'`])(?P<PASSWORD>[^\n]{{1,128}}?)(?P=quote) | (?P<PASSWORD_2>{_BARE}) )"""
-)
 _SHARED_PROFILES = (
     "public",
     "default",
@@ -25,7 +21,8 @@ _SHARED_PROFILES = (
     "me",
 )
 _BUILT_IN_DOMAINS = re.compile(
-    r"(?i)authority|autoridade|builtin|service|apppool|nt|hk(?:ey_\w+|lm|cu|cr|u)|system32|syswow64|windows"
+    r"(?i)authority|autoridade|builtin|service|apppool|nt|hk(?:ey_\w+|lm|cu|cr|u)|system32|syswow64"
+    r"|windows"
     r"|root|software|system|users|files|microsoft|currentversion|sysvol|netlogon"
 )
 STOCK_ACCOUNTS = (
@@ -52,7 +49,8 @@ def real_groups(match: Match) -> Iterator[Found]:
 def looks_chosen(word: str) -> bool:
     """Whether this cannot be the next word of a sentence."""
     if re.fullmatch(
-        r"[\d.]{1,3}|[A-Za-z]+(?:[/-][A-Za-z]+)+|\(.*|\w+\(\)?|v?[\d.]+\.\d+|\w+://.*|[a-z]+[.,;]\|.*|[a-z]+\W+",
+        r"[\d.]{1,3}|[A-Za-z]+(?:[/-][A-Za-z]+)+|\(.*|\w+\(\)?|v?[\d.]+\.\d+|\w+://.*"
+        r"|[a-z]+[.,;]\|.*|[a-z]+\W+",
         word,
     ):
         return False
@@ -74,55 +72,6 @@ def _user_in_prose(match: Match) -> bool:
     if name in STOCK_ACCOUNTS[:1]:
         return True
     return (name.islower() or name.isupper()) and len(name) > 2 and is_unheard_of(name)
-
-
-def _password_in_prose(match: Match) -> bool:
-    if match["quote"]:
-        return not re.match(
-            r"\s(?:field|parameter|option|header|attribute|function|cookie)", after(match)
-        )
-    word = match["PASSWORD_2"]
-    said = (
-        match["verb"]
-        and word.isalpha()
-        and not is_generic(word)
-        and not is_common(word, ("en", "pt"))
-    )
-    return looks_chosen(word) or bool(
-        said and not re.search(r"(?:ed|ing|ly|ble|ive|[ai]d[oa]|ca|co|en)\Z", word)
-    )
-
-
-def _is_login_pair(match: Match) -> bool:
-    user, password = match["USERNAME"], match["PASSWORD"]
-    if re.fullmatch(r"(?i)user(?:name)?|login|usu[áa]rio", user) and re.match(
-        r"(?i)pass|senha|pwd", password
-    ):
-        return False
-    if (
-        password.startswith(("/", "\\"))
-        or re.fullmatch(r"[\d.:]+", user)
-        or re.fullmatch(r"\d{1,3}", password)
-    ):
-        return False
-    if re.fullmatch(r"(?i)https?|mailto|cpe|cvss|[a-z]", user):
-        return False
-    stock = user.lower() in STOCK_ACCOUNTS
-    return (
-        stock
-        or user == password
-        or looks_chosen(password)
-        or not (all_generic(user) or all_generic(password))
-    )
-
-
-def _listed_logins(match: Match) -> Iterator[Found]:
-    pair = re.compile(rf"(?m)^[ \t*-]*+({USER})(?::|[ ]?/[ ]?)([^\s/]\S*)?[ \t\r]*$")
-    for line in pair.finditer(match.string, *match.span("lines")):
-        if line[2] or not is_plain(line[1]) or line[1] in STOCK_ACCOUNTS:
-            yield *line.span(1), "USERNAME"
-        if line[2]:
-            yield *line.span(2), "PASSWORD"
 
 
 def _is_windows_account(match: Match) -> bool:
@@ -150,33 +99,6 @@ def _windows_account(match: Match) -> Iterator[Found]:
         yield *match.span("USERNAME"), "HOSTNAME" if match["USERNAME"].endswith("$") else "USERNAME"
 
 
-def _is_login_before_host(match: Match) -> bool:
-    user, password = match["USERNAME"], match["PASSWORD"] or match["PASSWORD_2"]
-    address = (
-        match["PASSWORD_2"]
-        and re.fullmatch(r"[\w.+-]+", password)
-        and "." in (match["HOSTNAME_2"] or "")
-    )
-    if address and (is_generic(user) or user == "mailto") and user not in STOCK_ACCOUNTS:
-        return False
-    return match["HOSTNAME_2"] != "sha256"
-
-
-def _nearby_password(match: Match) -> Iterator[Found]:
-    """Further from its word, a password has to look like nothing else."""
-    word = match["PASSWORD"].rstrip(".?")
-    mixed = (
-        re.search(r"[\d=]", word)
-        and re.search(r"[a-z]{2}", word)
-        and re.search(r"[A-Z!#$%*]", word)
-    )
-    technical = is_public(re.split(r"[\W_]", word)[0]) or re.search(
-        r"\.\w|(?i:sha|md|aes|base|utf)-?\d", word
-    )
-    if mixed and not technical and not is_generic(word):
-        yield match.start("PASSWORD"), match.start("PASSWORD") + len(word), "PASSWORD"
-
-
 def _is_mention(match: Match) -> bool:
     name = match["USERNAME"] or match["USERNAME_2"]
     if "." in name:
@@ -188,18 +110,23 @@ RULES = (
     Rule(
         "user-in-auth-log",
         trigger=r"user|for \S+ from|sudo|\(to |by \S+\(uid|password changed|su for|/dev/|\]: \(",
-        pattern=rf"""(?: \b(?:[Ii]nvalid|[Ii]llegal|authenticating|[Uu]nknown|for|from|of|session:|add|delete|new)[ ]user[ ]["']?(?P<USERNAME>{USER})
+        pattern=rf"""(?: \b(?:[Ii]nvalid|[Ii]llegal|authenticating|[Uu]nknown|for|from|of|session:
+                     |add|delete|new)[ ]user[ ]["']?(?P<USERNAME>{USER})
                            (?=["']?(?:[ ](?:from|by|\[|\d|to[ ]|not[ ]|port)|\(uid|\.?[ \r]*$))
-                      | \b(?:password|publickey|none|keyboard-interactive(?:/pam)?|gssapi-with-mic|failures|session:[^\n]{{0,40}}?)[ ]for[ ](?P<USERNAME_2>{USER})(?=[ ]from[ ]|[ ]\[)
+                      | \b(?:password|publickey|none|keyboard-interactive(?:/pam)?|gssapi-with-mic
+                      |failures|session:[^\n]{{0,40}}?)[ ]for[ ](?P<USERNAME_2>{USER})
+                        (?=[ ]from[ ]|[ ]\[)
                       | \bsudo(?:\[\d+\])?:[ ]{{1,12}}(?P<USERNAME_3>{USER})[ ]:[ ]
                       | \bby[ ](?P<USERNAME_4>{USER})\(uid=
                       | \(to[ ](?P<USERNAME_5>{USER})\)[ ](?P<USERNAME_6>{USER})[ ]on
                       | \bsu[ ]for[ ](?P<USERNAME_7>{USER})[ ]by[ ](?P<USERNAME_8>{USER})
                       | \bpassword[ ]changed[ ]for[ ](?P<USERNAME_9>{USER})
-                      | \]:[ ]\((?P<USERNAME_13>{USER})\)[ ](?:CMD|MAIL|LIST|REPLACE|RELOAD|BEGIN|END)
+                      | \]:[ ]\((?P<USERNAME_13>{USER})\)[ ]
+                        (?:CMD|MAIL|LIST|REPLACE|RELOAD|BEGIN|END)
                       | \b[Uu]ser(?:name[ ]\[|(?:name)?[ ][<(])(?P<USERNAME_14>(?!s\)){USER})[>\])]
                       | \bnew[ ](?:user|group):[ ]name=(?P<USERNAME_10>{USER})
-                      | [+-][ ]/dev/\S{{1,12}}[ ](?P<USERNAME_11>{USER}):(?P<USERNAME_12>{USER}) )""",
+                      | [+-][ ]/dev/\S{{1,12}}[ ](?P<USERNAME_11>{USER}):
+                        (?P<USERNAME_12>{USER}) )""",
         confirm=lambda match: (
             not (
                 match["USERNAME"]
@@ -217,21 +144,30 @@ RULES = (
     Rule(
         "user-in-prose",
         trigger=r"user|account|login|usu\S+ri|conta |(?:in|on|ado) (?:as|como) ",
-        pattern=rf"""(?i: \b(?:user(?:[ ]?name)?|account|login|usu[áa]ri[oa]|conta)(?:[ ](?:named|called|is|was|é|era|de[ ](?:serviço|rede)))?
-                      | \b(?:logg?(?:ed)?[ ]?(?:in|on)|signed[ ]in|authenticated|(?:logad|autenticad)[oa])[ ](?:as|como) )
-                    \s{{1,4}}(?P<quote>["'`])?(?P<USERNAME>{USER})(?(quote)(?P=quote)|(?![\w(/\\@:=]))""",
+        pattern=rf"""(?i: \b(?:user(?:[ ]?name)?|account|login|usu[áa]ri[oa]|conta)
+                     (?:[ ](?:named|called|is|was|é|era|de[ ](?:serviço|rede)))?
+                      | \b(?:logg?(?:ed)?[ ]?(?:in|on)|signed[ ]in|authenticated
+                      |(?:logad|autenticad)[oa])[ ](?:as|como) )
+                    \s{{1,4}}(?P<quote>["'`])?(?P<USERNAME>{USER})
+                      (?(quote)(?P=quote)|(?![\w(/\\@:=]))""",
         confirm=_user_in_prose,
         read=real_groups,
         examples=(
             "user «USERNAME:kokafor» and account '«USERNAME:backup»', a conta «USERNAME:svc_erp»",
-            "the user interface, a user account, user-supplied data, account lockout, user enumerates",
+            "the user interface, a user account, user-supplied data, account lockout, user "
+            "enumerates",
         ),
     ),
     Rule(
         "user-in-home-path",
-        trigger=r"[/\\](?:home\d?|media|users|documents and settings|usu\S+rios|mail|crontabs)[/\\]",
-        pattern=rf"""(?: (?i:(?:\\|(?<=:)/)(?:Users|Documents[ ]and[ ]Settings|Usu[áa]rios)[\\/]{{1,4}})(?P<USERNAME>{USER}(?:(?:[ ][\w.]{{1,30}}){{1,3}}(?=[\\/]))?)
-                      | (?:(?<![\w.])|(?<=/export)|(?<=/usr)|(?<=/var)|(?<=/run)|(?<=/mnt/c))/(?:home\d?|Users|media(?=/[a-z]\w+/)|var/(?:spool/)?mail|var/spool/cron/crontabs)/(?P<USERNAME_2>{USER}) )""",
+        trigger=r"[/\\](?:home\d?|media|users|documents and settings|usu\S+rios|mail"
+        r"|crontabs)[/\\]",
+        pattern=rf"""(?: (?i:(?:\\|(?<=:)/)(?:Users|Documents[ ]and[ ]Settings
+                     |Usu[áa]rios)[\\/]{{1,4}})
+                       (?P<USERNAME>{USER}(?:(?:[ ][\w.]{{1,30}}){{1,3}}(?=[\\/]))?)
+                      | (?:(?<![\w.])|(?<=/export)|(?<=/usr)|(?<=/var)|(?<=/run)|(?<=/mnt/c))/
+                        (?:home\d?|Users|media(?=/[a-z]\w+/)|var/(?:spool/)?mail
+                          |var/spool/cron/crontabs)/(?P<USERNAME_2>{USER}) )""",
         confirm=lambda match: (
             (name := (match["USERNAME"] or match["USERNAME_2"]).lower()).split()[0]
             not in _SHARED_PROFILES
@@ -246,7 +182,8 @@ RULES = (
     Rule(
         "windows-account",
         trigger=r"\w\\\\?\w",
-        pattern=rf"""(?<![\w\\/.%$:~{BLANK}-])(?P<HOSTNAME>[A-Za-z][\w.-]{{1,62}}+)\\\\?(?P<USERNAME>(?>{USER}))(?!\\+[A-Za-z]{{2}})""",
+        pattern=rf"""(?<![\w\\/.%$:~{BLANK}-])(?P<HOSTNAME>[A-Za-z][\w.-]{{1,62}}+)\\\\?
+                     (?P<USERNAME>(?>{USER}))(?!\\+[A-Za-z]{{2}})""",
         confirm=_is_windows_account,
         read=_windows_account,
         examples=(
@@ -257,9 +194,11 @@ RULES = (
     Rule(
         "account-in-listing",
         trigger=r"\(id \d|:\d+:|::\S+:[0-9a-f]{16}|uid=\d+\(| - \S+ \[\d",
-        pattern=rf"""(?<![\w.$-])(?: (?P<USERNAME>{USER})(?<!\$)(?=[ ]\(id[ ]\d{{4}}|:[x*!]?:\d{{4,}}:\d+:|:\d+:[0-9a-fA-F]{{32}}:|:\$\w+\$)
+        pattern=rf"""(?<![\w.$-])(?: (?P<USERNAME>{USER})(?<!\$)
+                     (?=[ ]\(id[ ]\d{{4}}|:[x*!]?:\d{{4,}}:\d+:|:\d+:[0-9a-fA-F]{{32}}:|:\$\w+\$)
                       | (?P<HOSTNAME>[\w-]{{1,15}})(?=\$(?:[ ]\(id[ ]\d|:\d+:))
-                      | (?P<USERNAME_2>{USER})::(?P<HOSTNAME_2>[\w.-]{{1,63}}+):(?P<HASH>[0-9a-fA-F]{{16}}:[0-9a-fA-F:]{{32,}}+)
+                      | (?P<USERNAME_2>{USER})::(?P<HOSTNAME_2>[\w.-]{{1,63}}+):
+                        (?P<HASH>[0-9a-fA-F]{{16}}:[0-9a-fA-F:]{{32,}}+)
                       | uid=\d{{4,}}\((?P<USERNAME_3>{USER})\)
                       | -[ ](?P<USERNAME_4>{USER})[ ]\[\d\d/\w{{3}}/\d{{4}}: )""",
         confirm=lambda match: (
@@ -275,115 +214,29 @@ RULES = (
         ),
     ),
     Rule(
-        "password-in-prose",
-        trigger=r"pass|senha|contrase",
-        pattern=rf"""(?i: (?<!/)\b(?:password|passphrase|passwd|senha|contraseña)
-                      (?:[ ](?:for|of|d[aeo])(?:[ ]\S{{1,40}}){{1,3}}?(?=[ ](?:is|was|é|era)\b))?
-                      (?:[ ](?:padrão|temporária|provisória|inicial|atual|nova))?
-                      (?P<verb>(?:[ ](?:is|was|of|to|é|era|foi|para|es|set|reset|changed|now|still|alterada|redefinida|trocada|ficou|será|como|remains|will|be|has|been)){{1,4}}:?)? )
-                    \s{{1,4}}{_QUOTED_OR_BARE}""",
-        confirm=_password_in_prose,
-        read=real_groups,
-        examples=(
-            'with password "«PASSWORD:blue door»"; a senha era «PASSWORD:Fak3#2024».',
-            "the password for kim was reset to «PASSWORD:Wint3r!»",
-            "The password policy is weak. The password is required. A senha é fraca.",
-        ),
-    ),
-    Rule(
-        "user-with-password",
-        trigger=r"password|senha",
-        pattern=rf"""(?i:\b(?:user(?:name)?|account|as|usu[áa]rio|login))\s{{1,4}}["'`]?(?P<USERNAME>{USER})["'`]?,?\s{{1,4}}
-                    (?i:(?:with|and|com|e)\s{{1,4}}(?:(?:the|an?)\s)?(?:empty[ ]|blank[ ])?(?:password|senha))\b""",
-        confirm=lambda match: (
-            match["USERNAME"] in STOCK_ACCOUNTS[:5] or not is_plain(match["USERNAME"])
-        ),
-        read=real_groups,
-        examples=("as user «USERNAME:oracle» with password", "the user name and password"),
-    ),
-    Rule(
-        "login-pair",
-        trigger=r"cred|log|default|account|auth|padr|acesso|pass",
-        pattern=rf"""(?i:\b(?:credentials?|credenciais|credencial|creds|log(?:ged)?[ ]?in|default|account|authenticated?|padrão|acesso|user/pass(?:word)?)
-                    (?:[ ](?:with|using|as|com|are|were|is|of|found|used|são|eram)){{0,2}}):?[ ]\(?(?P<quote>["'`])?
-                    (?P<USERNAME>{USER})(?::|/|[ ]/[ ])(?P<PASSWORD>{_BARE})(?(quote)(?P=quote))(?<!\.php)(?<!\.html)""",
-        confirm=lambda match: (
-            _is_login_pair(match)
-            and (":" in match[0][-len(match["PASSWORD"]) - 2 :] or "/" not in match["PASSWORD"])
-        ),
-        read=real_groups,
-        examples=(
-            "default credentials («USERNAME:admin»:«PASSWORD:admin») work",
-            "Login with «USERNAME:kim»/«PASSWORD:Fak3pw!» to start",
-            "login with username/password; default read/write access; account enabled/disabled",
-        ),
-    ),
-    Rule(
-        "login-list",
-        trigger=r"cred|login|account",
-        pattern=r"""(?i:credentials?|credenciais|logins?|accounts?)[^\n]{0,40}[:>][ \t\r]*+\n\s{0,8}+
-                    (?P<lines>(?:[ \t*-]*+[\w.$-]++(?::|[ ]?/[ ]?)\S*+[ \t\r]*+(?:\n|\Z))++)""",
-        read=_listed_logins,
-        examples=(
-            "Valid credentials:\n\n«USERNAME:kim»:«PASSWORD:kim»\n«USERNAME:ops»:«PASSWORD:s3:c»\n\nDone",
-        ),
-    ),
-    Rule(
-        "stock-login",
-        trigger=r"(?:root|admin\w*|guest|postgres|sa|tomcat|oracle)[:/]",
-        pattern=r"""(?<![^\s("'`])(?P<USERNAME>(?i:root|admin(?:istra[dt]or)?|guest|postgres|sa|tomcat|oracle))
-                    [:/](?P<PASSWORD>(?=[^\s/]*[A-Z!@\#$%*])[^\s/"'`:.]{5,64}+)(?![/:]|\.\w)(?<![,;)])""",
-        confirm=lambda match: looks_chosen(match["PASSWORD"]),
-        read=real_groups,
-        examples=(
-            "as did «USERNAME:admin»/«PASSWORD:Fak3pw».",
-            "admin/Login.php tomcat:9-jre11 root:wheel",
-        ),
-    ),
-    Rule(
-        "login-before-host",
-        trigger=r":\S+@\w",
-        pattern=rf"""(?<![^\s("'`=])(?:(?P<HOSTNAME>[\w.-]{{1,100}}+)/)?(?P<USERNAME>(?>{USER})):(?!//)
-                    (?: '(?P<PASSWORD>[^'\n]{{1,128}}+)' | (?P<PASSWORD_2>[^\s/'"<>,;|]{{1,128}}) )
-                    @(?P<HOSTNAME_2>(?=[\d.]*[A-Za-z])[\w.-]{{0,100}}\w)?(?<![\s])(?=\d|(?<!@))""",
-        confirm=_is_login_before_host,
-        read=real_groups,
-        examples=(
-            "«HOSTNAME:zorvia»/«USERNAME:kim»:'«PASSWORD:a@ b»'@10.0.0.1 «USERNAME:ops»:«PASSWORD:Fak3!»@«HOSTNAME:orion»",
-            "mailto:kim@acme.com Contact:kim1@acme.com nginx:1.25@sha256",
-        ),
-    ),
-    Rule(
-        "password-nearby",
-        trigger=r"pass|senha|pwd|credenc|credential",
-        pattern=r"""(?i:(?<![\w/])(?:passwords?|passphrase|senhas?|pwd|credentials?|credencia(?:l|is)))[,:]?
-                    (?:[ ](?:base64|[^\W\d_]{1,20}+[,:]?|[-(]|\ufffc++)){0,8}?[ ]
-                    [("'`]?(?P<PASSWORD>(?=[^\s\d]{0,63}[\d=])[^\s"'`(),;/=:\[\]<>|\\]{7,64}+(?:={1,2}+(?!\S))?)(?<!\ufffc)(?![/=:(\[\\])""",
-        read=_nearby_password,
-        examples=(
-            "the password that we sent to the vendor was then «PASSWORD:Fak3-2024x».",
-            "the password is hashed with PBKDF2-SHA256 in OpenSSL3 since 2024-01-05",
-        ),
-    ),
-    Rule(
         "service-account",
-        trigger=r"(?:svc|adm)[._-]|~[a-z]|allowusers|denyusers|jdbc:oracle|sqlplus|[ei][xm]pdp|rman ",
-        pattern=rf"""(?<![\w./\\-])(?P<USERNAME>(?i:svc[._-]|adm[._])(?!(?:name|id|type|port)\b)[A-Za-z][\w-]{{1,40}}+)(?![.(/]\w)
+        trigger=r"(?:svc|adm)[._-]|~[a-z]|allowusers|denyusers|jdbc:oracle|sqlplus|[ei][xm]pdp"
+        r"|rman ",
+        pattern=rf"""(?<![\w./\\-])(?P<USERNAME>(?i:svc[._-]|adm[._])
+                     (?!(?:name|id|type|port)\b)[A-Za-z][\w-]{{1,40}}+)(?![.(/]\w)
                     | (?<![^\s"'=:/])~(?P<USERNAME_2>[a-z][\w.-]{{2,31}}+)(?=/)
                     | \b(?:Allow|Deny)Users[ ](?P<users>[\w. -]{{1,200}}+)
-                    | \b(?:jdbc:oracle:\w{{3,4}}:|(?:sqlplus|expdp|impdp|rman)[ ](?:-\w[ ])?)(?P<USERNAME_3>{USER})/(?P<PASSWORD>[^\s@]{{1,128}}+)@""",
+                    | \b(?:jdbc:oracle:\w{{3,4}}:|(?:sqlplus|expdp|impdp|rman)[ ](?:-\w[ ])?)
+                      (?P<USERNAME_3>{USER})/(?P<PASSWORD>[^\s@]{{1,128}}+)@""",
         read=lambda match: (
             each(USER, match, "users", "USERNAME") if match["users"] else groups(match)
         ),
         examples=(
-            "«USERNAME:svc_backup» read ~«USERNAME:kim»/.ssh; AllowUsers «USERNAME:ana» «USERNAME:lee»",
+            "«USERNAME:svc_backup» read ~«USERNAME:kim»/.ssh; AllowUsers «USERNAME:ana» "
+            "«USERNAME:lee»",
             "jdbc:oracle:thin:«USERNAME:hr»/«PASSWORD:Fak3»@orion",
         ),
     ),
     Rule(
         "mention",
         trigger=r"(?:^|[\s(])@[a-z]",
-        pattern=r"(?<![^\s(])@(?P<USERNAME>[a-z][\w.-]{1,40}+)(?<![.-])(?![/(:{\w])|(?<![^\s(])@(?P<USERNAME_2>[a-z][\w.-]{1,40}\w)(?=[.:]\s)",
+        pattern=r"""(?<![^\s(])@(?P<USERNAME>[a-z][\w.-]{1,40}+)(?<![.-])
+                    (?![/(:{\w])|(?<![^\s(])@(?P<USERNAME_2>[a-z][\w.-]{1,40}\w)(?=[.:]\s)""",
         confirm=_is_mention,
         examples=(
             "cc @«USERNAME:kim.okafor» and @«USERNAME:nokafor».\n",

@@ -1,20 +1,14 @@
-"""IP and MAC addresses, and ports."""
+"""IP and MAC addresses."""
 
 import ipaddress
 import re
 from collections.abc import Iterator
 
 from ....schemas.spans import Evidence
-from ..rule import Found, Match, Rule, after, before, each
+from ..rule import Found, Match, Rule, after, before
 from ..versions import is_version
 
 _HEX2 = "[0-9A-Fa-f]{2}"
-_PORT_LIST = (
-    r"\d{1,5}(?:(?:/(?:tcp|udp))?(?:[ ]?[,/-][ ]?|,?[ ](?:and|or|e|ou|to|y|&)[ ])\d{1,5}){0,200}+"
-)
-_NOT_A_PORT_AFTER = (
-    r"(?![\w%]|\.\d|:\d\d:|[ ](?:times|hosts|bytes|seconds|ms|vezes|(?:\w+[ ])?ports)\b)"
-)
 
 
 def identifies(address: ipaddress.IPv4Address | ipaddress.IPv6Address) -> bool:
@@ -108,12 +102,6 @@ def _is_device(match: Match) -> bool:
     return len(set(re.sub(r"\W", "", match[0]).lower())) > 1
 
 
-def _ports(match: Match) -> Iterator[Found]:
-    for found in each(r"\d+", match, "ports", "PORT"):
-        if int(match.string[found[0] : found[1]]) < 65536:
-            yield found
-
-
 RULES = (
     Rule(
         "ipv4",
@@ -137,8 +125,10 @@ RULES = (
     Rule(
         "ipv4-dashed",
         trigger=r"\d[-_]\d{1,3}[-_]\d{1,3}[-_]\d",
-        pattern=r"""(?<![^\W_])(?<![0-9][-_.])(?P<prefix>(?:[A-Za-z][A-Za-z0-9]{0,20}+[-_]){1,3}|[A-Za-z]{1,8}+)?
-                    (?P<address>[0-9]{1,3}(?P<dash>[-_])[0-9]{1,3}(?P=dash)[0-9]{1,3}(?P=dash)[0-9]{1,3})
+        pattern=r"""(?<![^\W_])(?<![0-9][-_.])
+                    (?P<prefix>(?:[A-Za-z][A-Za-z0-9]{0,20}+[-_]){1,3}|[A-Za-z]{1,8}+)?
+                    (?P<address>[0-9]{1,3}(?P<dash>[-_])[0-9]{1,3}(?P=dash)[0-9]{1,3}
+                      (?P=dash)[0-9]{1,3})
                     (?![^\W_]|(?P=dash)[0-9]{1,3}\b)""",
         read=_dashed_ipv4,
         evidence=Evidence.SHAPE,
@@ -155,7 +145,8 @@ RULES = (
         read=_ipv6,
         evidence=Evidence.SHAPE,
         examples=(
-            "via «IP_ADDRESS:fe80::1»%eth0, [«IP_ADDRESS:2001:db8::7»], «IP_ADDRESS:2001:db8:1::»/48.",
+            "via «IP_ADDRESS:fe80::1»%eth0, [«IP_ADDRESS:2001:db8::7»], "
+            "«IP_ADDRESS:2001:db8:1::»/48.",
             "IPv6:«IP_ADDRESS:2001:db8::1» src:«IP_ADDRESS:fd00::5»",
             "«IP_ADDRESS:2001:db8:1:2:3:4:5:6»:«PORT:50122»",
             "std::vector::at Face::add ::1 at 09:41:27 on 0000:00:1f.6",
@@ -170,12 +161,15 @@ RULES = (
     ),
     Rule(
         "mac",
-        trigger=r"(?:[0-9a-f]{2}[:-]){5}|[0-9a-f]{4}[.-][0-9a-f]{4}[.-][0-9a-f]{4}|[0-9a-f]{6}-[0-9a-f]{6}",
+        trigger=r"(?:[0-9a-f]{2}[:-]){5}|[0-9a-f]{4}[.-][0-9a-f]{4}[.-][0-9a-f]{4}"
+        r"|[0-9a-f]{6}-[0-9a-f]{6}",
         pattern=rf"""(?<![^\W_])(?<!\b{_HEX2}[:-])
-                    (?P<MAC_ADDRESS>{_HEX2}(?P<gap>[:-]){_HEX2}(?:(?P=gap){_HEX2}){{4}}(?!(?P=gap){_HEX2}\b)
+                    (?P<MAC_ADDRESS>{_HEX2}(?P<gap>[:-]){_HEX2}(?:(?P=gap){_HEX2}){{4}}
+                      (?!(?P=gap){_HEX2}\b)
                       | (?<![.-])(?:[0-9A-Fa-f]{{4}}\.){{2}}[0-9A-Fa-f]{{4}}(?![.-]\w)
                       | (?<![.-])(?=[0-9-]{{0,13}}[a-f])
-                        (?:(?:[0-9a-f]{{4}}-){{2}}[0-9a-f]{{4}}|[0-9a-f]{{6}}-[0-9a-f]{{6}})(?![.-]\w))
+                        (?:(?:[0-9a-f]{{4}}-){{2}}[0-9a-f]{{4}}|[0-9a-f]{{6}}-[0-9a-f]{{6}})
+                          (?![.-]\w))
                     (?![^\W_])""",
         confirm=_is_device,
         evidence=Evidence.SHAPE,
@@ -188,7 +182,8 @@ RULES = (
     Rule(
         "mac-unpadded",
         trigger=r"(?:[0-9a-f]{1,2}:){5}[0-9a-f]",
-        pattern=r"(?<![\w:])(?P<MAC_ADDRESS>(?=[\d:]{0,16}[a-f])[0-9a-f]{1,2}(?::[0-9a-f]{1,2}){5})(?![\w:])",
+        pattern=r"""(?<![\w:])(?P<MAC_ADDRESS>(?=[\d:]{0,16}[a-f])[0-9a-f]{1,2}
+                    (?::[0-9a-f]{1,2}){5})(?![\w:])""",
         confirm=_is_device,
         evidence=Evidence.SHAPE,
         examples=("at «MAC_ADDRESS:0:1b:44:1:3a:b7» on en0, 1:2:3:4:5:6",),
@@ -196,10 +191,13 @@ RULES = (
     Rule(
         "mac-by-context",
         trigger=r"physaddress|mac|client-?id",
-        pattern=rf"""(?i:(?:physaddress|\bmac\b)[^\n]{{0,30}}?[ ])(?P<MAC_ADDRESS>{_HEX2}(?:[ ]{_HEX2}){{5}}|(?=\d*[A-Fa-f])[0-9A-Fa-f]{{12}})(?!\w|[ ]{_HEX2}\b)
+        pattern=rf"""(?i:(?:physaddress|\bmac\b)[^\n]{{0,30}}?[ ])
+                     (?P<MAC_ADDRESS>{_HEX2}(?:[ ]{_HEX2}){{5}}|(?=\d*[A-Fa-f])[0-9A-Fa-f]{{12}})
+                       (?!\w|[ ]{_HEX2}\b)
                     | \b(?P<MAC_ADDRESS_2>01{_HEX2}(?:\.[0-9a-f]{{4}}){{2}}\.{_HEX2})\b""",
         examples=(
-            "ifPhysAddress.3 = Hex-STRING: «MAC_ADDRESS:00 1B 44 11 3A B7»; client-id «MAC_ADDRESS:0100.1b44.113a.b7»",
+            "ifPhysAddress.3 = Hex-STRING: «MAC_ADDRESS:00 1B 44 11 3A B7»; client-id "
+            "«MAC_ADDRESS:0100.1b44.113a.b7»",
         ),
     ),
     Rule(
@@ -208,47 +206,5 @@ RULES = (
         pattern=rf"""MAC=(?P<MAC_ADDRESS>{_HEX2}(?::{_HEX2}){{5}}):
                     (?P<MAC_ADDRESS_2>{_HEX2}(?::{_HEX2}){{5}}):{_HEX2}:{_HEX2}(?!:)""",
         examples=("MAC=«MAC_ADDRESS:00:1b:44:11:3a:b7»:«MAC_ADDRESS:00:1b:44:11:3a:b8»:08:00 SRC",),
-    ),
-    Rule(
-        "port-before-protocol",
-        trigger=r"\d ?[/(] ?(?:tcp|udp|sctp)",
-        pattern=r"(?i)(?<![\w.])(?P<ports>\d{1,5}(?:[,-]\d{1,5}){0,50}+)(?:/|[ ]/[ ]|[ ]?\()(?:tcp|udp|sctp)\b",
-        read=_ports,
-        examples=("«PORT:443»/tcp open, «PORT:53» (UDP), general/tcp",),
-    ),
-    Rule(
-        "port-after-protocol",
-        trigger=r"(?:tcp|udp|tls|ssl)[/: ]+\d",
-        pattern=rf"""(?i)\b(?<!\d/)(?:(?:tcp|udp)(?:/|:[ ]?|[ ])|(?:tls|ssl)/(?=\d\d))(?!0\b)(?P<ports>{_PORT_LIST})
-                    {_NOT_A_PORT_AFTER}(?![ ](?:packets|connections|\d))""",
-        read=_ports,
-        examples=("allow TCP «PORT:445» and udp/«PORT:161»", "tcp 0 0, TCP 10.0.0.1, TLS/1.2"),
-    ),
-    Rule(
-        "port-in-prose",
-        trigger=r"(?:port|puerto)[a-z()]*[^0-9]{1,24}\d",
-        pattern=rf"""(?i)(?<![a-z])(?<!switch[ ])(?<!serial[ ])(?<!usb[ ])(?:ports?|portas?|puertos?)(?:\(s\))?
-                    (?:\s{{1,3}}(?:numbers?|no\.|range|is|are|was|such[ ]as|like|tcp|udp|padrão|open)){{0,3}}
-                    [\s:=\#("'-]{{1,24}}+(?:e\.g\.[ ])?(?:(?:tcp|udp)[:/ ])?(?P<ports>{_PORT_LIST}){_NOT_A_PORT_AFTER}""",
-        read=_ports,
-        examples=(
-            "on port «PORT:8443». Ports «PORT:80», «PORT:81» and «PORT:443»; na porta «PORT:22»",
-            "report 2024, port 1.2, 1000 ports, support 24, switch port 7",
-        ),
-    ),
-    Rule(
-        "port-in-record",
-        trigger=r"srv\s+\d|listen|expose",
-        pattern=r"(?:\bSRV\s{1,8}\d{1,5}\s{1,8}\d{1,5}\s{1,8}|^[ \t]{0,16}(?i:listen|expose)[ ]|\b[Ll]istening[ ]on[ ]:?)(?P<ports>\d{2,5})(?![\w:]|\.\d)",
-        read=_ports,
-        examples=("IN SRV 0 100 «PORT:389» dc\nlisten «PORT:8443» ssl;",),
-    ),
-    Rule(
-        "port-option",
-        trigger=r" -p ?\d",
-        pattern=r"""\b(?:nmap|masscan|ssh|scp|sftp|nc|ncat|psql|redis-cli|docker|nikto|mysql(?=[^\n]{0,200}-P))
-                    \b[^\n|;]{0,200}?[ ]-[pP][ ]?(?P<ports>\d{1,5}(?:[,:-]\d{1,5}){0,200}+)(?![\w.])""",
-        read=_ports,
-        examples=("nmap -sV -p «PORT:22»,«PORT:80» host", "mkdir -p 2024"),
     ),
 )

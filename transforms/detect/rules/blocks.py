@@ -54,9 +54,11 @@ RULES = (
                     (?P<end>----[- ]END[ ][A-Z0-9 ]{3,40}?[- ]----)?""",
         read=_armoured,
         examples=(
-            "a «CRYPTOGRAPHIC_KEY:-----BEGIN EC PRIVATE KEY-----\nQUJDREVGRw==\n-----END EC PRIVATE KEY-----» b",
+            "a «CRYPTOGRAPHIC_KEY:-----BEGIN EC PRIVATE KEY-----\nQUJDREVGRw==\n"
+            "-----END EC PRIVATE KEY-----» b",
             "«CERTIFICATE:-----BEGIN CERTIFICATE-----\nQUJDREVGR0hJSktMTU5P»\ncut short",
-            "«PGP_BLOCK:-----BEGIN PGP MESSAGE-----\n\nQUJDREVGRw\n=ab12\n-----END PGP MESSAGE-----»",
+            "«PGP_BLOCK:-----BEGIN PGP MESSAGE-----\n\nQUJDREVGRw\n=ab12\n"
+            "-----END PGP MESSAGE-----»",
             "files that start with -----BEGIN CERTIFICATE----- are PEM",
         ),
     ),
@@ -64,13 +66,15 @@ RULES = (
         "smtp-login",
         trigger=r"334 (?:vxnl|ugfz)",
         # The server's prompts are `Username:` and `Password:` in base64.
-        pattern=r"334[ ](?:VXNlcm5hbWU6|UGFzc3dvcmQ6)\r?\n(?:C:[ ]|>[ ])?(?P<AUTH_TOKEN>[A-Za-z0-9+/]{4,}+={0,2})",
+        pattern=r"""334[ ](?:VXNlcm5hbWU6|UGFzc3dvcmQ6)\r?\n(?:C:[ ]|>[ ])?
+                    (?P<AUTH_TOKEN>[A-Za-z0-9+/]{4,}+={0,2})""",
         examples=("334 UGFzc3dvcmQ6\n«AUTH_TOKEN:ZmFrZQ==»\n235 ok",),
     ),
     Rule(
         "delimited-column",
         trigger=r"(?m)^[a-z_ ]+(?:[;,\t][a-z_ ]+)+\r?\n",
-        pattern=r"""^(?P<header>[A-Za-z_][\w ]{0,30}+(?P<gap>[;,\t])[A-Za-z_][\w ]{0,30}+(?:(?P=gap)[\w ]{1,30}+){0,40}+)\r?\n
+        pattern=r"""^(?P<header>[A-Za-z_][\w ]{0,30}+(?P<gap>[;,\t])[A-Za-z_][\w ]{0,30}+
+                    (?:(?P=gap)[\w ]{1,30}+){0,40}+)\r?\n
                     (?P<rows>(?:[^\n;,\t]*+(?P=gap)[^\n]*+\n?)++)""",
         read=_delimited,
         examples=("login;senha;nota\n«USERNAME:kim»;«PASSWORD:fraca»;7\nfim",),
@@ -78,7 +82,8 @@ RULES = (
     Rule(
         "table-column",
         trigger=r"\n[ \t|:]*--[-: ]*\|",
-        pattern=r"""^(?P<header>[^\n|]*+\|[^\n]*+)\n[ \t|:]*+--[-:|+ \t\r]*+\n(?P<rows>(?:[^\n|]*+\|[^\n]*+\n?)++)""",
+        pattern=r"""^(?P<header>[^\n|]*+\|[^\n]*+)\n[ \t|:]*+--[-:|+ \t\r]*+\n
+                    (?P<rows>(?:[^\n|]*+\|[^\n]*+\n?)++)""",
         read=_table,
         examples=(
             "| Login | Role | Senha |\n|---|---|---|\n| «USERNAME:kim» | Admin | «PASSWORD:a b» |",

@@ -7,9 +7,15 @@ from ..labels import is_placeholder
 from ..rule import BLANK, Found, Match, Rule, before, each
 from ..vocabulary import all_generic, is_generic
 
-_KEYS = "CN|OU?|L|ST?|C|DC|E|UID|emailAddress|serialNumber|commonName|organizationName|organizationalUnitName|[0-9.]{5,30}"
+_KEYS = (
+    "CN|OU?|L|ST?|C|DC|E|UID|emailAddress|serialNumber|commonName|organizationName"
+    "|organizationalUnitName|[0-9.]{5,30}"
+)
 # A comma ends a value unless it is escaped or a legal form follows it.
-_VALUE = rf"""(?:\\[,+]|,[ ](?:Inc|LLC|Ltd|S\.A)\b\.?|/(?!(?:{_KEYS}|\w{{1,20}}Name)=)|[^,/\n\r"<>|;{BLANK}\\]){{1,128}}+"""
+_VALUE = (
+    rf"""(?:\\[,+]|,[ ](?:Inc|LLC|Ltd|S\.A)\b\.?|/(?!(?:{_KEYS}|\w{{1,20}}Name)=)"""
+    rf"""|[^,/\n\r"<>|;{BLANK}\\]){{1,128}}+"""
+)
 _VALUE_END = re.compile(
     r"""\s\(|\s{2}|\t|\s-\w|\s\w+[=:]|'(?!\w)|[)\]}]+(?:\s|$)|(?<=[a-z]{4})\.(?:\s|$)"""
 )
@@ -69,7 +75,8 @@ RULES = (
     Rule(
         "distinguished-name",
         trigger=r"\b(?:cn|ou?|dc|\w+name) ?=",
-        pattern=rf"""(?<![\w.-])(?P<key>CN|cn|OU?|ou|DC|dc|commonName|organizationName|organizationalUnitName)
+        pattern=rf"""(?<![\w.-])(?P<key>CN|cn|OU?|ou|DC|dc|commonName|organizationName
+                     |organizationalUnitName)
                     [ ]?=[ ]?"?(?P<value>{_VALUE})""",
         read=_name_part,
         examples=(
@@ -89,7 +96,8 @@ RULES = (
     Rule(
         "alternative-names",
         trigger=r"alternative name|altname|dns:",
-        pattern=r"""(?: (?i:subject[ ]?alt(?:ernative)?[ ]?names?)(?:[ ]\(SAN\))?[ \t]{0,40}[:|=]\s{0,20} | \bDNS:(?![ ]) )
+        pattern=r"""(?: (?i:subject[ ]?alt(?:ernative)?[ ]?names?)
+                    (?:[ ]\(SAN\))?[ \t]{0,40}[:|=]\s{0,20} | \bDNS:(?![ ]) )
                     (?P<names>[^\s,]++(?:,[ ]?[^\s,]++)*+)""",
         read=_alternative_names,
         examples=("Subject Alternative Name: DNS:«HOSTNAME:orion», DNS:«HOSTNAME:vega»",),
@@ -97,9 +105,11 @@ RULES = (
     Rule(
         "serial-number",
         trigger=r"serial|s[^ ]{1,2}rie|:(?:rsa|dsa|ec\w*):",
-        pattern=r"""(?: (?i:(?<![a-z])(?:serial(?:[ _-]?(?:number|no\.?))?|n[úu]mero[ ]de[ ]s[ée]rie))(?:[ \t"']{0,40}[:|=\#][\s"']{0,20}|[ ](?=\S{8}))
+        pattern=r"""(?: (?i:(?<![a-z])(?:serial(?:[ _-]?(?:number|no\.?))?
+                    |n[úu]mero[ ]de[ ]s[ée]rie))(?:[ \t"']{0,40}[:|=\#][\s"']{0,20}|[ ](?=\S{8}))
                       | \d:(?:RSA|DSA|ECDSA|EC): )
-                    (?P<CERT_SERIAL>(?:[A-Za-z]{2,10}-)?[0-9A-Fa-f]{2}(?:[: -][0-9A-Fa-f]{2}\b){3,40}+
+                    (?P<CERT_SERIAL>(?:[A-Za-z]{2,10}-)?[0-9A-Fa-f]{2}
+                      (?:[: -][0-9A-Fa-f]{2}\b){3,40}+
                       | (?=[A-Za-z-]{0,20}\d)[A-Za-z0-9][A-Za-z0-9-]{1,63}+)(?!\w|\.\d)""",
         examples=(
             "serial | «CERT_SERIAL:00C4F1», Serial Number: «CERT_SERIAL:0a:1b:2c:3d»",

@@ -27,29 +27,37 @@ RULES = (
         trigger=r"s-1-(?:5-21|12-1)-",
         # The relative id stays: 500 tells the reader "Administrator".
         pattern=r"""(?i)(?<![^\W_])S-1-(?:5-21-(?P<WINDOWS_SID>\d{1,10}-\d{1,10}-\d{1,10})
-                                        | 12-1-(?P<WINDOWS_SID_2>\d{1,10}(?:-\d{1,10}){3}))(?!\d)""",
+                                        | 12-1-(?P<WINDOWS_SID_2>\d{1,10}(?:-\d{1,10}){3}))
+                            (?!\d)""",
         examples=("owner S-1-5-21-«WINDOWS_SID:1004-2005-3006»-500", "S-1-5-18 and S-1-5-32-544"),
     ),
     Rule(
         "aws-arn",
         trigger=r"arn:aws",
-        pattern=r"""\barn:aws[a-z-]{0,10}:(?P<service>[\w-]{1,40}):[\w*-]{0,30}:(?P<account>\d{12}|aws|):
+        pattern=r"""\barn:aws[a-z-]{0,10}:(?P<service>[\w-]{1,40}):[\w*-]{0,30}:
+                    (?P<account>\d{12}|aws|):
                     (?P<resource>[\w+=.@/:*$-]*+)""",
         read=_arn,
         examples=(
-            "arn:aws:iam::«CLOUD_ID:111122223333»:user/«USERNAME:kim» arn:aws:s3:::«CLOUD_ID:logs-x»/*",
+            "arn:aws:iam::«CLOUD_ID:111122223333»:user/«USERNAME:kim» "
+            "arn:aws:s3:::«CLOUD_ID:logs-x»/*",
             "arn:aws:iam::aws:policy/ReadOnlyAccess",
         ),
     ),
     Rule(
         "aws-resource",
         trigger=r"-[0-9a-f]{8}|a[a-z]{2}a[a-z0-9]{16}|account|aws \d",
-        pattern=r"""(?<![\w-])(?: (?P<CLOUD_ID>(?:i|vpc|subnet|sg|sgr|eni|eni-attach|snap|vol|ami|igw|nat|rtb|acl|eipalloc|eipassoc|vpce|tgw|lt|fs|r|pcx)
-                                    -(?=[a-f]*\d)[0-9a-f]{8,17} | A(?:ID|RO|GP|NP|IP)A[A-Z0-9]{16,17})
-                      | (?i:account(?:[ ](?:id|number))?|aws)[ ](?P<CLOUD_ID_2>\d{12}|\d{4}-\d{4}-\d{4}) )(?![\w-])""",
+        pattern=r"""(?<![\w-])(?: (?P<CLOUD_ID>
+                    (?:i|vpc|subnet|sg|sgr|eni|eni-attach|snap|vol|ami|igw|nat|rtb|acl|eipalloc
+                      |eipassoc|vpce|tgw|lt|fs|r|pcx)
+                                    -(?=[a-f]*\d)[0-9a-f]{8,17}
+                            | A(?:ID|RO|GP|NP|IP)A[A-Z0-9]{16,17})
+                      | (?i:account(?:[ ](?:id|number))?|aws)[ ]
+                        (?P<CLOUD_ID_2>\d{12}|\d{4}-\d{4}-\d{4}) )(?![\w-])""",
         read=groups,
         examples=(
-            "«CLOUD_ID:i-0123456789abcdef0» in «CLOUD_ID:vpc-0a1b2c3d», account «CLOUD_ID:111122223333»",
+            "«CLOUD_ID:i-0123456789abcdef0» in «CLOUD_ID:vpc-0a1b2c3d», account "
+            "«CLOUD_ID:111122223333»",
         ),
     ),
     Rule(
@@ -64,14 +72,16 @@ RULES = (
     Rule(
         "cloud-option",
         trigger=r"--(?:resource-group|bucket|account-name|vault-name|cluster|subscription)",
-        pattern=r"--(?:resource-group|bucket|account-name|vault-name|cluster(?:-name)?|subscription)[ =]\"?(?P<CLOUD_ID>[A-Za-z][\w.-]{2,90}+)",
+        pattern=r"""--(?:resource-group|bucket|account-name|vault-name|cluster(?:-name)?
+                    |subscription)[ =]\"?(?P<CLOUD_ID>[A-Za-z][\w.-]{2,90}+)""",
         confirm=lambda match: not all_generic(match["CLOUD_ID"]),
         examples=("az vm stop --resource-group «CLOUD_ID:rg-zorvia» --bucket name",),
     ),
     Rule(
         "gcp-project",
         trigger=r"projects/|--project|ocid1\.",
-        pattern=r"""(?: (?:(?<![\w/])|(?<=\.com/))projects/(?=[a-z]*[\d-]) | --project[ =] )(?P<CLOUD_ID>[a-z\d][a-z\d-]{4,28}[a-z\d])(?![\w.-]*\w)
+        pattern=r"""(?: (?:(?<![\w/])|(?<=\.com/))projects/(?=[a-z]*[\d-]) | --project[ =] )
+                    (?P<CLOUD_ID>[a-z\d][a-z\d-]{4,28}[a-z\d])(?![\w.-]*\w)
                     | \b(?P<CLOUD_ID_2>ocid1\.[a-z]{2,30}\.[\w.-]{20,200}+)""",
         examples=("projects/«CLOUD_ID:zorvia-prod-17»/zones/a", "/srv/projects/site-2"),
     ),

@@ -1,45 +1,50 @@
-"""Host names: dotted ones by their shape, bare ones by where they stand."""
+"""Host names, by their shape."""
 
 import re
 from collections.abc import Iterator
 
 from ....schemas.spans import Evidence
 from ..domains import is_machine_like, judge, registered_domain
-from ..rule import Found, Match, Rule, after, before, groups
-from ..vocabulary import all_generic, is_generic, is_plain, is_public, is_unheard_of
+from ..rule import Found, Match, Rule, after, before
+from ..vocabulary import all_generic, is_generic, is_plain, is_public
 from .web import is_algorithm
 
 NAME = r"[A-Za-z0-9](?:[\w.-]{0,251}[A-Za-z0-9])?"
 # Scripts that leave no spaces between words are not taken for parts of a name.
 _LABEL = r"(?:[^\W\u2e80-\uffff]|[\u0300-\u036f-]){1,63}+"
 _DEFANGED_DOT = r"[ ]?[\[({](?:\.|dot)[\])}][ ]?"
-_MONTH = "(?:Jan|Feb|Fev|Mar|Apr|Abr|May|Mai|Jun|Jul|Aug|Ago|Sep|Set|Oct|Out|Nov|Dec|Dez)"
-_ROLES = "srv|svr|server|dc|ws|wks|nb|pc|vm|fw|sw|rtr|db|sql|web|app|mail|mx|ns|fs|nas|esx|node|host|gw|lb|vpn|bkp|prd|prod|hml|proxy"
-
+ROLES = (
+    "srv|svr|server|dc|ws|wks|nb|pc|vm|fw|sw|rtr|db|sql|web|app|mail|mx|ns|fs|nas|esx|node"
+    "|host"
+    "|gw|lb|vpn|bkp|prd|prod|hml|proxy"
+)
 _SAID_TO_BE_HOST = re.compile(
-    r"""(?: \b(?: hosts? | hostname | domains? | dom[íi]nios? | fqdn | servers? | servidor | resolves? | resolved
-              | resolving | contact(?:ed|s|ing)? | (?:connect|beacon|redirect|request|traffic|login)\w*\ to
-              | ping | dig | nslookup | ssh | curl | wget | visit(?:ed|s)? | website | site | zone | query
-              | machine | workstation | esta[çc][ãa]o | report\ for | c2 | c&c | callback | accessed | acessou | blocked | hosted\ (?:on|at)
+    r"""(?: \b(?: hosts? | hostname | domains? | dom[íi]nios? | fqdn | servers? | servidor
+        | resolves? | resolved
+              | resolving | contact(?:ed|s|ing)?
+              | (?:connect|beacon|redirect|request|traffic|login)\w*\ to
+              | ping | dig | nslookup | ssh | curl | wget | visit(?:ed|s)? | website | site | zone
+              | query
+              | machine | workstation | esta[çc][ãa]o | report\ for | c2 | c&c | callback
+              | accessed | acessou | blocked | hosted\ (?:on|at)
               | (?:download|fetch|serv)\w*\ from | ns | mx | cname | dns | sni )
             [\s:="'`(]{1,4} | \*\. | \\\\ ) \Z""",
     re.IGNORECASE | re.VERBOSE,
 )
-
-
 _NOT_A_HOST = re.compile(
-    r"eth|en[sop]?|wlan|bond|br|veth|tun|tap|lo|ge|gi|te|pts|tty[a-z]*|[shv]d[a-z]|xvd[a-z]|nvme|loop|lib\w*"
-    r"|inc|chg|req|ritm|prb|usn|dla|[a-z]{0,3}sa|kb|ms|apt|unc|ta|ssa|cb|dfn|wid|nvt|rev|ver|[a-f]{1,4}"
+    r"eth|en[sop]?|wlan|bond|br|veth|tun|tap|lo|ge|gi|te|pts|tty[a-z]*|[shv]d[a-z]|xvd[a-z]|nvme"
+    r"|loop|lib\w*"
+    r"|inc|chg|req|ritm|prb|usn|dla|[a-z]{0,3}sa|kb|ms|apt|unc|ta|ssa|cb|dfn|wid|nvt|rev|ver"
+    r"|[a-f]{1,4}"
 )
 _HOST_BEFORE = re.compile(
-    r"(?i)\b(?:(?:login|logon|traffic|connections?|connected|ssh|rdp|moved|pivoted|backup)[ ](?:from|to|of|de)"
-    r"|\d[ ]from|re(?:imag|boot|start)ed|isolated|quarantined|wiped|flagged|infected|reiniciei|isolamos)[ ]\Z"
+    r"(?i)\b(?:(?:login|logon|traffic|connections?|connected|ssh|rdp|moved|pivoted|backup)[ ]"
+    r"(?:from|to|of|de)"
+    r"|\d[ ]from|re(?:imag|boot|start)ed|isolated|quarantined|wiped|flagged|infected|reiniciei"
+    r"|isolamos)[ ]\Z"
 )
 _ACCOUNT_BEFORE = re.compile(
     r"(?i)\b(?:(?:un)?lock(?:ed)?|suspend(?:ed)?|(?:des)?bloque(?:ar|ie|amos))[ ]\Z"
-)
-_ENDS_SUBJECT = re.compile(
-    r"[.,;]?\s*\Z|[.,;]\s| \(| (?:was|is|has|had|and|at|on|to|went|\w+ed|foi|est[áa]|e|em|n[ao]|\w+[oi]u)\b"
 )
 
 
@@ -80,55 +85,11 @@ def _ends_host(name: str) -> bool:
     return bool(ending) and judge(name) == "host" and not all_generic(name)
 
 
-def _hosts(match: Match) -> Iterator[Found]:
-    """The groups, less addresses and the names that every machine has."""
-    for found in groups(match):
-        name = match.string[found[0] : found[1]]
-        if found[2] != "HOSTNAME" or not re.fullmatch(
-            r"(?i)[\d.]+|localhost|workgroup|unknown", name
-        ):
-            yield found
-
-
-def _not_a_level(match: Match) -> bool:
-    levels = r"(?i)trace|debug|info|notice|warn(?:ing)?|err(?:or)?|crit(?:ical)?|fatal|severe|UTC|GMT|[AP]M"
-    return not re.fullmatch(levels, match["HOSTNAME"])
-
-
-def _named_in_prose(match: Match) -> bool:
-    name = match["HOSTNAME"]
-    if (
-        re.search(r"(?:[A-Z]\w+ )\Z", before(match, 20))
-        and match[0][0].isupper()
-        and not match[0].startswith("Host")
-    ):
-        return False  # `HTTP Server 'mod_cache'` is a product and its part.
-    if match["quote"]:
-        return "." not in name and not is_public(name) and not (is_plain(name) and name.istitle())
-    parts = re.split(r"[-_]", name)
-    if is_public(parts[0]) or re.fullmatch(
-        r"(?i)(?:v|x|r|sp|ms|kb|cve|cwe|rfc)-?[\d._-]+\w{0,2}", name
-    ):
-        return False
-    if is_machine_like(name):
-        return True
-    if len(parts) > 1:
-        return any(re.fullmatch(_ROLES, part.lower()) for part in parts) and not all_generic(name)
-    if name.isupper():
-        return len(name) > 4 and not is_generic(name)
-    return (
-        len(name) > 3
-        and name.isalpha()
-        and bool(_ENDS_SUBJECT.match(after(match)))
-        and is_unheard_of(name)
-    )
-
-
 def _has_role(match: Match) -> bool:
     """A role, a number, and a part that somebody made up."""
     name = match[0]
     parts = [part.rstrip("0123456789") for part in name.lower().split("-")]
-    roles = [re.fullmatch(_ROLES, part) for part in parts]
+    roles = [re.fullmatch(ROLES, part) for part in parts]
     if (
         not any(roles)
         or not re.search(r"[A-Za-z]-?\d", name)
@@ -172,7 +133,8 @@ RULES = (
     Rule(
         "host-dotted",
         trigger=r"[^\s.]\.[a-z][a-z0-9\x80-\xff_-]",
-        pattern=rf"(?<![^\W\u2e80-\uffff])(?<![\u0300-\u036f-])(?<![\w-]\.)(?:{_LABEL}\.){{1,30}}(?=[^\W\d_]){_LABEL}",
+        pattern=rf"""(?<![^\W\u2e80-\uffff])(?<![\u0300-\u036f-])(?<![\w-]\.)(?:{_LABEL}\.){{1,30}}
+                     (?=[^\W\d_]){_LABEL}""",
         read=_dotted,
         evidence=Evidence.SHAPE,
         examples=(
@@ -194,128 +156,30 @@ RULES = (
         ),
     ),
     Rule(
-        "host-in-syslog",
-        trigger=r"\d\d:\d\d:\d\d\S* +\w",
-        pattern=rf"""(?: \b{_MONTH}[ ]{{1,2}}\d{{1,2}}[ ](?:\d{{4}}[ ])?\d\d:\d\d:\d\d(?:\.\d{{1,9}})?
-                      | (?<!\d)\d{{4}}-\d\d-\d\dT\d\d:\d\d:\d\d(?:\.\d{{1,9}})?(?:Z|[+-]\d\d:?\d\d)? )
-                    [ ]{{1,2}}(?=[A-Za-z]|\d\w*[A-Za-z])(?P<HOSTNAME>{NAME})[ ]
-                    (?: [\w/.%()@-]{{1,80}}+(?:\[\d+\])?: | :[ ]% | [\w./-]{{1,48}}+[ ](?:\d+|-)[ ]\S{{1,32}}[ ][-\[] | \w+= | \d+,\d )""",
-        confirm=_not_a_level,
-        read=_hosts,
-        examples=(
-            "Jan  5 10:00:01 «HOSTNAME:mail» postfix/smtpd[9]: connect",
-            "<34>1 2024-01-05T10:00:01Z «HOSTNAME:orion» su 12 ID47 - failed",
-            "2024-01-05T10:00:01Z ERROR main: failed. On Jan 5 10:00:01 we saw it",
-        ),
-    ),
-    Rule(
-        "user-at-host",
-        trigger=r"\w'?@['\[]?\w|\xe3\x89\xbf",
-        pattern=r"""(?<![\w.%+$-])(?P<USERNAME>[A-Za-z_][\w.-]{0,63}+)['"]?[@㉿]['"]?
-                    (?: (?=\[?\d{1,3}(?:\.\d{1,3}){3}\b(?!\.\d)) | (?P<HOSTNAME>(?=\d*[A-Za-z])[A-Za-z0-9][\w-]{1,62}+)(?!\.\w|[@!#$%*]\w) )""",
-        confirm=lambda match: (
-            (match["HOSTNAME"] or "") not in ("latest", "next", "sha256", "master", "main")
-            and not re.fullmatch(r"v\d+|[0-9a-f]{5,8}", match["HOSTNAME"] or "")
-        ),
-        read=_hosts,
-        examples=(
-            "«USERNAME:kim»@«HOSTNAME:orion»:~$ ls",
-            "[«USERNAME:root»@«HOSTNAME:db-2» tmp]# ssh «USERNAME:ops»@10.0.0.1",
-            "npm i left-pad@latest lodash@4.17.1 kim@acme.com Object@1b6d3586",
-        ),
-    ),
-    Rule(
-        "host-in-prompt",
-        trigger=r"(?m)login:|^\S+[#>] ?[a-z]|\]: ps",
-        pattern=r"""^[ \t]{0,8}(?: (?P<HOSTNAME>[A-Za-z0-9][\w.-]{1,62}+)[ ]login:
-                      | (?P<HOSTNAME_2>[A-Za-z][\w-]{1,62}+)(?:\([\w-]{1,20}\))?[\#>][ ]?
-                        (?:show|sh|conf\w*|enable|interface|ping|write|copy|exit|get|diagnose)\b
-                      | \[(?P<HOSTNAME_3>[A-Za-z][\w.-]{1,62}+)\]:[ ]PS )""",
-        confirm=lambda match: not (match["HOSTNAME"] and is_generic(match["HOSTNAME"])),
-        read=_hosts,
-        examples=(
-            "«HOSTNAME:orion» login: ",
-            "«HOSTNAME:core-sw»(config)#show run",
-            "Last login: Mon",
-        ),
-    ),
-    Rule(
-        "host-in-recap",
-        trigger=r": ok=\d|(?:ok|changed|fatal): \[",
-        pattern=rf"^(?:(?P<HOSTNAME>{NAME})[ ]{{1,60}}:[ ]ok=\d|(?:ok|changed|fatal):[ ]\[(?P<HOSTNAME_2>{NAME})\])",
-        read=_hosts,
-        examples=("changed: [«HOSTNAME:orion»]\n«HOSTNAME:orion»   : ok=3 changed=1",),
-    ),
-    Rule(
-        "host-in-unc-path",
-        trigger=r"\\\\\w",
-        pattern=r"(?<![\w:\\$%)}\ufffc])\\\\(?:\\\\)?(?P<HOSTNAME>[A-Za-z0-9][\w.-]{1,252}+)(?=\\|\s|$)",
-        confirm=lambda match: (
-            not re.fullmatch(r"(?i)x[0-9a-f]{2,4}|u[0-9a-f]{4}|pipe|device", match[1])
-        ),
-        read=_hosts,
-        examples=(r"net use \\«HOSTNAME:files»\share", r"C:\\Windows\\Temp \\x41\\x42"),
-    ),
-    Rule(
-        "host-in-banner",
-        trigger=r"220[ -]|250[ -]|helo |ehlo |(?:linux|bsd|darwin|sunos) \S+ \d|smtp|received:|report for",
-        pattern=rf"""(?<![\w.])(?: 220[ -](?P<HOSTNAME>{NAME})[ ](?:E?SMTP|LMTP|FTP[ ]server|Microsoft[ ]ESMTP)
-                      | 250[ -](?P<HOSTNAME_2>{NAME})[ ]Hello
-                      | (?:EHLO|HELO)[ ](?!command|request|response|reply|and\b|or\b)(?P<HOSTNAME_3>{NAME})(?=[\s)]*$|\))
-                      | (?:Linux|FreeBSD|OpenBSD|Darwin|SunOS)[ ](?P<HOSTNAME_4>{NAME})[ ]\d+\.\d+[\w.+-]{{0,60}}+[ ](?:\#\d|Darwin|FreeBSD|GENERIC|Generic)
-                      | Received:[ ](?:from|by)[ ](?P<HOSTNAME_5>{NAME})
-                      | by[ ](?P<HOSTNAME_6>{NAME})(?=\s+\([^()\n]{{1,80}}\)\s+with[ ](?:E?SMTP|Microsoft[ ]SMTP))
-                      | scan[ ]report[ ]for[ ](?P<HOSTNAME_7>{NAME}) )""",
-        read=_hosts,
-        examples=(
-            "220 «HOSTNAME:relay» ESMTP Exim",
-            "Linux «HOSTNAME:orion» 5.15.0-91-generic #101 SMP",
-            "Linux kernel 5.15 is affected",
-        ),
-    ),
-    Rule(
-        "host-in-netbios-table",
-        trigger=r"<[0-9a-f]{2}>|= (?:computer|workgroup|file server|this is the|domain|master|browser|messenger)",
-        pattern=r"""(?<![^\s|])(?P<HOSTNAME>[A-Za-z0-9][\w.-]{1,14}+)
-                    (?: [ ]{0,16}<[0-9A-Fa-f]{2}>[ ]{1,16}(?:UNIQUE|GROUP|Flags|-[ ])
-                      | [ ]{1,16}=[ ](?:Computer[ ]name|Workgroup|File[ ]Server|This[ ]is[ ]the|Domain[ ]|Master[ ]B|Browser[ ]|Messenger[ ]) )""",
-        read=_hosts,
-        examples=(" «HOSTNAME:ORION»   <00>  UNIQUE", " «HOSTNAME:ORION»    = Computer name"),
-    ),
-    Rule(
-        "host-named-in-prose",
-        trigger=r"host|server|machine|station|computer|laptop|notebook|controll?|servidor|quina|esta\S+o|computador|node|vm |micro |desktop|pc |firewall|endpoint|domain|dom\S+nio|container|switch|router",
-        pattern=r"""(?i:\b(?: hosts? | hostname | servers? | machine | workstation | computer | laptop | notebook
-                         | controller | controlador | servidor | m[áa]quina | esta[çc][ãa]o | computador | node
-                         | vm | micro | desktop | pc | firewall | endpoint | domain | dom[íi]nio | container | switch | router )
-                    (?:[ ](?:named|called|name|is|chamad[oa]))?)[ ]
-                    (?P<quote>["'`])?(?P<HOSTNAME>[A-Za-z][\w-]{1,62}+)(?(quote)(?P=quote)|(?!\.\w|[(/=]))""",
-        confirm=_named_in_prose,
-        read=_hosts,
-        examples=(
-            "the server «HOSTNAME:zeus-04», host '«HOSTNAME:orion»' and a estação «HOSTNAME:TESOURARIA»",
-            "the server reboots; Server 2019, server x64, host OS, the server SSLv3 stack, host-based",
-        ),
-    ),
-    Rule(
         "host-by-convention",
-        trigger=rf"(?:{_ROLES})[a-z-]*\d|(?:lt|nt?b|dt|rt)-[a-z-]+\d|desktop-|laptop-|win-|ec2amaz-",
+        trigger=rf"(?:{ROLES})[a-z-]*\d|(?:lt|nt?b|dt|rt)-[a-z-]+\d|desktop-|laptop-|win-|ec2amaz-",
         pattern=rf"""(?<![\w./\\-])(?P<HOSTNAME>
-                      (?i: (?:[a-z]{{2,12}}+-){{0,3}}(?:[a-z]{{0,6}}?(?:srv|svr|dc|wks|sql|fs)|{_ROLES})(?:-?[a-z]{{2,10}}+){{0,2}}-?0\d{{1,3}}[a-z]?
-                         | (?:[a-z]{{2,12}}+-){{0,2}}(?:srv|svr|wks|prd|hml)(?:-?[a-z]{{2,10}}+){{0,2}}-?\d{{1,4}} )
-                      | (?:LT|NB|NTB|PC|DT|WS|WKS|SRV|VM|FW|SW|RT)-[A-Z]{{2,12}}+(?:-[A-Z]{{2,12}}+)?-?\d{{1,5}}
+                      (?i: (?:[a-z]{{2,12}}+-){{0,3}}
+                        (?:[a-z]{{0,6}}?(?:srv|svr|dc|wks|sql|fs)|{ROLES})
+                          (?:-?[a-z]{{2,10}}+){{0,2}}-?0\d{{1,3}}[a-z]?
+                         | (?:[a-z]{{2,12}}+-){{0,2}}(?:srv|svr|wks|prd|hml)
+                           (?:-?[a-z]{{2,10}}+){{0,2}}-?\d{{1,4}} )
+                      | (?:LT|NB|NTB|PC|DT|WS|WKS|SRV|VM|FW|SW|RT)-[A-Z]{{2,12}}+
+                        (?:-[A-Z]{{2,12}}+)?-?\d{{1,5}}
                       | (?:DESKTOP|LAPTOP|EC2AMAZ)-[A-Z0-9]{{7,8}} | WIN-(?=[A-Z]*\d)[A-Z0-9]{{11}}
                     )(?![\w-]|\.\w)""",
         evidence=Evidence.SHAPE,
         examples=(
-            "«HOSTNAME:web01», «HOSTNAME:fin-db-02», «HOSTNAME:SRVARQ3», «HOSTNAME:DESKTOP-4F7K2LQ»",
+            "«HOSTNAME:web01», «HOSTNAME:fin-db-02», «HOSTNAME:SRVARQ3», "
+            "«HOSTNAME:DESKTOP-4F7K2LQ»",
             "db2 web3 MS08-067 WS-C2960 app01.js",
         ),
     ),
     Rule(
         "host-with-role",
         trigger=r"[a-z]-[a-z0-9-]*\d|\d-[a-z]",
-        pattern=r"(?<![\w./\\@#-])(?P<HOSTNAME>[A-Za-z][A-Za-z0-9]{1,20}+(?:-[A-Za-z0-9]{1,20}+){1,4}+)(?![\w/(=-]|\.\w)",
+        pattern=r"""(?<![\w./\\@#-])(?P<HOSTNAME>[A-Za-z][A-Za-z0-9]{1,20}+
+                    (?:-[A-Za-z0-9]{1,20}+){1,4}+)(?![\w/(=-]|\.\w)""",
         confirm=_has_role,
         evidence=Evidence.SHAPE,
         examples=(
@@ -326,19 +190,22 @@ RULES = (
     Rule(
         "host-numbered",
         trigger=r"[a-z]-?\d",
-        pattern=r"""(?<![\w./\\@\#%$+:=-])(?P<name>[A-Za-z]{2,20}+(?:-[A-Za-z]{1,20}+){0,2}+)-?(?P<number>\d{1,4}+)
+        pattern=r"""(?<![\w./\\@\#%$+:=-])(?P<name>[A-Za-z]{2,20}+(?:-[A-Za-z]{1,20}+){0,2}+)-?
+                    (?P<number>\d{1,4}+)
                     (?![\w/\\(=+-]|[.:,]\d|\.[A-Za-z])""",
         read=_numbered,
         evidence=Evidence.SHAPE,
         examples=(
-            "«HOSTNAME:quati02» and «HOSTNAME:ADM-PROT-22»; login from «HOSTNAME:jumpbox2»; lock «USERNAME:kzorvia2»",
+            "«HOSTNAME:quati02» and «HOSTNAME:ADM-PROT-22»; login from «HOSTNAME:jumpbox2»; lock "
+            "«USERNAME:kzorvia2»",
             "on eth0, to SHA256, from INC-1234, on vlan20, on Win10, urllib3, CA-2001, MS08, tcp01",
         ),
     ),
     Rule(
         "container-id",
         trigger=r"[0-9a-f]{12}",
-        pattern=r"(?<![\w./\\%#+-])(?=\d{0,11}[a-fA-F])(?=[a-fA-F]{0,11}\d)(?:[0-9a-f]{12}|[0-9A-F]{12})(?![\w/+-]|\.\w)",
+        pattern=r"""(?<![\w./\\%#+-])(?=\d{0,11}[a-fA-F])(?=[a-fA-F]{0,11}\d)
+                    (?:[0-9a-f]{12}|[0-9A-F]{12})(?![\w/+-]|\.\w)""",
         read=_container,
         evidence=Evidence.SHAPE,
         examples=("runs on «HOSTNAME:9f3c41be07aa», commit «HASH:1b2c3d4e5f60»", "123456789012"),

@@ -9,7 +9,8 @@ from ..rule import Found, Match, Rule, before
 from ..vocabulary import is_public
 
 _PHONE_CUE = re.compile(
-    r"(?i)\b(?:tel|telefone|fone|phone|telephone|call(?:ed)?|mobile|cell|celular|cel|fax|whatsapp|ligar|ligue"
+    r"(?i)\b(?:tel|telefone|fone|phone|telephone|call(?:ed)?|mobile|cell|celular|cel|fax|whatsapp"
+    r"|ligar|ligue"
     r"|ligou|contato|contact|reach(?:ed)?|dial|sms|hotline|consultant|ramal)\b[^\n\d]{0,25}\Z"
 )
 
@@ -28,7 +29,8 @@ def _is_oid(match: Match) -> bool:
     if re.search(r"(?i)\boid\W{0,8}\Z", before(match, 16)):
         return len(arcs) > 3
     rooted = re.match(
-        r"(?:1|iso)\.3\.(?:6\.1|14|36|101|132)\.|1\.2\.(?:840|643|156)\.|2\.16\.\d{2}|2\.23\.1|0\.9\.2342|2\.5\.(?:4|29)\.",
+        r"(?:1|iso)\.3\.(?:6\.1|14|36|101|132)\.|1\.2\.(?:840|643|156)\.|2\.16\.\d{2}|2\.23\.1"
+        r"|0\.9\.2342|2\.5\.(?:4|29)\.",
         match["OID"].lstrip("."),
     )
     return bool(rooted) and (len(arcs) > 4 or match.string[match.end() : match.end() + 1] == "=")
@@ -84,7 +86,8 @@ def _phone(match: Match) -> Iterator[Found]:
     if text[0] != "+" and previous and is_public(previous[1]) and not _PHONE_CUE.search(preceding):
         return
     formatted = re.fullmatch(
-        r"\(0?\d{2,4}\) ?\d[\d ]{2,5}[- ]?\d{4}|\d{3}([-.])\d{3}\1\d{4}|\d\d 9\d{4}-\d{4}|0800[ -]\d{3}[ -]\d{4}",
+        r"\(0?\d{2,4}\) ?\d[\d ]{2,5}[- ]?\d{4}|\d{3}([-.])\d{3}\1\d{4}|\d\d 9\d{4}-\d{4}"
+        r"|0800[ -]\d{3}[ -]\d{4}",
         text,
     )
     said = _PHONE_CUE.search(preceding)
@@ -136,7 +139,8 @@ RULES = (
     Rule(
         "cpf",
         trigger=r"\d{3}[. ]?\d{3}[. ]?\d{3}[-./ ]?\d\d",
-        pattern=r"(?<![^\W_])(?<!\d[.-])(?P<BR_CPF>\d{3}[. ]?\d{3}[. ]?\d{3}[-./ ]?\d\d)(?![^\W_]|[.-]\d)",
+        pattern=r"""(?<![^\W_])(?<!\d[.-])(?P<BR_CPF>\d{3}[. ]?\d{3}[. ]?\d{3}[-./ ]?\d\d)
+                    (?![^\W_]|[.-]\d)""",
         confirm=_is_cpf,
         examples=(
             "«BR_CPF:111.444.777-35», CPF nº «BR_CPF:11144477735»",
@@ -146,14 +150,17 @@ RULES = (
     Rule(
         "cnpj",
         trigger=r"/[0-9a-z]{4}-?\d\d|cnpj",
-        pattern=r"(?<![^\W_])(?<!\d[.-])(?P<BR_CNPJ>[0-9A-Z]{2}\.?[0-9A-Z]{3}\.?[0-9A-Z]{3}/?[0-9A-Z]{4}-?\d\d)(?![^\W_]|-\d)",
+        pattern=r"""(?<![^\W_])(?<!\d[.-])
+                    (?P<BR_CNPJ>[0-9A-Z]{2}\.?[0-9A-Z]{3}\.?[0-9A-Z]{3}/?[0-9A-Z]{4}-?\d\d)
+                      (?![^\W_]|-\d)""",
         confirm=_is_cnpj,
         examples=("«BR_CNPJ:11.222.333/0001-81» e «BR_CNPJ:12ABC345/01DE-35»", "20240105/1200-00"),
     ),
     Rule(
         "card",
         trigger=r"\d{4}[ -]?\d{4}[ -]?\d{2}[ -]?\d{2}",
-        pattern=r"""(?<![\w.-])(?P<CREDIT_CARD>[2-6]\d{3}(?P<gap>[ -]?)(?:\d{4}(?P=gap)\d{4}(?P=gap)\d{4}|\d{6}(?P=gap)\d{4,5}))
+        pattern=r"""(?<![\w.-])(?P<CREDIT_CARD>[2-6]\d{3}(?P<gap>[ -]?)
+                    (?:\d{4}(?P=gap)\d{4}(?P=gap)\d{4}|\d{6}(?P=gap)\d{4,5}))
                     (?![\w-]|\.\d)""",
         confirm=_is_card,
         evidence=Evidence.SHAPE,
@@ -174,11 +181,14 @@ RULES = (
     ),
     Rule(
         "phone",
-        trigger=r"\+ ?\(?\d\d?[\d (.-]{7}|\d\) ?\d{3}|\d{3}[ .-]\d{3}|(?:tel|fone|phone|call|cel|mobile|fax|whats|lig|conta)[^\n]*\d{7}",
-        pattern=r"(?<![\w.+/-])(?<!\d[: ])(?:\+[ ]?)?\(?\d(?:\)?[ .-]?\(?\d){6,16}+(?![\w/:]|[.,-]\d)",
+        trigger=r"\+ ?\(?\d\d?[\d (.-]{7}|\d\) ?\d{3}|\d{3}[ .-]\d{3}"
+        r"|(?:tel|fone|phone|call|cel|mobile|fax|whats|lig|conta)[^\n]*\d{7}",
+        pattern=r"""(?<![\w.+/-])(?<!\d[: ])(?:\+[ ]?)?\(?\d(?:\)?[ .-]?\(?\d){6,16}+
+                    (?![\w/:]|[.,-]\d)""",
         read=_phone,
         examples=(
-            "«PHONE_NUMBER:+1 202 555 0143», «PHONE_NUMBER:(11) 91234-5678», tel. «PHONE_NUMBER:020 7946 0000»",
+            "«PHONE_NUMBER:+1 202 555 0143», «PHONE_NUMBER:(11) 91234-5678», tel. "
+            "«PHONE_NUMBER:020 7946 0000»",
             "at 2024-01-05 10:00 +0300, 1704448801, 12345-6789, pid 1234 5678",
         ),
     ),
@@ -187,7 +197,8 @@ RULES = (
 FILE_PATH = Rule(
     "file-path",
     trigger=r"[/\\]",
-    pattern=r"""(?<![\w/\\.:<])(?P<FILE_PATH>(?:~|\.{1,2})?(?:/[\w.@+-]*[\w]){2,}+/? | [A-Za-z]:(?:\\{1,2}(?:[\w.$()-]++(?:[ ][\w.$()-]++){0,3}(?=\\)|[\w.$-]*\w))++)""",
+    pattern=r"""(?<![\w/\\.:<])(?P<FILE_PATH>(?:~|\.{1,2})?(?:/[\w.@+-]*[\w]){2,}+/?
+                | [A-Za-z]:(?:\\{1,2}(?:[\w.$()-]++(?:[ ][\w.$()-]++){0,3}(?=\\)|[\w.$-]*\w))++)""",
     examples=(
         r"in «FILE_PATH:/etc/ssh/sshd_config». or «FILE_PATH:C:\Program Files\a.exe» and/or",
     ),

@@ -18,7 +18,8 @@ _QUOTED = re.compile(r"""(\\*+["'`])((?:(?!\1)(?:\\.|[^\n]))*+)\1""")
 _BRACED = re.compile(r'\{([^{}"\n]{4,}+)\}(?=;|$)')
 _LIST = re.compile(r"\[([^\[\]\n{}]*+)\]")
 _AFTER_EQUALS = re.compile(
-    r"""(?:[^\s"'&;<>\\]|[&;](?![\w .-]{1,40}=|(?:echo|export|cd|set|unset|sudo)\s|\s|$|amp;)|\\(?![nrt"'])|['"<>](?=[^\W_]))*+"""
+    r"""(?:[^\s"'&;<>\\]|[&;](?![\w .-]{1,40}=|(?:echo|export|cd|set|unset|sudo)\s|\s|$|amp;)"""
+    r"""|\\(?![nrt"'])|['"<>](?=[^\W_]))*+"""
 )
 _TO_LINE_END = re.compile(r"[^\n\r\t|]*+")
 _FIELD_END = re.compile(r"""[ ]{2}|[,;]\s|\.\s|\s\(|\s<|[ \t][\w.-]+[:=]|\s-\s|\s\#|\\[nr]|</""")
@@ -154,12 +155,14 @@ RULES = (
     Rule(
         "labelled-value",
         trigger=LABEL_TRIGGER + r"""(?: ?\([^()\n]*\))?[\\"'`\]. \t*]*[:=,]""",
-        pattern=r"(?:=>|:=|=|::[ ]|(?<!:):(?![:/])\*{0,2}|(?<=[\"']),[ ]?(?=[\"'][^\n]{1,200}?[\"']\)))[ \t]*+",
+        pattern=r"""(?:=>|:=|=|::[ ]|(?<!:):(?![:/])\*{0,2}
+                    |(?<=[\"']),[ ]?(?=[\"'][^\n]{1,200}?[\"']\)))[ \t]*+""",
         read=_assignment,
         examples=(
             "user=«USERNAME:kim» pwd=«PASSWORD:a&b#1» rhost=«HOSTNAME:orion» dport=«PORT:22»",
             '{"apiKey": "«AUTH_TOKEN:f4ke»", "password": "«PASSWORD:a b»", "port": «PORT:22»}',
-            "Account Name:\t«USERNAME:kim»\nComputer name : «HOSTNAME:ORION»\nSenha: «PASSWORD:fraca»",
+            "Account Name:\t«USERNAME:kim»\nComputer name : «HOSTNAME:ORION»\n"
+            "Senha: «PASSWORD:fraca»",
             "Uid=«USERNAME:app»;Password=«PASSWORD:x!1»;Encrypt=True",
             "Assignee: «PERSON:Kim Okafor»\nCustomer: «ORGANIZATION:Zorvia Foods»",
             "Password expiry: 90 days. User: the attacker can. Server: nginx/1.2 PWD=/tmp",
@@ -168,20 +171,25 @@ RULES = (
     ),
     Rule(
         "labelled-directive",
-        trigger=r"(?m)^[ \t]*(?:set )?\S*(?:pass\w*|pw|psk|secret|key|token|user\w*|name|host)[ \t]+\S",
-        pattern=r"""^[ \t]{0,16}(?:set[ ])?(?P<name>[A-Za-z][\w.-]{1,40}+)[ \t]{1,16}(?:ENC[ ]|[0-9][ ])?
+        trigger=r"(?m)^[ \t]*(?:set )?\S*(?:pass\w*|pw|psk|secret|key|token|user\w*|name"
+        r"|host)[ \t]+\S",
+        pattern=r"""^[ \t]{0,16}(?:set[ ])?(?P<name>[A-Za-z][\w.-]{1,40}+)[ \t]{1,16}
+                    (?:ENC[ ]|[0-9][ ])?
                     ["']?(?P<value>[^\s"';]{1,512}+)["']?;?[ \t\r]*+$""",
         read=_directive,
         examples=(
-            'requirepass «PASSWORD:zorvia»\n  set hostname "«HOSTNAME:orion1»"\nUser «USERNAME:nokafor»',
+            'requirepass «PASSWORD:zorvia»\n  set hostname "«HOSTNAME:orion1»"\n'
+            "User «USERNAME:nokafor»",
             "Password expired\nUser enumeration\nHost unreachable.",
         ),
     ),
     Rule(
         "labelled-in-markup",
         trigger=LABEL_TRIGGER + r"""(?:["']|:?</t[dh]|>)""",
-        pattern=r"""(?: <(?P<tag>[\w:.-]{2,40}+)> | <t[dh][^<>]{0,80}>(?P<cell>[\w ]{2,30}+):?[ ]?</t[dh]>\s{0,20}<td[^<>]{0,80}>
-                      | \b(?i:name|key)=["'](?P<name>[\w.:\[\] -]{2,60}+)["'](?:[^<>]{0,80}?\bvalue=["'](?P<value>[^"'<>]{1,512}+)["']|>) )
+        pattern=r"""(?: <(?P<tag>[\w:.-]{2,40}+)>
+                    | <t[dh][^<>]{0,80}>(?P<cell>[\w ]{2,30}+):?[ ]?</t[dh]>\s{0,20}<td[^<>]{0,80}>
+                      | \b(?i:name|key)=["'](?P<name>[\w.:\[\] -]{2,60}+)["']
+                        (?:[^<>]{0,80}?\bvalue=["'](?P<value>[^"'<>]{1,512}+)["']|>) )
                     (?(value)|(?P<text>[^<>]{1,512}+)(?=</))""",
         read=_in_markup,
         examples=(

@@ -1,4 +1,4 @@
-"""People and organizations, where the text around them leaves no doubt. The model finds the rest."""
+"""People and organizations, where the text leaves no doubt. The model finds the rest."""
 
 import re
 from collections.abc import Iterator
@@ -22,13 +22,18 @@ _PARTICLE = "(?:d[aeio]s?|van|von|der|den|del|la|le|bin|al)"
 FULL_NAME = rf"{_WORD}(?:[ ](?:{_PARTICLE}[ ]){{0,2}}(?:[{_UPPER}]\.[ ])?{_WORD}){{0,4}}"
 _LETTERS = re.compile(r"[a-z\u0300-\u036f]+")
 _NEXT_WORD = re.compile(
-    rf"[ ](?:(?i:{_PARTICLE})[ ])?((?:[^\W\d_]|[\u0300-\u036f]){{2,30}}+(?:['’-][^\W\d_]{{2,30}}+)*+)"
+    rf"[ ](?:(?i:{_PARTICLE})[ ])?"
+    rf"((?:[^\W\d_]|[\u0300-\u036f]){{2,30}}+(?:['’-][^\W\d_]{{2,30}}+)*+)"
 )
 _NOT_A_PERSON_BEFORE = re.compile(r"(?i)(?:[\w./\\@=-]|\b(?:s[ãa]o|sant?[ao]?|saint|st\.?)[ ])\Z")
 _PERSON_BEFORE = re.compile(
-    r"(?i)\b(?:by|with|ask|call|contact|told|thanks|hi|hey|por|com|pel[oa]|procurar|obrigad[oa]),?[ ](?:[oa][ ])?\Z"
+    r"(?i)\b(?:by|with|ask|call|contact|told|thanks|hi|hey|por|com|pel[oa]|procurar"
+    r"|obrigad[oa]),?[ ](?:[oa][ ])?\Z"
 )
-_LEGAL_FORM = r"(?:Ltda|LTDA|Ltd|LLC|LLP|Inc|GmbH|PLC|plc|Pty[ ]Ltd|Limited|Corp|Corporation|S\.A|S/A|S\.p\.A|S\.r\.l|B\.V|EIRELI)"
+_LEGAL_FORM = (
+    r"(?:Ltda|LTDA|Ltd|LLC|LLP|Inc|GmbH|PLC|plc|Pty[ ]Ltd|Limited|Corp|Corporation|S\.A"
+    r"|S/A|S\.p\.A|S\.r\.l|B\.V|EIRELI)"
+)
 
 
 def without_plain_ends(text: str, start: int, end: int) -> tuple[int, int]:
@@ -123,7 +128,8 @@ RULES = (
     Rule(
         "name-before-address",
         trigger=r" ?[<(\[]\S+@",
-        pattern=rf"""(?<![\w'’-])(?: "(?P<PERSON>[^"\n@<>]{{3,60}})" | (?P<PERSON_2>(?:{_WORD},[ ])?{FULL_NAME}) )
+        pattern=rf"""(?<![\w'’-])(?: "(?P<PERSON>[^"\n@<>]{{3,60}})"
+                     | (?P<PERSON_2>(?:{_WORD},[ ])?{FULL_NAME}) )
                     [ ]?[<(\[](?:mailto:|sips?:)?[\w.+'-]{{1,64}}+@""",
         read=_people,
         examples=("From: «PERSON:Kim da Silva» <k@acme.com>", "Security Team <soc@acme.com>"),
@@ -141,15 +147,19 @@ RULES = (
         pattern=r"(?s)\A.+",
         read=_with_given_name,
         examples=(
-            "ask «PERSON:Nair Bonfim», «PERSON:PEDRO DA SILVA» or «PERSON:ana zorvia» and falar com «PERSON:Wagner».",
+            "ask «PERSON:Nair Bonfim», «PERSON:PEDRO DA SILVA» or «PERSON:ana zorvia» and falar "
+            "com «PERSON:Wagner».",
             "São Paulo, Santa Maria, Alice and Bob, Adam Optimizer, the ben file",
         ),
     ),
     Rule(
         "name-in-greeting",
-        trigger=r"dear|hi |hello|prezad|car[oa] |ol\S+ |regards|thank|sincerely|cheers|atenciosamente|att|obrigad|abra|cordial|wrote:|escreveu:",
-        pattern=rf"""(?: ^[> ]{{0,8}}(?:Dear|Hi|Hello|Prezad[oa]|Car[oa]|Olá),?[ ](?P<PERSON>{FULL_NAME})(?=[,!:.]|\r?$)
-                      | \b(?:[Rr]egards|Thanks|Thank[ ]you|Sincerely|Cheers|Atenciosamente|Att\.?|Obrigad[oa]|Abraços?|Cordialmente),\s{{1,6}}
+        trigger=r"dear|hi |hello|prezad|car[oa] |ol\S+ |regards|thank|sincerely|cheers"
+        r"|atenciosamente|att|obrigad|abra|cordial|wrote:|escreveu:",
+        pattern=rf"""(?: ^[> ]{{0,8}}(?:Dear|Hi|Hello|Prezad[oa]|Car[oa]|Olá),?[ ]
+                     (?P<PERSON>{FULL_NAME})(?=[,!:.]|\r?$)
+                      | \b(?:[Rr]egards|Thanks|Thank[ ]you|Sincerely|Cheers|Atenciosamente|Att\.?
+                      |Obrigad[oa]|Abraços?|Cordialmente),\s{{1,6}}
                         (?P<PERSON_2>{FULL_NAME})(?=[.,]?\r?$)
                       | (?<![\w'’-])(?P<PERSON_3>{FULL_NAME})[ ](?:wrote|escreveu): )""",
         read=_people,
@@ -161,8 +171,11 @@ RULES = (
     Rule(
         "self-introduction",
         trigger=r"this is|name is|i am|i'm|nome|chamo|sou |aqui ",
-        pattern=r"""(?i)\b(?P<cue>this[ ]is|my[ ]name[ ]is|i[ ]am|i'm|meu[ ]nome[ ][ée]|me[ ]chamo|sou|aqui[ ][ée])[ ](?:[oa][ ](?<=[uée][ ].[ ]))?
-                    (?P<PERSON>[^\W\d_]{2,30}+(?:[ ](?!from|d[aeo]\b|and\b|e\b|here)[^\W\d_]{2,30}+)?)(?=[ ](?:from|d[aeo]|here|and|e)\b|[,.])""",
+        pattern=r"""(?i)\b(?P<cue>this[ ]is|my[ ]name[ ]is|i[ ]am|i'm|meu[ ]nome[ ][ée]|me[ ]chamo
+                    |sou|aqui[ ][ée])[ ](?:[oa][ ](?<=[uée][ ].[ ]))?
+                    (?P<PERSON>[^\W\d_]{2,30}+
+                      (?:[ ](?!from|d[aeo]\b|and\b|e\b|here)[^\W\d_]{2,30}+)?)
+                        (?=[ ](?:from|d[aeo]|here|and|e)\b|[,.])""",
         confirm=_introduced,
         examples=(
             "hi, this is «PERSON:kim okafor» from sales",
@@ -171,20 +184,27 @@ RULES = (
     ),
     Rule(
         "institution",
-        trigger=r"univers|faculdade|college|col\S+gio|school|institut|ban[ck]|hospital|cl\S+nica|prefeitura|cooperativa|funda|union|grupo|tribunal",
+        trigger=r"univers|faculdade|college|col\S+gio|school|institut|ban[ck]|hospital|cl\S+nica"
+        r"|prefeitura|cooperativa|funda|union|grupo|tribunal",
         pattern=rf"""(?<![\w'’-])(?P<ORGANIZATION>
-                      (?:Universi(?:dade|ty)|Faculdade|Colégio|Instituto|Banco|Hospital|Clínica|Prefeitura|Cooperativa|Fundação|Grupo|Tribunal)
+                      (?:Universi(?:dade|ty)|Faculdade|Colégio|Instituto|Banco|Hospital|Clínica
+                        |Prefeitura|Cooperativa|Fundação|Grupo|Tribunal)
                         (?:[ ](?:(?:d[aeo]s?|of)[ ])?{_WORD}){{1,5}}
-                      | (?:{_WORD}[ ]){{1,3}}(?:University|College|Hospital|Bank|Credit[ ]Union)\b )""",
+                      | (?:{_WORD}[ ]){{1,3}}(?:University|College|Hospital|Bank
+                      |Credit[ ]Union)\b )""",
         read=_institution,
         examples=(
-            "no «ORGANIZATION:Hospital São Zorvia» e o Banco de Dados; The «ORGANIZATION:Zorvia Bank»",
+            "no «ORGANIZATION:Hospital São Zorvia» e o Banco de Dados; The «ORGANIZATION:Zorvia "
+            "Bank»",
         ),
     ),
     Rule(
         "company",
         trigger=r" (?:ltd|ll[cp]|inc|gmbh|plc|limited|corp|s[./][apr]|b\.v|eireli)",
-        pattern=rf"(?<![\w'’-])(?P<name>{_WORD}(?:[ ](?:(?:&|d[aeo]s?|e)[ ])?(?!{_LEGAL_FORM}\b){_WORD}){{0,5}}),?[ ]{_LEGAL_FORM}\b(?:(?<=\.[A-Za-z])\.)?",
+        pattern=rf"""(?<![\w'’-])(?P<name>{_WORD}
+                     (?:[ ](?:(?:&|d[aeo]s?|e)[ ])?
+                       (?!{_LEGAL_FORM}\b){_WORD}){{0,5}}),?[ ]{_LEGAL_FORM}\b
+                         (?:(?<=\.[A-Za-z])\.)?""",
         read=_company,
         examples=(
             "for «ORGANIZATION:Zorvia Foods Ltd» and «ORGANIZATION:Águia Têxtil S.A.»",

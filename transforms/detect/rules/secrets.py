@@ -61,10 +61,14 @@ RULES = (
     ),
     Rule(
         "vendor-token",
-        trigger=r"a[ks]ia|gh[pousr]_|github_pat|gl[a-z]+-|xox|[srp]k[_-]|aiza|ya29|npm_|hf_|sg\.|hv[sb]\.|pypi-|whsec_|dop_|shpat_",
-        pattern=r"""(?<![\w-])(?P<AUTH_TOKEN>A[KS]IA[A-Z0-9]{12,}+ | (?:gh[pousr]|github_pat|npm|hf|whsec|dop_v1|shpat)_(?=\w*\d)\w{20,}+
-                      | gl(?:pat|rt|dt|ptt)-[\w-]{16,}+ | xox[abeprs]-[\w-]{10,}+ | [srp]k_(?:live|test)_\w{10,}+
-                      | sk-(?=[\w-]{0,40}[A-Z])[\w-]{20,}+ | AIza[\w-]{30,}+ | ya29\.[\w.-]{20,}+ | SG\.[\w-]{16,}+\.[\w-]{16,}+
+        trigger=r"a[ks]ia|gh[pousr]_|github_pat|gl[a-z]+-|xox|[srp]k[_-]|aiza|ya29|npm_|hf_|sg\."
+        r"|hv[sb]\.|pypi-|whsec_|dop_|shpat_",
+        pattern=r"""(?<![\w-])(?P<AUTH_TOKEN>A[KS]IA[A-Z0-9]{12,}+
+                    | (?:gh[pousr]|github_pat|npm|hf|whsec|dop_v1|shpat)_(?=\w*\d)\w{20,}+
+                      | gl(?:pat|rt|dt|ptt)-[\w-]{16,}+ | xox[abeprs]-[\w-]{10,}+
+                      | [srp]k_(?:live|test)_\w{10,}+
+                      | sk-(?=[\w-]{0,40}[A-Z])[\w-]{20,}+ | AIza[\w-]{30,}+ | ya29\.[\w.-]{20,}+
+                      | SG\.[\w-]{16,}+\.[\w-]{16,}+
                       | hv[sb]\.[\w-]{20,}+ | pypi-[\w-]{50,}+)""",
         examples=(
             "«AUTH_TOKEN:AKIA0000FAKE0000FAKE» «AUTH_TOKEN:xoxb-00-fake-token»",
@@ -74,7 +78,9 @@ RULES = (
     Rule(
         "authorization",
         trigger=r"bearer|basic |negotiate |ntlm |authorization",
-        pattern=r"""(?: (?P<header>(?i:authorization)\\?["']?[ ]?[:=][ ]?\\?["']?)[A-Za-z][\w-]{1,20}+ | \b(?:[Bb]earer|Basic|Negotiate|NTLM) )
+        pattern=r"""(?: (?P<header>
+                    (?i:authorization)\\?["']?[ ]?[:=][ ]?\\?["']?)[A-Za-z][\w-]{1,20}+
+                      | \b(?:[Bb]earer|Basic|Negotiate|NTLM) )
                     [ ](?P<AUTH_TOKEN>[\w.~+/-]{6,}+={0,2}+)(?![\w"]*=|(?<==)["\w]{2})""",
         confirm=_is_credential,
         examples=(
@@ -94,9 +100,12 @@ RULES = (
     Rule(
         "snmp-community",
         trigger=r"communit|comunidade|snmp",
-        pattern=r"""(?i)(?: \b(?:community(?:[ ](?:string|name)s?)|comunidade(?:[ ]snmp)?)(?:[ ]is)?(?::\s{0,8}|[ ](?=["']))
-                      | \bcommunity[ ](?=["']) | \bsnmp[ ]community(?:[ ]string)?(?:[ ]is[ ]|:[ ]|[ ](?=\S*[\d_]))
-                      | snmp-server[ ]community[ ] | \br[ow]community6?[ ] | \bsnmp(?:walk|get|set|bulkwalk)\b[^\n]{0,80}?[ ]-c[ ]? )
+        pattern=r"""(?i)(?: \b(?:community(?:[ ](?:string|name)s?)|comunidade(?:[ ]snmp)?)
+                    (?:[ ]is)?(?::\s{0,8}|[ ](?=["']))
+                      | \bcommunity[ ](?=["']) | \bsnmp[ ]community(?:[ ]string)?
+                        (?:[ ]is[ ]|:[ ]|[ ](?=\S*[\d_]))
+                      | snmp-server[ ]community[ ] | \br[ow]community6?[ ]
+                      | \bsnmp(?:walk|get|set|bulkwalk)\b[^\n]{0,80}?[ ]-c[ ]? )
                     ["']?(?P<AUTH_TOKEN>[^\s"',;]{0,127}[^\s"',;.])""",
         confirm=lambda match: not is_placeholder(match["AUTH_TOKEN"]),
         examples=(
@@ -108,8 +117,10 @@ RULES = (
     Rule(
         "device-key",
         trigger=r"key|md5 |auth plain",
-        pattern=r"""(?: \b(?:(?:tacacs|radius)-server[ ](?:host[ ]\S{1,64}+[ ])?key | isakmp[ ]key | key-string | pre-shared-key(?:[ ](?:local|remote|ascii-text))?
-                           | authentication-key | md5(?=[ ][07][ ]) | ^[ ]{1,4}key(?=[ ][067][ ]) )[ ](?:[0-9][ ])?"?
+        pattern=r"""(?: \b(?:(?:tacacs|radius)-server[ ](?:host[ ]\S{1,64}+[ ])?key | isakmp[ ]key
+                    | key-string | pre-shared-key(?:[ ](?:local|remote|ascii-text))?
+                           | authentication-key | md5(?=[ ][07][ ])
+                           | ^[ ]{1,4}key(?=[ ][067][ ]) )[ ](?:[0-9][ ])?"?
                       | \bAUTH[ ]PLAIN[ ](?=\S{12}) )(?P<AUTH_TOKEN>[^\s";]{4,256}+)""",
         confirm=lambda match: not all_generic(match["AUTH_TOKEN"]),
         examples=("tacacs-server key 7 «AUTH_TOKEN:0822FAKE»", "the pre-shared-key option"),
@@ -117,21 +128,25 @@ RULES = (
     Rule(
         "ssh-public-key",
         trigger=r"aaaa[bce]",
-        pattern=r"(?<![\w+/])(?P<CRYPTOGRAPHIC_KEY>AAAA(?:B3Nza|C3Nza|E2Vj)[A-Za-z0-9+/]{16,}+={0,2})",
+        pattern=r"""(?<![\w+/])(?P<CRYPTOGRAPHIC_KEY>AAAA
+                    (?:B3Nza|C3Nza|E2Vj)[A-Za-z0-9+/]{16,}+={0,2})""",
         examples=("ssh-ed25519 «CRYPTOGRAPHIC_KEY:AAAAC3NzaC1lZDI1NTE5AAAAIGZha2U=»",),
     ),
     Rule(
         "der-in-base64",
         trigger=r"mii",
-        pattern=r"(?<![\w+/])(?P<CERTIFICATE>MII[A-Za-z0-9+/]{57,}+(?:\r?\n[A-Za-z0-9+/]{40,}+)*+(?:\r?\n[A-Za-z0-9+/]{1,39}+(?==))?={0,2})",
+        pattern=r"""(?<![\w+/])(?P<CERTIFICATE>MII[A-Za-z0-9+/]{57,}+(?:\r?\n[A-Za-z0-9+/]{40,}+)*+
+                    (?:\r?\n[A-Za-z0-9+/]{1,39}+(?==))?={0,2})""",
         evidence=Evidence.SHAPE,
         examples=(f"x509:«CERTIFICATE:MII{'Ab1+' * 20}»",),
     ),
     Rule(
         "password-hash",
         trigger=r"\$[0-9a-z-]+\$|\{s?(?:sha|md5)|pbkdf2",
-        pattern=r"""(?<![\w$])(?P<HASH>\$(?:[1256y7PH]|2[abxy]|apr1|argon2\w{1,2}|krb5\w{3,5}|DCC2|pbkdf2[\w-]{0,8})\$[\w$./+=,*\#@~-]{12,}+
-                      | \{S?(?:SHA|MD5)\d{0,3}\}[\w+/=]{16,}+ | pbkdf2_sha\d{1,3}\$[\w$+/=]{16,}+)""",
+        pattern=r"""(?<![\w$])(?P<HASH>\$(?:[1256y7PH]|2[abxy]|apr1|argon2\w{1,2}|krb5\w{3,5}|DCC2
+                    |pbkdf2[\w-]{0,8})\$[\w$./+=,*\#@~-]{12,}+
+                      | \{S?(?:SHA|MD5)\d{0,3}\}[\w+/=]{16,}+
+                      | pbkdf2_sha\d{1,3}\$[\w$+/=]{16,}+)""",
         examples=("kim:«HASH:$6$salt$c2FsdGVkaGFzaA.x/»:19000:0", "costs $1$ or $5"),
     ),
     Rule(
@@ -145,16 +160,19 @@ RULES = (
     Rule(
         "digest-in-base64",
         trigger=r"(?:sha\d*|md5)[:=-]",
-        pattern=r"(?i:\b(?:sha(?:1|256|384|512)|md5))[:=-](?P<HASH>(?=[a-z0-9+/]{0,30}[A-Z])[A-Za-z0-9+/]{22,}+={0,2})",
+        pattern=r"""(?i:\b(?:sha(?:1|256|384|512)|md5))[:=-]
+                    (?P<HASH>(?=[a-z0-9+/]{0,30}[A-Z])[A-Za-z0-9+/]{22,}+={0,2})""",
         examples=(f"RSA SHA256:«HASH:{'aB3/' * 10}xyz»",),
     ),
     Rule(
         "fingerprint",
         trigger=r"(?:[0-9a-f]{2}[: -]){7}[0-9a-f]{2}|(?:[0-9a-f]{4}  ?){9}",
         pattern=rf"""(?<![^\W_])(?<!\b{_HEX2}:)
-                    (?: {_HEX2}(?::(?:\r?\n[ \t]{{0,20}})?{_HEX2}){{7,}}+ | {_HEX2}(?:-{_HEX2}){{15,}}+
+                    (?: {_HEX2}(?::(?:\r?\n[ \t]{{0,20}})?{_HEX2}){{7,}}+
+                      | {_HEX2}(?:-{_HEX2}){{15,}}+
                       | (?:[0-9A-F]{{4}}[ ]{{1,2}}){{9}}[0-9A-F]{{4}}
-                      | (?:(?<=print:[ ])|(?<=print[ ]:[ ])){_HEX2}(?:[ ]{_HEX2}){{15,63}}+ )(?![^\W_])""",
+                      | (?:(?<=print:[ ])|(?<=print[ ]:[ ])){_HEX2}(?:[ ]{_HEX2}){{15,63}}+ )
+                        (?![^\W_])""",
         read=_byte_run,
         evidence=Evidence.SHAPE,
         examples=(
@@ -165,7 +183,8 @@ RULES = (
     Rule(
         "commit",
         trigger=r"commit|revision|changeset",
-        pattern=r"\b(?i:commit|revision|changeset)(?:[ ]id)?[ :=\#'\"]{1,3}(?P<HASH>(?=\d*[a-f])(?=[a-f]*\d)[0-9a-f]{7,31})\b",
+        pattern=r"""\b(?i:commit|revision|changeset)(?:[ ]id)?[ :=\#'\"]{1,3}
+                    (?P<HASH>(?=\d*[a-f])(?=[a-f]*\d)[0-9a-f]{7,31})\b""",
         examples=("in commit «HASH:3fa9c01»", "commit 1234567 or commit deadbeef"),
     ),
 )

@@ -120,7 +120,8 @@ URL_RULES = (
     Rule(
         "url",
         trigger=r"://",
-        pattern=rf"""(?<![A-Za-z0-9+])(?:jdbc:)?(?:[A-Za-z][A-Za-z0-9]{{0,15}}+[+-])?+[A-Za-z][A-Za-z0-9]{{0,30}}+
+        pattern=rf"""(?<![A-Za-z0-9+])(?:jdbc:)?
+                     (?:[A-Za-z][A-Za-z0-9]{{0,15}}+[+-])?+[A-Za-z][A-Za-z0-9]{{0,30}}+
                     ://(?P<rest>{_BODY})""",
         read=_url,
         evidence=Evidence.CONTEXT,
@@ -134,7 +135,8 @@ URL_RULES = (
     Rule(
         "url-without-scheme",
         trigger=r"\.[a-z0-9]+(?::\d+)?/",
-        pattern=rf"""(?<![\w.@/\\-])(?P<host>[\w-]{{1,63}}+(?:\.[\w-]{{1,63}}+){{1,10}}+)(?::\d{{1,5}})?(?P<path>/{_BODY})""",
+        pattern=rf"""(?<![\w.@/\\-])(?P<host>[\w-]{{1,63}}+(?:\.[\w-]{{1,63}}+){{1,10}}+)
+                     (?::\d{{1,5}})?(?P<path>/{_BODY})""",
         read=_bare_url,
         evidence=Evidence.SHAPE,
         examples=(
@@ -168,7 +170,8 @@ EMAIL_RULES = (
     Rule(
         "email-spelt-out",
         trigger=r" (?:dot|ponto) ",
-        pattern=r"""(?i)(?<![\w.-])(?P<local>[\w.-]{1,64}+)(?:[ ](?:dot|ponto)[ ][\w-]{1,64}+){0,3}[ ](?:at|arroba)[ ]
+        pattern=r"""(?i)(?<![\w.-])(?P<local>[\w.-]{1,64}+)
+                    (?:[ ](?:dot|ponto)[ ][\w-]{1,64}+){0,3}[ ](?:at|arroba)[ ]
                     [\w-]{1,63}+(?:[ ](?:dot|ponto)[ ][\w-]{1,63}+){1,4}""",
         read=_spelt_email,
         examples=("write to «EMAIL_ADDRESS:kim at acme dot com» now", "look at the dot product"),

@@ -1,0 +1,193 @@
+"""Bare host names, by where they stand: a syslog column, a prompt, a banner."""
+
+import re
+from collections.abc import Iterator
+
+from ..domains import is_machine_like
+from ..rule import Found, Match, Rule, after, before, groups
+from ..vocabulary import all_generic, is_generic, is_plain, is_public, is_unheard_of
+from .hosts import NAME, ROLES
+
+_MONTH = "(?:Jan|Feb|Fev|Mar|Apr|Abr|May|Mai|Jun|Jul|Aug|Ago|Sep|Set|Oct|Out|Nov|Dec|Dez)"
+_ENDS_SUBJECT = re.compile(
+    r"[.,;]?\s*\Z|[.,;]\s| \(| (?:was|is|has|had|and|at|on|to|went|\w+ed|foi|est[áa]|e|em|n[ao]"
+    r"|\w+[oi]u)\b"
+)
+
+
+def _hosts(match: Match) -> Iterator[Found]:
+    """The groups, less addresses and the names that every machine has."""
+    for found in groups(match):
+        name = match.string[found[0] : found[1]]
+        if found[2] != "HOSTNAME" or not re.fullmatch(
+            r"(?i)[\d.]+|localhost|workgroup|unknown", name
+        ):
+            yield found
+
+
+def _not_a_level(match: Match) -> bool:
+    levels = (
+        r"(?i)trace|debug|info|notice|warn(?:ing)?|err(?:or)?|crit(?:ical)?|fatal|severe|UTC"
+        r"|GMT|[AP]M"
+    )
+    return not re.fullmatch(levels, match["HOSTNAME"])
+
+
+def _named_in_prose(match: Match) -> bool:
+    name = match["HOSTNAME"]
+    if (
+        re.search(r"(?:[A-Z]\w+ )\Z", before(match, 20))
+        and match[0][0].isupper()
+        and not match[0].startswith("Host")
+    ):
+        return False  # `HTTP Server 'mod_cache'` is a product and its part.
+    if match["quote"]:
+        return "." not in name and not is_public(name) and not (is_plain(name) and name.istitle())
+    parts = re.split(r"[-_]", name)
+    if is_public(parts[0]) or re.fullmatch(
+        r"(?i)(?:v|x|r|sp|ms|kb|cve|cwe|rfc)-?[\d._-]+\w{0,2}", name
+    ):
+        return False
+    if is_machine_like(name):
+        return True
+    if len(parts) > 1:
+        return any(re.fullmatch(ROLES, part.lower()) for part in parts) and not all_generic(name)
+    if name.isupper():
+        return len(name) > 4 and not is_generic(name)
+    return (
+        len(name) > 3
+        and name.isalpha()
+        and bool(_ENDS_SUBJECT.match(after(match)))
+        and is_unheard_of(name)
+    )
+
+
+RULES = (
+    Rule(
+        "host-in-syslog",
+        trigger=r"\d\d:\d\d:\d\d\S* +\w",
+        pattern=rf"""(?: \b{_MONTH}[ ]{{1,2}}\d{{1,2}}[ ](?:\d{{4}}[ ])?\d\d:\d\d:\d\d
+                     (?:\.\d{{1,9}})?
+                      | (?<!\d)\d{{4}}-\d\d-\d\dT\d\d:\d\d:\d\d(?:\.\d{{1,9}})?
+                        (?:Z|[+-]\d\d:?\d\d)? )
+                    [ ]{{1,2}}(?=[A-Za-z]|\d\w*[A-Za-z])(?P<HOSTNAME>{NAME})[ ]
+                    (?: [\w/.%()@-]{{1,80}}+(?:\[\d+\])?: | :[ ]%
+                      | [\w./-]{{1,48}}+[ ](?:\d+|-)[ ]\S{{1,32}}[ ][-\[] | \w+= | \d+,\d )""",
+        confirm=_not_a_level,
+        read=_hosts,
+        examples=(
+            "Jan  5 10:00:01 «HOSTNAME:mail» postfix/smtpd[9]: connect",
+            "<34>1 2024-01-05T10:00:01Z «HOSTNAME:orion» su 12 ID47 - failed",
+            "2024-01-05T10:00:01Z ERROR main: failed. On Jan 5 10:00:01 we saw it",
+        ),
+    ),
+    Rule(
+        "user-at-host",
+        trigger=r"\w'?@['\[]?\w|\xe3\x89\xbf",
+        pattern=r"""(?<![\w.%+$-])(?P<USERNAME>[A-Za-z_][\w.-]{0,63}+)['"]?[@㉿]['"]?
+                    (?: (?=\[?\d{1,3}(?:\.\d{1,3}){3}\b(?!\.\d))
+                      | (?P<HOSTNAME>(?=\d*[A-Za-z])[A-Za-z0-9][\w-]{1,62}+)
+                        (?!\.\w|[@!#$%*]\w) )""",
+        confirm=lambda match: (
+            (match["HOSTNAME"] or "") not in ("latest", "next", "sha256", "master", "main")
+            and not re.fullmatch(r"v\d+|[0-9a-f]{5,8}", match["HOSTNAME"] or "")
+        ),
+        read=_hosts,
+        examples=(
+            "«USERNAME:kim»@«HOSTNAME:orion»:~$ ls",
+            "[«USERNAME:root»@«HOSTNAME:db-2» tmp]# ssh «USERNAME:ops»@10.0.0.1",
+            "npm i left-pad@latest lodash@4.17.1 kim@acme.com Object@1b6d3586",
+        ),
+    ),
+    Rule(
+        "host-in-prompt",
+        trigger=r"(?m)login:|^\S+[#>] ?[a-z]|\]: ps",
+        pattern=r"""^[ \t]{0,8}(?: (?P<HOSTNAME>[A-Za-z0-9][\w.-]{1,62}+)[ ]login:
+                      | (?P<HOSTNAME_2>[A-Za-z][\w-]{1,62}+)(?:\([\w-]{1,20}\))?[\#>][ ]?
+                        (?:show|sh|conf\w*|enable|interface|ping|write|copy|exit|get|diagnose)\b
+                      | \[(?P<HOSTNAME_3>[A-Za-z][\w.-]{1,62}+)\]:[ ]PS )""",
+        confirm=lambda match: not (match["HOSTNAME"] and is_generic(match["HOSTNAME"])),
+        read=_hosts,
+        examples=(
+            "«HOSTNAME:orion» login: ",
+            "«HOSTNAME:core-sw»(config)#show run",
+            "Last login: Mon",
+        ),
+    ),
+    Rule(
+        "host-in-recap",
+        trigger=r": ok=\d|(?:ok|changed|fatal): \[",
+        pattern=rf"""^(?:(?P<HOSTNAME>{NAME})[ ]{{1,60}}:[ ]ok=\d
+                     |(?:ok|changed|fatal):[ ]\[(?P<HOSTNAME_2>{NAME})\])""",
+        read=_hosts,
+        examples=("changed: [«HOSTNAME:orion»]\n«HOSTNAME:orion»   : ok=3 changed=1",),
+    ),
+    Rule(
+        "host-in-unc-path",
+        trigger=r"\\\\\w",
+        pattern=r"""(?<![\w:\\$%)}\ufffc])\\\\(?:\\\\)?(?P<HOSTNAME>[A-Za-z0-9][\w.-]{1,252}+)
+                    (?=\\|\s|$)""",
+        confirm=lambda match: (
+            not re.fullmatch(r"(?i)x[0-9a-f]{2,4}|u[0-9a-f]{4}|pipe|device", match[1])
+        ),
+        read=_hosts,
+        examples=(r"net use \\«HOSTNAME:files»\share", r"C:\\Windows\\Temp \\x41\\x42"),
+    ),
+    Rule(
+        "host-in-banner",
+        trigger=r"220[ -]|250[ -]|helo |ehlo |(?:linux|bsd|darwin|sunos) \S+ \d|smtp|received:"
+        r"|report for",
+        pattern=rf"""(?<![\w.])(?: 220[ -](?P<HOSTNAME>{NAME})[ ]
+                     (?:E?SMTP|LMTP|FTP[ ]server|Microsoft[ ]ESMTP)
+                      | 250[ -](?P<HOSTNAME_2>{NAME})[ ]Hello
+                      | (?:EHLO|HELO)[ ](?!command|request|response|reply|and\b|or\b)
+                        (?P<HOSTNAME_3>{NAME})(?=[\s)]*$|\))
+                      | (?:Linux|FreeBSD|OpenBSD|Darwin|SunOS)[ ]
+                        (?P<HOSTNAME_4>{NAME})[ ]\d+\.\d+[\w.+-]{{0,60}}+[ ]
+                          (?:\#\d|Darwin|FreeBSD|GENERIC|Generic)
+                      | Received:[ ](?:from|by)[ ](?P<HOSTNAME_5>{NAME})
+                      | by[ ](?P<HOSTNAME_6>{NAME})
+                        (?=\s+\([^()\n]{{1,80}}\)\s+with[ ](?:E?SMTP|Microsoft[ ]SMTP))
+                      | scan[ ]report[ ]for[ ](?P<HOSTNAME_7>{NAME}) )""",
+        read=_hosts,
+        examples=(
+            "220 «HOSTNAME:relay» ESMTP Exim",
+            "Linux «HOSTNAME:orion» 5.15.0-91-generic #101 SMP",
+            "Linux kernel 5.15 is affected",
+        ),
+    ),
+    Rule(
+        "host-in-netbios-table",
+        trigger=r"<[0-9a-f]{2}>|= (?:computer|workgroup|file server|this is the|domain|master"
+        r"|browser|messenger)",
+        pattern=r"""(?<![^\s|])(?P<HOSTNAME>[A-Za-z0-9][\w.-]{1,14}+)
+                    (?: [ ]{0,16}<[0-9A-Fa-f]{2}>[ ]{1,16}(?:UNIQUE|GROUP|Flags|-[ ])
+                      | [ ]{1,16}=[ ](?:Computer[ ]name|Workgroup|File[ ]Server|This[ ]is[ ]the
+                      |Domain[ ]|Master[ ]B|Browser[ ]|Messenger[ ]) )""",
+        read=_hosts,
+        examples=(" «HOSTNAME:ORION»   <00>  UNIQUE", " «HOSTNAME:ORION»    = Computer name"),
+    ),
+    Rule(
+        "host-named-in-prose",
+        trigger=r"host|server|machine|station|computer|laptop|notebook|controll?|servidor|quina"
+        r"|esta\S+o|computador|node|vm |micro |desktop|pc |firewall|endpoint|domain"
+        r"|dom\S+nio|container|switch|router",
+        pattern=r"""(?i:\b(?: hosts? | hostname | servers? | machine | workstation | computer
+                    | laptop | notebook
+                         | controller | controlador | servidor | m[áa]quina | esta[çc][ãa]o
+                         | computador | node
+                         | vm | micro | desktop | pc | firewall | endpoint | domain | dom[íi]nio
+                         | container | switch | router )
+                    (?:[ ](?:named|called|name|is|chamad[oa]))?)[ ]
+                    (?P<quote>["'`])?(?P<HOSTNAME>[A-Za-z][\w-]{1,62}+)
+                      (?(quote)(?P=quote)|(?!\.\w|[(/=]))""",
+        confirm=_named_in_prose,
+        read=_hosts,
+        examples=(
+            "the server «HOSTNAME:zeus-04», host '«HOSTNAME:orion»' and a estação "
+            "«HOSTNAME:TESOURARIA»",
+            "the server reboots; Server 2019, server x64, host OS, the server SSLv3 stack, "
+            "host-based",
+        ),
+    ),
+)

@@ -1,0 +1,199 @@
+"""Passwords, and both halves of a login, by the text around them."""
+
+import re
+from collections.abc import Iterator
+
+from ..rule import Found, Match, Rule, after
+from ..vocabulary import all_generic, is_common, is_generic, is_plain, is_public
+from .accounts import STOCK_ACCOUNTS, USER, looks_chosen, real_groups
+
+_BARE = r"""[^\s"'`]{0,127}[^\s"'`.,;:)]"""
+_QUOTED_OR_BARE = (
+    rf"""(?: (?P<quote>["'`])(?P<PASSWORD>[^\n]{{1,128}}?)(?P=quote) | (?P<PASSWORD_2>{_BARE}) )"""
+)
+
+
+def _password_in_prose(match: Match) -> bool:
+    if match["quote"]:
+        return not re.match(
+            r"\s(?:field|parameter|option|header|attribute|function|cookie)", after(match)
+        )
+    word = match["PASSWORD_2"]
+    said = (
+        match["verb"]
+        and word.isalpha()
+        and not is_generic(word)
+        and not is_common(word, ("en", "pt"))
+    )
+    return looks_chosen(word) or bool(
+        said and not re.search(r"(?:ed|ing|ly|ble|ive|[ai]d[oa]|ca|co|en)\Z", word)
+    )
+
+
+def _is_login_pair(match: Match) -> bool:
+    user, password = match["USERNAME"], match["PASSWORD"]
+    if re.fullmatch(r"(?i)user(?:name)?|login|usu[áa]rio", user) and re.match(
+        r"(?i)pass|senha|pwd", password
+    ):
+        return False
+    if (
+        password.startswith(("/", "\\"))
+        or re.fullmatch(r"[\d.:]+", user)
+        or re.fullmatch(r"\d{1,3}", password)
+    ):
+        return False
+    if re.fullmatch(r"(?i)https?|mailto|cpe|cvss|[a-z]", user):
+        return False
+    stock = user.lower() in STOCK_ACCOUNTS
+    return (
+        stock
+        or user == password
+        or looks_chosen(password)
+        or not (all_generic(user) or all_generic(password))
+    )
+
+
+def _listed_logins(match: Match) -> Iterator[Found]:
+    pair = re.compile(rf"(?m)^[ \t*-]*+({USER})(?::|[ ]?/[ ]?)([^\s/]\S*)?[ \t\r]*$")
+    for line in pair.finditer(match.string, *match.span("lines")):
+        if line[2] or not is_plain(line[1]) or line[1] in STOCK_ACCOUNTS:
+            yield *line.span(1), "USERNAME"
+        if line[2]:
+            yield *line.span(2), "PASSWORD"
+
+
+def _is_login_before_host(match: Match) -> bool:
+    user, password = match["USERNAME"], match["PASSWORD"] or match["PASSWORD_2"]
+    address = (
+        match["PASSWORD_2"]
+        and re.fullmatch(r"[\w.+-]+", password)
+        and "." in (match["HOSTNAME_2"] or "")
+    )
+    if address and (is_generic(user) or user == "mailto") and user not in STOCK_ACCOUNTS:
+        return False
+    return match["HOSTNAME_2"] != "sha256"
+
+
+def _nearby_password(match: Match) -> Iterator[Found]:
+    """Further from its word, a password has to look like nothing else."""
+    word = match["PASSWORD"].rstrip(".?")
+    mixed = (
+        re.search(r"[\d=]", word)
+        and re.search(r"[a-z]{2}", word)
+        and re.search(r"[A-Z!#$%*]", word)
+    )
+    technical = is_public(re.split(r"[\W_]", word)[0]) or re.search(
+        r"\.\w|(?i:sha|md|aes|base|utf)-?\d", word
+    )
+    if mixed and not technical and not is_generic(word):
+        yield match.start("PASSWORD"), match.start("PASSWORD") + len(word), "PASSWORD"
+
+
+RULES = (
+    Rule(
+        "password-in-prose",
+        trigger=r"pass|senha|contrase",
+        pattern=rf"""(?i: (?<!/)\b(?:password|passphrase|passwd|senha|contraseña)
+                      (?:[ ](?:for|of|d[aeo])(?:[ ]\S{{1,40}}){{1,3}}?(?=[ ](?:is|was|é|era)\b))?
+                      (?:[ ](?:padrão|temporária|provisória|inicial|atual|nova))?
+                      (?P<verb>(?:[ ](?:is|was|of|to|é|era|foi|para|es|set|reset|changed|now|still
+                        |alterada|redefinida|trocada|ficou|será|como|remains|will|be|has
+                        |been)){{1,4}}:?)? )
+                    \s{{1,4}}{_QUOTED_OR_BARE}""",
+        confirm=_password_in_prose,
+        read=real_groups,
+        examples=(
+            'with password "«PASSWORD:blue door»"; a senha era «PASSWORD:Fak3#2024».',
+            "the password for kim was reset to «PASSWORD:Wint3r!»",
+            "The password policy is weak. The password is required. A senha é fraca.",
+        ),
+    ),
+    Rule(
+        "user-with-password",
+        trigger=r"password|senha",
+        pattern=rf"""(?i:\b(?:user(?:name)?|account|as|usu[áa]rio|login))\s{{1,4}}["'`]?
+                     (?P<USERNAME>{USER})["'`]?,?\s{{1,4}}
+                    (?i:(?:with|and|com|e)\s{{1,4}}(?:(?:the|an?)\s)?(?:empty[ ]|blank[ ])?
+                      (?:password|senha))\b""",
+        confirm=lambda match: (
+            match["USERNAME"] in STOCK_ACCOUNTS[:5] or not is_plain(match["USERNAME"])
+        ),
+        read=real_groups,
+        examples=("as user «USERNAME:oracle» with password", "the user name and password"),
+    ),
+    Rule(
+        "login-pair",
+        trigger=r"cred|log|default|account|auth|padr|acesso|pass",
+        pattern=rf"""(?i:\b(?:credentials?|credenciais|credencial|creds|log(?:ged)?[ ]?in|default
+                     |account|authenticated?|padrão|acesso|user/pass(?:word)?)
+                    (?:[ ](?:with|using|as|com|are|were|is|of|found|used|são|eram)){{0,2}}):?[ ]\(?
+                      (?P<quote>["'`])?
+                    (?P<USERNAME>{USER})(?::|/|[ ]/[ ])(?P<PASSWORD>{_BARE})(?(quote)(?P=quote))
+                      (?<!\.php)(?<!\.html)""",
+        confirm=lambda match: (
+            _is_login_pair(match)
+            and (":" in match[0][-len(match["PASSWORD"]) - 2 :] or "/" not in match["PASSWORD"])
+        ),
+        read=real_groups,
+        examples=(
+            "default credentials («USERNAME:admin»:«PASSWORD:admin») work",
+            "Login with «USERNAME:kim»/«PASSWORD:Fak3pw!» to start",
+            "login with username/password; default read/write access; account enabled/disabled",
+        ),
+    ),
+    Rule(
+        "login-list",
+        trigger=r"cred|login|account",
+        pattern=r"""(?i:credentials?|credenciais|logins?
+                    |accounts?)[^\n]{0,40}[:>][ \t\r]*+\n\s{0,8}+
+                    (?P<lines>(?:[ \t*-]*+[\w.$-]++(?::|[ ]?/[ ]?)\S*+[ \t\r]*+(?:\n|\Z))++)""",
+        read=_listed_logins,
+        examples=(
+            "Valid credentials:\n\n«USERNAME:kim»:«PASSWORD:kim»\n«USERNAME:ops»:«PASSWORD:s3:c»\n"
+            "\nDone",
+        ),
+    ),
+    Rule(
+        "stock-login",
+        trigger=r"(?:root|admin\w*|guest|postgres|sa|tomcat|oracle)[:/]",
+        pattern=r"""(?<![^\s("'`])(?P<USERNAME>
+                    (?i:root|admin(?:istra[dt]or)?|guest|postgres|sa|tomcat|oracle))
+                    [:/](?P<PASSWORD>(?=[^\s/]*[A-Z!@\#$%*])[^\s/"'`:.]{5,64}+)(?![/:]|\.\w)
+                      (?<![,;)])""",
+        confirm=lambda match: looks_chosen(match["PASSWORD"]),
+        read=real_groups,
+        examples=(
+            "as did «USERNAME:admin»/«PASSWORD:Fak3pw».",
+            "admin/Login.php tomcat:9-jre11 root:wheel",
+        ),
+    ),
+    Rule(
+        "login-before-host",
+        trigger=r":\S+@\w",
+        pattern=rf"""(?<![^\s("'`=])(?:(?P<HOSTNAME>[\w.-]{{1,100}}+)/)?(?P<USERNAME>(?>{USER})):
+                     (?!//)
+                    (?: '(?P<PASSWORD>[^'\n]{{1,128}}+)' | (?P<PASSWORD_2>[^\s/'"<>,;|]{{1,128}}) )
+                    @(?P<HOSTNAME_2>(?=[\d.]*[A-Za-z])[\w.-]{{0,100}}\w)?(?<![\s])(?=\d|(?<!@))""",
+        confirm=_is_login_before_host,
+        read=real_groups,
+        examples=(
+            "«HOSTNAME:zorvia»/«USERNAME:kim»:'«PASSWORD:a@ b»'@10.0.0.1 "
+            "«USERNAME:ops»:«PASSWORD:Fak3!»@«HOSTNAME:orion»",
+            "mailto:kim@acme.com Contact:kim1@acme.com nginx:1.25@sha256",
+        ),
+    ),
+    Rule(
+        "password-nearby",
+        trigger=r"pass|senha|pwd|credenc|credential",
+        pattern=r"""(?i:(?<![\w/])(?:passwords?|passphrase|senhas?|pwd|credentials?
+                    |credencia(?:l|is)))[,:]?
+                    (?:[ ](?:base64|[^\W\d_]{1,20}+[,:]?|[-(]|\ufffc++)){0,8}?[ ]
+                    [("'`]?(?P<PASSWORD>(?=[^\s\d]{0,63}[\d=])[^\s"'`(),;/=:\[\]<>|\\]{7,64}+
+                      (?:={1,2}+(?!\S))?)(?<!\ufffc)(?![/=:(\[\\])""",
+        read=_nearby_password,
+        examples=(
+            "the password that we sent to the vendor was then «PASSWORD:Fak3-2024x».",
+            "the password is hashed with PBKDF2-SHA256 in OpenSSL3 since 2024-01-05",
+        ),
+    ),
+)

@@ -1,0 +1,72 @@
+"""Ports. Those that follow an address or host are found with it, by the scanner."""
+
+from collections.abc import Iterator
+
+from ..rule import Found, Match, Rule, each
+
+_PORT_LIST = (
+    r"\d{1,5}(?:(?:/(?:tcp|udp))?(?:[ ]?[,/-][ ]?|,?[ ](?:and|or|e|ou|to|y|&)[ ])\d{1,5}){0,200}+"
+)
+_NOT_A_PORT_AFTER = (
+    r"(?![\w%]|\.\d|:\d\d:|[ ](?:times|hosts|bytes|seconds|ms|vezes|(?:\w+[ ])?ports)\b)"
+)
+
+
+def _ports(match: Match) -> Iterator[Found]:
+    for found in each(r"\d+", match, "ports", "PORT"):
+        if int(match.string[found[0] : found[1]]) < 65536:
+            yield found
+
+
+RULES = (
+    Rule(
+        "port-before-protocol",
+        trigger=r"\d ?[/(] ?(?:tcp|udp|sctp)",
+        pattern=r"""(?i)(?<![\w.])(?P<ports>\d{1,5}(?:[,-]\d{1,5}){0,50}+)(?:/|[ ]/[ ]|[ ]?\()
+                    (?:tcp|udp|sctp)\b""",
+        read=_ports,
+        examples=("«PORT:443»/tcp open, «PORT:53» (UDP), general/tcp",),
+    ),
+    Rule(
+        "port-after-protocol",
+        trigger=r"(?:tcp|udp|tls|ssl)[/: ]+\d",
+        pattern=rf"""(?i)\b(?<!\d/)(?:(?:tcp|udp)(?:/|:[ ]?|[ ])|(?:tls|ssl)/(?=\d\d))(?!0\b)
+                     (?P<ports>{_PORT_LIST})
+                    {_NOT_A_PORT_AFTER}(?![ ](?:packets|connections|\d))""",
+        read=_ports,
+        examples=("allow TCP «PORT:445» and udp/«PORT:161»", "tcp 0 0, TCP 10.0.0.1, TLS/1.2"),
+    ),
+    Rule(
+        "port-in-prose",
+        trigger=r"(?:port|puerto)[a-z()]*[^0-9]{1,24}\d",
+        pattern=rf"""(?i)(?<![a-z])(?<!switch[ ])(?<!serial[ ])(?<!usb[ ])
+                     (?:ports?|portas?|puertos?)(?:\(s\))?
+                    (?:\s{{1,3}}(?:numbers?|no\.|range|is|are|was|such[ ]as|like|tcp|udp|padrão
+                      |open)){{0,3}}
+                    [\s:=\#("'-]{{1,24}}+(?:e\.g\.[ ])?(?:(?:tcp|udp)[:/ ])?
+                      (?P<ports>{_PORT_LIST}){_NOT_A_PORT_AFTER}""",
+        read=_ports,
+        examples=(
+            "on port «PORT:8443». Ports «PORT:80», «PORT:81» and «PORT:443»; na porta «PORT:22»",
+            "report 2024, port 1.2, 1000 ports, support 24, switch port 7",
+        ),
+    ),
+    Rule(
+        "port-in-record",
+        trigger=r"srv\s+\d|listen|expose",
+        pattern=r"""(?:\bSRV\s{1,8}\d{1,5}\s{1,8}\d{1,5}\s{1,8}|^[ \t]{0,16}(?i:listen|expose)[ ]
+                    |\b[Ll]istening[ ]on[ ]:?)(?P<ports>\d{2,5})(?![\w:]|\.\d)""",
+        read=_ports,
+        examples=("IN SRV 0 100 «PORT:389» dc\nlisten «PORT:8443» ssl;",),
+    ),
+    Rule(
+        "port-option",
+        trigger=r" -p ?\d",
+        pattern=r"""\b(?:nmap|masscan|ssh|scp|sftp|nc|ncat|psql|redis-cli|docker|nikto
+                    |mysql(?=[^\n]{0,200}-P))
+                    \b[^\n|;]{0,200}?[ ]-[pP][ ]?(?P<ports>\d{1,5}(?:[,:-]\d{1,5}){0,200}+)
+                      (?![\w.])""",
+        read=_ports,
+        examples=("nmap -sV -p «PORT:22»,«PORT:80» host", "mkdir -p 2024"),
+    ),
+)
