@@ -1,0 +1,1 @@
+"""Office Open XML: the packages that Excel and Word write."""
