@@ -10,6 +10,11 @@ PIXELS = 200_000_000
 EXPANSION = 1000
 """How many times its own size compressed data may become, beyond `EXPANSION_FREE_BYTES`."""
 EXPANSION_FREE_BYTES = 64 * MIB
+MEMBERS = 100_000
+"""In one input, counting those of the archives inside it."""
+WINDOW_BYTES = 256 * MIB
+"""The memory that a compressed stream may ask of its reader."""
+MAIL_NESTING = 50
 
 
 def check_record(size: int, line: int) -> None:
@@ -23,3 +28,30 @@ def check_record(size: int, line: int) -> None:
 
 def too_deep(line: int) -> UnreadableInput:
     return UnreadableInput(f"nested deeper than the limit of {NESTING} levels", f"line {line}")
+
+
+class Budget:
+    """What is left to unpack from an input of some size. All layers inside it draw on one."""
+
+    def __init__(self, size: float) -> None:
+        self._bytes = EXPANSION_FREE_BYTES + EXPANSION * size
+        self._members = MEMBERS
+
+    def spend(self, size: int = 0, members: int = 0) -> None:
+        self._bytes -= size
+        self._members -= members
+        self.check()
+
+    def check(self, size: int = 0) -> None:
+        """Refuses if the budget is overdrawn, or would be by so many bytes more."""
+        if size > self._bytes:
+            raise UnreadableInput(
+                f"unpacks to more than the limit of {EXPANSION} times its size. "
+                "If you trust it, unpack it first"
+            )
+        if self._members < 0:
+            raise too_many_members()
+
+
+def too_many_members() -> UnreadableInput:
+    return UnreadableInput(f"holds more than the limit of {MEMBERS} members. Unpack it first")

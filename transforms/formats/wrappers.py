@@ -1,4 +1,4 @@
-"""Formats that wrap another: a text encoding, or a compression."""
+"""A text encoding around another format."""
 
 import codecs
 from collections.abc import Iterator
@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from ...schemas.errors import UnreadableInput
 from .base import Editor, Format, Piece, Record, Stream
 from .blocks import BLOCK_BYTES
-from .streams import stream_of
+from .streams import budget_of, stream_of
 
 
 @dataclass(frozen=True)
@@ -37,7 +37,7 @@ class Transcoded(Format):
 
 
 def as_utf8(stream: Stream, encoding: str) -> Stream:
-    return stream_of(_utf8_chunks(stream, encoding))
+    return stream_of(_utf8_chunks(stream, encoding), budget_of(stream))
 
 
 def _utf8_chunks(stream: Stream, encoding: str) -> Iterator[bytes]:
