@@ -62,6 +62,7 @@ def test_types_without_identifiers_stay():
             "when": pa.array([1, None], pa.timestamp("ns", "UTC")),
             "day": [datetime.date(2031, 4, 5), None],
             "price": [Decimal("1.50"), None],
+            "small": pa.array([3, None], pa.decimal32(4, 1)),
             "ratio": [0.1, float("inf")],
             "ok": [True, None],
             "raw": [b"text", None],
@@ -119,7 +120,7 @@ def test_bad_input_is_refused():
 
 def test_a_repeated_string_is_measured_before_it_is_expanded():
     column = pa.DictionaryArray.from_arrays([0] * 60_000, ["x" * 200_000])
-    assert "expands" in rejection(written({"a": column}, store_schema=False), "a")
+    assert "times its size" in rejection(written({"a": column}, store_schema=False), "a")
 
 
 def test_text_that_starts_like_parquet():

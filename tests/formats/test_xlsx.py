@@ -13,9 +13,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from PIL import Image
 from scanveil.schemas.settings import Settings
-from scanveil.schemas.spans import Edit, apply_edits
 from scanveil.transforms.formats import office
-from scanveil.transforms.formats.ooxml.runs import spread
 from support import shapes, token
 
 Image.new("L", (1, 1)).save(_png := io.BytesIO(), "png")
@@ -74,7 +72,7 @@ def values(data):
 def crowded(book, sheet):
     """An address in every place that a writer can put one."""
     bold = book.add_format({"bold": True})
-    other = book.add_worksheet(f"From {IP} to 10.20.30.42")
+    other = book.add_worksheet(f"LAN_{IP} to 10.20.30.42")
     other.write("A1", 7)
     other.hide()
     reference = f"'{other.name}'!$A$1"
@@ -237,7 +235,7 @@ def test_bad_input_is_refused(data, cause):
 
 def test_limits():
     with constants({"limits.EXPANSION_FREE_BYTES": 0, "limits.EXPANSION": 2}):
-        assert "expands" in rejection(CROWDED, "a.xlsx")
+        assert "times its size" in rejection(CROWDED, "a.xlsx")
     wide = changed_sheet(lambda xml: xml.replace(b"</row>", b"<c/>" * 50_000 + b"</row>"))
     with constants({"limits.RECORD_BYTES": 100_000}):
         assert "over the limit" in rejection(wide, "a.xlsx")
@@ -267,11 +265,3 @@ def test_a_planted_address_never_survives(rows):
     out = veil(data, "a.xlsx").data
     assert holding(out, IP) == []
     assert shapes(str(values(out))) == str(values(data)).replace(IP, "<IP_ADDRESS>")
-
-
-@quick
-@given(st.lists(st.text("ab", max_size=3), min_size=1), st.integers(0, 5), st.integers(1, 5))
-def test_edits_spread_over_runs(pieces, start, length):
-    text = "".join(pieces)
-    edits = [Edit(start, start + length, "X")] if start + length <= len(text) else []
-    assert "".join(spread(pieces, edits)) == apply_edits(text, edits)

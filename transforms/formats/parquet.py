@@ -17,6 +17,7 @@ from .charset import decode, readable
 from .parquet_columns import Columns, children
 from .parquet_metadata import file_metadata
 from .sink import Sink
+from .streams import budget_of
 from .tabular import unique_names
 
 _BATCH_ROWS = 1 << 16
@@ -95,7 +96,7 @@ def _reading(place: str) -> Iterator[None]:
 class _Reader:
     def __init__(self, stream: Stream) -> None:
         self._stream = stream
-        self._allowance = limits.EXPANSION_FREE_BYTES + limits.EXPANSION * stream.seek(0, 2)
+        self._budget = budget_of(stream)
         self._batch_rows: list[int] | None = None
         with _reading("footer"):
             self._file = self._open()
@@ -106,7 +107,7 @@ class _Reader:
             chunks = [g.column(n) for g in self._groups for n in range(g.num_columns)]
             codec = chunks[0].compression if chunks else ""
             self.codec = codec if codec in _CODECS else "NONE"
-            self._check(sum(max(c.total_uncompressed_size, c.num_values) for c in chunks), "footer")
+            self._budget.check(sum(max(c.total_uncompressed_size, c.num_values) for c in chunks))
 
     def _open(self, **options: Any) -> Any:
         return pq.ParquetFile(
@@ -116,11 +117,6 @@ class _Reader:
             page_checksum_verification=True,
             **options,
         )
-
-    def _check(self, size: int, place: str) -> None:
-        if size > self._allowance:
-            problem = f"expands to more than the limit of {limits.EXPANSION} times its size"
-            raise UnreadableInput(problem, place)
 
     def batches(self) -> Iterator[Any]:
         if self._batch_rows is None:
@@ -154,7 +150,7 @@ class _Reader:
             for batch in self._read(file, number, rows):
                 size = sum(map(_expanded_size, batch.columns))
                 total += size
-                self._check(total, f"row group {number + 1}")
+                self._budget.check(total)
                 fitting = min(fitting, max(_BATCH_BYTES * batch.num_rows // max(size, 1), 1))
             yield fitting if fitting < min(rows, group.num_rows) else rows
 

@@ -65,6 +65,8 @@ def _distinct(array: Any) -> tuple[Any, Any]:
         if array.type == pa.uuid():
             array = pa.array([value and str(value) for value in array.to_pylist()], pa.string())
         wider = pa.float32() if pa.types.is_float16(array.type) else _VIEWS.get(array.type)
+        if pa.types.is_decimal32(array.type) or pa.types.is_decimal64(array.type):
+            wider = pa.decimal128(array.type.precision, array.type.scale)
         array = (array.cast(wider) if wider else array).dictionary_encode()
     indices = array.indices.cast(pa.int64()).fill_null(len(array.dictionary))
     return array.dictionary, indices.to_numpy()

@@ -4,7 +4,7 @@ import re
 
 from ....schemas.spans import apply_edits
 from .names import Names
-from .runs import Find, spread
+from .runs import Find, edited_pieces
 
 _STRING = r'"(?:[^"]|"")*+"'
 _WORD = r"[\w.\\?]++"
@@ -61,7 +61,7 @@ def _strings(source: str, names: Names, find: Find) -> str:
             return source
         pieces = [sheet[1] + "'" + new.replace("'", "''") + "'!" + sheet[3]]
     elif edits := find(text):
-        pieces = spread(pieces, edits)
+        pieces = edited_pieces(pieces, edits)
     else:
         return source
     starts = ((p, at) for p in pieces for at in range(0, len(p) or 1, _LONGEST_STRING))
@@ -88,7 +88,7 @@ def edit_page_header(source: str, find: Find) -> str:
         part if n % 2 == 0 else "&" if part == "&&" else "" if _STYLE_CODE.match(part) else "\n"
         for n, part in enumerate(parts)
     ]
-    edited = spread(pieces, find("".join(pieces)))
+    edited = edited_pieces(pieces, find("".join(pieces)))
     for n, part in enumerate(parts):
         if n % 2 and part.startswith('&"'):
             parts[n] = apply_edits(part, find(part))

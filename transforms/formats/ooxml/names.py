@@ -8,14 +8,19 @@ from ..base import Editor
 
 _LONGEST_SHEET_NAME = 31
 _SLUG_END = re.compile(r"(?<=[A-Z]_[0-9a-f]{8})[0-9a-f]+")
+_RUN_TOGETHER = re.compile(r"[\w\]]\[|]\w")
 
 
 def fitted(name: str) -> str:
     """A legal name for a sheet. A token that is cut to eight digits can still be revealed."""
-    name = re.sub(r"[\[\]:*?/\\\x00-\x1f]|^'|'$", "_", name)
+    name = re.sub(r"[:*?/\\\x00-\x1f]|^'|'$", "_", _unbracketed(name))
     if len(name) > _LONGEST_SHEET_NAME:
         name = _SLUG_END.sub("", name)[:_LONGEST_SHEET_NAME].rstrip("' ")
     return name or "_"
+
+
+def _unbracketed(name: str) -> str:
+    return name.replace("[", "").replace("]", "")
 
 
 def numbered(name: str, number: int) -> str:
@@ -32,14 +37,14 @@ class Names:
         self._defined: dict[str, str] = {}
         self._headers: dict[str, str] = {}
         self.full_names: dict[int, str] = {}
-        """By the sheet's index, where its new name had to be cut."""
+        """By the sheet's index, where the legal name does not show its tokens clearly."""
         wanted = {name: self._title(full) for name, full in sheets.items()}
         taken = {name.lower() for name, new in wanted.items() if new == name}
         for index, (name, full) in enumerate(wanted.items()):
             new = name if full == name else fitted(full)
             if full != name and new.lower() in taken:
                 new = numbered(new, index + 1)
-            if new != full:
+            if new != _unbracketed(full) or _RUN_TOGETHER.search(full):
                 self.full_names[index] = full
             taken.add(new.lower())
             self._sheets[name.lower()] = new
@@ -53,10 +58,9 @@ class Names:
 
     def _title(self, name: str) -> str:
         """A sheet is often named after a person or a customer, which takes the model to see."""
-        if (new := self.bare(name)) != name:
-            return new
-        edits = self._editor.edit(self._editor.field(("#sheet",), {}), name)
-        return apply_edits(name, (edit._replace(text=edit.text.strip("[]")) for edit in edits))
+        editor = self._editor
+        edits = editor.edit_name(name) or editor.edit(editor.field(("#sheet",), {}), name)
+        return apply_edits(name, edits)
 
     def has_sheet(self, name: str) -> bool:
         return name.lower() in self._own_sheets

@@ -10,8 +10,8 @@ from typing import NamedTuple
 from urllib.parse import unquote
 
 from ....schemas.errors import UnreadableInput
-from .. import limits
 from ..base import Stream
+from ..streams import budget_of
 from .markup import Element, Reader, local
 
 CONTENT_TYPES = "[Content_Types].xml"
@@ -60,7 +60,6 @@ class Relationship(NamedTuple):
 
 class Package:
     def __init__(self, stream: Stream) -> None:
-        allowance = limits.EXPANSION_FREE_BYTES + limits.EXPANSION * stream.seek(0, 2)
         try:
             self._archive = zipfile.ZipFile(stream)
         except ZIP_ERRORS:
@@ -77,10 +76,7 @@ class Package:
         # bounds what is really read. Office knows no other method.
         if any(e.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED) for e in entries):
             raise UnreadableInput("compressed in a way that Office files do not use")
-        if sum(entry.file_size for entry in entries) > allowance:
-            raise UnreadableInput(
-                f"expands to more than the limit of {limits.EXPANSION} times its size"
-            )
+        budget_of(stream).check(sum(entry.file_size for entry in entries))
 
     def place(self, part: str) -> str:
         """A part's name, fit for a message."""

@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Sequence
 
 from ....schemas.spans import Edit, apply_edits
+from ..runs import spread
 from .markup import Element, local
 
 Find = Callable[[str], Sequence[Edit]]
@@ -25,23 +26,10 @@ def escaped(text: str) -> str:
     return _TO_ESCAPE.sub(lambda match: f"_x{ord(match[0]):04X}_", text)
 
 
-def spread(pieces: Sequence[str], edits: Sequence[Edit]) -> list[str]:
+def edited_pieces(pieces: Sequence[str], edits: Sequence[Edit]) -> list[str]:
     """Applies edits of the joined text. A replacement goes into the piece where it starts."""
-    edited = []
-    start = first = 0
-    for piece in pieces:
-        end = start + len(piece)
-        while first < len(edits) and edits[first].end <= start:
-            first += 1
-        own = []
-        for index in range(first, len(edits)):
-            if (edit := edits[index]).start >= end:
-                break
-            text = edit.text if edit.start >= start and piece else ""
-            own.append(Edit(max(edit.start - start, 0), min(edit.end, end) - start, text))
-        edited.append(apply_edits(piece, own))
-        start = end
-    return edited
+    by_piece = spread(edits, pieces)
+    return [apply_edits(piece, by_piece.get(n, ())) for n, piece in enumerate(pieces)]
 
 
 def runs_of(holder: Element) -> list[Element]:
@@ -63,7 +51,7 @@ def edit_runs(holder: Element, find: Find) -> bool:
     pieces = list(map(_piece, runs))
     if not (edits := find("".join(pieces))):
         return False
-    for run, old, new in zip(runs, pieces, spread(pieces, edits), strict=True):
+    for run, old, new in zip(runs, pieces, edited_pieces(pieces, edits), strict=True):
         if new != old and local(run) == "t":
             run.text = escaped(new)
             if new != new.strip() and "drawingml" not in run.tag:
