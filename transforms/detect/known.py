@@ -3,13 +3,16 @@
 import re
 from collections.abc import Iterable, Iterator
 from enum import IntEnum, auto
+from functools import cached_property
 
 from ...schemas.entities import entity_type
 from ...schemas.spans import Evidence, Span
 from .names import PUBLIC, Name
 from .phrases import Phrases, fold
+from .slips import Spellings, is_misreading, oddness, skeleton
 from .vocabulary import all_generic, is_common, is_generic, is_plain
 
+_BLURRED = "?"
 _PROPER_NOUNS = ("PERSON", "ORGANIZATION", "LOCATION")
 # If a name has several types, the first of these gives its token.
 _PRECEDENCE = ("HOSTNAME", "EMAIL_ADDRESS", "PERSON", "USERNAME", "ORGANIZATION")
@@ -37,21 +40,53 @@ class Reach(IntEnum):
     """Not inside a longer compound or a path: for names made of ordinary words, as `vpn-old`."""
     AFTER_CUE = auto()
     """Only after a word such as `host` or `user`."""
+    MISREAD = auto()
+    """In any case, but on a page or picture it is taken for the name that it resembles."""
 
 
 Settled = list[tuple[Name, Reach]]
 
 
+def as_blurred(name: Name) -> Name:
+    """Marks a name that was read from a page or picture, for `settle`."""
+    return name._replace(type=name.type + _BLURRED)
+
+
 def settle(names: Iterable[Name], languages: tuple[str, ...]) -> Settled:
     """The names worth looking for, one entry each, in an order that depends only on the set."""
-    distinct = set(names)
+    given = set(names)
+    distinct = {name._replace(type=name.type.removesuffix(_BLURRED)) for name in given}
     public = {name.text for name in distinct if name.type == PUBLIC}
     chosen: dict[tuple[str, Reach], tuple[Name, Reach]] = {}
     for name in sorted((name for name in distinct if name.type != PUBLIC), key=_precedence):
         if reach := _reach(name, public, languages):
             key = name.text if reach == Reach.SAME_CASE else fold(name.text)
             chosen.setdefault((key + name.type * (reach == Reach.AFTER_CUE), reach), (name, reach))
-    return list(chosen.values())
+    settled = list(chosen.values())
+    if distinct == given:
+        return settled
+    clean = {fold(name.text) for name in given & distinct}
+    misread = _misread([name.text for name, reach in settled if reach == Reach.ANY_CASE], clean)
+    return [
+        (name, Reach.MISREAD if reach == Reach.ANY_CASE and name.text in misread else reach)
+        for name, reach in settled
+    ]
+
+
+def _misread(spellings: list[str], clean: set[str]) -> set[str]:
+    """Those seen only on pages that are slips of a clean spelling, or of a more likely one."""
+    groups: dict[str, list[str]] = {}
+    for text in spellings:
+        groups.setdefault(skeleton(text), []).append(text)
+    misread = set()
+    for group in (group for group in groups.values() if len(group) > 1):
+        kept: list[str] = []
+        for text in sorted(group, key=lambda text: (fold(text) not in clean, oddness(text), text)):
+            if fold(text) not in clean and any(is_misreading(text, other) for other in kept):
+                misread.add(text)
+            else:
+                kept.append(text)
+    return misread
 
 
 def _precedence(name: Name) -> tuple[bool, int, str, str]:
@@ -92,7 +127,14 @@ def _reach(name: Name, public: set[str], languages: tuple[str, ...]) -> Reach | 
 
 class KnownNames:
     def __init__(self, settled: Iterable[tuple[Name, Reach]]) -> None:
-        self._phrases = Phrases((entry[0].text, entry) for entry in settled)
+        self._settled = list(settled)
+        self._phrases = Phrases((entry[0].text, entry) for entry in self._settled)
+
+    @cached_property
+    def spellings(self) -> Spellings:
+        """Built when the first page or picture needs it. Names that need a cue are too ordinary."""
+        left_out = (Reach.MISREAD, Reach.AFTER_CUE, Reach.CAPITALIZED)
+        return Spellings(name.text for name, reach in self._settled if reach not in left_out)
 
     def find(self, text: str) -> Iterator[Span]:
         for start, end, (name, reach) in self._phrases.find(text):
@@ -113,6 +155,8 @@ class KnownNames:
 
 
 def _reaches(name: Name, reach: Reach, text: str, start: int, end: int) -> bool:
+    if reach == Reach.MISREAD:
+        return True
     if reach == Reach.SAME_CASE:
         return text[start:end].split() == name.text.split()
     if reach == Reach.CAPITALIZED:

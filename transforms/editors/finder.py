@@ -5,8 +5,11 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from ...schemas.spans import Evidence, Span
+from ..detect import slips
 from ..detect.disguises import Blob, blobs
+from ..detect.known import KnownNames
 from ..detect.labels import find_by_label
+from ..detect.resolve import resolve
 from ..detect.scanner import Scanner
 from ..formats.charset import readable
 from .fields import Handling
@@ -47,7 +50,8 @@ def find(scanner: Scanner, handling: Handling, text: str) -> Findings:
                 and (spans := _forced(scanner, (kind,), text))
             ):
                 return Findings(text, spans)
-    return _searched(scanner, text, handling.label, _ENCODING_DEPTH)
+    mended = _through_slips(scanner, text) if handling.blurred else []
+    return _searched(scanner, text, handling.label, _ENCODING_DEPTH, mended)
 
 
 def _forced(scanner: Scanner, types: tuple[str, ...], text: str) -> list[Span]:
@@ -65,8 +69,44 @@ def _forced(scanner: Scanner, types: tuple[str, ...], text: str) -> list[Span]:
     return [Span(start, start + len(value), kind, "policy", Evidence.CONTEXT)]
 
 
-def _searched(scanner: Scanner, text: str, label: str | None, depth: int) -> Findings:
+def _through_slips(scanner: Scanner, text: str) -> list[Span]:
+    """What the text holds once its wraps and misreadings are undone, with the clean spellings."""
+    views = [slips.unwrapped(text)]
+    views.append(slips.reshaped(views[-1].text))
+    for detector in scanner._literal:
+        if isinstance(detector, KnownNames):
+            views.append(detector.spellings.corrected(views[-1].text))
+    clean = views[-1].text
+    mangled = scanner.settle(clean, slips.mangled_addresses(clean))
+    spans = []
+    for span in _preferring(scanner.scan(clean), mangled):
+        start, end = span.start, span.end
+        for view in reversed(views):
+            start, end = view.to_raw(start, end)
+        value = span.value_in(clean)
+        spans.append(
+            span._replace(start=start, end=end, value=None if value == text[start:end] else value)
+        )
+    return resolve(spans)
+
+
+def _preferring(first: Sequence[Span], others: Sequence[Span]) -> list[Span]:
+    """Both lists in one. Of `others`, only what reaches beyond the first counts."""
+    starts = [span.start for span in first]
+
+    def is_covered(span: Span) -> bool:
+        at = bisect_right(starts, span.start)
+        return at > 0 and first[at - 1].end >= span.end
+
+    return resolve([*first, *(span for span in others if not is_covered(span))])
+
+
+def _searched(
+    scanner: Scanner, text: str, label: str | None, depth: int, mended: Sequence[Span] = ()
+) -> Findings:
     spans = scanner.scan(text, label)
+    if mended:
+        spans = _preferring(mended, spans)
     encoded: list[tuple[Blob, Findings]] = []
     starts = [span.start for span in spans]
     inside: set[Span] = set()
