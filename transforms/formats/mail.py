@@ -17,6 +17,7 @@ from .mail_syntax import HEADER
 from .mail_walk import Walk
 from .mail_words import HeaderText
 from .streams import budget_of
+from .wrappers import CarriageReturns
 
 # A body's line may start with "From " too, where the writer did not quote it.
 _SEPARATOR = re.compile(rb"(?m)^From [^\n]{0,998}\n(?=>?From |[!-9;-~]+:)")
@@ -38,6 +39,9 @@ _COLUMNS = ("from", "to", "cc", "subject", "date", "message-id")
 
 
 def recognize(start: bytes, suffix: str) -> Format | None:
+    if b"\r" in start and b"\n" not in start:
+        inner = recognize(start.replace(b"\r", b"\n"), suffix)
+        return inner and CarriageReturns(inner)
     named = suffix in (".eml", ".mbox", ".mbx")
     envelope = (_SEPARATOR if named else _ENVELOPE).match(start)
     at, headers = envelope.end() if envelope else 0, {}

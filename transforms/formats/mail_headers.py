@@ -19,7 +19,7 @@ _ADDRESSES = re.compile(
 )
 _MAILBOX_PART = re.compile(
     rf"""<(?P<angled>[^<>]*+)> | \((?P<comment>[^()]*+)\)
-       | (?P<phrase>(?:{WORD}|"(?:[^"\\]|\\.)*+"|[^<>(),;"])++)""",
+       | (?P<phrase>(?:{WORD}|"(?:[^"\\]|\\.)*+"?|[^<>(),;"])++)""",
     re.VERBOSE | re.DOTALL,
 )
 _BESIDE_NAME = re.compile(r"""(["()\[\]|<>/]|\\.|\s(?:-|via)\s|:\s|^\s*'|'\s*$)""")

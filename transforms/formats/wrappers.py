@@ -1,4 +1,4 @@
-"""A text encoding around another format."""
+"""Formats that wrap another: a text encoding, or a kind of line end."""
 
 import codecs
 from collections.abc import Iterator
@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from ...schemas.errors import UnreadableInput
 from .base import Editor, Format, Piece, Record, Stream
 from .blocks import BLOCK_BYTES
-from .streams import budget_of, stream_of
+from .streams import budget_of, chunks_of, stream_of
 
 
 @dataclass(frozen=True)
@@ -34,6 +34,32 @@ class Transcoded(Format):
 
     def records(self, stream: Stream) -> Iterator[Record]:
         return self.inner.records(as_utf8(stream, self.encoding))
+
+
+@dataclass(frozen=True)
+class CarriageReturns(Format):
+    """Lines that end in CR alone, for a format that knows only LF and CRLF."""
+
+    inner: Format
+
+    @property
+    def name(self) -> str:
+        return self.inner.name
+
+    def sample(self, stream: Stream, editor: Editor) -> None:
+        self.inner.sample(_with_line_feeds(stream), editor)
+
+    def edit(self, stream: Stream, piece: Piece, editor: Editor) -> Iterator[bytes]:
+        for chunk in self.inner.edit(_with_line_feeds(stream), piece, editor):
+            yield chunk.replace(b"\n", b"\r")
+
+    def records(self, stream: Stream) -> Iterator[Record]:
+        return self.inner.records(_with_line_feeds(stream))
+
+
+def _with_line_feeds(stream: Stream) -> Stream:
+    chunks = (chunk.replace(b"\r", b"\n") for chunk in chunks_of(stream))
+    return stream_of(chunks, budget_of(stream))
 
 
 def as_utf8(stream: Stream, encoding: str) -> Stream:
