@@ -15,6 +15,7 @@ from .reading_order import as_text
 
 # Tesseract wants letters twice as high as a screen shows them.
 _SCREEN_DPI = 150
+_USUAL_DPI = 300
 _SCREEN_PIXELS = 2_500_000
 
 # Pillow's own bound lies below ours, which is checked for every frame.
@@ -47,8 +48,8 @@ class Picture(Paged):
             picture.seek(number)
             if picture.width * picture.height > limits.PIXELS:
                 raise _too_large(place)
-            grey = _legible(picture)
-        text = as_text(ocr.read(grey, self.languages).fragments)
+            grey, dpi = _legible(picture)
+        text = as_text(ocr.read(grey, self.languages, dpi).fragments)
         return Page(text, notes=() if text else ("no text was found in the picture",))
 
 
@@ -72,15 +73,16 @@ def _too_large(place: str) -> UnreadableInput:
     )
 
 
-def _legible(picture: Image.Image) -> Image.Image:
-    """Upright, grey, and of a size that Tesseract reads well."""
+def _legible(picture: Image.Image) -> tuple[Image.Image, float]:
+    """Upright, grey, and of a size that Tesseract reads well, with its resolution."""
     dpi = picture.info.get("dpi", (0, 0))[0]
     ImageOps.exif_transpose(picture, in_place=True)
     grey = _grey(picture)
     small = not dpi >= _SCREEN_DPI and grey.width * grey.height <= _SCREEN_PIXELS
     scale = min(2 if small else 1, ocr.LONGEST_SIDE / max(grey.size))
     size = (max(int(grey.width * scale), 1), max(int(grey.height * scale), 1))
-    return grey if scale == 1 else grey.resize(size, Image.Resampling.LANCZOS)
+    resized = grey if scale == 1 else grey.resize(size, Image.Resampling.LANCZOS)
+    return resized, float(dpi) if dpi >= _SCREEN_DPI else _USUAL_DPI
 
 
 def _grey(picture: Image.Image) -> Image.Image:

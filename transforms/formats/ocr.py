@@ -44,20 +44,21 @@ class Reading(NamedTuple):
     turned: bool = False
 
 
-def read(picture: Image.Image, languages: tuple[str, ...]) -> Reading:
+def read(picture: Image.Image, languages: tuple[str, ...], dpi: float) -> Reading:
     """The lines in a grey picture, whichever way up it is."""
-    models = _models(languages)
+    # Left to guess the resolution, Tesseract erases aligned letters as a table's rules.
+    options = ["-l", _models(languages), "--dpi", str(min(max(round(dpi), 70), 2400))]
     darkest, lightest = picture.getextrema()
     if darkest == lightest:
         return Reading([])
     # Layout analysis takes a short line on its own for noise.
-    words = _words(picture, models, _FIND_LAYOUT) or _words(picture, models, _ONE_BLOCK)
+    words = _words(picture, options, _FIND_LAYOUT) or _words(picture, options, _ONE_BLOCK)
     best = picture
     for angle in (180, 270, 90):
         if not words or _legibility(words) >= _LEGIBLE:
             break
         turned = picture.rotate(angle, expand=True)
-        other = _words(turned, models, _FIND_LAYOUT) or _words(turned, models, _ONE_BLOCK)
+        other = _words(turned, options, _FIND_LAYOUT) or _words(turned, options, _ONE_BLOCK)
         if other and _legibility(other) >= _LEGIBLE:
             words, best = other, turned
     lines = ([word.box for word in line] for _, line in groupby(words, lambda word: word.line))
@@ -96,11 +97,11 @@ def _models(languages: tuple[str, ...]) -> str:
     )
 
 
-def _words(picture: Image.Image, models: str, layout: str) -> list[Word]:
+def _words(picture: Image.Image, options: list[str], layout: str) -> list[Word]:
     # Through pipes: pytesseract uses named files, which a kill would leave behind.
     data = io.BytesIO()
     picture.save(data, "PPM")
-    options = ["-l", models, "--psm", layout, "-c", "tessedit_create_tsv=1"]
+    options = [*options, "--psm", layout, "-c", "tessedit_create_tsv=1"]
     try:
         table = subprocess.run(
             [_installed()[0], "stdin", "stdout", *options],

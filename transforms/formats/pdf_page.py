@@ -94,7 +94,7 @@ def finish(page: Extracted, languages: tuple[str, ...]) -> Page:
     apart: list[Fragment] = []
     if page.rendering:
         picture, x, y, scale = page.rendering
-        reading = ocr.read(picture, languages)
+        reading = ocr.read(picture, languages, scale * 72)
         (apart if reading.turned else lines[_ACROSS]).extend(
             Fragment(x + left / scale, y + top / scale, x + right / scale, y + bottom / scale, text)
             for left, top, right, bottom, text in reading.fragments
