@@ -25,6 +25,7 @@ def values(text, *names):
         "filrnora10.zeImira_labnet",
         "filmora10.zelmira labnet",
         "filmora10.zelmiralabnet",
+        "filmora1l0O.zelmira_labnet",
         "filmora10,zelmira__labnet",
         "filmora10. zel mira_labnet",
         "\ufb01lmora10.zelmira_labnet",

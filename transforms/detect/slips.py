@@ -42,15 +42,18 @@ _MANGLED_ADDRESS = re.compile(
 )
 
 _LOOK_ALIKE = str.maketrans("li|o", "1110")
-_LOOSE = re.compile(r"[\s_.,\-–—]+|rn")
+_LOOSE = re.compile(r"([01])(?:[\s_.,\-–—]*+\1)++|[\s_.,\-–—]+|rn")
 _SIGNS = {
     ".": r"\s?[.,]\s?",
     "_": r"(?:\s?[_.-]{0,2}\s?)",
     "-": r"\s?[-–—]{1,2}\s?",
     " ": r"[\s_]{0,3}",
     "m": "(?:m|rn)",
-    **dict.fromkeys("1li|", "[1li|]"),
-    **dict.fromkeys("0o", "[0o]"),
+    **dict.fromkeys("li|", "[1li|]"),
+    "o": "[0o]",
+    # Torn between a digit and a letter, Tesseract may write both.
+    "1": "(?:[1li|]|1[li]|[li]1)",
+    "0": "(?:[0o]|0o|o0)",
 }
 
 
@@ -88,7 +91,9 @@ def mangled_addresses(text: str) -> Iterator[Span]:
 
 
 def _skeleton(folded: str) -> Decoded:
-    return Decoded(folded.translate(_LOOK_ALIKE), _LOOSE, lambda m: "m" if m[0] == "rn" else "")
+    return Decoded(
+        folded.translate(_LOOK_ALIKE), _LOOSE, lambda m: "m" if m[0] == "rn" else m[1] or ""
+    )
 
 
 def skeleton(name: str) -> str:
