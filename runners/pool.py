@@ -18,6 +18,7 @@ from itertools import count
 from typing import Any
 
 from ..schemas.errors import RunFailed
+from .memory import collect_rarely
 
 _pools: dict[int, ProcessPoolExecutor] = {}
 _numbers = count()
@@ -56,6 +57,7 @@ def _execute(number: int, function: Callable[..., Any], *arguments: Any) -> Any:
 def _start_worker(preload: Sequence[str]) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=_end_with_parent, daemon=True).start()
+    collect_rarely()
     for module in preload:
         import_module(module)
 

@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import pairwise
 from pathlib import PurePosixPath
 
 from ..schemas.spans import Edit, apply_edits
@@ -19,10 +20,17 @@ _LONGEST_BYTES = 230
 def edited_name(name: str, edit: Callable[[str], Sequence[Edit]]) -> str:
     """A relative path with the identifiers in each of its parts replaced."""
     parts = []
-    for part in name.split("/"):
+    for parent, part in pairwise(["", *name.split("/")]):
         extensions = _EXTENSIONS.search(part)
         stem = part[: extensions.start()] if extensions else part
-        new = apply_edits(stem, edit(stem)).replace("/", "_")
+        # A folder under `home` is named for its user, which the rules know by the path.
+        home = "/home/" if parent.lower() in ("home", "users") else ""
+        edits = (
+            Edit(s - len(home), e - len(home), text)
+            for s, e, text in edit(home + stem)
+            if s >= len(home)
+        )
+        new = apply_edits(stem, edits).replace("/", "_")
         while len(os.fsencode(new + part[len(stem) :])) > _LONGEST_BYTES and new:
             new = re.sub(r"[A-Z_]+_[0-9a-f]+\Z|.\Z", "", new, count=1, flags=re.DOTALL)
         parts.append(new + part[len(stem) :])

@@ -6,6 +6,7 @@ import sys
 
 import typer
 
+from ...runners.memory import collect_rarely
 from . import checks, jobs, vault
 
 app = typer.Typer(
@@ -38,6 +39,7 @@ def _options(
 
 
 def main() -> None:
+    collect_rarely()
     logging.getLogger("scanveil").addHandler(logging.StreamHandler())
     try:
         app(prog_name="scanveil")

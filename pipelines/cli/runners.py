@@ -12,6 +12,7 @@ from ..run import StartRunner
 
 # Below this, starting processes costs more than they save.
 _SMALL_JOB_BYTES = 1 << 19
+_PAGED = (".pdf", ".tif", ".tiff")
 # Each worker holds its own copy of the model.
 _MOST_DEFAULT_WORKERS = 8
 
@@ -21,7 +22,8 @@ def local(settings: Settings, workers: int | None) -> StartRunner:
         choose_device("cuda")
 
     def start(sources: Sequence[Source]) -> AbstractContextManager[Runner]:
-        small = sum(source.size for source in sources) < _SMALL_JOB_BYTES
+        paged = any(source.name.lower().endswith(_PAGED) for source in sources)
+        small = sum(source.size for source in sources) < _SMALL_JOB_BYTES and not paged
         usual = 1 if small else min(available_cores(), _MOST_DEFAULT_WORKERS)
         return local_runner(workers or usual, preload=[steps.__name__])
 

@@ -59,8 +59,7 @@ def test_a_message_without_identifiers_comes_back_equal(text, way):
 @settings(max_examples=25)
 @given(planted, ways)
 def test_a_planted_identifier_never_survives(text, way):
-    # After a word and "<", dotted numbers are read as a version.
-    data = composed(text.replace("<", "<,"), *way)
+    data = composed(text, *way)
     out = veil(data, "a.eml").data
     before, after = contents(data), contents(out)
     assert IP not in str(after)

@@ -14,11 +14,12 @@ from ..offsets import Decoded
 # OpenVAS breaks lines at exactly 80 characters. That is certain enough to undo first.
 _HARD_WRAP = re.compile(r"!(?<=^[^\n]{80}!)\r?\n", re.MULTILINE)
 _DISGUISE = re.compile(
-    r"""(?P<percent>(?:%(?:25)?[0-9A-Fa-f]{2})++)
+    r"""(?=[%&\\ \[({hHf!=\r\n+]|[^\x00-\x7f])(?![ ][^\[({]|[hf][^xX*])(?:
+        (?P<percent>(?:%(?:25)?[0-9A-Fa-f]{2})++)
       | (?P<entity>&(?:amp;)?(?:\#\d{1,7}|\#[xX][0-9A-Fa-f]{1,6}|[A-Za-z]{2,8});)
       | (?P<parameter>&(?=[\w.-]{1,40}=))
       | (?P<bytes>(?:\\{1,4}x[0-9A-Fa-f]{2})++)
-      | \\{1,4}(?:u(?P<code>[0-9A-Fa-f]{4})|(?P<escaped>[nrt/"'.@]))
+      | \\{1,4}(?:u(?P<code>[0-9A-Fa-f]{4})|(?P<escaped>[nrt/"'.@_-]))
       | (?P<dot>[ ]?[\[({](?:\.|(?i:dot|ponto))[\])}][ ]?)
       | (?P<at>[ ]?[\[({](?:@|(?i:at|arroba))[\])}][ ]?)
       | \[(?P<bracketed>:|://|/)\]
@@ -28,12 +29,15 @@ _DISGUISE = re.compile(
       | (?P<quoted>(?<=\w)=(?:40|2E|20)(?=[A-Za-z]) | =3D | =[C-E][0-9A-F](?:=[89AB][0-9A-F]){1,2}+)
       | (?P<plus>(?<=[\w),])\+(?=[A-Z(]|%C|d[aeo]s?\+))
       | (?P<invisible>[\u00ad\u200b-\u200d\u2060\ufeff]++)
-      | (?P<wide>[\u00a0\u2010\u2011\u3002\ufb00-\ufb06\uff01-\uff5e])""",
+      | (?P<wide>[\u00a0\u2010\u2011\u3002\ufb00-\ufb06\uff01-\uff5e]) )""",
     re.VERBOSE,
 )
-_MAY_BE_DISGUISED = re.compile(
-    r"[%&\\]|[\[({][.@:/adpADP]|[!=]\r?\n|(?:xx|XX|\*\*|fx)[pP]|=(?:40|2E|20|3D|[C-E].=)|\+[A-Z]|[^\x00-\x7f]"
+_ASCII_SIGNS = re.compile(
+    r"[%&\\\[({!=+x*X](?:(?<=[%&\\])|(?<=[\[({])[.@:/adpADP]|(?<=[!=])\r?\n|(?<=[xX*])[pP]"
+    r"|(?<==)(?:40|2E|20|3D|[C-E].=)|(?<=\+)[A-Z])"
 )
+# Base64 of text changes its case within a word.
+_CASE_CHANGE = re.compile(r"[A-Z?](?:(?<=[a-z0-9].)|(?<=[A-Z].)[a-z]|(?<==\?))")
 _BASE64 = re.compile(
     r"""=\?[\w-]{1,20}\?(?:[Bb]\?(?P<word>[A-Za-z0-9+/=]*+)|[Qq]\?(?P<quoted>[^?\s]*+))\?=
       | (?<![\w+/-])(?P<run>[A-Za-z0-9+/]{60,}+(?:\r?\n[A-Za-z0-9+/]{60,}+)*+
@@ -49,9 +53,13 @@ def unwrapped(text: str) -> Decoded | None:
     return view if view and view.differs else None
 
 
+def may_be_disguised(text: str) -> bool:
+    return not text.isascii() or _ASCII_SIGNS.search(text) is not None
+
+
 def undisguised(text: str) -> Decoded | None:
     """Any of these may also be meant literally, so callers search the text itself as well."""
-    view = Decoded(text, _DISGUISE, _meaning) if _MAY_BE_DISGUISED.search(text) else None
+    view = Decoded(text, _DISGUISE, _meaning) if may_be_disguised(text) else None
     return view if view and view.differs else None
 
 
@@ -129,7 +137,7 @@ class Blob(NamedTuple):
 
 def blobs(text: str) -> Iterator[Blob]:
     """Runs of base64, and MIME encoded words, that decode to text."""
-    for match in _BASE64.finditer(text):
+    for match in _BASE64.finditer(text) if _CASE_CHANGE.search(text) else ():
         group = match.lastgroup or ""
         source = match[group]
         if group == "quoted":

@@ -392,6 +392,8 @@ _CODE_ROOTS = frozenset(
         "this",
         "threading",
         "window",
+        "div",
+        "span",
         "ctx",
         "np",
         "pd",

@@ -130,7 +130,7 @@ _PLACEHOLDER = re.compile(
       | [\W_]*{BLANK}[\W_]*""",
     re.VERBOSE,
 )
-_ITEM = re.compile(r"""[^\s,;|"'\[\]]+""")
+_ITEM = re.compile(r"""(?<!<)(?<!</)\b[^\s,;|"'\[\]*`<>]+|\*\.[\w.-]+|::[\w:.]+""")
 _HOST = re.compile(r"(?:\*\.)?(?P<name>(?=[\w.-]*[^\W\d_])\w(?:[\w.-]*\w)?)\.?\$?(?::\d{1,5})?")
 _NAME_WORD = re.compile(r"[^\W\d_][\w\u0300-\u036f'’.-]*,?")
 

@@ -2,7 +2,7 @@
 
 import re
 from bisect import bisect_left
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from itertools import pairwise
 
 from ...schemas.settings import Settings
@@ -10,9 +10,10 @@ from ...schemas.spans import Edit, Evidence, Span, apply_edits
 from ..cache import RecentCache
 from ..offsets import Decoded
 from ..passages import passage_starts
-from .disguises import undisguised, unwrapped
+from .disguises import may_be_disguised, undisguised, unwrapped
 from .domains import registered_domain
 from .labels import VERSION, find_by_label
+from .notes import Scanned, noted
 from .presidio import Presidio
 from .resolve import resolve
 from .rule import BLANK, Detector, RuleSet
@@ -28,6 +29,9 @@ _TRAILING_PORT = re.compile(
       | /(?!(?:[12]?\d|3[0-2])\b)(\d{2,5})(?![\w/]|\.\d)""",
     re.VERBOSE,
 )
+_DEFANGED = re.compile(r"[\[({][.d]|xxp|XXP|fxp|&amp;")
+_BRACKETED = re.compile(r"\[[A-Z]")
+_SLUG = re.compile(r"_[0-9a-f]{8}")
 _LETTER_OR_DIGIT = re.compile(r"[^\W_]")
 
 
@@ -40,6 +44,7 @@ class Scanner:
         self._rules = RuleSet([*PASSAGE_RULES, *paths])
         # What lies inside a URL goes with it, unless a user may have asked for the URL to stay.
         self._skips_urls = self.selection.replaces("URL")
+        self.known = known
         self._literal = list(known)
         if settings.strategy in ("presidio", "filtered", "hybrid"):
             self._second_opinion: Detector | None = Presidio(settings)
@@ -54,7 +59,8 @@ class Scanner:
             rf"\[(?:(?:{types})(?:_[0-9a-f]{{1,64}})?|[A-Z][A-Z0-9_]{{0,63}}_[0-9a-f]{{8,64}})\]"
             rf"|(?:{types})_[0-9a-f]{{8,64}}(?![0-9a-f])"
         )
-        self._cache: RecentCache[str, Sequence[Span]] = RecentCache(_CACHE_BYTES)
+        self._cache: RecentCache[str, tuple[list[Span], bool]] = RecentCache(_CACHE_BYTES)
+        self._behind: RecentCache[str, list[Span]] = RecentCache(_CACHE_BYTES // 8)
 
     def is_token(self, text: str) -> bool:
         return self._token.fullmatch(text) is not None
@@ -62,7 +68,7 @@ class Scanner:
     def blank_tokens(self, text: str) -> str:
         return (
             self._token.sub(lambda token: BLANK * len(token[0]), text)
-            if "_" in text or "[" in text
+            if ("[" in text and _BRACKETED.search(text)) or _SLUG.search(text)
             else text
         )
 
@@ -109,40 +115,64 @@ class Scanner:
         return [*spans, *_trailing_ports(blanked, spans)]
 
     def _in_text(self, text: str, label: str | None) -> list[Span]:
+        spans, disguised = noted(text, label, self._by_rules)
+        for detector in self._literal:
+            spans += detector.find(text)
+        for start, end in disguised if self._literal else ():
+            passage = text[start:end]
+            found = self._behind.get(passage)
+            if found is None:
+                found = self._behind_disguises(passage, _DISGUISE_DEPTH)
+                self._behind.put(passage, found, len(passage))
+            spans += [span.shifted(start) for span in found]
+        return spans
+
+    def _by_rules(self, text: str, label: str | None) -> Scanned:
         spans = list(_by_label(text, label)) if label else []
+        disguised = []
         if "\n" in text or "-----" in text:
             spans += self._blocks.find(text)
         for start, end in pairwise([*passage_starts(text), len(text)]):
             passage = text[start:end]
-            found = self._cache.get(passage)
-            if found is None:
-                found = self._in_passage(passage, _DISGUISE_DEPTH)
-                self._cache.put(passage, found, len(passage) + 150 * len(found))
-            spans += [span.shifted(start) for span in found] if start else found
-        for detector in self._literal:
-            spans += detector.find(text)
-        return spans
+            known = self._cache.get(passage)
+            if known is None:
+                known = self._in_passage(passage, _DISGUISE_DEPTH)
+                self._cache.put(passage, known, len(passage) + 150 * len(known[0]))
+            found, has_disguise = known
+            if found:
+                spans += [span.shifted(start) for span in found] if start else found
+            if has_disguise:
+                disguised.append((start, end))
+        return spans, disguised
 
-    def _in_passage(self, text: str, depth: int) -> list[Span]:
-        spans = self._urls.find(text)
+    def _in_passage(self, text: str, depth: int) -> tuple[list[Span], bool]:
+        """What the rules find, and whether the text has a disguise."""
+        spans = self._urls.find(text) if "/" in text else []
         rest = _blanked(text, spans) if spans and self._skips_urls else text
         spans += self._rules.find(rest)
         if self._second_opinion:
             spans += self._second_opinion.find(rest)
-        view = undisguised(text) if depth else None
+        # Inside a URL, percent signs and ampersands are its own spelling.
+        plain = rest is not text and not may_be_disguised(rest) and not _DEFANGED.search(text)
+        view = undisguised(text) if depth and not plain else None
         if view is None:
-            return spans
-        hidden = self._in_passage(view.text, depth - 1)
-        for detector in self._literal:
-            hidden += detector.find(view.text)
-        hidden = list(_to_raw(view, hidden))
+            return spans, False
+        hidden = list(_to_raw(view, self._in_passage(view.text, depth - 1)[0]))
         # In `\nhost.com`, the `n` belongs to the escape.
         taken = resolve(hidden)
         cutting = (s for s in spans if view.cuts_escape(s.start) or view.cuts_escape(s.end))
         misread = {
             s for s in cutting if any(s.start < t.end and t.start < s.end for t in _near(taken, s))
         }
-        return [*(span for span in spans if span not in misread), *hidden]
+        return [*(span for span in spans if span not in misread), *hidden], True
+
+    def _behind_disguises(self, text: str, depth: int) -> list[Span]:
+        """The listed and known names that a disguise hides."""
+        view = undisguised(text) if depth else None
+        if view is None:
+            return []
+        found = [span for detector in self._literal for span in detector.find(view.text)]
+        return list(_to_raw(view, [*found, *self._behind_disguises(view.text, depth - 1)]))
 
 
 def _near(ordered: list[Span], span: Span) -> list[Span]:

@@ -26,6 +26,7 @@ class Selection:
         self._listed = {*settings.word_list, *(p.entity_type for p in settings.custom_patterns)}
         self._off = {name for name, kind in CATALOGUE.items() if kind.kept} - treated - self._listed
         self._allowed = {fold(" ".join(value.split())) for value in settings.allow_list}
+        self.has_allow_list = bool(self._allowed)
         self._allowed_phrases = Phrases((value, None) for value in settings.allow_list)
 
     def replaces(self, kind: str, *, forced: bool = False) -> bool:
@@ -40,6 +41,8 @@ class Selection:
     def choose(self, text: str, spans: Iterable[Span]) -> list[Span]:
         """The spans to replace. Overlaps are still to be settled."""
         spans = list(spans)
+        if not (spans and (self._only or self._preserved or self._allowed)):
+            return [span for span in spans if span.type not in self._off]
         chosen = [span for span in spans if self.replaces(span.type)]
         if self._allowed:
             allowed = [

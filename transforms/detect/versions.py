@@ -41,7 +41,7 @@ _RANGE_BEFORE = re.compile(
 _ABOUT_VERSIONS = re.compile(
     r"version|vers[ãõ]|upgrad|updat(?:e|ing)\b|atualiz|prior\ to|earlier|affected|\d\.x\b|fixed"
     r"|patched"
-    r"|(?<![\d.])\d+\.\d+\.\d+(?![\d.]*\d)|[A-Za-z]\ <=?\ ",
+    r"|(?<![\d.])\d+\.\d+\.\d+(?![\d.]*\d)|(?-i:[A-Z])\w*\ <=?\ ",
     re.IGNORECASE,
 )
 _AFFECTED = re.compile(
@@ -98,7 +98,14 @@ def is_version(octets: list[int], before: str, after: str) -> bool:
             return True
     if _RANGE_BEFORE.search(before) and _ABOUT_VERSIONS.search(before):
         return (
-            octets[0] != 10 or octets[3] == 0 or "version" in before.lower() or "<" in before[-4:]
+            octets[0] != 10
+            or octets[3] == 0
+            or "version" in before.lower()
+            or (
+                "<" in before[-4:]
+                and octets[1] < 10
+                and bool(re.search(r"[A-Z]\w+ <=? \Z", before))
+            )
         )
     if named := _NAME_BEFORE.search(before):
         words = named[0].split()

@@ -4,7 +4,6 @@ A wrong name is replaced everywhere, so these questions decide how far a finding
 """
 
 import gzip
-import json
 import re
 from functools import cache, lru_cache
 from importlib.util import find_spec
@@ -75,8 +74,6 @@ ALSO_NAMES = frozenset(
 )
 # A word is common if it makes up this much of the dictionary's corpus.
 _COMMON_SHARE = 5e-6
-# The count that the dictionary gives to words which its corpus lacks.
-_UNSEEN = 50
 
 
 @cache
@@ -121,25 +118,22 @@ def all_generic(text: str) -> bool:
 
 
 @cache
-def _dictionary(language: str) -> tuple[dict[str, int], float]:
-    """pyspellchecker's word counts and their sum, without the indexes that its class builds."""
+def _dictionary(language: str) -> tuple[dict[bytes, bytes], float]:
+    """pyspellchecker's counts of three digits or more, and the least count of a common word.
+
+    Picking those from its file takes a tenth of the time that parsing all of it would.
+    """
     package = find_spec("spellchecker")
     assert package and package.origin
     packed = (Path(package.origin).parent / "resources" / f"{language}.json.gz").read_bytes()
-    counts: dict[str, int] = json.loads(gzip.decompress(packed))
-    total = sum(counts.values())
-    if language != "en":
-        least = total * _COMMON_SHARE
-        counts = {word: count for word, count in counts.items() if count >= least}
-    return counts, total
+    counts = dict(re.findall(rb'\n"([^"]++)": (\d{3,}+)', gzip.decompress(packed)))
+    return counts, sum(map(int, counts.values())) * _COMMON_SHARE
 
 
 def is_common(word: str, languages: tuple[str, ...] = ("en",)) -> bool:
     """A frequent word, which may be a name too: `mark`, `coelho`."""
     dictionaries = map(_dictionary, languages if word.isalpha() else ())
-    return any(
-        counts.get(word.lower(), 0) >= total * _COMMON_SHARE for counts, total in dictionaries
-    )
+    return any(int(counts.get(word.lower().encode(), 0)) >= least for counts, least in dictionaries)
 
 
 def is_unheard_of(word: str) -> bool:
@@ -149,7 +143,7 @@ def is_unheard_of(word: str) -> bool:
         len(word) > 40
         or is_generic(word)
         or _INFLECTED.search(word)
-        or _dictionary("en")[0].get(word, 0) > _UNSEEN
+        or word.encode() in _dictionary("en")[0]
     ):
         return False
     halves = ((word[:cut], word[cut:]) for cut in range(2, len(word) - 1))

@@ -12,7 +12,7 @@ from ...schemas.policies import public_name
 from ...schemas.policy import Policy
 from ...schemas.records import Reject, Tally
 from ...schemas.settings import Settings
-from ...schemas.spans import Edit
+from ...schemas.spans import Edit, apply_edits
 from ..formats.base import Field, Format, Member, Piece, Stream
 from ..formats.limits import FILES_IN_FILES, MIB
 from ..formats.sniff import sniff
@@ -67,6 +67,18 @@ class Pass(ABC):
         if field.kept or field.dropped or not text:
             return ()
         return self.treat(field.handling, text, count, field.path)
+
+    def edit_all(
+        self, field: Field, texts: Sequence[str], counts: Sequence[int]
+    ) -> list[str | None]:
+        assert isinstance(field, PolicyField)
+        if field.kept or field.dropped:
+            return [None] * len(texts)
+        treat, handling, path = self.treat, field.handling, field.path
+        return [
+            apply_edits(text, edits) if text and (edits := treat(handling, text, n, path)) else None
+            for text, n in zip(texts, counts, strict=True)
+        ]
 
     def edit_name(self, text: str, *, brackets: bool = True) -> Sequence[Edit]:
         handling = NAME if brackets else BARE_NAME

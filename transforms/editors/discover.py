@@ -3,17 +3,19 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from ...schemas.entities import entity_type
 from ...schemas.paths import FieldPath
 from ...schemas.policy import Policy
 from ...schemas.spans import Edit
 from ..cache import RecentCache
+from ..detect.known import as_blurred
 from ..detect.names import Name, names_from_span
 from ..detect.ner.models import Model
 from ..detect.ner.segments import segments
 from ..detect.scanner import Scanner
+from ..formats.base import Field
 from .base import Pass
-from .fields import Handling
+from .bulk import whole_type
+from .fields import Handling, PolicyField
 from .finder import find
 
 _CACHE_BYTES = 32 << 20
@@ -49,10 +51,11 @@ class Learner:
                 prose.update(
                     segments(blanked, layer.spans, names_only=self._model.finds_only_names)
                 )
+        if handling.blurred:
+            names = set(map(as_blurred, names))
         lesson = Lesson(frozenset(names), frozenset(prose)) if names or prose else _NOTHING
         size = len(text) + sum(map(len, prose)) + 150 * (len(names) + len(prose))
-        if names or prose or not (handling.types and not entity_type(handling.types[0]).spreads):
-            self._cache.put((handling, text), lesson, size)
+        self._cache.put((handling, text), lesson, size)
         return lesson
 
 
@@ -62,6 +65,14 @@ class Discovery(Pass):
         self._learner = learner
         self.names: set[Name] = set()
         self.segments: set[str] = set()
+
+    def edit_all(
+        self, field: Field, texts: Sequence[str], counts: Sequence[int]
+    ) -> list[str | None]:
+        assert isinstance(field, PolicyField)
+        if field.handling.action == "expect" and whole_type(field.handling, texts):
+            return [None] * len(texts)  # A UUID teaches nothing.
+        return super().edit_all(field, texts, counts)
 
     def treat(self, handling: Handling, text: str, count: int, path: FieldPath) -> Sequence[Edit]:
         lesson = self._learner.learn(handling, text)

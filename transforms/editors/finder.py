@@ -73,7 +73,7 @@ def _through_slips(scanner: Scanner, text: str) -> list[Span]:
     """What the text holds once its wraps and misreadings are undone, with the clean spellings."""
     views = [slips.unwrapped(text)]
     views.append(slips.reshaped(views[-1].text))
-    for detector in scanner._literal:
+    for detector in scanner.known:
         if isinstance(detector, KnownNames):
             views.append(detector.spellings.corrected(views[-1].text))
     clean = views[-1].text

@@ -50,11 +50,13 @@ class Revealing(Pass):
     def _edits(self, text: str) -> list[Edit]:
         spans = [Span(s, e, "", "", value=value) for s, e, value in self._stand_ins.find(text)]
         for token in _TOKEN.finditer(text):
-            original = self._original(
-                token["type"] or token["bare_type"], token["slug"] or token["bare_slug"]
-            )
+            kind, slug = token["type"] or token["bare_type"], token["slug"] or token["bare_slug"]
+            # Without brackets, capitals before a token look like a part of its type.
+            cuts = range(1 if token["type"] else len(kind))
+            found = ((cut, self._original(kind[cut:], slug)) for cut in cuts)
+            cut, original = next((pair for pair in found if pair[1] is not None), (0, None))
             if original is not None:
-                spans.append(Span(*token.span(), "", "", value=original))
+                spans.append(Span(token.start() + cut, token.end(), "", "", value=original))
             elif token["type"]:
                 self.unknown.add(token[0])
         self.restored.update(text[span.start : span.end] for span in spans)

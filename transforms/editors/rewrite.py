@@ -10,9 +10,11 @@ from ...schemas.records import MappingRow
 from ...schemas.spans import Edit, Span, apply_edits
 from ..cache import RecentCache
 from ..detect.scanner import Scanner
+from ..formats.base import Field
 from ..pseudonyms.tokens import Pseudonymizer
 from .base import Pass
-from .fields import Handling
+from .bulk import whole_type
+from .fields import Handling, PolicyField
 from .finder import NAME, Findings, find
 
 _CACHE_BYTES = 48 << 20
@@ -46,6 +48,15 @@ class Replacer:
         edits = self._edits(find(self.scanner, handling, text), handling, rows)
         replaced = Replaced(edits, rows) if edits else _UNCHANGED
         return self._texts.put((handling, text), replaced, len(text) + 500 * len(rows))
+
+    def replace_whole(self, handling: Handling, texts: Sequence[str]) -> list[MappingRow] | None:
+        """A row for each text, if they are all plain values that get plain tokens."""
+        kind, selection = whole_type(handling, texts), self.scanner.selection
+        if not kind or kind in self._treatments or selection.has_allow_list:
+            return None
+        if not selection.replaces(kind, forced=handling.action == "force"):
+            return None
+        return self._pseudonymizer.rows(kind, texts)
 
     def _edits(self, found: Findings, handling: Handling, rows: list[MappingRow]) -> list[Edit]:
         edits = []
@@ -107,11 +118,28 @@ class Rewriting(Pass):
                 entities[row.type] += count or row not in self.rows
             if self.forced is not None and entity_type(rows[0].type).spreads:
                 self.forced.add((rows[0].type, text.strip()))
-            self.rows.update(rows)
-            if self._spill and len(self.rows) > _ROWS_IN_MEMORY:
-                self._spill(self.rows)
-                self.rows = set()
+            self._keep(rows)
         return edits
+
+    def edit_all(
+        self, field: Field, texts: Sequence[str], counts: Sequence[int]
+    ) -> list[str | None]:
+        assert isinstance(field, PolicyField)
+        rows = self._replacer.replace_whole(field.handling, texts)
+        if rows is None:
+            return super().edit_all(field, texts, counts)
+        kind = rows[0].type
+        self.tally.entities[kind] += sum(counts)
+        if self.forced is not None and entity_type(kind).spreads:
+            self.forced.update((kind, text) for text in texts)
+        self._keep(rows)
+        return [row.token for row in rows]
+
+    def _keep(self, rows: Sequence[MappingRow]) -> None:
+        self.rows.update(rows)
+        if self._spill and len(self.rows) > _ROWS_IN_MEMORY:
+            self._spill(self.rows)
+            self.rows = set()
 
     def shown(self, path: FieldPath) -> str:
         """A field's name, fit for the manifest."""

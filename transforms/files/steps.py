@@ -3,6 +3,7 @@
 import contextlib
 import hashlib
 import shutil
+from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from typing import NamedTuple, TypeVar
@@ -13,6 +14,7 @@ from ...schemas.policies import template
 from ...schemas.policy import Policy
 from ...schemas.records import MappingRow, Reject, Tally
 from ..detect.names import names_from
+from ..detect.notes import Notes, using
 from ..editors.base import Pass, Surroundings
 from ..editors.discover import Discovery
 from ..editors.probe import choose_policy
@@ -23,7 +25,7 @@ from ..formats.limits import MIB
 from ..formats.sniff import sniff
 from ..learning import Discovered, pack
 from ..pseudonyms.mapping import merge_parts, to_table, write_part, write_table
-from ..storage import writing
+from ..storage import load_sealed, save_sealed, writing
 from .sources import Source
 from .workspace import Workspace
 
@@ -126,9 +128,9 @@ def discover(space: Workspace, name: str, sealed_unit: bytes) -> Discovered:
         if unit.number == 0:
             discovery.edit_file_name(unit.source.name)
         # The rewrite meets the same fault, and reports it.
-        with contextlib.suppress(UnreadableInput):
-            for _ in _edit(unit, discovery):
-                pass
+        with using(Notes()) as notes, contextlib.suppress(UnreadableInput):
+            deque(_edit(unit, discovery), maxlen=0)
+        save_sealed(space.path(f"{name}.notes"), tools.key, notes.taken)
         return pack(tools, discovery)
 
     # A file that could not be read this time may be readable the next.
@@ -144,9 +146,14 @@ def rewrite(
     tools = space.job.tools()
     unit: Unit = tools.unseal(sealed_unit)
     stem = space.name("part", name, tools.digest(known))
+
+    def work() -> Part:
+        with using(Notes(load_sealed(space.path(f"{name}.notes"), tools.key) or {})):
+            return _rewrite(space, stem, unit, known)
+
     part = space.once(
         stem,
-        lambda: _rewrite(space, stem, unit, known),
+        work,
         lambda part: not part.problem and space.path(part.output).exists(),
     )
     space.advance(stem, unit.size)

@@ -11,7 +11,7 @@ from ...schemas.settings import Settings
 from . import archive_tar, archive_zip
 from .base import Editor, Format, Member, Piece, Record, Stream
 from .limits import Budget
-from .members import Entry, MemberNames, relative, shown_name
+from .members import Entry, MemberNames, relative
 from .sniff import sniff
 from .streams import View, budget_of
 
@@ -66,10 +66,10 @@ class Archive(Format):
             if len(name) > _LONGEST_NAME:
                 editor.reject(f"member {number}", f"its name has over {_LONGEST_NAME} characters")
             elif entry.kind in ("link", "device"):
-                editor.note(shown_name(editor, name), f"a {entry.kind} was left out")
+                editor.note(editor.edit_file_name(name), f"a {entry.kind} was left out")
             elif entry.kind == "folder":
                 if name:
-                    yield entry, Member(names.folder(shown_name(editor, name)), io.BytesIO(), 0)
+                    yield entry, Member(names.folder(editor.edit_file_name(name)), io.BytesIO(), 0)
             elif member := _edited(entry, name or "unnamed", budget, editor):
                 with member.content:
                     yield entry, member._replace(name=names.file(member.name))
@@ -80,7 +80,7 @@ class Archive(Format):
 def _edited(entry: Entry, name: str, budget: Budget, editor: Editor) -> Member | None:
     with View(entry.chunks, budget) as view:
         if _is_finder_data(name, view):
-            editor.note(shown_name(editor, name), "macOS file attributes were left out")
+            editor.note(editor.edit_file_name(name), "macOS file attributes were left out")
             return None
         if member := editor.edit_file(name, view):
             try:

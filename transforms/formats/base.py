@@ -67,11 +67,18 @@ class Editor(Protocol):
     def edit(self, field: Field, text: str, count: int = 1) -> Sequence[Edit]:
         """The replacements for a text that stands `count` times in the field."""
 
+    def edit_all(
+        self, field: Field, texts: Sequence[str], counts: Sequence[int]
+    ) -> list[str | None]:
+        """What becomes of each of a field's distinct texts, or None where nothing changes."""
+
     def edit_name(self, text: str, *, brackets: bool = True) -> Sequence[Edit]:
         """The replacements for a key, header or tag, with or without brackets in them."""
 
     def edit_namespace(self, uri: str) -> Sequence[Edit]:
         """The replacements for a URI that names a schema: public ones must survive."""
+
+    def edit_file_name(self, name: str) -> str: ...
 
     def edit_file(self, name: str, stream: Stream) -> Member | None:
         """A file inside this one, from a seekable stream. None if it was rejected."""

@@ -146,11 +146,13 @@ class _Table:
         encoded = self._pieces.take(2 * cells).dictionary_encode()
         codes = encoded.indices.to_numpy()
         places = np.full(len(encoded.dictionary), -1)
-        edit, counts = self._editor.edit, np.bincount(codes).tolist()
-        for code, raw in enumerate(encoded.dictionary.to_pylist()):
-            text = cell_text(raw)
-            if edits := edit(field, text, counts[code]):
-                places[code] = self._add(apply_edits(text, edits), quoted=raw[:1] == b'"')
+        raws = encoded.dictionary.to_pylist()
+        edited = self._editor.edit_all(
+            field, list(map(cell_text, raws)), np.bincount(codes).tolist()
+        )
+        for code, text in enumerate(edited):
+            if text is not None:
+                places[code] = self._add(text, quoted=raws[code][:1] == b'"')
         chosen = places[codes]
         self._order[2 * cells[chosen >= 0]] = chosen[chosen >= 0]
 

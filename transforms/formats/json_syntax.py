@@ -4,6 +4,7 @@ import json
 import re
 from collections import deque
 from collections.abc import Sequence
+from json.decoder import scanstring  # type: ignore[attr-defined]
 
 import ijson
 import numpy as np
@@ -41,13 +42,22 @@ def unmask(data: bytes) -> bytes:
 
 def string_text(masked: bytes) -> str:
     raw = decode(unmask(masked))
-    return json.loads(f'"{raw}"') if "\\" in raw else raw
+    return scanstring(f'{raw}"', 0)[0] if "\\" in raw else raw
+
+
+def is_plainly_escaped(masked: bytes) -> bool:
+    """Whether `masked_string` would spell its text the same way."""
+    return b"\\u" not in masked and b"\\/" not in masked
+
+
+def masked_string(text: str) -> bytes:
+    return mask(encode(_escaped(text)))
 
 
 def edited_string(masked: bytes, text: str, edits: Sequence[Edit]) -> bytes:
+    if is_plainly_escaped(masked):
+        return masked_string(apply_edits(text, edits))
     raw = decode(unmask(masked))
-    if raw == _escaped(text):
-        return mask(encode(_escaped(apply_edits(text, edits))))
     decoded = Decoded(raw, _ESCAPE, lambda escape: json.loads(f'"{escape[0]}"'))
     return mask(encode(decoded.splice(edits, _escaped)))
 

@@ -10,7 +10,15 @@ from ...schemas.spans import apply_edits
 from .base import Editor, Field
 from .charset import encode, readable
 from .json_drop import DROPPED_KEY
-from .json_syntax import Stack, edited_string, mask, string_text, unmask
+from .json_syntax import (
+    Stack,
+    edited_string,
+    is_plainly_escaped,
+    mask,
+    masked_string,
+    string_text,
+    unmask,
+)
 from .limits import NESTING, too_deep
 
 _TOKEN = re.compile(rb"[{}\[\],:]|[^\s{}\[\],:]+")
@@ -208,10 +216,19 @@ class Walk:
             return
         values = list(map(self._parts.__getitem__, node.strings))
         new: dict[bytes, bytes] = {}
-        for raw, count in Counter(values).items():
+        counts = Counter(values)
+        # Most strings can be written back plainly. The others must keep their own escapes.
+        plain: dict[bytes, str] = {}
+        for raw, count in counts.items():
             text = string_text(raw)
-            if edits := self._editor.edit(node.field, text, count):
+            if is_plainly_escaped(raw):
+                plain[raw] = text
+            elif edits := self._editor.edit(node.field, text, count):
                 new[raw] = edited_string(raw, text, edits)
+        edited = self._editor.edit_all(node.field, list(plain.values()), [counts[r] for r in plain])
+        new |= {
+            raw: masked_string(t) for raw, t in zip(plain, edited, strict=True) if t is not None
+        }
         if new:
             places = zip(node.strings, values, strict=True)
             self._new.update({at: new[raw] for at, raw in places if raw in new})

@@ -125,7 +125,8 @@ def _edit_column(
     field = editor.field(path, {})
     if field.dropped:
         return [empty if value else value for value in values]
-    edited = {
-        text: apply_edits(text, editor.edit(field, text, n)) for text, n in Counter(values).items()
-    }
-    return [edited[value] for value in values]
+    counts = Counter(values)
+    edited = dict(
+        zip(counts, editor.edit_all(field, list(counts), list(counts.values())), strict=True)
+    )
+    return [edited[value] or value for value in values]

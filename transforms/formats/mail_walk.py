@@ -26,7 +26,7 @@ from .mail_syntax import (
     transfer_encoded,
     with_parameters,
 )
-from .members import relative, shown_name
+from .members import relative
 from .streams import View
 
 NOTICE = b"scanveil removed this part, because it could not be scanned."
@@ -86,7 +86,7 @@ class Walk:
             raise UnreadableInput(f"nested deeper than the limit of {MAIL_NESTING} levels")
         entity = parse(data)
         part = _describe(entity, usual)
-        part.new_name = part.name and shown_name(self.editor, part.name)
+        part.new_name = part.name and self.editor.edit_file_name(part.name)
         old_encoding = part.encoding
         try:
             body = self._body(entity.body, part)
@@ -135,7 +135,7 @@ class Walk:
         for key, value in old:
             if key in ("name", "filename") and value:
                 same = _file_name(value) == part.name and part.new_name
-                value = part.new_name if same else shown_name(self.editor, _file_name(value))
+                value = part.new_name if same else self.editor.edit_file_name(_file_name(value))
             elif not (_MEDIA_TYPE.fullmatch(value) and key != "boundary"):
                 value = self._name(value)
             # A vendor's media type has the shape of a host name.
@@ -240,7 +240,7 @@ class Walk:
             return None
         with member.content:
             new = member.content.read()
-        renamed = member.name != (part.new_name or shown_name(self.editor, name))
+        renamed = member.name != (part.new_name or self.editor.edit_file_name(name))
         part.became_text = renamed and member.name.endswith(".txt")
         part.new_name = part.name and member.name
         if new == content:

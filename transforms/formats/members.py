@@ -3,10 +3,10 @@
 import re
 from collections import Counter
 from collections.abc import Callable, Iterable
-from typing import Literal, NamedTuple, Protocol, cast
+from typing import Literal, NamedTuple
 
 from ...schemas.errors import UnreadableInput
-from .base import Editor, Stream
+from .base import Stream
 
 
 class Entry(NamedTuple):
@@ -35,15 +35,6 @@ class Watched:
             raise self._refusal
         self.last_read = self._stream.read(size)
         return self.last_read
-
-
-class _Namer(Protocol):
-    def edit_file_name(self, name: str) -> str: ...
-
-
-def shown_name(editor: Editor, name: str) -> str:
-    """The name that `edit_file` would give, for what has no content to edit."""
-    return cast(_Namer, editor).edit_file_name(name)
 
 
 def relative(name: str) -> str:

@@ -43,7 +43,13 @@ def sniff(stream: Stream, name: str, settings: Settings) -> Format:
         return packed
     if encoding := _encoding(head, settings.encoding):
         head = head.decode(encoding, "ignore").encode()
-    _refuse_binary(head)
+    try:
+        _refuse_binary(head)
+    except UnreadableInput:
+        # Mail and HTML say themselves what their charset is.
+        declared = by_opening(head.lstrip(), PurePath(name).suffix.lower())
+        if encoding or not declared or declared.name not in ("eml", "mbox", "html"):
+            raise
     text_format = _text_format(
         head.removeprefix(BOM), PurePath(name).suffix.lower(), settings, whole
     )

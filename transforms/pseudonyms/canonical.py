@@ -23,8 +23,11 @@ def canonical(entity_type: str, value: str) -> str:
     value = exact(value)
     if not value.isascii():
         value = unicodedata.normalize("NFC", value)
-    spell = _SPELLINGS.get(entity_type)
-    return (spell(value) or value) if spell else value
+    return speller(entity_type)(value) or value
+
+
+def speller(entity_type: str) -> Callable[[str], str]:
+    return _SPELLINGS.get(entity_type, str)
 
 
 def _address(value: str) -> str:

@@ -1,14 +1,17 @@
 """Turns an identifier into the text that replaces it."""
 
-import hashlib
 import hmac
 import ipaddress
+from collections.abc import Sequence
+
+from cryptography.hazmat.primitives.hashes import SHA256
+from cryptography.hazmat.primitives.hmac import HMAC
 
 from ...schemas.entities import CATALOGUE
 from ...schemas.policy import Treatment
 from ...schemas.records import MappingRow
 from .addresses import CryptoPan, mask
-from .canonical import canonical, exact
+from .canonical import canonical, exact, speller
 from .keys import Key
 from .stand_ins import StandIns
 
@@ -22,9 +25,9 @@ class Pseudonymizer:
         self._key = key
         self._length = slug_length
         self._exact = exact_values
-        self._hmac = hmac.new(key.secret, digestmod=hashlib.sha256)
+        self._hmac = HMAC(key.secret, SHA256())
         secrets_key = key.secret if exact_values else key.subkey("secrets")
-        self._secrets_hmac = hmac.new(secrets_key, digestmod=hashlib.sha256)
+        self._secrets_hmac = HMAC(secrets_key, SHA256())
         self._crypto_pan = CryptoPan(key.subkey("crypto-pan"))
         self._stand_ins = StandIns(key.subkey("stand-ins"))
         self.made = self._stand_ins.made
@@ -34,7 +37,7 @@ class Pseudonymizer:
         hashed = exact(spelt) if self._exact else canonical(entity_type, value)
         mac = (self._secrets_hmac if entity_type in _SECRET_TYPES else self._hmac).copy()
         mac.update(hashed.encode(errors="surrogatepass"))
-        return mac.hexdigest(), hashed
+        return mac.finalize().hex(), hashed
 
     def __call__(
         self, entity_type: str, spelt: str, value: str, treatment: Treatment | None = None
@@ -57,6 +60,23 @@ class Pseudonymizer:
             token, slug = other, ""
         original = self._key.seal(spelt.encode(errors="surrogatepass"), digest.encode())
         return MappingRow(entity_type, token, slug, digest, original, spelt == hashed)
+
+    def rows(self, entity_type: str, values: Sequence[str]) -> list[MappingRow]:
+        """As one call for each, for ASCII values without white space. Large exports live here."""
+        spell = str if self._exact else speller(entity_type)
+        start = (self._secrets_hmac if entity_type in _SECRET_TYPES else self._hmac).copy
+        seal, length = self._key.seal, self._length
+        opening = f"[{entity_type}_" if length else f"[{entity_type}"
+        rows = []
+        for value in values:
+            hashed = spell(value) or value
+            mac = start()
+            mac.update(hashed.encode())
+            digest = mac.finalize().hex()
+            slug = digest[:length]
+            original = seal(value.encode(), digest.encode())
+            rows.append((entity_type, f"{opening}{slug}]", slug, digest, original, value == hashed))
+        return list(map(MappingRow._make, rows))
 
     def _treat(self, entity_type: str, value: str, treatment: Treatment) -> str | None:
         if treatment.method in ("token", "stand-in"):

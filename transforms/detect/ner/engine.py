@@ -3,6 +3,7 @@
 import re
 import threading
 from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -11,6 +12,7 @@ from ....schemas.errors import UsageError
 from .models import Model
 
 _LONGEST_WINDOW = 256
+_TEXTS_PER_CHUNK = 2048
 _TOKENS_PER_BATCH = {"cpu": 1024, "cuda": 32768}
 _WORD = re.compile(r"[^\W_]+(?:[\u0300-\u036f]+[^\W_]*)*")
 _WITHIN_A_NAME = re.compile(r"[ ]?[-'’.&_]?[ ]?")
@@ -73,28 +75,34 @@ class Engine:
 
     def tag(self, texts: Sequence[str]) -> list[list[Entity]]:
         """The entities of each text. A long one is read whole, in overlapping windows."""
-        if not texts:
-            return []
+        chunks = [
+            list(texts[at : at + _TEXTS_PER_CHUNK]) for at in range(0, len(texts), _TEXTS_PER_CHUNK)
+        ]
+        # The tokenizer works on later chunks while the model runs. Both let go of the interpreter.
+        with self._lock, ThreadPoolExecutor(1) as ahead:
+            tokenized = zip(chunks, ahead.map(self._windows, chunks), strict=True)
+            return [found for chunk, windows in tokenized for found in self._tag(chunk, windows)]
+
+    def _windows(self, texts: list[str]) -> Any:
+        return self._tokenizer(
+            texts,
+            truncation=True,
+            max_length=self._window,
+            stride=self._window // 4,
+            return_overflowing_tokens=True,
+            return_offsets_mapping=True,
+        )
+
+    def _tag(self, texts: list[str], windows: Any) -> list[list[Entity]]:
         tokens: list[dict[int, _Token]] = [{} for _ in texts]
-        with self._lock:
-            windows = self._tokenizer(
-                list(texts),
-                truncation=True,
-                max_length=self._window,
-                stride=self._window // 4,
-                return_overflowing_tokens=True,
-                return_offsets_mapping=True,
-            )
-            for n, chances in self._predict(windows["input_ids"]):
-                offsets = windows["offset_mapping"][n]
-                seen = tokens[windows["overflow_to_sample_mapping"][n]]
-                best = zip(chances.argmax(1).tolist(), chances.max(1).tolist(), strict=True)
-                for at, ((start, end), (kind, score)) in enumerate(
-                    zip(offsets, best, strict=False)
-                ):
-                    margin = min(at, len(offsets) - at)
-                    if end > start and (start not in seen or margin > seen[start].margin):
-                        seen[start] = _Token(margin, end, kind, score)
+        for n, chances in self._predict(windows["input_ids"]):
+            offsets = windows["offset_mapping"][n]
+            seen = tokens[windows["overflow_to_sample_mapping"][n]]
+            best = zip(chances.argmax(1).tolist(), chances.max(1).tolist(), strict=True)
+            for at, ((start, end), (kind, score)) in enumerate(zip(offsets, best, strict=False)):
+                margin = min(at, len(offsets) - at)
+                if end > start and (start not in seen or margin > seen[start].margin):
+                    seen[start] = _Token(margin, end, kind, score)
         return [self._entities(text, seen) for text, seen in zip(texts, tokens, strict=True)]
 
     def _predict(self, windows: list[list[int]]) -> Iterator[tuple[int, Any]]:

@@ -124,8 +124,6 @@ def _proper_noun(segment: str, entity: Entity, languages: tuple[str, ...]) -> st
     owned = _OWNER_BEFORE.search(before) or re.match(r"['’]s ", segment[end : end + 3])
     if single:
         return value if owned and entity.score >= _SURE and not is_common(value) else None
-    if start == 0 and words[1].islower() and not owned:
-        return None  # Its first word has a capital because the sentence starts.
     named = sum(word.istitle() and not is_generic(word) for word in words)
     coined = any(word.istitle() and is_unheard_of(word) for word in words)
     in_prose = len(re.findall(r"\b[a-zà-ÿ]{2,}\b", segment)) > 2
@@ -144,6 +142,14 @@ def _whole_name(segment: str, entity: Entity) -> tuple[int, int]:
         start, end = without_plain_ends(segment, start, end)
     # Capitals mark the ends of a name in the scripts that have them.
     words = [w for w in re.compile(r"\S+").finditer(segment, start, end) if not w[0].islower()]
+    if (
+        entity.type != "PERSON"
+        and start == 0
+        and len(words) > 1
+        and words[1].start() > words[0].end() + 1
+        and not _INSTITUTION.match(segment)
+    ):
+        del words[0]  # It has a capital because it starts the sentence.
     if not words:
         return start, start
     start, end = words[0].start(), words[-1].end()

@@ -12,7 +12,7 @@ from .models import Model
 
 _RECENT: RecentCache[tuple[str, str], "Answer"] = RecentCache(32 << 20)
 _STORED_PER_FILE = 50_000
-_SEGMENTS_PER_CALL = 2048
+_SEGMENTS_PER_CALL = 16_384
 
 
 class Answer(NamedTuple):

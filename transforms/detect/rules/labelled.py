@@ -15,6 +15,9 @@ _LABEL_BACKWARDS = re.compile(
     r"""[ \t.*]*+\]?["'`]?\\*+(?:\)[^()\n]{1,30}\([ ]?)?([\w.$-]++(?:[ ][\w.]++){0,5})"""
 )
 _QUOTED = re.compile(r"""(\\*+["'`])((?:(?!\1)(?:\\.|[^\n]))*+)\1""")
+_CODE = re.compile(
+    r"[\w.]+[(\[].*|(?:e|this|self|req|request|document|window|os|process|config)\.\w+\.[\w.]+"
+)
 _BRACED = re.compile(r'\{([^{}"\n]{4,}+)\}(?=;|$)')
 _LIST = re.compile(r"\[([^\[\]\n{}]*+)\]")
 _AFTER_EQUALS = re.compile(
@@ -99,11 +102,7 @@ def _unquoted_end(match: Match, entity_type: str, limit: int) -> int:
         if entity_type in ("PERSON", ACTOR, "ORGANIZATION") and not in_json:
             name = re.compile(r"(?:[ ][A-Z][^\W\d]++(?![=:])){0,3}").match(text, start + len(value))
             value += name[0] if name else ""
-        return (
-            start
-            if re.fullmatch(r"[\w.]+[(\[].*", value)
-            else start + len(_trimmed(value, entity_type))
-        )
+        return start if _CODE.fullmatch(value) else start + len(_trimmed(value, entity_type))
     line = _TO_LINE_END.match(text, start, limit)
     assert line
     value = _FIELD_END.split(line[0], maxsplit=1)[0].rstrip()

@@ -22,6 +22,8 @@ _ALGORITHM = re.compile(
 def url_end(text: str, start: int, end: int) -> int:
     """Where a URL ends, once the punctuation of the sentence around it is left out."""
     url = text[start:end]
+    if url[-1:].isalnum() and "&" not in url and "]" not in url and text[start - 1 : start] != "'":
+        return end
     if text[start - 1 : start] == "'":
         url = url.partition("'")[0]
     url = (
