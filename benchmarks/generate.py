@@ -17,37 +17,8 @@ from xml.sax.saxutils import escape
 Row = dict[str, str]
 
 PRODUCTS = ["Apache Tomcat", "OpenSSH", "nginx", "PostgreSQL", "Jenkins", "Samba", "PHP"]
-WORDS = [
-    "a",
-    "flaw",
-    "in",
-    "the",
-    "request",
-    "parser",
-    "of",
-    "service",
-    "allows",
-    "remote",
-    "attackers",
-    "to",
-    "read",
-    "memory",
-    "or",
-    "cause",
-    "denial",
-    "by",
-    "sending",
-    "crafted",
-    "input",
-    "when",
-    "option",
-    "is",
-    "enabled",
-    "and",
-    "update",
-    "fixes",
-    "this",
-]
+WORDS = """a flaw in the request parser of service allows remote attackers to read memory or
+    cause denial by sending crafted input when option is enabled and update fixes this""".split()
 
 
 def coined(rng: random.Random) -> str:

@@ -37,9 +37,8 @@ def main() -> None:
             engine.tag(texts[:20])
             started = time.monotonic()
             engine.tag(texts[:count])
-            print(
-                f"{device}, {engine.precision}: {count / (time.monotonic() - started):.0f} segments/s"
-            )
+            rate = count / (time.monotonic() - started)
+            print(f"{device}, {engine.precision}: {rate:.0f} segments/s")
 
 
 if __name__ == "__main__":

@@ -6,6 +6,7 @@ import sys
 import tempfile
 import time
 from pathlib import Path
+from typing import Annotated
 
 import typer
 from generate import generate
@@ -19,8 +20,10 @@ BERT = "dslim/bert-base-NER"
 
 @app.command()
 def bulk(
-    table: Path, others: list[Path] = typer.Argument(None), forcing: Path | None = None
-) -> None:  # noqa: B008
+    table: Path,
+    others: Annotated[list[Path] | None, typer.Argument()] = None,
+    forcing: Path | None = None,
+) -> None:
     """A CSV file against a copy of it, and other files against its time per byte."""
     forcing = forcing or Path(__file__).with_name("forcing.yaml")
     reference, size = copy(table), table.stat().st_size
@@ -107,9 +110,7 @@ def ocr(pages: int = 12) -> None:
             )
         alone = time.monotonic() - started
         ours = scanveil(Path(scratch, "scan.pdf"), *REGEX).seconds
-    print(
-        f"OCR: {pages / ours:.2f} pages/s; Tesseract alone on one core: {pages / alone:.2f} pages/s"
-    )
+    print(f"OCR: {pages / ours:.2f} pages/s; Tesseract on one core: {pages / alone:.2f} pages/s")
 
 
 @app.command()

@@ -1,18 +1,20 @@
 """Runs the graph on a set of files, in a workspace."""
 
 import fcntl
+import heapq
 import shutil
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
+from threading import Thread
 from typing import Any, NamedTuple
 
 from ..runners.local import Runner
-from ..schemas.errors import RunFailed, UsageError
+from ..schemas.errors import RunFailed, ScanveilError, UsageError
 from ..transforms.calls import Caller, in_place, recorded_failure
 from ..transforms.detect.known import Settled
 from ..transforms.files.sources import Source
-from ..transforms.files.steps import Outcome
+from ..transforms.files.steps import Outcome, plan
 from ..transforms.files.workspace import Workspace
 from ..transforms.learning import ModelUse
 from ..transforms.storage import DRAFT_SUFFIX, load_sealed
@@ -52,13 +54,23 @@ def execute(runner: Runner, space: Workspace, sources: Sequence[Source]) -> Resu
     for leftover in (*folder.glob(f".*{DRAFT_SUFFIX}"), *map(space.path, _RESULTS)):
         leftover.unlink(missing_ok=True)
 
+    sealed = [tools.seal(source) for source in sources]
+    # Local workers would be idle while Beam is imported. The graph finds their plans done.
+    largest = heapq.nlargest(2 if runner.execute else 0, sources, key=lambda source: source.size)
+    ahead = [
+        Thread(target=_plan, args=(runner, space, tools.seal(s)), daemon=True) for s in largest
+    ]
+    for thread in ahead:
+        thread.start()
+
     def build(pipeline: Any) -> None:
         import apache_beam as beam
 
         from ..transforms.graph.files import PseudonymizeFiles
 
         call = Caller(runner.execute or in_place, space.failure)
-        sealed = [tools.seal(source) for source in sources]
+        for thread in ahead:
+            thread.join()
         _ = pipeline | beam.Create(sealed) | PseudonymizeFiles(space, call)
 
     total = sum(source.size for source in sources)
@@ -79,3 +91,8 @@ def execute(runner: Runner, space: Workspace, sources: Sequence[Source]) -> Resu
         map(tools.unseal, outcomes), key=lambda o: (o.source.name, o.source.path)
     )
     return Results(unsealed, tools.known(known), model_use or [], space.path("mapping.parquet"))
+
+
+def _plan(runner: Runner, space: Workspace, source: bytes) -> None:
+    with suppress(ScanveilError):  # The graph meets the same fault, and reports it.
+        Caller(runner.execute or in_place)(plan, space, source)

@@ -18,7 +18,7 @@ from itertools import count
 from typing import Any
 
 from ..schemas.errors import RunFailed
-from .memory import collect_rarely
+from .memory import tune_memory
 
 _pools: dict[int, ProcessPoolExecutor] = {}
 _numbers = count()
@@ -57,7 +57,7 @@ def _execute(number: int, function: Callable[..., Any], *arguments: Any) -> Any:
 def _start_worker(preload: Sequence[str]) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=_end_with_parent, daemon=True).start()
-    collect_rarely()
+    tune_memory()
     for module in preload:
         import_module(module)
 

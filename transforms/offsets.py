@@ -8,10 +8,10 @@ from ..schemas.spans import Edit, apply_edits
 
 
 class Decoded:
-    """`raw`, with each match of `escape` replaced by what `meaning` makes of it."""
+    """`raw`, with each escape replaced by what `meaning` makes of it."""
 
     def __init__(
-        self, raw: str, escape: re.Pattern[str], meaning: Callable[[re.Match[str]], str]
+        self, raw: str, escapes: Iterable[re.Match[str]], meaning: Callable[[re.Match[str]], str]
     ) -> None:
         self.raw = raw
         # Each escape's start and end in the decoded text, and its span in the raw one.
@@ -20,7 +20,7 @@ class Decoded:
         self._spans: list[tuple[int, int]] = []
         edits: list[Edit] = []
         shift = 0
-        for match in escape.finditer(raw):
+        for match in escapes:
             plain = meaning(match)
             if plain != match[0]:
                 start, end = match.span()

@@ -6,7 +6,7 @@ import sys
 
 import typer
 
-from ...runners.memory import collect_rarely
+from ...runners.memory import tune_memory
 from . import checks, jobs, vault
 
 app = typer.Typer(
@@ -39,7 +39,7 @@ def _options(
 
 
 def main() -> None:
-    collect_rarely()
+    tune_memory()
     logging.getLogger("scanveil").addHandler(logging.StreamHandler())
     try:
         app(prog_name="scanveil")

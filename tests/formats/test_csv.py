@@ -139,3 +139,15 @@ def test_a_record_over_the_limit_is_rejected():
 
 def test_an_ambiguous_delimiter_is_not_guessed():
     assert rejection("a;b|c\nd;e|f\n", "t.csv").endswith("Give --delimiter")
+
+
+@pytest.mark.parametrize("action", ["force", "expect"])
+def test_a_column_replaced_in_bulk_gets_the_same_tokens(action):
+    values = [f"{n:08x}-e89b-12d3-a456-426614174000" for n in range(1, 400)]
+    result = veil(
+        "\n".join(["id,n", *(f"{v},1" for v in values * 2)]),
+        "t.csv",
+        policy=policy({"id": {action: "UUID"}}),
+    )
+    assert result.text.split("\n")[1:] == [f"{token('UUID', value)},1" for value in values * 2]
+    assert (result.editor.tally.entities, len(result.editor.rows)) == ({"UUID": 798}, 399)

@@ -6,6 +6,7 @@ import html
 import re
 import unicodedata
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import NamedTuple
 from urllib.parse import unquote_to_bytes
 
@@ -38,6 +39,7 @@ _ASCII_SIGNS = re.compile(
 )
 # Base64 of text changes its case within a word.
 _CASE_CHANGE = re.compile(r"[A-Z?](?:(?<=[a-z0-9].)|(?<=[A-Z].)[a-z]|(?<==\?))")
+_WRAPPED = re.compile(r"(?<![A-Za-z0-9+/])[A-Za-z0-9+/]{60,}+\r?\Z")
 _BASE64 = re.compile(
     r"""=\?[\w-]{1,20}\?(?:[Bb]\?(?P<word>[A-Za-z0-9+/=]*+)|[Qq]\?(?P<quoted>[^?\s]*+))\?=
       | (?<![\w+/-])(?P<run>[A-Za-z0-9+/]{60,}+(?:\r?\n[A-Za-z0-9+/]{60,}+)*+
@@ -49,7 +51,11 @@ _BINARY = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f\udc80-\udcff]")
 
 
 def unwrapped(text: str) -> Decoded | None:
-    view = Decoded(text, _HARD_WRAP, lambda _: "") if "!\n" in text or "!\r" in text else None
+    view = (
+        Decoded(text, _HARD_WRAP.finditer(text), lambda _: "")
+        if "!\n" in text or "!\r" in text
+        else None
+    )
     return view if view and view.differs else None
 
 
@@ -59,7 +65,7 @@ def may_be_disguised(text: str) -> bool:
 
 def undisguised(text: str) -> Decoded | None:
     """Any of these may also be meant literally, so callers search the text itself as well."""
-    view = Decoded(text, _DISGUISE, _meaning) if may_be_disguised(text) else None
+    view = Decoded(text, _DISGUISE.finditer(text), _meaning) if may_be_disguised(text) else None
     return view if view and view.differs else None
 
 
@@ -137,7 +143,20 @@ class Blob(NamedTuple):
 
 def blobs(text: str) -> Iterator[Blob]:
     """Runs of base64, and MIME encoded words, that decode to text."""
-    for match in _BASE64.finditer(text) if _CASE_CHANGE.search(text) else ():
+    # Most lines of a long text have been seen before.
+    lines = text.split("\n")
+    if not any(len(line) > 300 or _may_hold_blob(line) for line in lines):
+        return
+    yield from _blobs(text)
+
+
+@lru_cache(maxsize=1 << 15)
+def _may_hold_blob(line: str) -> bool:
+    return bool(_CASE_CHANGE.search(line) and (_WRAPPED.search(line) or any(_blobs(line))))
+
+
+def _blobs(text: str) -> Iterator[Blob]:
+    for match in _BASE64.finditer(text):
         group = match.lastgroup or ""
         source = match[group]
         if group == "quoted":

@@ -137,7 +137,10 @@ class KnownNames:
         return Spellings(name.text for name, reach in self._settled if reach not in left_out)
 
     def find(self, text: str) -> Iterator[Span]:
+        last = Span(0, 0, "", "")
         for start, end, (name, reach) in self._phrases.find(text):
+            if last.start <= start and end <= last.end and name.type == last.type:
+                continue  # A host's short name or domain, inside its full name.
             if reach != Reach.ANY_CASE and not _reaches(name, reach, text, start, end):
                 continue
             if name.inferred and _VERSION_FOLLOWS.match(text, end):
@@ -151,7 +154,7 @@ class KnownNames:
                 start -= labels.end() if labels else 0
                 escape = _ESCAPE.match(text, start - 1) if labels and start else None
                 start = escape.end() if escape else start
-            yield Span(start, end, name.type, "known-name", Evidence.KNOWN)
+            yield (last := Span(start, end, name.type, "known-name", Evidence.KNOWN))
 
 
 def _reaches(name: Name, reach: Reach, text: str, start: int, end: int) -> bool:

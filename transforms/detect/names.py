@@ -22,27 +22,7 @@ _URL = re.compile(
     r"(?:[\w+.:-]+://)?(?:(?P<user>[^:@/]*)(?::(?P<password>[^/]*))?@)?(?P<host>[\w.-]*)"
 )
 _PARTICLES = frozenset(
-    [
-        "da",
-        "de",
-        "di",
-        "do",
-        "das",
-        "dos",
-        "del",
-        "della",
-        "van",
-        "von",
-        "der",
-        "den",
-        "bin",
-        "ibn",
-        "the",
-        "and",
-        "junior",
-        "filho",
-        "neto",
-    ]
+    """da de di do das dos del della van von der den bin ibn the and junior filho neto""".split()
 )
 
 

@@ -53,9 +53,8 @@ class Phrases(Generic[T]):
         if self._automaton is None:
             return
         text = fold(text)
-        for index, start, head_end in self._automaton.find_matches_as_indexes(
-            text, overlapping=True
-        ):
+        hits = self._automaton.find_matches_as_indexes(text, overlapping=True)
+        for index, start, head_end in sorted(hits, key=lambda hit: (hit[1], -hit[2])):
             if start and _joins(text[start - 1], text[start]):
                 continue
             for rest, item in self._entries[index]:

@@ -8,7 +8,6 @@ import re
 import unicodedata
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
-from typing import cast
 
 from ahocorasick_rs import AhoCorasick
 
@@ -59,13 +58,17 @@ _SIGNS = {
 
 def unwrapped(text: str) -> Decoded:
     return Decoded(
-        text, _TYPESETTING, lambda found: unicodedata.normalize("NFKC", found["ligature"] or "")
+        text,
+        _TYPESETTING.finditer(text),
+        lambda found: unicodedata.normalize("NFKC", found["ligature"] or ""),
     )
 
 
 def reshaped(text: str) -> Decoded:
     """With addresses and the starts of URLs mended, which their shape is enough for."""
-    return Decoded(text, _SHAPES, lambda m: m[0].replace(" ", "") if m["url"] else _address(m))
+    return Decoded(
+        text, _SHAPES.finditer(text), lambda m: m[0].replace(" ", "") if m["url"] else _address(m)
+    )
 
 
 def _address(match: re.Match[str]) -> str:
@@ -91,9 +94,8 @@ def mangled_addresses(text: str) -> Iterator[Span]:
 
 
 def _skeleton(folded: str) -> Decoded:
-    return Decoded(
-        folded.translate(_LOOK_ALIKE), _LOOSE, lambda m: "m" if m[0] == "rn" else m[1] or ""
-    )
+    alike = folded.translate(_LOOK_ALIKE)
+    return Decoded(alike, _LOOSE.finditer(alike), lambda m: "m" if m[0] == "rn" else m[1] or "")
 
 
 def skeleton(name: str) -> str:
@@ -147,7 +149,7 @@ class Spellings:
                 done = end
                 if name and (match := _ALL.match(text, start, end)):
                     chosen[match] = name
-        return Decoded(text, cast("re.Pattern[str]", _Given(chosen)), chosen.__getitem__)
+        return Decoded(text, chosen, chosen.__getitem__)
 
     def _find(self, text: str) -> Iterator[tuple[int, int, str | None]]:
         """Where names stand, each with its clean spelling unless it has that already."""
@@ -185,13 +187,3 @@ def _only_signs(read: str, name: str) -> bool:
 
 
 _ALL = re.compile(".+", re.DOTALL)
-
-
-class _Given:
-    """Stands in for a pattern whose matches have been found already."""
-
-    def __init__(self, matches: Iterable[re.Match[str]]) -> None:
-        self._matches = matches
-
-    def finditer(self, _: str) -> Iterator[re.Match[str]]:
-        return iter(self._matches)

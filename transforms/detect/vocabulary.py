@@ -24,53 +24,10 @@ _NAMES_ALL_THE_SAME = frozenset({"conceição", "assunção", "felicity", "nativ
 _INFLECTED = re.compile(r"(?:ed|ing|ly|ble|ful|ive|[ai]d[oa]|ou|nte)s?\Z")
 # Plain words that count as a part of a name when they stand beside another part.
 ALSO_NAMES = frozenset(
-    [
-        "amber",
-        "april",
-        "august",
-        "best",
-        "branch",
-        "bridge",
-        "case",
-        "chart",
-        "cross",
-        "day",
-        "field",
-        "free",
-        "good",
-        "guest",
-        "june",
-        "key",
-        "king",
-        "lead",
-        "lock",
-        "long",
-        "low",
-        "major",
-        "march",
-        "may",
-        "north",
-        "page",
-        "park",
-        "post",
-        "power",
-        "read",
-        "real",
-        "small",
-        "south",
-        "strong",
-        "west",
-        "will",
-        "young",
-        "campo",
-        "costa",
-        "franco",
-        "neto",
-        "porto",
-        "ramos",
-        "rosa",
-        "valente",
-    ]
+    """amber april august best branch bridge case chart cross day field free good guest
+    june key king lead lock long low major march may north page park post power read
+    real small south strong west will young campo costa franco neto porto ramos rosa
+    valente""".split()
 )
 # A word is common if it makes up this much of the dictionary's corpus.
 _COMMON_SHARE = 5e-6

@@ -9,27 +9,8 @@ from ..detect.labels import type_of_label
 
 # In `{"name": "password", "value": "x"}` it is the sibling that names the value.
 _VALUE_NAMES = frozenset(
-    [
-        "value",
-        "values",
-        "val",
-        "data",
-        "tag",
-        "elem",
-        "item",
-        "param",
-        "parameter",
-        "property",
-        "attribute",
-        "entry",
-        "string",
-        "content",
-        "text",
-        "indicator",
-        "valor",
-        "setting",
-        "option",
-    ]
+    """value values val data tag elem item param parameter property attribute entry string
+    content text indicator valor setting option""".split()
 )
 _LABEL_NAMES = ("name", "key", "type", "k", "field", "label", "nome", "campo", "tipo")
 _MOST_FIELDS = 50_000

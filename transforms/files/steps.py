@@ -82,7 +82,7 @@ def plan(space: Workspace, sealed_source: bytes) -> list[tuple[str, bytes]]:
     source: Source = tools.unseal(sealed_source)
     try:
         with blamed_on_input():
-            units = list(_units(space, source))
+            units = space.once(space.name("plan", source), lambda: list(_units(space, source)))
     except UnreadableInput as error:
         units = [Unit(source, size=source.size, problem=_reject(error))]
     return [(space.name("unit", source, unit.number), tools.seal(unit)) for unit in units]

@@ -19,8 +19,8 @@ from .csv_dialect import find_header, sample
 from .limits import MIB
 from .tabular import unique_names
 
-# Each distinct cell of a block is edited once, so large blocks pay.
-_BLOCK_BYTES = 16 * MIB
+# Each distinct cell of a block is edited once, so large blocks pay. A whole unit fits in one.
+_BLOCK_BYTES = 17 * MIB
 
 
 @dataclass(frozen=True)

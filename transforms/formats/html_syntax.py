@@ -78,4 +78,6 @@ def attributes(page: str, tag: Token) -> Iterator[Attribute]:
 
 
 def unescaped(raw: str) -> Decoded:
-    return Decoded(raw, _ENTITY, lambda entity: html.unescape(entity[0]).translate(_UNSEEN))
+    return Decoded(
+        raw, _ENTITY.finditer(raw), lambda entity: html.unescape(entity[0]).translate(_UNSEEN)
+    )

@@ -12,7 +12,7 @@ from .json_syntax import Cutter, check
 from .json_walk import Walk
 from .limits import MIB, NESTING, too_deep
 
-_BLOCK_BYTES = 8 * MIB
+_BLOCK_BYTES = 17 * MIB
 
 
 class Json(Format):

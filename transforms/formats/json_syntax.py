@@ -18,8 +18,8 @@ from .limits import MIB, too_deep
 Stack = tuple[bytes | None, ...]
 """The open containers, outermost first: an object's current key, or None for an array."""
 
-# Valid JSON holds no raw control characters, so these can stand for the escapes that hide quotes.
-_MASKS = ((b"\\\\", b"\x01\x01"), (b'\\"', b"\x02\x02"))
+# Valid JSON holds no raw control characters, so this can stand for an escaped quote.
+_HIDDEN_QUOTE = b"\x02"
 _ESCAPE = re.compile(r"\\u[dD][89abAB]..\\u[dD][c-fC-F]..|\\u....|\\.")
 # A member can decide how its siblings are treated, so only so large an object is cut.
 _WHOLE_OBJECT_BYTES = 4 * MIB
@@ -29,15 +29,22 @@ _STEPS[list(b"{[")], _STEPS[list(b"}]")] = 1, -1
 
 def mask(data: bytes) -> bytes:
     """Bytes of the same length in which every quote starts or ends a string."""
-    for escape, stand_in in _MASKS:
-        data = data.replace(escape, stand_in)
-    return data
+    array = np.frombuffer(data, np.uint8)
+    slashes = np.flatnonzero(array[:-1] == ord("\\"))
+    # Of a run of backslashes, the first, the third and so on start an escape.
+    order = np.arange(len(slashes))
+    run_start = np.maximum.accumulate(np.where(np.diff(slashes, prepend=-2) > 1, order, 0))
+    escaped = slashes[(order - run_start) & 1 == 0] + 1
+    quotes = escaped[array[escaped] == ord('"')]
+    if not len(quotes):
+        return data
+    masked = array.copy()
+    masked[quotes] = _HIDDEN_QUOTE[0]
+    return masked.tobytes()
 
 
 def unmask(data: bytes) -> bytes:
-    for escape, stand_in in _MASKS:
-        data = data.replace(stand_in, escape)
-    return data
+    return data.replace(_HIDDEN_QUOTE, b'"')
 
 
 def string_text(masked: bytes) -> str:
@@ -51,15 +58,15 @@ def is_plainly_escaped(masked: bytes) -> bool:
 
 
 def masked_string(text: str) -> bytes:
-    return mask(encode(_escaped(text)))
+    return encode(_escaped(text)).replace(b'"', _HIDDEN_QUOTE)
 
 
 def edited_string(masked: bytes, text: str, edits: Sequence[Edit]) -> bytes:
     if is_plainly_escaped(masked):
         return masked_string(apply_edits(text, edits))
     raw = decode(unmask(masked))
-    decoded = Decoded(raw, _ESCAPE, lambda escape: json.loads(f'"{escape[0]}"'))
-    return mask(encode(decoded.splice(edits, _escaped)))
+    decoded = Decoded(raw, _ESCAPE.finditer(raw), lambda escape: json.loads(f'"{escape[0]}"'))
+    return encode(decoded.splice(edits, _escaped)).replace(b'"', _HIDDEN_QUOTE)
 
 
 def _escaped(text: str) -> str:

@@ -259,7 +259,7 @@ class Walk:
             self.editor.reject(self._where, "holds a uuencoded file, which was left out")
         if wraps is None:
             return apply_edits(text, self.editor.edit(field, text))
-        joined = Decoded(text, wraps, lambda _: "")
+        joined = Decoded(text, wraps.finditer(text), lambda _: "")
         return joined.splice(self.editor.edit(field, joined.text), str)
 
 

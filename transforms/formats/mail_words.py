@@ -34,7 +34,7 @@ class HeaderText:
             if index % 2:
                 raws[index] = _encoded(apply_edits(self._texts[index], own), eol)
             else:
-                unfolded = Decoded(raws[index], _FOLD, lambda _: "")
+                unfolded = Decoded(raws[index], _FOLD.finditer(raws[index]), lambda _: "")
                 raws[index] = unfolded.splice(own, lambda text: escape(one_line(text)))
         return "".join(raws)
 

@@ -97,5 +97,7 @@ class Entities:
 
     def _spliced(self, source: str, edits: Sequence[Edit], quoted: bool) -> str:
         quotes = _QUOTES if quoted else {}
-        spliced = Decoded(source, _ESCAPE, self._meaning).splice(edits, lambda t: escape(t, quotes))
+        spliced = Decoded(source, _ESCAPE.finditer(source), self._meaning).splice(
+            edits, lambda t: escape(t, quotes)
+        )
         return spliced if quoted else spliced.replace("]]>", "]]&gt;")

@@ -4,7 +4,7 @@ import sqlite3
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from datetime import UTC, datetime
-from itertools import repeat
+from itertools import chain
 from pathlib import Path
 from typing import Any, Self
 
@@ -31,12 +31,18 @@ _TABLES = (
         PRIMARY KEY (text, hash, type)) WITHOUT ROWID""",
 )
 _UPSERT = """
-    INSERT INTO pseudonyms VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?6)
+    INSERT INTO pseudonyms SELECT *, ?1, ?1 FROM (VALUES {rows}) WHERE true
     ON CONFLICT DO UPDATE SET
         last_seen = excluded.last_seen,
         slug = iif(excluded.slug = '', slug, excluded.slug),
         original = iif(excluded.canonical > canonical, excluded.original, original),
         canonical = max(excluded.canonical, canonical)"""
+_COLLISION = """
+    SELECT column2, column3 FROM (VALUES {rows}) JOIN pseudonyms
+    ON hash >= column3 AND hash < column3 || 'g' AND type = column2
+    WHERE column3 != '' AND slug = column3 AND hash != column1 LIMIT 1"""
+# A statement for each row would spend most of its time outside SQLite.
+_ROWS_PER_STATEMENT = 190
 _WITH_PREFIX = "hash >= ?1 AND hash < ?1 || 'g' AND type = ?2"
 
 
@@ -46,6 +52,8 @@ class Vault:
         self._key = key
         path.touch(mode=0o600)
         self._db = sqlite3.connect(path, timeout=_LOCK_WAIT_SECONDS, isolation_level=None)
+        # Takes effect when the file is new. Large pages fill with fewer splits and writes.
+        self._db.execute("PRAGMA page_size = 16384")
         with self._transaction():
             (version,) = self._db.execute("PRAGMA user_version").fetchone()
             if version == 0:
@@ -79,13 +87,13 @@ class Vault:
         with self._transaction():
             had_rows = self._db.execute("SELECT 1 FROM pseudonyms LIMIT 1").fetchone()
             for batch in batches:
-                columns = [
-                    batch[name].to_pylist()
-                    for name in ("hash", "type", "slug", "original", "canonical")
-                ]
-                if had_rows:
-                    self._refuse_collisions(*columns[:3])
-                self._db.executemany(_UPSERT, zip(*columns, repeat(now), strict=False))
+                names = ("hash", "type", "slug", "original", "canonical")
+                columns = [batch[name].to_numpy(zero_copy_only=False).tolist() for name in names]
+                for statement, values in _in_groups(_COLLISION, columns[:3]) if had_rows else ():
+                    if clash := self._db.execute(statement, values).fetchone():
+                        raise collision("[{}_{}]".format(*clash), "in this run and an earlier one")
+                for statement, values in _in_groups(_UPSERT, columns):
+                    self._db.execute(statement, [now, *values])
                 bare = batch.filter(
                     pc.and_not(pc.not_equal(batch["slug"], ""), pc.starts_with(batch["token"], "["))
                 )
@@ -93,12 +101,6 @@ class Vault:
                     "INSERT OR IGNORE INTO stand_ins VALUES (:token, :hash, :type)",
                     bare.to_pylist(),
                 )
-
-    def _refuse_collisions(self, hashes: list[str], types: list[str], slugs: list[str]) -> None:
-        query = f"SELECT 1 FROM pseudonyms WHERE {_WITH_PREFIX} AND hash != ?3 AND slug = ?1"
-        for row in zip(slugs, types, hashes, strict=True):
-            if row[0] and self._db.execute(query, row).fetchone():
-                raise collision(f"[{row[1]}_{row[0]}]", "in this run and an earlier one")
 
     def original(self, entity_type: str, slug: str) -> str | None:
         """The value behind a token of any length, if exactly one fits."""
@@ -122,3 +124,14 @@ class Vault:
             "SELECT type, hash, original FROM pseudonyms"
         ):
             yield entity_type, open_original(self._key, sealed, digest), digest
+
+
+def _in_groups(statement: str, columns: list[list[Any]]) -> Iterator[tuple[str, list[Any]]]:
+    width = len(columns)
+    values = list(chain.from_iterable(zip(*columns, strict=True)))
+    for at in range(0, len(values), width * _ROWS_PER_STATEMENT):
+        group = values[at : at + width * _ROWS_PER_STATEMENT]
+        yield (
+            statement.format(rows=",".join([f"({','.join('?' * width)})"] * (len(group) // width))),
+            group,
+        )
