@@ -118,9 +118,8 @@ def unique(megabytes: float = 5) -> None:
     """The worst case: no text repeats, and every row has a sentence for the model."""
     with tempfile.TemporaryDirectory() as scratch:
         table = generate(megabytes, Path(scratch, "unique.csv"), unique=True)
-        print(
-            f"{megabytes} MB without repeats: regex {scanveil(table, *REGEX)}; default {scanveil(table)}"
-        )
+        regex, default = scanveil(table, *REGEX), scanveil(table)
+    print(f"{megabytes} MB without repeats: regex {regex}; default {default}")
 
 
 @app.callback(invoke_without_command=True)

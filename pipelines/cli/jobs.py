@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 app = typer.Typer()
 
 
-@app.command()
+@app.command(context_settings={"ignore_unknown_options": True})
 @with_settings
 def run(
     inputs: Annotated[
@@ -39,9 +39,13 @@ def run(
         bool, typer.Option("--overwrite", help="Replace an earlier run's output.")
     ] = False,
     workers: Workers = None,
-    runner: Annotated[Literal["direct"], typer.Option(help="Where the job runs.")] = "direct",
+    runner: Annotated[
+        Literal["direct", "flink"], typer.Option(help="Where the job runs.")
+    ] = "direct",
 ) -> None:
     """Pseudonymize files.
+
+    With --runner flink, Beam's own options are passed on. Write them as --name=value.
 
     Exit status: 0 done, 3 some input rejected, 2 wrong usage, 1 failed.
     """
@@ -52,8 +56,11 @@ def run(
     from .. import run as job
     from ..pipes import PIPE, standard_input, to_standard_output
     from ..summary import summary
-    from .runners import local
+    from .runners import choose
 
+    beam_options = [given for given in inputs if given.startswith("--")]
+    inputs = [given for given in inputs if given not in beam_options]
+    start_runner = choose(runner, settings, workers, beam_options)
     key = KeyRef.find(key_file, create=True)
     with ExitStack() as stack:
         given = [
@@ -69,7 +76,7 @@ def run(
             settings,
             key=key,
             state=None if in_memory else state_folder(state),
-            start_runner=local(settings, workers),
+            start_runner=start_runner,
             overwrite=overwrite,
         )
         if piped and outcomes[0].output:

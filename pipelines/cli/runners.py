@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from contextlib import AbstractContextManager
 
 from ...runners.local import Runner, available_cores, local_runner
+from ...schemas.errors import UsageError
 from ...schemas.settings import Settings
 from ...transforms.detect.ner.engine import choose_device
 from ...transforms.files import steps
@@ -28,3 +29,11 @@ def local(settings: Settings, workers: int | None) -> StartRunner:
         return local_runner(workers or usual, preload=[steps.__name__])
 
     return start
+
+
+def choose(
+    runner: str, settings: Settings, workers: int | None, beam_options: Sequence[str]
+) -> StartRunner:
+    if beam_options:
+        raise UsageError(f"No such option: {beam_options[0].partition('=')[0]}.")
+    return local(settings, workers)
