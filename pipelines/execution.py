@@ -20,7 +20,7 @@ from ..transforms.learning import ModelUse
 from ..transforms.storage import DRAFT_SUFFIX, load_sealed
 from .progress import showing_progress
 
-_RESULTS = ("outcomes", "known", "model", "mapping.parquet")
+_RESULTS = ("outcomes", "known", "model", "digest", "mapping.parquet")
 
 
 class Results(NamedTuple):
@@ -28,6 +28,7 @@ class Results(NamedTuple):
     known: Settled
     model_use: list[ModelUse]
     mapping: Path
+    mapping_digest: str
 
 
 @contextmanager
@@ -82,7 +83,7 @@ def execute(runner: Runner, space: Workspace, sources: Sequence[Source]) -> Resu
             raise KeyboardInterrupt from None
         raise recorded_failure(space.failure) or runner.failure(error) from None
 
-    outcomes, known, model_use = (load_sealed(space.path(n), tools.key) for n in _RESULTS[:3])
+    outcomes, known, uses, digest = (load_sealed(space.path(n), tools.key) for n in _RESULTS[:4])
     if len(outcomes or ()) != len(sources):
         raise RunFailed(
             "The job ended without a result for every file. Do all workers share the output folder?"
@@ -90,7 +91,7 @@ def execute(runner: Runner, space: Workspace, sources: Sequence[Source]) -> Resu
     unsealed: list[Outcome] = sorted(
         map(tools.unseal, outcomes), key=lambda o: (o.source.name, o.source.path)
     )
-    return Results(unsealed, tools.known(known), model_use or [], space.path("mapping.parquet"))
+    return Results(unsealed, tools.known(known), uses or [], space.path("mapping.parquet"), digest)
 
 
 def _plan(runner: Runner, space: Workspace, source: bytes) -> None:

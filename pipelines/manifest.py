@@ -17,11 +17,19 @@ from ..transforms.learning import ModelUse
 
 FORMAT_VERSION = 1
 MANIFEST = f"{REPORT_FOLDER}/manifest.json"
-REPORT_FILES = {"manifest.json"}
+REPORT_FILES = {"manifest.json", "README.md"}
 
 Manifest = dict[str, Any]
 
-_LISTS = ("allow_list", "word_list", "custom_patterns")
+_LISTS = (
+    "allow_list",
+    "word_list",
+    "custom_patterns",
+    "brand",
+    "pins",
+    "image_decisions",
+    "slm_server",
+)
 
 
 def total_of(outcomes: Sequence[Outcome]) -> Tally:
@@ -49,13 +57,13 @@ def describe_run(
         "files": [
             {
                 "name": outcome.name,
-                "format": outcome.format,
+                "format": outcome.format.name,
                 "policies": sorted(outcome.tally.policies),
                 "records": outcome.tally.records,
                 "entities": dict(sorted(outcome.tally.entities.items())),
             }
             for outcome in outcomes
-            if outcome.output
+            if outcome.output and outcome.format
         ],
         "notes": [
             {"source": outcome.name, "place": place, "note": what}
@@ -83,8 +91,9 @@ def public_settings(tools: Tools) -> dict[str, Any]:
             "name": public_name(tools.settings.policy),
             "digest": digest(settings["policy"]),
         }
-    if Path(settings["model"]).is_absolute():
-        settings["model"] = Path(settings["model"]).name
+    for name in ("model", "slm_model"):
+        if Path(settings[name]).is_absolute():
+            settings[name] = Path(settings[name]).name
     return settings
 
 

@@ -1,6 +1,5 @@
 """`scanveil run`: files in, pseudonymized files out."""
 
-import hashlib
 import json
 import os
 import shutil
@@ -47,11 +46,20 @@ def run(
     if output.is_file():
         raise UsageError(f"{output} is a file. Give a folder with -o.")
     sources = checked_sources(inputs, output, key, state)
-    if not overwrite and (output / MANIFEST).exists():
+    if not sources:
+        raise UsageError("The inputs hold no files.")
+    # With the workspace still there, that run was cut off while it cleared up.
+    if (
+        not overwrite
+        and (output / MANIFEST).exists()
+        and not (output / REPORT_FOLDER / "work").exists()
+    ):
         raise UsageError(f"{output} holds an earlier run. Give --overwrite, or another folder.")
     work = output / REPORT_FOLDER / "work"
     _check_targets(output, [source.name for source in sources], sources, work, overwrite)
-    store = open_state(state, key)
+    store = State(state, load_key(key)) if state else None
+    if store:
+        store.create()
     job = Job.of(settings, key, store.cache if store else None)
     with locked(work, str(output)), start_runner(sources) as runner:
         space = Workspace(job, str(work))
@@ -70,13 +78,6 @@ def run(
     return Finished(outcomes, manifest)
 
 
-def open_state(state: Path | None, key: KeyRef) -> State | None:
-    store = State(state, load_key(key)) if state else None
-    if store:
-        store.create()
-    return store
-
-
 def checked_sources(
     inputs: Sequence[str | Source], output: Path, key: KeyRef, state: Path | None
 ) -> list[Source]:
@@ -88,22 +89,19 @@ def checked_sources(
         )
     if any(Path(given).resolve() == output for given in paths):
         raise UsageError(f"{output} is both an input and the output. Give another folder with -o.")
-    sources = [
+    return [
         *find_sources(paths, [output, *private]),
         *(s for s in inputs if isinstance(s, Source)),
     ]
-    if not sources:
-        raise UsageError("The inputs hold no files.")
-    return sources
 
 
 def conclude(tools: Tools, results: Results) -> Finished:
     """Gives each output its final name, and describes the run."""
     names = distinct_names((outcome.name for outcome in results.outcomes), REPORT_FOLDER)
     outcomes = [outcome._replace(name=next(names)) for outcome in results.outcomes]
-    with results.mapping.open("rb") as table:
-        mapping = hashlib.file_digest(table, "sha256").hexdigest()
-    return Finished(outcomes, describe_run(tools, outcomes, results.model_use, mapping))
+    return Finished(
+        outcomes, describe_run(tools, outcomes, results.model_use, results.mapping_digest)
+    )
 
 
 def _earlier_outputs(output: Path, work: Path) -> set[str]:

@@ -6,9 +6,10 @@ from difflib import get_close_matches
 from ..schemas.entities import CATALOGUE
 from ..schemas.policies import is_template
 from ..schemas.policy import Policy
+from ..schemas.refresh import RefreshJob
 from ..schemas.settings import Settings
 from ..transforms.files.steps import Outcome
-from .manifest import total_of
+from .manifest import Manifest, total_of
 
 _MOST_LINES = 20
 
@@ -17,9 +18,7 @@ def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'s' * (number != 1)}"
 
 
-def summary(
-    outcomes: Sequence[Outcome], settings: Settings, where: str, seconds: float
-) -> Iterator[str]:
+def _remarks(outcomes: Sequence[Outcome], settings: Settings) -> Iterator[str]:
     total = total_of(outcomes)
     policy = settings.policy
     if isinstance(policy, Policy) and not is_template(policy):
@@ -42,6 +41,13 @@ def summary(
         yield f"The manifest lists {len(rejects) - _MOST_LINES:,} more."
     if total.notes:
         yield f"The manifest has {counted(len(total.notes), 'note')} on parts that were left out."
+
+
+def summary(
+    outcomes: Sequence[Outcome], settings: Settings, where: str, seconds: float
+) -> Iterator[str]:
+    yield from _remarks(outcomes, settings)
+    total = total_of(outcomes)
     written = sum(outcome.output is not None for outcome in outcomes)
     rejected = f", {total.rejected:,} rejected" if total.rejected else ""
     yield (
@@ -50,3 +56,20 @@ def summary(
     )
     types = ", ".join(f"{count:,} {name}" for name, count in total.entities.most_common())
     yield f"Replaced {types}." if types else "Found nothing to replace."
+
+
+def refresh_summary(
+    outcomes: Sequence[Outcome],
+    manifest: Manifest,
+    published: bool,
+    job: RefreshJob,
+    seconds: float,
+) -> Iterator[str]:
+    yield from _remarks(outcomes, job)
+    rows = counted(sum(shard["rows"] for shard in manifest["shards"]), "row")
+    fresh = sum(outcome.fresh for outcome in outcomes)
+    state = "now has" if published else "is up to date, with"
+    yield (
+        f"{job.output / 'latest'} {state} {rows} in {counted(len(manifest['shards']), 'shard')}. "
+        f"Processed {fresh:,} of {counted(len(outcomes), 'source')} in {seconds:.1f} s."
+    )

@@ -54,6 +54,7 @@ CATALOGUE = {
         EntityType("BR_CPF", "Brazilian taxpayer numbers of people", spreads=True),
         EntityType("BR_CNPJ", "Brazilian taxpayer numbers of companies", spreads=True),
         EntityType("FILE_PATH", "Whole paths; identifiers inside a path go anyway", kept=True),
+        EntityType("BRAND", "A customer or its products, also inside other words", spreads=True),
         EntityType("PERSON", "People", "model", spreads=True),
         EntityType(
             "ORGANIZATION", "Organizations other than public vendors", "model", spreads=True

@@ -106,6 +106,9 @@ class Policy(Strict):
     description: str = ""
     recognize: tuple[tuple[str, ...], ...] = ()
     """`auto` picks a template when all the paths of one of these lists occur in a file."""
+    scope: Literal["all", "customer"] = "all"
+    """`customer` leaves what is private, reserved or public, and looks for brands."""
+    style: Literal["token", "surrogate"] = "token"
     default: Literal["detect", "rules", "keep"] = "detect"
     fields: dict[Annotated[str, AfterValidator(_path)], FieldRule] = {}
     types: Annotated[dict[TypeName, Treatment], AfterValidator(_fitting_their_types)] = {}

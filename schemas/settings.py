@@ -9,6 +9,7 @@ from pydantic import AfterValidator, Field, field_validator, model_validator
 
 from .documents import Document, read_text
 from .entities import CATALOGUE
+from .images import ImageDecisions
 from .policies import AUTO, load_policy
 from .policy import Policy, Strict, TypeName
 
@@ -39,9 +40,12 @@ class Settings(Strict):
     """
 
     policy: Literal["auto"] | Policy = "auto"
-    strategy: Literal["standalone", "regex", "filtered", "hybrid", "presidio"] = "standalone"
+    strategy: Literal["standalone", "regex", "filtered", "hybrid", "presidio", "slm"] = "standalone"
     model: str = DEFAULT_MODEL
     device: Literal["auto", "cpu", "cuda"] = "auto"
+    slm_model: str = "HuggingFaceTB/SmolLM2-1.7B-Instruct"
+    slm_server: str | None = None
+    slm_prompts: Literal["one", "per-category"] = "one"
     score_threshold: float = Field(default=0.4, ge=0, le=1)
     lang: tuple[Literal["en", "pt", "es", "fr", "de", "it", "nl"], ...] = ("en", "pt")
 
@@ -52,11 +56,18 @@ class Settings(Strict):
     word_list: dict[TypeName, tuple[str, ...]] = Field(default={}, repr=False)
     custom_patterns: tuple[CustomPattern, ...] = Field(default=(), repr=False)
 
+    brand: tuple[str, ...] = Field(default=(), repr=False)
+
+    style: Literal["token", "surrogate"] | None = None
+    """By default, the policy's."""
+    pins: dict[str, str] = Field(default={}, repr=False)
     slug_length: int = Field(default=16, ge=0, le=64)
     exact_values: bool = False
 
     format: Literal["same", "jsonl", "parquet"] = "same"
     keep_names: bool = False
+    keep_layout: bool = False
+    image_decisions: ImageDecisions = Field(default={}, repr=False)
     encoding: str | None = None
     delimiter: str | None = None
     header_row: int | None = Field(default=None, ge=0)
@@ -75,6 +86,25 @@ class Settings(Strict):
             return {"CUSTOM": read_lines(Path(given))}
         return Document(Path(given)).parse(dict[TypeName, tuple[str, ...]])
 
+    @field_validator("pins", mode="before")
+    @classmethod
+    def _load_pins(cls, given: Any) -> Any:
+        return (
+            Document(Path(given)).parse(dict[str, str]) if isinstance(given, str | Path) else given
+        )
+
+    @field_validator("image_decisions", mode="before")
+    @classmethod
+    def _load_image_decisions(cls, given: Any) -> Any:
+        return (
+            Document(Path(given)).parse(ImageDecisions) if isinstance(given, str | Path) else given
+        )
+
+    @field_validator("brand", mode="before")
+    @classmethod
+    def _one_or_many(cls, given: Any) -> Any:
+        return [given] if isinstance(given, str) else given
+
     @field_validator("custom_patterns", mode="before")
     @classmethod
     def _load_patterns(cls, given: Any) -> Any:
@@ -90,7 +120,7 @@ class Settings(Strict):
             return [item.strip() for item in given.split(",") if item.strip()]
         return given
 
-    @field_validator("model")
+    @field_validator("model", "slm_model")
     @classmethod
     def _anchor_folder(cls, model: str) -> str:
         """Workers have other working folders."""
@@ -133,6 +163,15 @@ class Settings(Strict):
             *(pattern.entity_type for pattern in self.custom_patterns),
             *(name for rule in rules for name in rule.types),
         }
+
+    @property
+    def surrogates(self) -> bool:
+        usual = self.policy.style if isinstance(self.policy, Policy) else "token"
+        return (self.style or usual) == "surrogate"
+
+    @property
+    def customer_only(self) -> bool:
+        return isinstance(self.policy, Policy) and self.policy.scope == "customer"
 
     @property
     def detects(self) -> bool:

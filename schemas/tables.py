@@ -17,3 +17,16 @@ MAPPING = pa.schema(
     metadata={VERSION_KEY: MAPPING_VERSION},
 )
 """One `MappingRow` per row."""
+
+DATASET = pa.schema(
+    [
+        ("id", pa.string()),
+        ("source", pa.string()),
+        ("text", pa.string()),
+        ("record", pa.string()),
+        # Not a map, which Hugging Face's `datasets` cannot read.
+        ("entities", pa.list_(pa.struct([("type", pa.string()), ("count", pa.int64())]))),
+    ],
+    metadata={VERSION_KEY: b"1"},
+)
+"""A training set's rows."""

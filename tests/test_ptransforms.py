@@ -8,6 +8,7 @@ from pathlib import Path
 import apache_beam as beam
 import pytest
 from apache_beam.options.pipeline_options import PipelineOptions
+from apache_beam.testing.test_stream import TestStream
 from apache_beam.testing.util import assert_that, equal_to
 from scanveil.schemas import Reject, Settings
 from scanveil.transforms import KeyRef, Pseudonymize
@@ -64,3 +65,28 @@ def test_a_collision_fails_the_job():
     settings = Settings(strategy="regex", slug_length=1)
     with pytest.raises(Exception, match="Token collision"), pipeline() as p:
         _ = p | beam.Create(records) | Pseudonymize(settings, key=KeyRef.find())
+
+
+def test_known_names_hold_within_a_window_of_an_unbounded_collection():
+    stream = (
+        TestStream()
+        .add_elements([{"note": "ping tamandua"}], event_timestamp=1)
+        .advance_watermark_to(5)
+        .add_elements([{"hostname": "tamandua"}], event_timestamp=6)
+        .advance_watermark_to(20)
+        .add_elements([{"later": "tamandua, 10.20.4.17"}], event_timestamp=21)
+        .advance_watermark_to_infinity()
+    )
+    options = PipelineOptions(["--runner=BundleBasedDirectRunner", "--streaming"])
+    with beam.Pipeline(options=options) as p:
+        windowed = p | stream | beam.WindowInto(beam.window.FixedWindows(10))
+        result = windowed | Pseudonymize(Settings(strategy="regex"), key=KeyRef.find())
+        timed = result.records | beam.Map(
+            lambda record, at=beam.DoFn.TimestampParam: (int(at), record)
+        )
+        expected = [
+            (1, {"note": f"ping {HOST}"}),
+            (6, {"hostname": HOST}),
+            (21, {"later": f"tamandua, {ADDRESS}"}),
+        ]
+        assert_that(timed, equal_to(expected))

@@ -9,8 +9,10 @@ from typing import Any, Self
 
 from ..schemas.errors import RunFailed
 from ..schemas.settings import Settings
+from .detect import slm
 from .detect.known import KnownNames, Settled
 from .detect.ner.models import Model, locate
+from .detect.relevance import Relevance
 from .detect.scanner import Scanner
 from .editors.discover import Learner
 from .editors.rewrite import Replacer
@@ -34,6 +36,8 @@ class Job:
     def of(cls, settings: Settings, key: KeyRef, model_cache: Path | None = None) -> Self:
         """Raises `UsageError` now for what would fail on a worker."""
         Scanner(settings)
+        if settings.strategy == "slm":
+            slm.check(settings)
         model = locate(settings.model).fingerprint if settings.uses_model else None
         sealed = seal(load_key(key), settings.model_dump_json())
         return cls(key, sealed, code_version(), model, str(model_cache) if model_cache else None)
@@ -55,6 +59,7 @@ class Tools:
         self.key = load_key(job.key)
         self.settings = Settings.model_validate_json(self.unseal(job.settings))
         self._replacer: tuple[bytes | None, Replacer] | None = None
+        self._relevance: tuple[bytes | None, Relevance] | None = None
 
     def seal(self, value: Any) -> bytes:
         return seal(self.key, value)
@@ -74,7 +79,7 @@ class Tools:
 
     @cached_property
     def learner(self) -> Learner:
-        return Learner(Scanner(self.settings), self.model)
+        return Learner(Scanner(self.settings), self.model, chunked=self.settings.strategy == "slm")
 
     @cached_property
     def pseudonymizer(self) -> Pseudonymizer:
@@ -85,6 +90,12 @@ class Tools:
 
     def known(self, sealed: bytes | None) -> Settled:
         return self.unseal(sealed) if sealed else []
+
+    def relevance(self, known: bytes | None) -> Relevance:
+        last = self._relevance
+        if last is None or last[0] != known:
+            last = self._relevance = (known, Relevance(self.known(known)))
+        return last[1]
 
     def replacer(self, known: bytes | None) -> Replacer:
         """For these sealed known names."""

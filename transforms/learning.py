@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import NamedTuple
 
+from .detect import slm
 from .detect.known import settle
 from .detect.names import Name
 from .detect.ner.judge import names_in
@@ -43,6 +44,8 @@ def read_with_model(job: Job, shard: int, batches: Iterable[bytes]) -> tuple[byt
     settings = tools.settings
     assert tools.model
     segments = sorted({segment for batch in batches for segment in tools.unseal(batch)})
+    chunks = [text.removeprefix(slm.MARK) for text in segments if text.startswith(slm.MARK)]
+    segments = [text for text in segments if not text.startswith(slm.MARK)]
     file = Path(job.model_cache, f"model-{shard:02}") if job.model_cache else None
     answers, remembered = ask(segments, tools.model, settings.device, tools.key, file)
     names = {
@@ -50,6 +53,8 @@ def read_with_model(job: Job, shard: int, batches: Iterable[bytes]) -> tuple[byt
         for segment, answer in zip(segments, answers, strict=True)
         for name in names_in(segment, answer.entities, settings.score_threshold, settings.lang)
     }
+    if chunks:
+        names.update(slm.names_in(chunks, settings))
     devices = frozenset((answer.device, answer.precision) for answer in answers)
     return tools.seal(names), ModelUse(len(segments), remembered, devices)
 

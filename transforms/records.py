@@ -1,6 +1,6 @@
 """The two passes over records that are dicts."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import lru_cache
 from typing import Any
 
@@ -22,7 +22,7 @@ from .learning import Discovered, pack, read_with_model, settle_names
 def discover(job: Job, records: Sequence[Any]) -> Discovered:
     tools = job.tools()
     discovery = Discovery(_first_policy(tools.settings), tools.learner)
-    for _ in _edited(records, tools.settings, discovery):
+    for _ in edit_records(records, tools.settings, discovery):
         pass
     return pack(tools, discovery)
 
@@ -32,7 +32,7 @@ def rewrite(
 ) -> tuple[list[Record | Reject], set[MappingRow]]:
     tools = job.tools()
     rewriting = Rewriting(_first_policy(tools.settings), tools.replacer(known))
-    return list(_edited(records, tools.settings, rewriting)), rewriting.rows
+    return list(edit_records(records, tools.settings, rewriting)), rewriting.rows
 
 
 def pseudonymize(job: Job, records: Sequence[Any]) -> tuple[list[Record | Reject], set[MappingRow]]:
@@ -46,7 +46,9 @@ def _first_policy(settings: Settings) -> Policy:
     return settings.policy if isinstance(settings.policy, Policy) else template("generic")
 
 
-def _edited(records: Sequence[Any], settings: Settings, editor: Pass) -> Iterator[Record | Reject]:
+def edit_records(
+    records: Iterable[Any], settings: Settings, editor: Pass
+) -> Iterator[Record | Reject]:
     """Under `auto` each record is recognized alone, since batches differ from run to run."""
     for record in records:
         try:

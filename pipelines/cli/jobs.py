@@ -85,3 +85,59 @@ def run(
     for line in summary(outcomes, settings, where, time.monotonic() - started):
         say(line)
     raise typer.Exit(REJECTED if manifest["rejected"] else 0)
+
+
+@app.command(context_settings={"ignore_unknown_options": True})
+def refresh(
+    job_file: Annotated[Path, typer.Argument(metavar="JOB.yaml")],
+    beam_options: Annotated[list[str] | None, typer.Argument(hidden=True)] = None,
+    watch: Annotated[
+        bool, typer.Option("--watch", help="Go on, and refresh as inputs change.")
+    ] = False,
+    interval: Annotated[
+        float,
+        typer.Option(min=0.1, metavar="SECONDS", help="How long a watched file must stand still."),
+    ] = 5,
+    key_file: KeyFile = None,
+    state: StateFolder = None,
+    workers: Workers = None,
+    runner: Annotated[
+        Literal["direct", "flink"] | None, typer.Option(help="Where the job runs.")
+    ] = None,
+) -> None:
+    """Bring a training set up to date, and publish it as OUTPUT/latest.
+
+    Options given here overrule the job file. The exit status is as for `run`.
+    """
+    from ...schemas.errors import ScanveilError
+    from ...schemas.refresh import RefreshJob
+    from ...transforms.files.sources import Source
+    from ...transforms.pseudonyms.keys import KeyRef
+    from ..refresh import job as refreshing
+    from ..refresh.watch import changes
+    from ..summary import refresh_summary
+    from .runners import choose
+
+    given = {"key_file": key_file, "state": state, "workers": workers, "runner": runner}
+    job = RefreshJob.load(job_file).model_copy(update={k: v for k, v in given.items() if v})
+    key = KeyRef.find(job.key_file, create=True)
+    start_runner = choose(
+        job.runner, job.settings(), job.workers, [*job.beam_options, *(beam_options or ())]
+    )
+
+    def once(sources: list[Source] | None) -> int:
+        started = time.monotonic()
+        refreshed = refreshing.refresh(job, key, start_runner, sources)
+        for line in refresh_summary(*refreshed, job, time.monotonic() - started):
+            say(line)
+        return REJECTED if refreshed.manifest["rejected"] else 0
+
+    if not watch:
+        raise typer.Exit(once(None))
+    while True:
+        try:
+            for sources in changes(lambda: refreshing.list_sources(job, key), interval):
+                once(sources)
+        except ScanveilError as error:
+            say(f"Error: {error} Trying again.")
+            time.sleep(interval * 6)

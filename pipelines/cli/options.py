@@ -57,10 +57,17 @@ _files = functools.partial(_option, "Files")
 _SETTINGS = {
     "policy": _detection(str, "NAME|FILE", "A template or a policy file. Default: auto."),
     "strategy": _detection(
-        str, "NAME", "standalone (rules and model; default), regex, filtered, hybrid or presidio."
+        str,
+        "NAME",
+        "standalone (rules and model; default), regex, filtered, hybrid, presidio or slm.",
     ),
     "model": _detection(str, "NAME|DIR", "A token-classification model."),
     "device": _detection(str, "NAME", "auto (default), cpu or cuda."),
+    "slm_model": _detection(str, "NAME|DIR", "The language model for --strategy slm."),
+    "slm_server": _detection(
+        str, "URL", "Your OpenAI-compatible server, in place of transformers."
+    ),
+    "slm_prompts": _detection(str, "NAME", "one (default) or per-category."),
     "score_threshold": _detection(
         float, "0..1", "The least score for a model's finding. Default: 0.4."
     ),
@@ -70,6 +77,9 @@ _SETTINGS = {
     "allow_list": _choice(list[str], "A,B|FILE", "Values that stay."),
     "word_list": _choice(Path, "FILE", "Terms that go, by type."),
     "custom_patterns": _choice(Path, "FILE", "Regular expressions for types of your own."),
+    "brand": _choice(list[str], "NAME", "A customer or product, to go in every form. Repeatable."),
+    "style": _tokens(str, "NAME", "token, or surrogate: a plausible value of the same shape."),
+    "pins": _tokens(Path, "FILE", "Substitutes of your own, as `original: substitute`."),
     "slug_length": _tokens(int, "N", "Hex digits per token, 0 to 64. Default: 16."),
     "exact_values": _tokens(
         bool, None, "Hash values as spelt, as AnonShield does.", "--exact-values"
@@ -78,6 +88,10 @@ _SETTINGS = {
     "keep_names": _files(
         bool, None, "Leave the names of files and folders as they are.", "--keep-names"
     ),
+    "keep_layout": _files(
+        bool, None, "Give PDF, DOCX and PPTX back as themselves.", "--keep-layout"
+    ),
+    "image_decisions": _files(Path, "FILE", "Regions of embedded images to cover."),
     "encoding": _files(str, "NAME", "For text that is not UTF-8, UTF-16 or cp1252."),
     "delimiter": _files(str, "CHAR", "For tables whose delimiter is ambiguous."),
     "header_row": _files(int, "N", "The row of a table's header, or 0 for none."),
@@ -110,7 +124,7 @@ def _settings(given: dict[str, Any]) -> "Settings":
 
     values = {name: value for name, value in given.items() if value not in (None, [])}
     for name, items in values.items():
-        if isinstance(items, list):
+        if isinstance(items, list) and name != "brand":
             values[name] = [
                 value.strip()
                 for item in items

@@ -31,6 +31,8 @@ class Name(NamedTuple):
     type: str
     inferred: bool = False
     """A part of a finding, or a model's guess. It yields to evidence that the word is public."""
+    context: str = ""
+    """For a guess that an operator should review: the text in which it was made."""
 
 
 def names_from_span(span: Span, text: str, with_parts: bool) -> Iterator[Name]:

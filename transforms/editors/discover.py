@@ -7,12 +7,15 @@ from ...schemas.paths import FieldPath
 from ...schemas.policy import Policy
 from ...schemas.spans import Edit
 from ..cache import RecentCache
+from ..detect import slm
 from ..detect.known import as_blurred
 from ..detect.names import Name, names_from_span
 from ..detect.ner.models import Model
 from ..detect.ner.segments import segments
+from ..detect.relevance import words_in
 from ..detect.scanner import Scanner
 from ..formats.base import Field
+from ..formats.charset import readable
 from .base import Pass
 from .bulk import whole_type
 from .fields import Handling, PolicyField
@@ -32,10 +35,18 @@ _NOTHING = Lesson(frozenset(), frozenset())
 class Learner:
     """Lives as long as its worker, so a text that repeats is read once."""
 
-    def __init__(self, scanner: Scanner, model: Model | None) -> None:
+    def __init__(self, scanner: Scanner, model: Model | None, *, chunked: bool = False) -> None:
+        """`chunked` also collects whole passages, for a language model."""
+        self._chunked = chunked
         self._scanner = scanner
         self._model = model
         self._cache: RecentCache[tuple[Handling, str], Lesson] = RecentCache(_CACHE_BYTES)
+        self._words: RecentCache[str, set[str]] = RecentCache(_CACHE_BYTES)
+
+    def words(self, text: str) -> set[str]:
+        return self._words.get(text) or self._words.put(
+            text, words_in(self._scanner.blank_tokens(readable(text))), 8 * len(text)
+        )
 
     def learn(self, handling: Handling, text: str) -> Lesson:
         if lesson := self._cache.get((handling, text)):
@@ -51,6 +62,8 @@ class Learner:
                 prose.update(
                     segments(blanked, layer.spans, names_only=self._model.finds_only_names)
                 )
+                if self._chunked:
+                    prose.update(slm.MARK + chunk for chunk in slm.chunks(blanked))
         if handling.blurred:
             names = set(map(as_blurred, names))
         lesson = Lesson(frozenset(names), frozenset(prose)) if names or prose else _NOTHING
@@ -65,16 +78,22 @@ class Discovery(Pass):
         self._learner = learner
         self.names: set[Name] = set()
         self.segments: set[str] = set()
+        self.words: set[str] | None = None
+        """Set this to have every word collected. It is None again if words cannot tell."""
 
     def edit_all(
         self, field: Field, texts: Sequence[str], counts: Sequence[int]
     ) -> list[str | None]:
         assert isinstance(field, PolicyField)
         if field.handling.action == "expect" and whole_type(field.handling, texts):
-            return [None] * len(texts)  # A UUID teaches nothing.
+            return [None] * len(texts)  # A UUID teaches nothing, and goes whatever is known.
         return super().edit_all(field, texts, counts)
 
     def treat(self, handling: Handling, text: str, count: int, path: FieldPath) -> Sequence[Edit]:
+        if handling.blurred:
+            self.words = None
+        elif self.words is not None and (handling.action != "force" or len(handling.types) > 1):
+            self.words |= self._learner.words(text)
         lesson = self._learner.learn(handling, text)
         if lesson is not _NOTHING:
             self.names |= lesson.names

@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 from ...schemas.errors import UnreadableInput, UsageError
 from ..formats.base import Stream
+from .kafka import TopicRange
 
 REPORT_FOLDER = "_scanveil"
 
@@ -22,11 +23,14 @@ class Source(NamedTuple):
     size: int = 0
     modified: int = 0
     problem: str = ""
+    topic: TopicRange | None = None
 
     def open(self) -> Stream:
         """Both passes must read the same bytes, or the second would meet unknown names."""
         if self.problem:
             raise UnreadableInput(self.problem)
+        if self.topic:
+            return self.topic.open()
         stream = Path(self.path).open("rb")  # noqa: SIM115
         now = os.fstat(stream.fileno())
         if (now.st_size, now.st_mtime_ns) != (self.size, self.modified):

@@ -6,7 +6,8 @@ import shutil
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial
-from typing import NamedTuple, TypeVar
+from io import BufferedIOBase
+from typing import NamedTuple, TypeVar, cast
 
 from ...schemas.errors import UnreadableInput, blamed_on_input
 from ...schemas.paths import FieldPath
@@ -15,12 +16,14 @@ from ...schemas.policy import Policy
 from ...schemas.records import MappingRow, Reject, Tally
 from ..detect.names import names_from
 from ..detect.notes import Notes, using
+from ..detect.relevance import hashed
 from ..editors.base import Pass, Surroundings
 from ..editors.discover import Discovery
 from ..editors.probe import choose_policy
 from ..editors.rewrite import Rewriting
 from ..formats.base import Format, Piece, Record, Stream
 from ..formats.export import write_jsonl, write_parquet
+from ..formats.json import JsonLines
 from ..formats.limits import MIB
 from ..formats.sniff import sniff
 from ..learning import Discovered, pack
@@ -57,6 +60,8 @@ class Part(NamedTuple):
     kept: set[FieldPath]
     forced: set[tuple[str, str]]
     problem: Reject | None = None
+    stems: tuple[str, ...] = ()
+    fresh: bool = False
 
 
 class Outcome(NamedTuple):
@@ -66,10 +71,13 @@ class Outcome(NamedTuple):
     name: str
     """As it is to be published, or shown if it was rejected."""
     output: str | None
-    format: str
+    format: Format | None
     tally: Tally
     rejects: list[Reject]
-    mapping: list[str]
+    stems: list[str]
+    """What its results in the workspace are called."""
+    fresh: bool
+    """Whether this job worked on it, and did not find it all done."""
 
 
 def _reject(error: UnreadableInput) -> Reject:
@@ -82,7 +90,9 @@ def plan(space: Workspace, sealed_source: bytes) -> list[tuple[str, bytes]]:
     source: Source = tools.unseal(sealed_source)
     try:
         with blamed_on_input():
-            units = space.once(space.name("plan", source), lambda: list(_units(space, source)))
+            units = space.once(
+                f"{space.name('file', source)}.plan", lambda: list(_units(space, source))
+            )
     except UnreadableInput as error:
         units = [Unit(source, size=source.size, problem=_reject(error))]
     return [(space.name("unit", source, unit.number), tools.seal(unit)) for unit in units]
@@ -91,20 +101,22 @@ def plan(space: Workspace, sealed_source: bytes) -> list[tuple[str, bytes]]:
 def _units(space: Workspace, source: Source) -> Iterator[Unit]:
     settings = space.job.tools().settings
     with source.open() as stream:
-        file_format = sniff(stream, source.name, settings)
+        file_format = JsonLines() if source.topic else sniff(stream, source.name, settings)
         stream.seek(0)
         policy = choose_policy(settings, file_format, stream)
         stream.seek(0)
         # Not chosen by the number of workers, which must have no say in the output.
         size = min(max(source.size // 8, MIB), 16 * MIB)
-        pieces = list(file_format.split(stream, size, drops=policy.drops))
+        pieces = (
+            [Piece()] if source.topic else list(file_format.split(stream, size, drops=policy.drops))
+        )
     for index, piece in enumerate(pieces):
         yield Unit(source, index, piece, source.size // len(pieces), file_format, policy)
 
 
-def _surroundings(space: Workspace) -> Surroundings:
+def _surroundings(space: Workspace, name: str) -> Surroundings:
     def remember(data: bytes, work: Callable[[], T]) -> T:
-        return space.once(space.name("read", hashlib.sha256(data).digest()), work)
+        return space.once(f"{name}.{space.name('read', hashlib.sha256(data).digest())}", work)
 
     return Surroundings(space.job.tools().settings, remember)
 
@@ -124,13 +136,16 @@ def discover(space: Workspace, name: str, sealed_unit: bytes) -> Discovered:
 
     def work() -> Discovered:
         discovery = Discovery(unit.policy or template("generic"), tools.learner)
-        discovery.surroundings = _surroundings(space)
+        discovery.surroundings = _surroundings(space, name)
+        discovery.words = set() if space.lasting else None
         if unit.number == 0:
             discovery.edit_file_name(unit.source.name)
         # The rewrite meets the same fault, and reports it.
         with using(Notes()) as notes, contextlib.suppress(UnreadableInput):
             deque(_edit(unit, discovery), maxlen=0)
         save_sealed(space.path(f"{name}.notes"), tools.key, notes.taken)
+        if discovery.words is not None:
+            save_sealed(space.path(f"{name}.words"), tools.key, hashed(discovery.words))
         return pack(tools, discovery)
 
     # A file that could not be read this time may be readable the next.
@@ -145,27 +160,32 @@ def rewrite(
     """The unit's `Part` under a name for its file, and the names that it forced undiscovered."""
     tools = space.job.tools()
     unit: Unit = tools.unseal(sealed_unit)
-    stem = space.name("part", name, tools.digest(known))
+    words = load_sealed(space.path(f"{name}.words"), tools.key)
+    relevant = tools.digest(known) if words is None else tools.relevance(known).among(words)
+    stem = space.name("part", name, relevant)
+    worked: list[Part] = []
 
     def work() -> Part:
         with using(Notes(load_sealed(space.path(f"{name}.notes"), tools.key) or {})):
-            return _rewrite(space, stem, unit, known)
+            worked.append(_rewrite(space, name, stem, unit, known))
+        return worked[0]
 
-    part = space.once(
-        stem,
-        work,
-        lambda part: not part.problem and space.path(part.output).exists(),
-    )
+    def is_whole(part: Part) -> bool:
+        return not part.problem and all(
+            space.path(n).exists() for n in (part.output, *part.mapping)
+        )
+
+    part = space.once(stem, work, is_whole)._replace(stems=(name, stem), fresh=bool(worked))
     space.advance(stem, unit.size)
     names = {name for forced in part.forced for name in names_from(*forced)}
     return (space.name("file", unit.source), tools.seal(part)), Discovered(tools.seal(names), [])
 
 
-def _rewrite(space: Workspace, stem: str, unit: Unit, known: bytes | None) -> Part:
+def _rewrite(space: Workspace, name: str, stem: str, unit: Unit, known: bytes | None) -> Part:
     mapping: list[str] = []
     spill = partial(_write_rows, space, stem, mapping)
     editor = Rewriting(unit.policy or template("generic"), space.job.tools().replacer(known), spill)
-    editor.surroundings = _surroundings(space)
+    editor.surroundings = _surroundings(space, name)
     try:
         with writing(space.path(f"{stem}.out")) as out:
             out.writelines(_edit(unit, editor))
@@ -199,18 +219,21 @@ def assemble(
     parts: list[Part] = sorted(map(tools.unseal, sealed_parts), key=lambda part: part.unit.number)
     unit = parts[0].unit
     namer = Rewriting(template("generic"), tools.replacer(known))
-    namer.surroundings = _surroundings(space)
+    namer.surroundings = _surroundings(space, name)
     shown = namer.edit_file_name(unit.source.name)
+    stems = [name, *(stem for part in parts for stem in part.stems)]
+    stems.append(whole := space.name("whole", stems, shown))
+    fresh = any(part.fresh for part in parts)
     mapping: list[str] = []
-    _write_rows(space, name, mapping, namer.rows)
+    _write_rows(space, whole, mapping, namer.rows)
     try:
         if problem := next(filter(None, (part.problem for part in parts)), None):
             raise UnreadableInput(problem.cause, problem.place)
         assert unit.format
-        output = _exported(space, name, unit.format, _joined(space, name, parts))
+        output = _exported(space, whole, unit.format, _joined(space, whole, parts))
     except UnreadableInput as error:
         outcome = Outcome(
-            unit.source, shown, None, "", Tally(rejected=1), [_reject(error)], mapping
+            unit.source, shown, None, None, Tally(rejected=1), [_reject(error)], stems, fresh
         )
     else:
         tally = Tally()
@@ -222,17 +245,18 @@ def assemble(
         export = tools.settings.format
         same = export == "same"
         shown = unit.format.output_name(shown) if same else unit.format.exported_name(shown, export)
-        outcome = Outcome(unit.source, shown, output, unit.format.name, tally, rejects, mapping)
+        outcome = Outcome(unit.source, shown, output, unit.format, tally, rejects, stems, fresh)
     return tools.seal(outcome), mapping
 
 
 def _joined(space: Workspace, name: str, parts: list[Part]) -> str:
     if len(parts) == 1:
         return parts[0].output
-    with writing(space.path(f"{name}.out")) as out:
-        for part in parts:
-            with space.path(part.output).open("rb") as stream:
-                shutil.copyfileobj(stream, out, MIB)
+    if not space.path(f"{name}.out").exists():
+        with writing(space.path(f"{name}.out")) as out:
+            for part in parts:
+                with space.path(part.output).open("rb") as stream:
+                    shutil.copyfileobj(stream, out, MIB)
     return f"{name}.out"
 
 
@@ -250,7 +274,9 @@ def _exported(space: Workspace, name: str, file_format: Format, output: str) -> 
     return f"{name}.export"
 
 
-def write_mapping(space: Workspace, parts: Iterable[str]) -> None:
-    """Joins the mapping parts into the run's table, or fails if two values share a token."""
+def write_mapping(space: Workspace, parts: Iterable[str]) -> str:
+    """Joins the parts into the run's table and gives its digest. Fails on a token collision."""
     with writing(space.path("mapping.parquet"), mode=0o600) as out:
         write_table(merge_parts([space.path(part) for part in sorted(parts)]), out)
+        out.seek(0)
+        return hashlib.file_digest(cast(BufferedIOBase, out), "sha256").hexdigest()

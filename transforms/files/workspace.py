@@ -6,7 +6,7 @@ pseudonymized output.
 """
 
 import contextlib
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TypeVar
@@ -21,6 +21,8 @@ T = TypeVar("T")
 class Workspace:
     job: Job
     folder: str
+    lasting: bool = False
+    """A refresh keeps its workspace, and makes the rows of a training set in it."""
 
     def name(self, step: str, *inputs: object) -> str:
         job = self.job
@@ -41,6 +43,12 @@ class Workspace:
         result = work()
         save_sealed(self.path(name), key, (result,))
         return result
+
+    def keep_only(self, stems: Collection[str]) -> None:
+        """Removes the results whose names, up to the first dot, are not among these."""
+        for path in Path(self.folder).iterdir():
+            if path.is_file() and path.name.partition(".")[0] not in stems:
+                path.unlink()
 
     def advance(self, name: str, size: int) -> None:
         """Tells whoever shows progress. Runners report metrics only at the end."""

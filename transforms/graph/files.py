@@ -6,6 +6,7 @@ from typing import Any
 import apache_beam as beam
 
 from ..calls import Caller
+from ..dataset.steps import verified_rows
 from ..files import steps
 from ..files.workspace import Workspace
 from ..learning import Discovered
@@ -50,15 +51,19 @@ class PseudonymizeFiles(beam.PTransform):
             | "Assemble"
             >> beam.FlatMap(_assemble, known, *arguments).with_outputs("mapping", main="outcomes")
         )
-        _ = (
+        table = (
             files.mapping
             | "Mapping" >> Gather()
             | "WriteMapping" >> beam.Map(_write_mapping, *arguments)
         )
+        _ = table | "KeepDigest" >> beam.Map(_save, "digest", *arguments)
+        outcomes = files.outcomes
+        if space.lasting:
+            outcomes |= "Verify" >> beam.Map(
+                _verify, known, beam.pvalue.AsSingleton(table), *arguments
+            )
         return (
-            files.outcomes
-            | "Outcomes" >> Gather()
-            | "Report" >> beam.Map(_save, "outcomes", *arguments)
+            outcomes | "Outcomes" >> Gather() | "Report" >> beam.Map(_save, "outcomes", *arguments)
         )
 
     def _learn(self, discovered: Any) -> Any:
@@ -96,8 +101,14 @@ def _assemble(
     yield beam.pvalue.TaggedOutput("mapping", mapping)
 
 
-def _write_mapping(parts: list[Any], space: Workspace, call: Caller) -> None:
-    call(steps.write_mapping, space, [part for of_file in parts for part in of_file])
+def _write_mapping(parts: list[Any], space: Workspace, call: Caller) -> str:
+    return call(steps.write_mapping, space, [part for of_file in parts for part in of_file])
+
+
+def _verify(
+    outcome: bytes, known: list[bytes], table: str, space: Workspace, call: Caller
+) -> bytes:
+    return call(verified_rows, space, outcome, next(iter(known), None), table)
 
 
 def _save(value: Any, name: str, space: Workspace, call: Caller) -> None:

@@ -1,0 +1,1 @@
+"""`scanveil refresh`: a training set that follows its inputs."""

@@ -1,0 +1,107 @@
+"""One refresh: bring the workspace up to date, and publish a snapshot of it."""
+
+import json
+from collections.abc import Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from ...schemas.errors import UsageError
+from ...schemas.refresh import RefreshJob
+from ...transforms.dataset.shards import write_shards
+from ...transforms.files import kafka
+from ...transforms.files.sources import REPORT_FOLDER, Source
+from ...transforms.files.steps import Outcome
+from ...transforms.files.workspace import Workspace
+from ...transforms.job import Job
+from ...transforms.pseudonyms.keys import KeyRef, load_key
+from ...transforms.pseudonyms.state import State, state_folder
+from ...transforms.storage import writing
+from ..execution import execute, locked
+from ..manifest import MANIFEST, Manifest
+from ..run import StartRunner, checked_sources, conclude
+from ..run_records import store_run
+from .card import CARD, dataset_card
+from .metrics import reporting
+from .snapshots import Snapshots
+
+
+class Refreshed(NamedTuple):
+    outcomes: list[Outcome]
+    manifest: Manifest
+    published: bool
+    """False if the latest snapshot was up to date."""
+
+
+def list_sources(job: RefreshJob, key: KeyRef) -> list[Source]:
+    topics = [given for given in job.inputs if given.startswith(kafka.SCHEME)]
+    paths = [given for given in job.inputs if given not in topics]
+    sources = checked_sources(paths, job.output.resolve(), key, state_folder(job.state))
+    for address in topics:
+        for part in kafka.topic_ranges(address, tuple(sorted(job.kafka.items()))):
+            name = f"{part.name}/{part.partition}/{part.start:012}.jsonl"
+            sources.append(Source(f"{address} {name}", name, part.end - part.start, topic=part))
+    return sources
+
+
+def refresh(
+    job: RefreshJob, key: KeyRef, start_runner: StartRunner, sources: Sequence[Source] | None = None
+) -> Refreshed:
+    output = job.output.resolve()
+    state = State(state_folder(job.state), load_key(key))
+    with locked(output / REPORT_FOLDER, str(output)), reporting(job) as report:
+        sources = list_sources(job, key) if sources is None else sources
+        if not sources:
+            # An unmounted folder looks like this too.
+            raise UsageError("The inputs hold nothing, so the latest snapshot stays.")
+        state.create()
+        folder = state.folder / "refresh" / state.key.digest(bytes(output))[:16]
+        space = Workspace(Job.of(job.settings(), key, state.cache), str(folder), lasting=True)
+        with start_runner(sources) as runner:
+            results = execute(runner, space, sources)
+        outcomes, manifest = conclude(space.job.tools(), results)
+        shape = job.model_dump(include={"format", "shard_megabytes", "deduplicate", "validation"})
+        content = [shape, manifest["run"], [outcome.output for outcome in outcomes]]
+        manifest["snapshot"] = state.key.digest(json.dumps(content).encode())[:12]
+
+        snapshots = Snapshots(output)
+        latest = snapshots.latest_manifest()
+        published = latest is None or latest.get("snapshot") != manifest["snapshot"]
+        if latest and not published:
+            manifest = latest
+        else:
+            store_run(state, manifest["run"], job.settings(), results)
+            with snapshots.publishing(manifest["snapshot"]) as staged:
+                _write_snapshot(job, space, outcomes, manifest | shape, staged)
+            manifest = snapshots.latest_manifest() or manifest
+        if ranges := [source.topic for source in sources if source.topic]:
+            kafka.commit(ranges)
+        snapshots.retain(job.retention)
+        space.keep_only({stem for outcome in outcomes for stem in outcome.stems})
+        report(manifest)
+    return Refreshed(outcomes, manifest, published)
+
+
+def _write_snapshot(
+    job: RefreshJob, space: Workspace, outcomes: Sequence[Outcome], manifest: Manifest, folder: Path
+) -> None:
+    dealt = write_shards(
+        [(outcome.name, space.path(outcome.output)) for outcome in outcomes if outcome.output],
+        folder,
+        suffix=job.format,
+        shard_bytes=max(int(job.shard_megabytes * 1e6), 1),
+        validation=job.validation,
+        deduplicate=job.deduplicate,
+    )
+    if not any(shard.rows for shard in dealt.shards):
+        raise UsageError("No input gave a row, so the latest snapshot stays.")
+    manifest |= {
+        "shards": [shard._asdict() for shard in dealt.shards],
+        "duplicates": dealt.duplicates,
+    }
+    (folder / REPORT_FOLDER).mkdir()
+    for name, text in (
+        (CARD, dataset_card(manifest)),
+        (MANIFEST, json.dumps(manifest, indent=1) + "\n"),
+    ):
+        with writing(folder / name, durable=True) as file:
+            file.write(text.encode())

@@ -1,0 +1,90 @@
+"""A refresh's job file."""
+
+from pathlib import Path
+from typing import Any, Literal, Self
+
+from pydantic import Field, field_validator, model_validator
+
+from .documents import Document
+from .policies import AUTO, template_names
+from .settings import Settings
+
+_PATHS = (
+    "output",
+    "key_file",
+    "state",
+    "metrics",
+    "word_list",
+    "custom_patterns",
+    "pins",
+    "image_decisions",
+)
+
+
+class RefreshJob(Settings):
+    """The settings of a run, and those of the training set."""
+
+    inputs: tuple[str, ...] = Field(min_length=1)
+    output: Path
+    key_file: Path | None = None
+    state: Path | None = None
+    workers: int | None = Field(default=None, ge=1)
+    runner: Literal["direct", "flink"] = "direct"
+    beam_options: tuple[str, ...] = ()
+    kafka: dict[str, str] = Field(default={}, repr=False)
+
+    format: Literal["parquet", "jsonl"] = "parquet"
+    shard_megabytes: float = Field(default=256, gt=0)
+    deduplicate: bool = False
+    validation: float = Field(default=0, ge=0, lt=1)
+    retention: int = Field(default=3, ge=1)
+    metrics: Path | None = None
+
+    @classmethod
+    def load(cls, path: Path) -> Self:
+        """Paths in the file are taken from its folder, since a scheduler's is anywhere."""
+        document = Document(path)
+        if isinstance(document.data, dict):
+            document.data = _anchored(document.data, path.absolute().parent)
+        return document.parse(cls)
+
+    @field_validator("inputs")
+    @classmethod
+    def _no_pipe(cls, inputs: tuple[str, ...]) -> tuple[str, ...]:
+        if "-" in inputs:
+            raise ValueError("a refresh cannot read standard input")
+        return inputs
+
+    @model_validator(mode="before")
+    @classmethod
+    def _with_underscores(cls, given: Any) -> Any:
+        return (
+            {k.replace("-", "_"): v for k, v in given.items()} if isinstance(given, dict) else given
+        )
+
+    def settings(self) -> Settings:
+        """Only what decides each file's output, so that changing the rest redoes nothing."""
+        return Settings(
+            **{name: getattr(self, name) for name in Settings.model_fields if name != "format"}
+        )
+
+
+def _anchored(given: dict[str, Any], folder: Path) -> dict[str, Any]:
+    def anchored(text: Any) -> Any:
+        is_path = isinstance(text, str) and "://" not in text and text != "-"
+        return str(folder / Path(text).expanduser()) if is_path else text
+
+    values = dict(given)
+    for key, value in given.items():
+        name = key.replace("-", "_")
+        if name == "inputs" and isinstance(value, list):
+            values[key] = list(map(anchored, value))
+        elif (
+            name in _PATHS
+            or (name == "policy" and value not in (AUTO, *template_names()))
+            or (name == "model" and isinstance(value, str) and Path(anchored(value)).is_dir())
+        ):
+            values[key] = anchored(value)
+        elif name == "allow_list" and isinstance(value, str) and value.endswith(".txt"):
+            values[key] = Path(anchored(value))
+    return values

@@ -1,0 +1,1 @@
+"""Training sets: one schema for the records of every format."""

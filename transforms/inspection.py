@@ -1,0 +1,83 @@
+"""Checks output against a run's mapping table and known names."""
+
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+from ..schemas.errors import UnreadableInput, blamed_on_input
+from ..schemas.policies import template
+from ..schemas.settings import Settings
+from .detect.known import KnownNames, Settled, settle
+from .detect.names import names_from
+from .detect.scanner import Scanner
+from .editors.base import Surroundings
+from .editors.verify import Inspector, Originals, Verdict, Verifying
+from .formats.base import Stream
+from .pseudonyms.keys import Key
+from .pseudonyms.mapping import read_table
+from .pseudonyms.tokens import Pseudonymizer, open_original
+
+
+class Problem(NamedTuple):
+    """Says where, and never what."""
+
+    certain: bool
+    text: str
+
+
+def make_inspector(
+    settings: Settings,
+    key: Key,
+    known: Settled,
+    mapping: Path,
+    vault: Iterable[tuple[str, str, str]] = (),
+) -> Inspector:
+    """`vault` has the type, original and hash of all that any run has replaced."""
+    originals: list[tuple[str, str]] = []
+    hashes: set[str] = set()
+    stand_ins: set[str] = set()
+    for batch in read_table(mapping):
+        columns = (batch[name].to_pylist() for name in ("type", "token", "hash", "original"))
+        for kind, token, digest, sealed in zip(*columns, strict=True):
+            originals.append((kind, open_original(key, sealed, digest)))
+            hashes.add(digest)
+            if not token.startswith("["):
+                stand_ins.add(token)
+    others = [entry for entry in vault if entry[2] not in hashes]
+    names = (name for kind, text, _ in others for name in names_from(kind, text, with_parts=False))
+    return Inspector(
+        Scanner(settings, KnownNames(known), Originals(originals)),
+        Scanner(settings, KnownNames(settle(names, settings.lang))) if others else None,
+        Pseudonymizer(key, slug_length=settings.slug_length, exact_values=settings.exact_values),
+        frozenset(hashes),
+        frozenset(digest for _, _, digest in others),
+        frozenset(stand_ins),
+    )
+
+
+def check_file(
+    name: str, opener: Callable[[], Stream], settings: Settings, inspector: Inspector
+) -> Iterator[Problem]:
+    verifying = Verifying(template("generic"), inspector)
+    # The flags that describe the inputs do not describe what was exported from them.
+    of_inputs = ("encoding", "delimiter", "header_row") if settings.format != "same" else ()
+    verifying.surroundings = Surroundings(settings.model_copy(update=dict.fromkeys(of_inputs)))
+    verifying.edit_file_name(name)
+    try:
+        with blamed_on_input(), opener() as stream:
+            deque(verifying.edit_stream(name, stream), maxlen=0)
+    except UnreadableInput as error:
+        verifying.reject(error.place, error.cause)
+    return problems_of(verifying, name)
+
+
+def problems_of(verifying: Verifying, name: str) -> Iterator[Problem]:
+    name = verifying.shown(name)
+    for reject in verifying.rejects:
+        yield Problem(True, f"{reject._replace(source=name)}, so it cannot be checked")
+    for (verdict, kind, field, line), count in verifying.sightings.items():
+        place = filter(None, (name, field and f"field {field}", f"line {line}" if line else ""))
+        yield Problem(
+            verdict == Verdict.LEAK, f"{', '.join(place)}: {count} {kind} {verdict.value}"
+        )
