@@ -22,8 +22,7 @@ class Runner:
 
     def run(self, build: Callable[[Any], object]) -> None:
         """Builds a pipeline and waits for it."""
-        # On import Beam warns of cloud libraries that it lacks, through the root logger.
-        logging.getLogger().addHandler(logging.NullHandler())
+        quiet_beam()
         import apache_beam as beam
         from apache_beam.options.pipeline_options import PipelineOptions
 
@@ -34,6 +33,12 @@ class Runner:
     def failure(self, error: Exception) -> ScanveilError:
         """The error for a failure that no step has recorded."""
         return sanitized(error)
+
+
+def quiet_beam() -> None:
+    """On import Beam warns of cloud libraries that it lacks, through the root logger."""
+    if not logging.getLogger().handlers:
+        logging.getLogger().addHandler(logging.NullHandler())
 
 
 def available_cores() -> int:

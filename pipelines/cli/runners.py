@@ -1,7 +1,8 @@
 """From the command line's options to a runner."""
 
 from collections.abc import Sequence
-from contextlib import AbstractContextManager
+from contextlib import AbstractContextManager, nullcontext
+from pathlib import Path
 
 from ...runners.local import Runner, available_cores, local_runner
 from ...schemas.errors import UsageError
@@ -16,6 +17,7 @@ _SMALL_JOB_BYTES = 1 << 19
 _PAGED = (".pdf", ".tif", ".tiff")
 # Each worker holds its own copy of the model.
 _MOST_DEFAULT_WORKERS = 8
+_OF_THIS_PROCESS = ("/proc/", "/dev/fd/", "/dev/stdin")
 
 
 def local(settings: Settings, workers: int | None) -> StartRunner:
@@ -31,9 +33,33 @@ def local(settings: Settings, workers: int | None) -> StartRunner:
     return start
 
 
+def flink(settings: Settings, workers: int | None, beam_options: Sequence[str]) -> StartRunner:
+    from ...runners.flink import flink_runner
+
+    model = Path(settings.model)
+    if settings.uses_model and model.is_dir() and not model.is_absolute():
+        raise UsageError(f"Workers run in other folders. Give the model as {model.absolute()}.")
+    flink_runner(beam_options, workers)
+
+    def start(sources: Sequence[Source]) -> AbstractContextManager[Runner]:
+        if any(source.path.startswith(_OF_THIS_PROCESS) for source in sources):
+            raise UsageError(
+                "Flink's workers cannot read standard input, or a file that only this process "
+                "has open. Save it on the shared file system, and give that path."
+            )
+        # Checked afresh, as the free slots may have changed since the command began.
+        return nullcontext(flink_runner(beam_options, workers))
+
+    return start
+
+
 def choose(
     runner: str, settings: Settings, workers: int | None, beam_options: Sequence[str]
 ) -> StartRunner:
+    if runner == "flink":
+        return flink(settings, workers, beam_options)
     if beam_options:
-        raise UsageError(f"No such option: {beam_options[0].partition('=')[0]}.")
+        name = beam_options[0].partition("=")[0]
+        hint = " Beam's options need --runner flink." if "_" in name else ""
+        raise UsageError(f"No such option: {name}.{hint}")
     return local(settings, workers)

@@ -1,0 +1,192 @@
+"""The Flink runner: checks a cluster, submits a graph to it, and waits.
+
+Beam's own `FlinkRunner` starts a job server, whose ports take jobs from anyone on any interface.
+This puts the graph into a copy of the runner's jar and uploads that, as Beam's "uber jar" mode
+does, but without that mode's artifact port. So it listens on nothing, and needs no Java.
+"""
+
+import logging
+import re
+import secrets
+import time
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from importlib.metadata import version
+from typing import Any
+
+from ..schemas.errors import RunFailed, TokenCollision, UsageError
+from . import flink_options
+from .flink_jar import ENTRY_CLASS, RunnerJar
+from .flink_rest import ENDED, Cluster, Refused, Unreachable, root_cause
+from .local import Runner, quiet_beam
+
+_POLL_SECONDS = 0.5
+# Time for a standby JobManager to take over.
+_SILENCE_SECONDS = 60
+_ADDRESS = re.compile(r"(https?://)?((?:[\w.-]+|\[\S*:\S*\])(?::\d+)?(?:/\S*)?)")
+_OUR_ERROR = re.compile(r"scanveil\.schemas\.errors\.(\w+): (.*?)(?: \[while running .*)?$", re.M)
+_OUR_KINDS = {kind.__name__: kind for kind in (UsageError, TokenCollision)}
+_WORKERS = "Look at the output of the worker pools, and at their memory."
+_ADVICE = {
+    "ExternalEnvironmentFactory": (
+        "A TaskManager could not start a Python worker. Run "
+        "`python -m scanveil.runners.flink_workers` beside each, at --environment_config."
+    ),
+    "NoResourceAvailableException": "The cluster has no slot left. Start a TaskManager.",
+    "Insufficient number of network buffers": (
+        "Set `taskmanager.network.sort-shuffle.min-buffers: 32` on the cluster."
+    ),
+    "Metaspace": "Restart the cluster, and raise its jvm-metaspace.size.",
+    "Error received from SDK harness": f"A Python worker failed. {_WORKERS}",
+    "org.apache.beam.vendor.grpc": f"A Python worker was lost. {_WORKERS}",
+}
+
+_log = logging.getLogger("scanveil")
+
+
+@dataclass(frozen=True, kw_only=True)
+class FlinkRunner(Runner):
+    cluster: Cluster
+    jar: RunnerJar
+    values: Mapping[str, Any]
+    """Beam's options, by name."""
+
+    def run(self, build: Callable[[Any], object]) -> None:
+        jar = self.jar.with_job(*_as_json(build, self.values))
+        job = secrets.token_hex(16)
+        if not self.cluster.restarts_tasks():
+            _log.warning(
+                "The cluster has no restart-strategy.type, so a lost machine will fail the job."
+            )
+        with self.cluster.guarding(job):
+            self.cluster.submit(jar, ENTRY_CLASS, job)
+            self._wait(job)
+
+    def _wait(self, job: str) -> None:
+        heard, told = time.monotonic(), set()
+        while True:
+            try:
+                if (state := self.cluster.state(job)) == "FINISHED":
+                    return
+                failures = self.cluster.failures(job)
+                heard = time.monotonic()
+            except (Unreachable, Refused) as error:
+                if time.monotonic() - heard > _SILENCE_SECONDS:
+                    raise RunFailed(f"Lost touch with job {job}. {error}") from None
+                state, failures = "", []
+            # A step would fail in the same way on each of Flink's retries.
+            if ours := _OUR_ERROR.search("\n".join(failures)):
+                raise _OUR_KINDS.get(ours[1], RunFailed)(f"On a Flink worker: {ours[2]}")
+            if state == "CANCELED":
+                raise RunFailed(f"Job {job} was cancelled on the cluster.")
+            if state in ENDED:
+                raise RunFailed(f"Job {job} failed on Flink. {_explain(failures)}")
+            if failures and (why := _explain(failures)) not in told:
+                told.add(why)
+                _log.warning("Flink is retrying part of the job. %s", why)
+            time.sleep(_POLL_SECONDS)
+
+
+def flink_runner(arguments: Sequence[str], workers: int | None = None) -> FlinkRunner:
+    """Raises `UsageError` for all that can be seen to be wrong before a job is submitted."""
+    quiet_beam()
+    given = flink_options.split(arguments)
+    cluster = _cluster_at(dict(given).get("flink_master"))
+    jar = RunnerJar.find(dict(given).get("flink_job_server_jar"))
+    if jar.beam != (sdk := version("apache-beam")):
+        raise UsageError(
+            f"{jar.path} holds Beam {jar.beam}, and Python has Beam {sdk}. "
+            "Build the jar again with `make flink-jar`."
+        )
+    values = flink_options.parse(given, jar.options)
+    slots = _free_slots(cluster, jar)
+    if workers and "parallelism" in values:
+        raise UsageError("--workers sets --parallelism on Flink. Give only one of them.")
+    blocking = values["execution_mode_for_batch"] == flink_options.BLOCKING
+    values = {
+        "parallelism": workers or sum(slots),
+        # A process for each slot, and one bundle at a time in each, so that none share the GIL.
+        "sdk_worker_parallelism": max(slots),
+        # Stages that stream into each other would wait for each other's worker.
+        "load_balance_bundles": blocking,
+        **values,
+        # The jar runs on the JobManager, which would otherwise submit it to itself once more.
+        "flink_master": "[auto]",
+    }
+    if not blocking and values["parallelism"] > sum(slots):
+        raise UsageError(
+            f"The job needs {values['parallelism']} slots at once, and {sum(slots)} are free. "
+            "Lower --parallelism, or drop --execution_mode_for_batch."
+        )
+    return FlinkRunner(options=arguments, cluster=cluster, jar=jar, values=values)
+
+
+def _cluster_at(address: str | None) -> Cluster:
+    if not (match := _ADDRESS.fullmatch(address or "")):
+        raise UsageError(
+            "--runner flink needs the JobManager's REST address, as in --flink_master=HOST:8081."
+        )
+    return Cluster(f"{match[1] or 'http://'}{match[2].rstrip('/')}")
+
+
+def _free_slots(cluster: Cluster, jar: RunnerJar) -> list[int]:
+    """Those of each TaskManager, if the cluster can take this jar."""
+    mend = "Check --flink_master, and that the JobManager is running."
+    try:
+        config = cluster.get("config")
+        flink = ".".join(config["flink-version"].split(".")[:2])
+        slots = [manager["freeSlots"] for manager in cluster.get("taskmanagers")["taskmanagers"]]
+    except RunFailed as error:
+        raise UsageError(f"{error} {mend}") from None
+    except (KeyError, TypeError):
+        raise UsageError(f"What answers at {cluster.url} is not Flink. {mend}") from None
+    if jar.flink and jar.flink != flink:
+        raise UsageError(
+            f"The cluster runs Flink {flink}, and {jar.path} is for Flink {jar.flink}. "
+            f"Build one that matches with `make flink-jar FLINK_MINOR={flink}`."
+        )
+    if not config.get("features", {}).get("web-submit", True):
+        raise UsageError("The cluster takes no uploads. Set `web.submit.enable: true` on it.")
+    if not slots:
+        raise UsageError(f"The cluster at {cluster.url} has no TaskManager. Start one.")
+    if not any(slots):
+        raise UsageError(
+            f"The cluster at {cluster.url} has no free slot. "
+            "Wait for its jobs to end, or start another TaskManager."
+        )
+    return slots
+
+
+def _as_json(build: Callable[[Any], object], values: Mapping[str, Any]) -> tuple[str, str]:
+    """The graph and its options, prepared as Beam's portable runner prepares them."""
+    import apache_beam as beam
+    from apache_beam.options.pipeline_options import PipelineOptions
+    from apache_beam.runners.pipeline_utils import group_by_key_input_visitor
+    from apache_beam.runners.portability.portable_runner import JobServiceHandle, PortableRunner
+    from google.protobuf.json_format import MessageToJson
+
+    options = PipelineOptions([], **{"pipeline_type_check": False, **values})
+    pipeline = beam.Pipeline(PortableRunner(), options)
+    build(pipeline)
+    pipeline.visit(group_by_key_input_visitor())
+    graph = pipeline.to_runner_api(default_environment=_environment(options))
+    graph = PortableRunner._optimize_pipeline(graph, options)
+    return MessageToJson(graph), MessageToJson(JobServiceHandle.encode_pipeline_options(values))
+
+
+def _environment(options: Any) -> Any:
+    """Not Beam's `from_options`, which runs pip to find files to stage. Workers need none."""
+    from apache_beam.options.pipeline_options import PortableOptions
+    from apache_beam.transforms.environments import ExternalEnvironment, python_sdk_capabilities
+
+    from .flink_workers import versions
+
+    address = options.view_as(PortableOptions).environment_config
+    return ExternalEnvironment(address, {"versions": versions()}, python_sdk_capabilities())
+
+
+def _explain(failures: Sequence[str]) -> str:
+    """Flink sees no data in clear, so its messages are safe to show."""
+    trace = failures[0] if failures else ""
+    advice = next((text for sign, text in _ADVICE.items() if sign in trace), "")
+    return f"{advice} Cause: {root_cause(trace)}".strip()
