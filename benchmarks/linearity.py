@@ -10,7 +10,7 @@ from collections.abc import Callable
 
 from scanveil.schemas import Settings
 from scanveil.transforms.detect.ner.segments import segments
-from scanveil.transforms.detect.rules import BLOCK_RULES, PASSAGE_RULES, URL_RULES
+from scanveil.transforms.detect.rules import BLOCK_RULES, PASSAGE_RULES, REPORT_RULES, URL_RULES
 from scanveil.transforms.detect.scanner import Scanner
 from scanveil.transforms.editors.finder import NAME, find
 
@@ -36,7 +36,7 @@ PLAIN = [
 def pieces() -> list[tuple[str, str]]:
     """A start, and what to repeat after it."""
     found = {("", piece) for piece in PLAIN}
-    for rule in (*BLOCK_RULES, *URL_RULES, *PASSAGE_RULES):
+    for rule in (*BLOCK_RULES, *URL_RULES, *PASSAGE_RULES, *REPORT_RULES):
         for example in rule.examples:
             cue = example.partition("«")[0][-40:]
             whole = re.sub("«[A-Z_]+:|»", "", example)

@@ -15,9 +15,11 @@ from ..transforms.calls import Caller, in_place, recorded_failure
 from ..transforms.detect.known import Settled
 from ..transforms.files.sources import Source
 from ..transforms.files.steps import Outcome, plan
+from ..transforms.files.surrogates import EARLIER
 from ..transforms.files.workspace import Workspace
 from ..transforms.learning import ModelUse
-from ..transforms.storage import DRAFT_SUFFIX, load_sealed
+from ..transforms.pseudonyms.state import State
+from ..transforms.storage import DRAFT_SUFFIX, load_sealed, save_sealed
 from .progress import showing_progress
 
 _RESULTS = ("outcomes", "known", "model", "digest", "mapping.parquet")
@@ -26,6 +28,7 @@ _RESULTS = ("outcomes", "known", "model", "digest", "mapping.parquet")
 class Results(NamedTuple):
     outcomes: list[Outcome]
     known: Settled
+    surrogates: dict[str, str]
     model_use: list[ModelUse]
     mapping: Path
     mapping_digest: str
@@ -47,13 +50,19 @@ def locked(folder: Path, what: str) -> Iterator[None]:
         yield
 
 
-def execute(runner: Runner, space: Workspace, sources: Sequence[Source]) -> Results:
+def execute(
+    runner: Runner, space: Workspace, sources: Sequence[Source], state: State | None = None
+) -> Results:
     tools = space.job.tools()
     folder = Path(space.folder)
     shutil.rmtree(folder / "progress", ignore_errors=True)
     (folder / "progress").mkdir(parents=True)
     for leftover in (*folder.glob(f".*{DRAFT_SUFFIX}"), *map(space.path, _RESULTS)):
         leftover.unlink(missing_ok=True)
+
+    if state and tools.settings.surrogates:
+        with state.vault() as vault:
+            save_sealed(space.path(EARLIER), tools.key, vault.atoms())
 
     sealed = [tools.seal(source) for source in sources]
     # Local workers would be idle while Beam is imported. The graph finds their plans done.
@@ -91,7 +100,9 @@ def execute(runner: Runner, space: Workspace, sources: Sequence[Source]) -> Resu
     unsealed: list[Outcome] = sorted(
         map(tools.unseal, outcomes), key=lambda o: (o.source.name, o.source.path)
     )
-    return Results(unsealed, tools.known(known), uses or [], space.path("mapping.parquet"), digest)
+    return Results(
+        unsealed, *tools.knowledge(known), uses or [], space.path("mapping.parquet"), digest
+    )
 
 
 def _plan(runner: Runner, space: Workspace, source: bytes) -> None:

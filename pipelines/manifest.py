@@ -65,6 +65,11 @@ def describe_run(
             for outcome in outcomes
             if outcome.output and outcome.format
         ],
+        "images": [
+            {"source": outcome.name, **use._asdict()}
+            for outcome in outcomes
+            for use in outcome.tally.images
+        ],
         "notes": [
             {"source": outcome.name, "place": place, "note": what}
             for outcome in outcomes

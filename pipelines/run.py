@@ -21,6 +21,7 @@ from ..transforms.pseudonyms.state import State
 from ..transforms.storage import writing
 from .execution import Results, execute, locked
 from .manifest import MANIFEST, Manifest, describe_run, read_manifest
+from .review import with_decisions
 from .run_records import store_run
 
 StartRunner = Callable[[Sequence[Source]], AbstractContextManager[Runner]]
@@ -60,11 +61,12 @@ def run(
     store = State(state, load_key(key)) if state else None
     if store:
         store.create()
+        settings = with_decisions(settings, store)
     job = Job.of(settings, key, store.cache if store else None)
     with locked(work, str(output)), start_runner(sources) as runner:
         space = Workspace(job, str(work))
         try:
-            results = execute(runner, space, sources)
+            results = execute(runner, space, sources, store)
             outcomes, manifest = conclude(job.tools(), results)
             _check_targets(output, [o.name for o in outcomes if o.output], sources, work, overwrite)
             if store:

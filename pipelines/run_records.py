@@ -11,8 +11,9 @@ from ..transforms.detect.known import Reach, Settled
 from ..transforms.detect.names import Name
 from ..transforms.pseudonyms.mapping import read_table
 from ..transforms.pseudonyms.state import State
-from ..transforms.storage import writing
+from ..transforms.storage import DRAFT_SUFFIX, writing
 from .execution import Results
+from .review import uncertain
 
 _VERSION = b"scanveil run record 1\n"
 
@@ -26,7 +27,19 @@ class RunRecord(NamedTuple):
 def store_run(state: State, run_id: str, settings: Settings, results: Results) -> None:
     """Comes before publishing, so that no published token lacks its original."""
     with state.vault() as vault:
+        if results.surrogates:
+            vault.add_atoms(results.surrogates)
         vault.merge(read_table(results.mapping))
+        with vault.review() as review:
+            review.put(uncertain(results.known))
+        # Under the vault's lock, a draft can only be what a crash has left.
+        with vault.transaction():
+            for leftover in state.folder.glob(f"runs/*/.*{DRAFT_SUFFIX}"):
+                leftover.unlink()
+            _write_record(state, run_id, settings, results)
+
+
+def _write_record(state: State, run_id: str, settings: Settings, results: Results) -> None:
     folder = state.run_folder(run_id)
     folder.mkdir(mode=0o700, exist_ok=True)
     with (

@@ -31,6 +31,12 @@ def _remarks(outcomes: Sequence[Outcome], settings: Settings) -> Iterator[str]:
     if kept := sorted(total.kept_fields):
         more = f" and {len(kept) - 40} more" if len(kept) > 40 else ""
         yield f"Left in clear by the policy: {', '.join(kept[:40])}{more}."
+    seen = {use.sha256 for use in total.images}
+    hint = "" if settings.keep_layout else " Decisions need --keep-layout."
+    for sha256 in sorted(settings.image_decisions.keys() - seen):
+        yield f"Warning: the decision for image {sha256[:12]} met no image.{hint}"
+    if seen:
+        yield f"The manifest lists {counted(len(seen), 'image')}. OCR misses logos and faces: look."
     rejects = [
         r._replace(source="stdin" if outcome.source.name == "stdin" else outcome.source.path)
         for outcome in outcomes
@@ -40,7 +46,7 @@ def _remarks(outcomes: Sequence[Outcome], settings: Settings) -> Iterator[str]:
     if len(rejects) > _MOST_LINES:
         yield f"The manifest lists {len(rejects) - _MOST_LINES:,} more."
     if total.notes:
-        yield f"The manifest has {counted(len(total.notes), 'note')} on parts that were left out."
+        yield f"The manifest has {counted(len(total.notes), 'note')} on parts left out or not read."
 
 
 def summary(

@@ -1,9 +1,11 @@
 """`scanveil verify`: reads a run's output afresh, and looks for what should have gone."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import Path
 
 from ..schemas.errors import UsageError
+from ..schemas.images import ImageUse
 from ..transforms.dataset.checks import check_shard
 from ..transforms.files.sources import REPORT_FOLDER, find_sources
 from ..transforms.inspection import Problem, check_file, make_inspector
@@ -27,8 +29,13 @@ def verify(folder: Path, state: State) -> Iterator[Problem]:
         yield Problem(True, f"{name}: listed in the manifest, but missing")
     if {path.name for path in (folder / REPORT_FOLDER).iterdir()} - REPORT_FILES:
         yield Problem(True, f"{REPORT_FOLDER} holds files that no finished run leaves there")
+    images: dict[str, list[ImageUse]] = defaultdict(list)
+    for entry in manifest.get("images", ()):
+        images[entry["source"]].append(ImageUse(*(entry[name] for name in ImageUse._fields)))
     for source in sources:
         if source.name in shards:
             yield from check_shard(Path(source.path), settings, inspector)
         else:
-            yield from check_file(source.name, source.open, settings, inspector)
+            yield from check_file(
+                source.name, source.open, settings, inspector, images[source.name]
+            )

@@ -13,7 +13,7 @@ from .paths import FieldPath, path_pattern
 Action = Literal["force", "expect", "detect", "rules", "keep", "drop"]
 
 
-def _type_name(name: str) -> str:
+def type_name(name: str) -> str:
     name = re.sub(r"[\s-]+", "_", name.strip()).upper()
     if not re.fullmatch(TYPE_PATTERN, name):
         raise ValueError("an entity type is made of ASCII letters, digits and underscores")
@@ -26,7 +26,7 @@ def _path(text: str) -> str:
     return text
 
 
-TypeName = Annotated[str, AfterValidator(_type_name)]
+TypeName = Annotated[str, AfterValidator(type_name)]
 
 
 class Strict(BaseModel):

@@ -4,6 +4,8 @@ from collections import Counter
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from .images import ImageUse
+
 
 class Reject(NamedTuple):
     """Something that was left out of the output: where and why, never the content."""
@@ -45,6 +47,7 @@ class Tally:
     """Where something was left out by design, and what."""
     matched_rules: set[int] = field(default_factory=set)
     """Positions in the policy of the rules that met a field."""
+    images: list[ImageUse] = field(default_factory=list)
 
     def add(self, other: "Tally") -> None:
         self.records += other.records
@@ -54,3 +57,4 @@ class Tally:
         self.kept_fields |= other.kept_fields
         self.notes += other.notes
         self.matched_rules |= other.matched_rules
+        self.images += other.images

@@ -160,6 +160,7 @@ class Settings(Strict):
         return {
             *CATALOGUE,
             *self.word_list,
+            *(["CUSTOM"] if self.pins else []),
             *(pattern.entity_type for pattern in self.custom_patterns),
             *(name for rule in rules for name in rule.types),
         }

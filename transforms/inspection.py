@@ -1,11 +1,12 @@
 """Checks output against a run's mapping table and known names."""
 
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
 from ..schemas.errors import UnreadableInput, blamed_on_input
+from ..schemas.images import ImageDecision, ImageUse
 from ..schemas.policies import template
 from ..schemas.settings import Settings
 from .detect.known import KnownNames, Settled, settle
@@ -17,6 +18,9 @@ from .formats.base import Stream
 from .pseudonyms.keys import Key
 from .pseudonyms.mapping import read_table
 from .pseudonyms.tokens import Pseudonymizer, open_original
+
+_SAME_POSITION = 0.25
+"""In points. Rewriting a page rounds its numbers."""
 
 
 class Problem(NamedTuple):
@@ -57,19 +61,49 @@ def make_inspector(
 
 
 def check_file(
-    name: str, opener: Callable[[], Stream], settings: Settings, inspector: Inspector
+    name: str,
+    opener: Callable[[], Stream],
+    settings: Settings,
+    inspector: Inspector,
+    images: Sequence[ImageUse] = (),
 ) -> Iterator[Problem]:
+    """`images` are those that the manifest lists for the file."""
     verifying = Verifying(template("generic"), inspector)
     # The flags that describe the inputs do not describe what was exported from them.
     of_inputs = ("encoding", "delimiter", "header_row") if settings.format != "same" else ()
-    verifying.surroundings = Surroundings(settings.model_copy(update=dict.fromkeys(of_inputs)))
+    # What the operator has exempted from OCR is exempt here, under the digest that it has now.
+    exempt = {
+        use.output_sha256: ImageDecision(keep=True)
+        for use in images
+        if (decision := settings.image_decisions.get(use.sha256))
+        and (decision.keep or not decision.ocr)
+    }
+    update = {**dict.fromkeys(of_inputs), "image_decisions": exempt}
+    verifying.surroundings = Surroundings(settings.model_copy(update=update))
     verifying.edit_file_name(name)
     try:
         with blamed_on_input(), opener() as stream:
             deque(verifying.edit_stream(name, stream), maxlen=0)
     except UnreadableInput as error:
         verifying.reject(error.place, error.cause)
-    return problems_of(verifying, name)
+    yield from problems_of(verifying, name)
+    for difference in _image_differences(images, verifying.tally.images):
+        yield Problem(True, f"{verifying.shown(name)}: {difference}")
+
+
+def _image_differences(listed: Sequence[ImageUse], found: Sequence[ImageUse]) -> Iterator[str]:
+    if len(listed) != len(found):
+        yield f"the manifest lists {len(listed)} images, but there are {len(found)}"
+        return
+    for before, now in zip(listed, found, strict=True):
+        image = f"image {before.sha256[:12]} ({before.place})"
+        shifts = (abs(a - b) for a, b in zip(before.box, now.box, strict=False))
+        if tuple(before.pixels) != now.pixels:
+            yield f"{image} has another size than the manifest says"
+        elif before.place != now.place or max(shifts, default=0) > _SAME_POSITION:
+            yield f"{image} is not where the manifest says"
+        elif before.output_sha256 != now.sha256:
+            yield f"{image} is not the one that the run wrote"
 
 
 def problems_of(verifying: Verifying, name: str) -> Iterator[Problem]:

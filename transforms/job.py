@@ -2,10 +2,11 @@
 
 import hashlib
 import threading
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 from ..schemas.errors import RunFailed
 from ..schemas.settings import Settings
@@ -17,8 +18,16 @@ from .detect.scanner import Scanner
 from .editors.discover import Learner
 from .editors.rewrite import Replacer
 from .pseudonyms.keys import KeyRef, load_key
+from .pseudonyms.surrogates.shapes import Surrogates
 from .pseudonyms.tokens import Pseudonymizer
 from .storage import code_version, seal, unseal
+
+
+class Knowledge(NamedTuple):
+    """What the rewrite needs to know of the whole run. It travels sealed."""
+
+    names: Settled
+    surrogates: dict[str, str]
 
 
 @dataclass(frozen=True)
@@ -58,8 +67,12 @@ class Tools:
         self.job = job
         self.key = load_key(job.key)
         self.settings = Settings.model_validate_json(self.unseal(job.settings))
-        self._replacer: tuple[bytes | None, Replacer] | None = None
-        self._relevance: tuple[bytes | None, Relevance] | None = None
+        # Each is for the latest sealed knowledge.
+        latest = lru_cache(maxsize=1)
+        self.knowledge = latest(self._knowledge)
+        self.replacer = latest(self.new_replacer)
+        self.relevance = latest(lambda known: Relevance(self.known(known)))
+        self._scanner = latest(lambda known: Scanner(self.settings, KnownNames(self.known(known))))
 
     def seal(self, value: Any) -> bytes:
         return seal(self.key, value)
@@ -79,7 +92,7 @@ class Tools:
 
     @cached_property
     def learner(self) -> Learner:
-        return Learner(Scanner(self.settings), self.model, chunked=self.settings.strategy == "slm")
+        return Learner(Scanner(self.settings), self.model, self.settings)
 
     @cached_property
     def pseudonymizer(self) -> Pseudonymizer:
@@ -88,22 +101,20 @@ class Tools:
             self.key, slug_length=settings.slug_length, exact_values=settings.exact_values
         )
 
+    def _knowledge(self, sealed: bytes | None) -> Knowledge:
+        knowledge: Knowledge = self.unseal(sealed) if sealed else Knowledge([], {})
+        return knowledge
+
     def known(self, sealed: bytes | None) -> Settled:
-        return self.unseal(sealed) if sealed else []
+        return self.knowledge(sealed).names
 
-    def relevance(self, known: bytes | None) -> Relevance:
-        last = self._relevance
-        if last is None or last[0] != known:
-            last = self._relevance = (known, Relevance(self.known(known)))
-        return last[1]
+    def surrogates(self, allotted: Mapping[str, str]) -> Surrogates:
+        return Surrogates(self.key, allotted, self.settings.pins)
 
-    def replacer(self, known: bytes | None) -> Replacer:
-        """For these sealed known names."""
-        last = self._replacer
-        if last is None or last[0] != known:
-            scanner = Scanner(self.settings, KnownNames(self.known(known)))
-            last = self._replacer = (known, Replacer(scanner, self.pseudonymizer))
-        return last[1]
+    def new_replacer(self, known: bytes | None, surrogates: Surrogates | None = None) -> Replacer:
+        if self.settings.surrogates:
+            surrogates = surrogates or self.surrogates(self.knowledge(known).surrogates)
+        return Replacer(self._scanner(known), self.pseudonymizer, surrogates, self.settings.pins)
 
 
 _making = threading.Lock()

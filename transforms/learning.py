@@ -5,12 +5,13 @@ from pathlib import Path
 from typing import NamedTuple
 
 from .detect import slm
+from .detect.brand_hints import with_brands
 from .detect.known import settle
 from .detect.names import Name
 from .detect.ner.judge import names_in
 from .detect.ner.memory import ask
 from .editors.discover import Discovery
-from .job import Job, Tools
+from .job import Job, Knowledge, Tools
 
 # Fixed, so that batches do not depend on the number of workers.
 SHARDS = 16
@@ -64,4 +65,7 @@ def settle_names(job: Job, batches: Iterable[bytes]) -> bytes:
     names: set[Name] = set()
     for batch in batches:
         names |= tools.unseal(batch)
-    return tools.seal(settle(names, tools.settings.lang))
+    settings = tools.settings
+    if settings.brand or settings.customer_only:
+        names = with_brands(names, settings.brand, infer=settings.customer_only)
+    return tools.seal(Knowledge(settle(names, settings.lang), {}))

@@ -7,7 +7,7 @@ import sys
 import typer
 
 from ...runners.memory import tune_memory
-from . import checks, jobs, vault
+from . import checks, jobs, review, vault
 
 app = typer.Typer(
     help="Replaces the identifiers in scans, tickets, logs and reports with keyed pseudonyms.",
@@ -17,7 +17,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for commands in (jobs.app, vault.app, checks.app):
+for commands in (jobs.app, vault.app, review.app, checks.app):
     app.add_typer(commands)
 
 

@@ -18,7 +18,8 @@ tags: [security, pseudonymized]
 # Pseudonymized security records
 
 Snapshot `{snapshot}`, made by scanveil {scanveil} from {sources:,} sources. It leaves out
-{rejected:,} rejected inputs or records and {duplicates:,} duplicates. `manifest.json` has the details.
+{rejected:,} rejected inputs or records and {duplicates:,} duplicates.
+`manifest.json` has the details.
 
 | Split | Rows |
 |---|---|
@@ -34,8 +35,8 @@ Snapshot `{snapshot}`, made by scanveil {scanveil} from {sources:,} sources. It 
 
 ## What was replaced
 
-Identifiers are written as `[TYPE_hex]`. One value has one token, in all snapshots under the key with
-the fingerprint `{key_fingerprint}`.
+Identifiers are written as `[TYPE_hex]`. One value has one token, in all snapshots under the key
+with the fingerprint `{key_fingerprint}`.
 
 | Type | Occurrences |
 |---|---|
@@ -45,8 +46,8 @@ Fields left in clear: {kept}.
 
 ## Limits
 
-Detection is automatic and can miss an identifier. Tokens keep frequencies and links between records,
-and whoever holds the key can reverse them. Treat this as pseudonymous data, not as anonymous data.
+Detection is automatic and can miss an identifier. Tokens keep frequencies and links between
+records, and whoever holds the key can reverse them. This is pseudonymous data, not anonymous data.
 """
 
 

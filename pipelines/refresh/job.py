@@ -18,6 +18,7 @@ from ...transforms.pseudonyms.state import State, state_folder
 from ...transforms.storage import writing
 from ..execution import execute, locked
 from ..manifest import MANIFEST, Manifest
+from ..review import with_decisions
 from ..run import StartRunner, checked_sources, conclude
 from ..run_records import store_run
 from .card import CARD, dataset_card
@@ -54,10 +55,11 @@ def refresh(
             # An unmounted folder looks like this too.
             raise UsageError("The inputs hold nothing, so the latest snapshot stays.")
         state.create()
+        settings = with_decisions(job.settings(), state)
         folder = state.folder / "refresh" / state.key.digest(bytes(output))[:16]
-        space = Workspace(Job.of(job.settings(), key, state.cache), str(folder), lasting=True)
+        space = Workspace(Job.of(settings, key, state.cache), str(folder), lasting=True)
         with start_runner(sources) as runner:
-            results = execute(runner, space, sources)
+            results = execute(runner, space, sources, state)
         outcomes, manifest = conclude(space.job.tools(), results)
         shape = job.model_dump(include={"format", "shard_megabytes", "deduplicate", "validation"})
         content = [shape, manifest["run"], [outcome.output for outcome in outcomes]]
@@ -69,7 +71,7 @@ def refresh(
         if latest and not published:
             manifest = latest
         else:
-            store_run(state, manifest["run"], job.settings(), results)
+            store_run(state, manifest["run"], settings, results)
             with snapshots.publishing(manifest["snapshot"]) as staged:
                 _write_snapshot(job, space, outcomes, manifest | shape, staged)
             manifest = snapshots.latest_manifest() or manifest

@@ -4,10 +4,10 @@ import re
 
 import pytest
 from scanveil.transforms.detect.rule import RuleSet
-from scanveil.transforms.detect.rules import BLOCK_RULES, PASSAGE_RULES, URL_RULES
+from scanveil.transforms.detect.rules import BLOCK_RULES, PASSAGE_RULES, REPORT_RULES, URL_RULES
 from scanveil.transforms.detect.rules.identifiers import FILE_PATH
 
-RULES = (*BLOCK_RULES, *URL_RULES, *PASSAGE_RULES, FILE_PATH)
+RULES = (*BLOCK_RULES, *URL_RULES, *PASSAGE_RULES, *REPORT_RULES, FILE_PATH)
 
 
 def marked(text, spans):

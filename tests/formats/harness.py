@@ -97,7 +97,7 @@ def veil(data, name, *, piece=1 << 20, block=None, **options):
                 stream.seek(part.start)
                 yield from file_format.edit(stream, part, editor)
 
-        discovery = Discovery(chosen, Learner(Scanner(settings), None))
+        discovery = Discovery(chosen, Learner(Scanner(settings), None, settings))
         discovery.surroundings = Surroundings(settings)
         with suppress(UnreadableInput):
             list(edit(discovery))

@@ -85,11 +85,11 @@ def test_offsets_advance_only_with_a_published_snapshot(scanveil, broker, monkey
     monkeypatch.setattr(kafka, "RANGE_OFFSETS", 2)
     job = {"inputs": [f"kafka://{broker}/alerts"], "output": "set", "strategy": "regex"}
     write({"job.yaml": json.dumps(job | {"kafka": {"group.id": "training"}})}, ".")
-    send(broker, 0, '{"ip":\n"10.20.4.17"}', '{"n": 1}', "ping tamandua")
+    send(broker, 0, '{"ip":\n"10.20.4.17"}', '{"n": 1}', "lost tamandua")
     send(broker, 1, '{"n": 2}')
     scanveil("refresh", "job.yaml")
     first, snapshot = rows(), tree("set/latest")
-    assert list(first.values()) == ["ip: <IP_ADDRESS>", "n: 1", "ping tamandua", "n: 2"]
+    assert list(first.values()) == ["ip: <IP_ADDRESS>", "n: 1", "lost tamandua", "n: 2"]
     assert committed(broker) == [3, 1]
 
     send(broker, 1, '{"hostname": "tamandua"}', b"\x00\x01")
@@ -102,7 +102,7 @@ def test_offsets_advance_only_with_a_published_snapshot(scanveil, broker, monkey
     assert list(rows().values()) == [
         "ip: <IP_ADDRESS>",
         "n: 1",
-        "ping <HOSTNAME>",
+        "lost <HOSTNAME>",
         "n: 2",
         "hostname: <HOSTNAME>",
     ]

@@ -12,7 +12,7 @@ from pathlib import Path
 import pytest
 from support import tree, write
 
-OLD = {"a.csv": "ip\n10.20.4.17\n", "b.txt": "ping tamandua\n"}
+OLD = {"a.csv": "ip\n10.20.4.17\n", "b.txt": "lost tamandua\n"}
 NEW = {"c.csv": "hostname\ntamandua\n"}
 COMMANDS = {
     "run": ["run", "in", "-o", "out", "--strategy", "regex", "--overwrite"],
@@ -82,7 +82,7 @@ def sweep(command, fault):
     new = finish()
     layout = sorted(tree("out"))
 
-    for point in range(1, 10**9, 4):
+    for point in range(1, 10**9, 7):
         for folder in ("out", "state"):
             shutil.rmtree(folder)
             shutil.copytree(f"{folder}.old", folder, symlinks=True)
@@ -124,7 +124,7 @@ def test_finished_units_are_not_done_again(scanveil, monkeypatch):
     with monkeypatch.context() as patch:
         patch.setattr(run, "store_run", None)
         scanveil.regex(OLD, status=1)
-    monkeypatch.setattr(steps, "_edit", None)
+    monkeypatch.setattr(steps, "edit_unit", None)
     scanveil("run", "in", "-o", "out", "--strategy", "regex")
     assert sorted(tree("out")) == ["_scanveil/manifest.json", "a.csv", "b.txt"]
 

@@ -7,6 +7,7 @@ from functools import cached_property
 
 from ...schemas.entities import entity_type
 from ...schemas.spans import Evidence, Span
+from .brands import BRAND, Brands
 from .names import PUBLIC, Name
 from .phrases import Phrases, fold
 from .slips import Spellings, is_misreading, oddness, skeleton
@@ -38,6 +39,8 @@ class Reach(IntEnum):
     CAPITALIZED = auto()
     ALONE = auto()
     """Not inside a longer compound or a path: for names made of ordinary words, as `vpn-old`."""
+    ANYWHERE = auto()
+    """Also inside other words, and with its own words joined or apart: for brands."""
     AFTER_CUE = auto()
     """Only after a word such as `host` or `user`."""
     MISREAD = auto()
@@ -52,10 +55,14 @@ def as_blurred(name: Name) -> Name:
     return name._replace(type=name.type + _BLURRED)
 
 
+def plain_type(name: Name) -> str:
+    return name.type.removesuffix(_BLURRED)
+
+
 def settle(names: Iterable[Name], languages: tuple[str, ...]) -> Settled:
     """The names worth looking for, one entry each, in an order that depends only on the set."""
     given = set(names)
-    distinct = {name._replace(type=name.type.removesuffix(_BLURRED)) for name in given}
+    distinct = {name._replace(type=plain_type(name)) for name in given}
     public = {name.text for name in distinct if name.type == PUBLIC}
     chosen: dict[tuple[str, Reach], tuple[Name, Reach]] = {}
     for name in sorted((name for name in distinct if name.type != PUBLIC), key=_precedence):
@@ -89,14 +96,16 @@ def _misread(spellings: list[str], clean: set[str]) -> set[str]:
     return misread
 
 
-def _precedence(name: Name) -> tuple[bool, int, str, str]:
+def _precedence(name: Name) -> tuple[bool, int, str, str, str]:
     rank = _PRECEDENCE.index(name.type) if name.type in _PRECEDENCE else len(_PRECEDENCE)
-    return name.inferred, rank, name.type, name.text
+    return name.inferred, rank, name.type, name.text, name.context
 
 
 def _reach(name: Name, public: set[str], languages: tuple[str, ...]) -> Reach | None:
     text = name.text
     kind = entity_type(name.type)
+    if name.type == BRAND:
+        return Reach.ANYWHERE
     if kind.source == "cyber model" or name.type == "IP_ADDRESS":
         return Reach.SAME_CASE
     cued = Reach.AFTER_CUE if name.type in _CUES else None
@@ -128,7 +137,10 @@ def _reach(name: Name, public: set[str], languages: tuple[str, ...]) -> Reach | 
 class KnownNames:
     def __init__(self, settled: Iterable[tuple[Name, Reach]]) -> None:
         self._settled = list(settled)
-        self._phrases = Phrases((entry[0].text, entry) for entry in self._settled)
+        words = (entry for entry in self._settled if entry[1] != Reach.ANYWHERE)
+        self._phrases = Phrases((entry[0].text, entry) for entry in words)
+        brands = (name.text for name, reach in self._settled if reach == Reach.ANYWHERE)
+        self._brands = Brands(brands, Evidence.KNOWN)
 
     @cached_property
     def spellings(self) -> Spellings:
@@ -137,6 +149,7 @@ class KnownNames:
         return Spellings(name.text for name, reach in self._settled if reach not in left_out)
 
     def find(self, text: str) -> Iterator[Span]:
+        yield from self._brands.find(text)
         last = Span(0, 0, "", "")
         for start, end, (name, reach) in self._phrases.find(text):
             if last.start <= start and end <= last.end and name.type == last.type:
@@ -178,20 +191,7 @@ def _reaches(name: Name, reach: Reach, text: str, start: int, end: int) -> bool:
     return bool(cue) and not compound and text[start:end] == name.text
 
 
-_AFTER_A_NAME = (
-    "from",
-    "on",
-    "at",
-    "by",
-    "with",
-    "was",
-    "has",
-    "logged",
-    "failed",
-    "foi",
-    "em",
-    "com",
-)
+_AFTER_A_NAME = frozenset("from on at by with was has logged failed foi em com".split())
 
 
 def _in_number(text: str, at: int, step: int) -> bool:

@@ -38,7 +38,8 @@ _MEANINGS: tuple[tuple[str | None, str], ...] = (
         r"|user agent|by (?:user|host)",
     ),
     ("PASSWORD", r"\w*(?:password|passwd|passphrase)|pass phrase|pwd|pass|pw"
-                 r"|(?:require|db|user|admin|store|key)pass|\w+pwd|rootpw|senha|contrasena|passcode"
+                 r"|(?:require|db|user|admin|store|key)pass|\w+pwd|rootpw|senha|contrasena|passwort"
+                 r"|kennwort|mot de passe|wachtwoord|clave|passcode"
                  r"|pin|psk|bindpw"),
     ("CRYPTOGRAPHIC_KEY", r"(?:private|encryption|signing|master|(?:pre)?shared|crypto|aes|hmac|wep"
                           r"|wpa) ?key"),
@@ -83,7 +84,8 @@ _MEANINGS: tuple[tuple[str | None, str], ...] = (
         "USERNAME",
         rf"{_SIDE}?user(?: ?(?:names?|id))?|\w*username|usr ?name"
         rf"|(?:account|login|logon|principal|sam ?account) ?name|login|logname|account|acct"
-        r"|uid|upn|usr|usuario|nome d[eoa] (?:usuario|conta)|conta|(?:logged in|run) as|sam",
+        r"|uid|upn|usr|usuario|utente|benutzer(?:name)?|utilisateur|identifiant"
+        r"|nome d[eoa] (?:usuario|conta)|conta|(?:logged in|run) as|sam",
     ),
     ("PERSON", r"(?:full|first|last|given|family|middle|real|person|contact|employee|owner|author"
                r"|analyst) ?name|surname|sobrenome|nome completo|user full name"),
@@ -97,14 +99,16 @@ _MEANINGS: tuple[tuple[str | None, str], ...] = (
         r"|titular|nome|display ?name",
     ),
     ("ORGANIZATION", r"(?:company|organi[sz]ation|org|customer|tenant|client) ?name|company"
-                     r"|organi[sz]ation|org|organizacao|instituicao|customer|cliente|empresa"
+                     r"|organi[sz]ation|org|organizacao|instituicao|customer|cliente|kunde"
+                     r"|auftraggeber|committente|azienda|empresa"
                      r"|razao social|prepared for"),
     ("LOCATION", r"street(?: address)?|(?:postal|home|billing|shipping) address|logradouro"
                  r"|(?:sys|system) ?location"),
 )  # fmt: skip
 
 LABEL_TRIGGER = (
-    r"(?:pass\w*|pw|pwd|senha|contrase\S+|pin|psk|chave|credentials?|serial|trabalho|key|token"
+    r"(?:pass\w*|pw|pwd|senha|contrase\S+|pin|psk|wort|woord|clave|utente|benutzer|sateur|fiant"
+    r"|kunde|geber|ttente|azienda|chave|credentials?|serial|trabalho|key|token"
     r"|secret|id|community|string|api|mail|addr\w*|mac"
     r"|ip|ipv.|port\w*|pt|_p|origem|destino|phone|number|no|tel|fone|celular|mobile|fax|msisdn"
     r"|whatsapp|cpf|cnpj|iban"

@@ -10,7 +10,7 @@ import numpy as np
 
 from ..formats.charset import readable
 from .disguises import blobs, undisguised, unwrapped
-from .known import Settled
+from .known import Reach, Settled
 from .phrases import fold
 
 # Known names match whole words, except in scripts that leave no spaces.
@@ -45,11 +45,13 @@ def _hash(word: str) -> int:
 
 class Relevance:
     def __init__(self, known: Settled) -> None:
-        self._known = known
+        self._known = [(name._replace(context=""), reach) for name, reach in known]
         # A name is looked for both composed and decomposed. Each of those has a row here.
         forms = [
             [_hash(word) for word in _WORD.findall(fold(unicodedata.normalize(form, name.text)))]
-            for name, _ in known
+            if reach != Reach.ANYWHERE
+            else []
+            for name, reach in known
             for form in ("NFC", "NFD")
         ]
         self._hashes = np.array([word for form in forms for word in form], np.uint32)

@@ -10,6 +10,7 @@ from ...schemas.spans import Edit, Evidence, Span, apply_edits
 from ..cache import RecentCache
 from ..offsets import Decoded
 from ..passages import passage_starts
+from .brands import Brands, forms_of
 from .disguises import may_be_disguised, undisguised, unwrapped
 from .domains import registered_domain
 from .labels import VERSION, find_by_label
@@ -17,7 +18,7 @@ from .notes import Scanned, noted
 from .presidio import Presidio
 from .resolve import resolve
 from .rule import BLANK, Detector, RuleSet
-from .rules import BLOCK_RULES, PASSAGE_RULES, URL_RULES
+from .rules import BLOCK_RULES, PASSAGE_RULES, REPORT_RULES, URL_RULES
 from .rules.identifiers import FILE_PATH
 from .selection import Selection
 from .user import CustomPatterns, WordLists
@@ -41,7 +42,9 @@ class Scanner:
         paths = [FILE_PATH] if self.selection.replaces("FILE_PATH") else []
         self._blocks = RuleSet(BLOCK_RULES)
         self._urls = RuleSet(URL_RULES)
-        self._rules = RuleSet([*PASSAGE_RULES, *paths])
+        self._rules = RuleSet(
+            [*PASSAGE_RULES, *paths, *(REPORT_RULES if settings.customer_only else ())]
+        )
         # What lies inside a URL goes with it, unless a user may have asked for the URL to stay.
         self._skips_urls = self.selection.replaces("URL")
         self.known = known
@@ -52,6 +55,11 @@ class Scanner:
             self._second_opinion = None
         if settings.word_list:
             self._literal.append(WordLists(settings.word_list))
+        if settings.pins:
+            self._literal.append(WordLists({"CUSTOM": list(settings.pins)}))
+        if settings.brand:
+            forms = (form for brand in settings.brand for form in forms_of(brand))
+            self._literal.append(Brands(forms, Evidence.KNOWN))
         if settings.custom_patterns:
             self._literal.append(CustomPatterns(settings.custom_patterns))
         types = "|".join(sorted(settings.known_types()))

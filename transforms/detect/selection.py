@@ -7,6 +7,7 @@ from ...schemas.entities import CATALOGUE, entity_type
 from ...schemas.policy import Policy
 from ...schemas.settings import Settings
 from ...schemas.spans import Evidence, Span
+from .customer import NEVER, within_scope
 from .phrases import Phrases, fold
 from .resolve import resolve
 
@@ -24,7 +25,11 @@ class Selection:
             *self.treatments.keys() - treated,
         } - self._only
         self._listed = {*settings.word_list, *(p.entity_type for p in settings.custom_patterns)}
-        self._off = {name for name, kind in CATALOGUE.items() if kind.kept} - treated - self._listed
+        self._listed |= {"BRAND"} if settings.brand else set()
+        self._listed |= {"CUSTOM"} if settings.pins else set()
+        self._customer_only = settings.customer_only
+        off = {name for name, kind in CATALOGUE.items() if kind.kept}
+        self._off = (off | (NEVER if self._customer_only else set())) - treated - self._listed
         self._allowed = {fold(" ".join(value.split())) for value in settings.allow_list}
         self.has_allow_list = bool(self._allowed)
         self._allowed_phrases = Phrases((value, None) for value in settings.allow_list)
@@ -40,7 +45,7 @@ class Selection:
 
     def choose(self, text: str, spans: Iterable[Span]) -> list[Span]:
         """The spans to replace. Overlaps are still to be settled."""
-        spans = list(spans)
+        spans = list(within_scope(text, spans) if self._customer_only else spans)
         if not (spans and (self._only or self._preserved or self._allowed)):
             return [span for span in spans if span.type not in self._off]
         chosen = [span for span in spans if self.replaces(span.type)]

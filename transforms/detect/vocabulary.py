@@ -93,16 +93,20 @@ def is_common(word: str, languages: tuple[str, ...] = ("en",)) -> bool:
     return any(int(counts.get(word.lower().encode(), 0)) >= least for counts, least in dictionaries)
 
 
+def is_word(word: str) -> bool:
+    """In the English dictionary, or common in Portuguese."""
+    return (
+        is_generic(word)
+        or word.lower().encode() in _dictionary("en")[0]
+        or is_common(word, ("pt",))
+    )
+
+
 def is_unheard_of(word: str) -> bool:
     """Not a word of English or Portuguese, nor two of them joined: so probably a chosen name."""
     word = word.lower()
-    if (
-        len(word) > 40
-        or is_generic(word)
-        or _INFLECTED.search(word)
-        or word.encode() in _dictionary("en")[0]
-    ):
+    if len(word) > 40 or _INFLECTED.search(word):
         return False
     halves = ((word[:cut], word[cut:]) for cut in range(2, len(word) - 1))
     joined = any(len(word) > 5 and is_generic(first) and is_generic(last) for first, last in halves)
-    return not joined and not is_common(word, ("pt",))
+    return not (joined or is_word(word))

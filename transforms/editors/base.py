@@ -7,6 +7,7 @@ from contextlib import contextmanager
 from typing import Any, NamedTuple, TypeVar
 
 from ...schemas.errors import UnreadableInput, blamed_on_input
+from ...schemas.images import ImageDecision, ImageUse
 from ...schemas.paths import FieldPath
 from ...schemas.policies import public_name
 from ...schemas.policy import Policy
@@ -98,11 +99,20 @@ class Pass(ABC):
     def reject(self, place: str, cause: str) -> None:
         self.tally.rejected += 1
         if len(self.rejects) < _MOST_REJECTS:
-            self.rejects.append(Reject("", ", ".join(filter(None, (*self._inside, place))), cause))
+            self.rejects.append(Reject("", self._within(place), cause))
 
     def note(self, place: str, what: str) -> None:
         if len(self.tally.notes) < _MOST_REJECTS:
-            self.tally.notes.append((", ".join(filter(None, (*self._inside, place))), what))
+            self.tally.notes.append((self._within(place), what))
+
+    def image_decision(self, sha256: str) -> ImageDecision:
+        return self.surroundings.settings.image_decisions.get(sha256) or ImageDecision()
+
+    def list_image(self, use: ImageUse) -> None:
+        self.tally.images.append(use._replace(place=self._within(use.place)))
+
+    def _within(self, place: str) -> str:
+        return ", ".join(filter(None, (*self._inside, place)))
 
     def remembered(self, data: bytes, work: Callable[[], T]) -> T:
         result: T = self.surroundings.remember(data, work)
@@ -124,6 +134,7 @@ class Pass(ABC):
         # It has no name on disk, so nothing of it can be left behind.
         content = tempfile.SpooledTemporaryFile(_MEMBER_IN_MEMORY)  # noqa: SIM115
         counted = self.tally.records, self.tally.entities.copy()
+        listed = len(self.tally.images)
         self._inside.append(shown)
         try:
             if len(self._inside) > FILES_IN_FILES:
@@ -136,6 +147,7 @@ class Pass(ABC):
         except UnreadableInput as error:
             content.close()
             self.tally.records, self.tally.entities = counted
+            del self.tally.images[listed:]
             self.reject(error.place, error.cause)
             return None
         finally:

@@ -5,9 +5,11 @@ from typing import NamedTuple
 
 from ...schemas.paths import FieldPath
 from ...schemas.policy import Policy
+from ...schemas.settings import Settings
 from ...schemas.spans import Edit
 from ..cache import RecentCache
 from ..detect import slm
+from ..detect.brand_hints import hints_in
 from ..detect.known import as_blurred
 from ..detect.names import Name, names_from_span
 from ..detect.ner.models import Model
@@ -35,9 +37,9 @@ _NOTHING = Lesson(frozenset(), frozenset())
 class Learner:
     """Lives as long as its worker, so a text that repeats is read once."""
 
-    def __init__(self, scanner: Scanner, model: Model | None, *, chunked: bool = False) -> None:
-        """`chunked` also collects whole passages, for a language model."""
-        self._chunked = chunked
+    def __init__(self, scanner: Scanner, model: Model | None, settings: Settings) -> None:
+        self._chunked = settings.strategy == "slm"
+        self._infers_brands = settings.customer_only
         self._scanner = scanner
         self._model = model
         self._cache: RecentCache[tuple[Handling, str], Lesson] = RecentCache(_CACHE_BYTES)
@@ -64,8 +66,10 @@ class Learner:
                 )
                 if self._chunked:
                     prose.update(slm.MARK + chunk for chunk in slm.chunks(blanked))
+        if self._infers_brands:
+            names.update(hints_in(readable(text)))
         if handling.blurred:
-            names = set(map(as_blurred, names))
+            names = {name if name.context else as_blurred(name) for name in names}
         lesson = Lesson(frozenset(names), frozenset(prose)) if names or prose else _NOTHING
         size = len(text) + sum(map(len, prose)) + 150 * (len(names) + len(prose))
         self._cache.put((handling, text), lesson, size)

@@ -1,18 +1,21 @@
 """Puts originals back in place of tokens."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from functools import lru_cache
+
+from ahocorasick_rs import AhoCorasick
 
 from ...schemas.entities import TYPE_PATTERN
 from ...schemas.paths import FieldPath
 from ...schemas.policies import template
 from ...schemas.settings import Settings
 from ...schemas.spans import Edit, Span, apply_edits
+from ..detect.brands import is_edge
 from ..detect.disguises import blobs
-from ..detect.phrases import Phrases
 from ..detect.resolve import resolve
 from ..detect.scanner import Scanner
+from ..formats.charset import readable
 from ..pseudonyms.vault import Vault
 from .base import Pass
 from .fields import Handling
@@ -28,10 +31,11 @@ class Revealing(Pass):
     def __init__(self, vault: Vault) -> None:
         super().__init__(template("generic"))
         self._original = lru_cache(maxsize=1 << 16)(vault.original)
-        stand_ins: Mapping[str, str] = vault.stand_ins()
-        self._stand_ins = Phrases(item for item in stand_ins.items() if not item[0].isdigit())
+        stand_ins = list(vault.stand_ins())
         # Any number could be a port's stand-in, so those need their context.
-        self._ports = {text: port for text, port in stand_ins.items() if text.isdigit()}
+        self._ports = {text: port for text, port, kind in stand_ins if kind == "PORT"}
+        self._stand_ins = [entry for entry in stand_ins if entry[2] != "PORT"]
+        self._automaton = AhoCorasick([text for text, _, _ in self._stand_ins])
         self._scanner = Scanner(Settings(strategy="regex"))
         self.restored: set[str] = set()
         self.unknown: set[str] = set()
@@ -41,14 +45,14 @@ class Revealing(Pass):
 
     def treat(self, handling: Handling, text: str, count: int, path: FieldPath) -> Sequence[Edit]:
         edits = self._edits(text)
-        if "PORT" in handling.stand_ins:
-            for span in find(self._scanner, handling, text).spans:
-                if span.type == "PORT" and (port := self._ports.get(span.value_in(text))):
-                    edits.append(Edit(span.start, span.end, port))
+        for span in find(self._scanner, handling, text).spans if self._ports else ():
+            port = span.type == "PORT" and self._ports.get(span.value_in(text))
+            if port and not any(e.start < span.end and span.start < e.end for e in edits):
+                edits.append(Edit(span.start, span.end, port))
         return sorted(edits)
 
     def _edits(self, text: str) -> list[Edit]:
-        spans = [Span(s, e, "", "", value=value) for s, e, value in self._stand_ins.find(text)]
+        spans = list(self._stand_ins_in(text))
         for token in _TOKEN.finditer(text):
             kind, slug = token["type"] or token["bare_type"], token["slug"] or token["bare_slug"]
             # Without brackets, capitals before a token look like a part of its type.
@@ -65,3 +69,18 @@ class Revealing(Pass):
                 value = blob.encode(apply_edits(blob.text, hidden))
                 spans.append(Span(blob.start, blob.end, "", "", value=value))
         return [Edit(span.start, span.end, span.value_in(text)) for span in resolve(spans)]
+
+    def _stand_ins_in(self, text: str) -> Iterator[Span]:
+        """Exactly as they were written, and whole words but for brands."""
+        text = readable(text)
+        for n, start, end in self._automaton.find_matches_as_indexes(text, overlapping=True):
+            _, original, kind = self._stand_ins[n]
+            edges = (text[max(start - 1, 0) : start + 1], text[end - 1 : end + 1])
+            inside = any(len(edge) == 2 and edge.isalnum() and edge.isascii() for edge in edges)
+            escaped = re.search(r"(?:%[0-9A-F]{2}|\\[nrt])\Z", text[max(start - 3, 0) : start])
+            if (
+                not inside
+                or escaped
+                or (kind == "BRAND" and (end - start > 4 or is_edge(text, start)))
+            ):
+                yield Span(start, end, "", "", value=original)

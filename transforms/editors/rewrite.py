@@ -1,6 +1,6 @@
 """The second pass: puts pseudonyms in place of what is found."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 
 from ...schemas.entities import entity_type
@@ -9,8 +9,11 @@ from ...schemas.policy import Policy, Treatment
 from ...schemas.records import MappingRow
 from ...schemas.spans import Edit, Span, apply_edits
 from ..cache import RecentCache
+from ..detect.phrases import fold
 from ..detect.scanner import Scanner
 from ..formats.base import Field
+from ..pseudonyms.canonical import exact
+from ..pseudonyms.surrogates.shapes import Surrogates
 from ..pseudonyms.tokens import Pseudonymizer
 from .base import Pass
 from .bulk import whole_type
@@ -34,8 +37,16 @@ _UNCHANGED = Replaced((), ())
 class Replacer:
     """Lives as long as its worker, so a text or value that repeats is worked on once."""
 
-    def __init__(self, scanner: Scanner, pseudonymizer: Pseudonymizer) -> None:
+    def __init__(
+        self,
+        scanner: Scanner,
+        pseudonymizer: Pseudonymizer,
+        surrogates: Surrogates | None = None,
+        pins: Mapping[str, str] | None = None,
+    ) -> None:
         self.scanner = scanner
+        self._surrogates = surrogates
+        self._pins = {fold(exact(value)): (value, text) for value, text in (pins or {}).items()}
         self._pseudonymizer = pseudonymizer
         self._treatments = scanner.selection.treatments
         self._texts: RecentCache[tuple[Handling, str], Replaced] = RecentCache(_CACHE_BYTES)
@@ -52,7 +63,13 @@ class Replacer:
     def replace_whole(self, handling: Handling, texts: Sequence[str]) -> list[MappingRow] | None:
         """A row for each text, if they are all plain values that get plain tokens."""
         kind, selection = whole_type(handling, texts), self.scanner.selection
-        if not kind or kind in self._treatments or selection.has_allow_list:
+        if (
+            not kind
+            or kind in self._treatments
+            or selection.has_allow_list
+            or self._surrogates
+            or self._pins
+        ):
             return None
         if not selection.replaces(kind, forced=handling.action == "force"):
             return None
@@ -85,8 +102,22 @@ class Replacer:
             return self._pseudonymizer(span.type, spelt, span.value or spelt)
         key = (span.type, spelt, span.value or spelt)
         return self._rows.get(key) or self._rows.put(
-            key, self._pseudonymizer(*key, treatment), 400 + 2 * len(spelt)
+            key, self._new_row(*key, treatment), 400 + 2 * len(spelt)
         )
+
+    def _new_row(
+        self, kind: str, spelt: str, value: str, treatment: Treatment | None
+    ) -> MappingRow:
+        if self._pins and (pinned := self._pins.get(fold(exact(value)))):
+            given, text = pinned
+            if value != given:
+                text = (
+                    text.lower() if value.islower() else text.upper() if value.isupper() else text
+                )
+            return self._pseudonymizer.substitute(kind, value, text)
+        if self._surrogates and treatment is None:
+            return self._pseudonymizer.substitute(kind, value, self._surrogates(kind, value))
+        return self._pseudonymizer(kind, spelt, value, treatment)
 
 
 def bare(token: str) -> str:

@@ -121,7 +121,8 @@ def commit(ranges: Iterable[TopicRange]) -> None:
 
 def _failure(topic: str, cause: str) -> RunFailed:
     return RunFailed(
-        f"Cannot read the Kafka topic {topic} ({cause}). Check the brokers and the `kafka` settings."
+        f"Cannot read the Kafka topic {topic} ({cause}). Check the brokers and the `kafka` "
+        f"settings."
     )
 
 

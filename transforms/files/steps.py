@@ -114,14 +114,14 @@ def _units(space: Workspace, source: Source) -> Iterator[Unit]:
         yield Unit(source, index, piece, source.size // len(pieces), file_format, policy)
 
 
-def _surroundings(space: Workspace, name: str) -> Surroundings:
+def surroundings(space: Workspace, name: str) -> Surroundings:
     def remember(data: bytes, work: Callable[[], T]) -> T:
         return space.once(f"{name}.{space.name('read', hashlib.sha256(data).digest())}", work)
 
     return Surroundings(space.job.tools().settings, remember)
 
 
-def _edit(unit: Unit, editor: Pass) -> Iterator[bytes]:
+def edit_unit(unit: Unit, editor: Pass) -> Iterator[bytes]:
     if unit.problem:
         raise UnreadableInput(unit.problem.cause, unit.problem.place)
     assert unit.format
@@ -136,13 +136,13 @@ def discover(space: Workspace, name: str, sealed_unit: bytes) -> Discovered:
 
     def work() -> Discovered:
         discovery = Discovery(unit.policy or template("generic"), tools.learner)
-        discovery.surroundings = _surroundings(space, name)
+        discovery.surroundings = surroundings(space, name)
         discovery.words = set() if space.lasting else None
         if unit.number == 0:
             discovery.edit_file_name(unit.source.name)
         # The rewrite meets the same fault, and reports it.
         with using(Notes()) as notes, contextlib.suppress(UnreadableInput):
-            deque(_edit(unit, discovery), maxlen=0)
+            deque(edit_unit(unit, discovery), maxlen=0)
         save_sealed(space.path(f"{name}.notes"), tools.key, notes.taken)
         if discovery.words is not None:
             save_sealed(space.path(f"{name}.words"), tools.key, hashed(discovery.words))
@@ -161,7 +161,8 @@ def rewrite(
     tools = space.job.tools()
     unit: Unit = tools.unseal(sealed_unit)
     words = load_sealed(space.path(f"{name}.words"), tools.key)
-    relevant = tools.digest(known) if words is None else tools.relevance(known).among(words)
+    all_counts = words is None or tools.settings.surrogates
+    relevant = tools.digest(known) if all_counts else tools.relevance(known).among(words)
     stem = space.name("part", name, relevant)
     worked: list[Part] = []
 
@@ -185,10 +186,10 @@ def _rewrite(space: Workspace, name: str, stem: str, unit: Unit, known: bytes | 
     mapping: list[str] = []
     spill = partial(_write_rows, space, stem, mapping)
     editor = Rewriting(unit.policy or template("generic"), space.job.tools().replacer(known), spill)
-    editor.surroundings = _surroundings(space, name)
+    editor.surroundings = surroundings(space, name)
     try:
         with writing(space.path(f"{stem}.out")) as out:
-            out.writelines(_edit(unit, editor))
+            out.writelines(edit_unit(unit, editor))
     except UnreadableInput as error:
         return Part(unit, "", [], Tally(), [], set(), set(), _reject(error))
     editor.tally.matched_rules = editor.fields.matched_rules
@@ -219,7 +220,7 @@ def assemble(
     parts: list[Part] = sorted(map(tools.unseal, sealed_parts), key=lambda part: part.unit.number)
     unit = parts[0].unit
     namer = Rewriting(template("generic"), tools.replacer(known))
-    namer.surroundings = _surroundings(space, name)
+    namer.surroundings = surroundings(space, name)
     shown = namer.edit_file_name(unit.source.name)
     stems = [name, *(stem for part in parts for stem in part.stems)]
     stems.append(whole := space.name("whole", stems, shown))

@@ -7,7 +7,7 @@ import apache_beam as beam
 
 from ..calls import Caller
 from ..dataset.steps import verified_rows
-from ..files import steps
+from ..files import steps, surrogates
 from ..files.workspace import Workspace
 from ..learning import Discovered
 from ..storage import save_sealed
@@ -32,13 +32,14 @@ class PseudonymizeFiles(beam.PTransform):
             | "Spread" >> beam.GroupByKey()
             | "Unit" >> beam.MapTuple(_only).with_output_types(_Named)
         )
-        detects = space.job.tools().settings.detects
+        settings = space.job.tools().settings
+        detects = settings.detects or settings.surrogates
         known: Any = []
         if detects:
             discovered = units | "Discover" >> beam.Map(_discover, *arguments).with_output_types(
                 Any
             )
-            known = self._learn(discovered)
+            known = self._learn(discovered, units if settings.surrogates else None)
         rewritten = units | "Rewrite" >> beam.FlatMap(_rewrite, known, *arguments).with_outputs(
             "forced", main="parts"
         )
@@ -66,13 +67,22 @@ class PseudonymizeFiles(beam.PTransform):
             outcomes | "Outcomes" >> Gather() | "Report" >> beam.Map(_save, "outcomes", *arguments)
         )
 
-    def _learn(self, discovered: Any) -> Any:
+    def _learn(self, discovered: Any, to_survey: Any = None) -> Any:
         space, call = arguments = self._arguments
         learnt = discovered | LearnNames(space.job, call)
-        _ = learnt.known | "KeepNames" >> beam.Map(_save, "known", *arguments)
+        known = learnt.known
+        if to_survey is not None:
+            names = beam.pvalue.AsList(known)
+            known = (
+                to_survey
+                | "Survey" >> beam.Map(_survey, names, *arguments)
+                | "Surveys" >> Gather()
+                | "Allot" >> beam.Map(_allot, names, *arguments).with_output_types(bytes)
+            )
+        _ = known | "KeepNames" >> beam.Map(_save, "known", *arguments)
         if learnt.model_use:
             _ = learnt.model_use | "ModelUse" >> Gather() | beam.Map(_save, "model", *arguments)
-        return beam.pvalue.AsList(learnt.known)
+        return beam.pvalue.AsList(known)
 
 
 def _plan(source: bytes, space: Workspace, call: Caller) -> list[_Named]:
@@ -85,6 +95,14 @@ def _only(name: str, group: Iterable[bytes]) -> _Named:
 
 def _discover(unit: _Named, space: Workspace, call: Caller) -> Discovered:
     return call(steps.discover, space, *unit)
+
+
+def _survey(unit: _Named, known: list[bytes], space: Workspace, call: Caller) -> bytes:
+    return call(surrogates.survey, space, *unit, next(iter(known), None))
+
+
+def _allot(surveys: list[Any], known: list[bytes], space: Workspace, call: Caller) -> bytes:
+    return call(surrogates.allot_surrogates, space, surveys, next(iter(known), None))
 
 
 def _rewrite(unit: _Named, known: list[bytes], space: Workspace, call: Caller) -> Iterator[Any]:

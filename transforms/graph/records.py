@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 import apache_beam as beam
 
+from ...schemas.errors import UsageError
 from ...schemas.records import MappingRow, Reject
 from ...schemas.settings import Settings
 from .. import records
@@ -37,6 +38,8 @@ class Pseudonymize(beam.PTransform):
 
     def __init__(self, settings: Settings | None = None, *, key: KeyRef) -> None:
         super().__init__()
+        if settings and settings.surrogates:
+            raise UsageError('Surrogates are allotted by `scanveil run`. Here, give style="token".')
         self._job = Job.of(settings or Settings(), key)
 
     @beam.typehints.no_annotations

@@ -68,7 +68,7 @@ def _read_range(path: Path, footer: Any, low: str, high: str) -> Any:
 
 def _distinct(table: Any) -> Any:
     """One row per value and token. Which spelling stays does not depend on the order of work."""
-    keys = ("hash", "type", "token")
+    keys = ("hash", "token", "type")
     order = [(key, "ascending") for key in keys]
     table = table.sort_by([*order, ("canonical", "descending"), ("original", "ascending")])
     first = np.zeros(len(table), bool)
@@ -79,7 +79,10 @@ def _distinct(table: Any) -> Any:
 
 
 def refuse_collisions(table: Any) -> None:
-    """Expects distinct rows."""
+    """Expects rows in order of hash. A surrogate may stand for one value under two types."""
+    if len(table) > 1:
+        changes = [pc.not_equal(table[name][1:], table[name][:-1]) for name in ("hash", "token")]
+        table = table.filter(np.concatenate(([True], pc.or_(*changes).to_numpy())))
     counted = pc.value_counts(table["token"])
     shared = counted.field("values").filter(pc.greater(counted.field("counts"), 1))
     if len(shared):
@@ -87,6 +90,11 @@ def refuse_collisions(table: Any) -> None:
 
 
 def collision(token: str, where: str) -> TokenCollision:
+    if not token.startswith("["):
+        return TokenCollision(
+            f"Collision: two different values {where} got the substitute {token}, so it could not "
+            "be reversed. Nothing was published. Pin another for one of them with --pins."
+        )
     return TokenCollision(
         f"Token collision: two different values {where} share the token {token}, so it could not "
         "be reversed. Nothing was published. Run again with a larger --slug-length: the default "

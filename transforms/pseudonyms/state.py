@@ -2,6 +2,7 @@
 
 import os
 import tempfile
+import time
 from pathlib import Path
 
 import platformdirs
@@ -30,6 +31,9 @@ class State:
         try:
             for folder in (self.root, self.folder, self.folder / "runs", self.cache):
                 folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+            for leftover in self.cache.glob(".*"):
+                if leftover.stat().st_mtime < time.time() - 3600:
+                    leftover.unlink(missing_ok=True)
             tempfile.TemporaryFile(dir=self.folder).close()
         except OSError as error:
             raise UsageError(

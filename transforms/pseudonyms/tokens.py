@@ -10,6 +10,7 @@ from cryptography.hazmat.primitives.hmac import HMAC
 from ...schemas.entities import CATALOGUE
 from ...schemas.policy import Treatment
 from ...schemas.records import MappingRow
+from ..detect.brands import letters_of
 from .addresses import CryptoPan, mask
 from .canonical import canonical, exact, speller
 from .keys import Key
@@ -60,6 +61,18 @@ class Pseudonymizer:
             token, slug = other, ""
         original = self._key.seal(spelt.encode(errors="surrogatepass"), digest.encode())
         return MappingRow(entity_type, token, slug, digest, original, spelt == hashed)
+
+    def substitute(self, entity_type: str, value: str, text: str) -> MappingRow:
+        """The row for a surrogate or a pinned text.
+
+        Its hash is of both, so two values that got the same text show as a collision.
+        """
+        plain = canonical(entity_type, value) if entity_type == "IP_ADDRESS" else value
+        mac = self._secrets_hmac.copy()
+        mac.update(ascii((letters_of(plain), text)).encode())
+        digest = mac.finalize().hex()
+        original = self._key.seal(value.encode(errors="surrogatepass"), digest.encode())
+        return MappingRow(entity_type, text, digest, digest, original, value == plain)
 
     def rows(self, entity_type: str, values: Sequence[str]) -> list[MappingRow]:
         """As one call for each, for ASCII values without white space. Large exports live here."""

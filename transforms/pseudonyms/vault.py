@@ -1,7 +1,7 @@
 """The SQLite vault: every pseudonym made under one key, with its original encrypted."""
 
 import sqlite3
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from datetime import UTC, datetime
 from itertools import chain
@@ -13,6 +13,8 @@ import pyarrow.compute as pc
 from ...schemas.errors import RunFailed, UsageError
 from .keys import Key
 from .mapping import collision
+from .review import TABLE as REVIEW_TABLE
+from .review import Review
 from .tokens import open_original
 
 FORMAT_VERSION = 1
@@ -29,6 +31,9 @@ _TABLES = (
     """CREATE TABLE stand_ins (
         text TEXT NOT NULL, hash TEXT NOT NULL, type TEXT NOT NULL,
         PRIMARY KEY (text, hash, type)) WITHOUT ROWID""",
+    # The parts of surrogates, under keyed digests of what they stand for.
+    "CREATE TABLE atoms (digest TEXT PRIMARY KEY, text TEXT NOT NULL UNIQUE) WITHOUT ROWID",
+    REVIEW_TABLE,
 )
 _UPSERT = """
     INSERT INTO pseudonyms SELECT *, ?1, ?1 FROM (VALUES {rows}) WHERE true
@@ -54,7 +59,7 @@ class Vault:
         self._db = sqlite3.connect(path, timeout=_LOCK_WAIT_SECONDS, isolation_level=None)
         # Takes effect when the file is new. Large pages fill with fewer splits and writes.
         self._db.execute("PRAGMA page_size = 16384")
-        with self._transaction():
+        with self.transaction():
             (version,) = self._db.execute("PRAGMA user_version").fetchone()
             if version == 0:
                 for table in _TABLES:
@@ -73,7 +78,7 @@ class Vault:
         self._db.close()
 
     @contextmanager
-    def _transaction(self) -> Iterator[None]:
+    def transaction(self) -> Iterator[None]:
         try:
             self._db.execute("BEGIN IMMEDIATE")
             with self._db:
@@ -84,7 +89,7 @@ class Vault:
     def merge(self, batches: Iterable[Any]) -> None:
         """Adds a run's mapping table: all of it, or nothing if a token would be ambiguous."""
         now = datetime.now(UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
-        with self._transaction():
+        with self.transaction():
             had_rows = self._db.execute("SELECT 1 FROM pseudonyms LIMIT 1").fetchone()
             for batch in batches:
                 names = ("hash", "type", "slug", "original", "canonical")
@@ -102,6 +107,22 @@ class Vault:
                     bare.to_pylist(),
                 )
 
+    def atoms(self) -> dict[str, str]:
+        return dict(self._db.execute("SELECT digest, text FROM atoms"))
+
+    def add_atoms(self, allotted: Mapping[str, str]) -> None:
+        with self.transaction():
+            self._db.executemany("INSERT OR IGNORE INTO atoms VALUES (?, ?)", allotted.items())
+            if not allotted.items() <= self.atoms().items():
+                raise RunFailed(
+                    "A run beside this one took some of the same surrogates. Run it again."
+                )
+
+    @contextmanager
+    def review(self) -> Iterator[Review]:
+        with self.transaction():
+            yield Review(self._db, self._key)
+
     def original(self, entity_type: str, slug: str) -> str | None:
         """The value behind a token of any length, if exactly one fits."""
         query = f"SELECT hash, original, slug FROM pseudonyms WHERE {_WITH_PREFIX}"
@@ -110,13 +131,14 @@ class Vault:
             rows = [row for row in rows if row[2] == slug]
         return open_original(self._key, rows[0][1], rows[0][0]) if len(rows) == 1 else None
 
-    def stand_ins(self) -> dict[str, str]:
-        """The original of each stand-in."""
-        rows = self._db.execute(
-            """SELECT text, hash, original FROM stand_ins JOIN pseudonyms USING (hash, type)
-            GROUP BY text HAVING count(*) = 1"""
-        )
-        return {text: open_original(self._key, sealed, digest) for text, digest, sealed in rows}
+    def stand_ins(self) -> Iterator[tuple[str, str, str]]:
+        """Each stand-in that has one original, with that and its type."""
+        for text, digest, sealed, kind in self._db.execute(
+            """SELECT text, hash, original, min(type)
+            FROM stand_ins JOIN pseudonyms USING (hash, type)
+            GROUP BY text HAVING count(DISTINCT hash) = 1"""
+        ):
+            yield text, open_original(self._key, sealed, digest), kind
 
     def originals(self) -> Iterator[tuple[str, str, str]]:
         """Each type, original and hash."""

@@ -77,7 +77,9 @@ def names_in(
             if len(value := segment[entity.start : entity.end]) > 2 and not is_plain(value):
                 yield Name(value, entity.type, True)
         elif noun := _proper_noun(segment, entity, languages):
-            yield from (name._replace(inferred=True) for name in names_from(entity.type, noun))
+            context = segment[max(entity.start - 60, 0) : entity.end + 60]
+            for name in names_from(entity.type, noun):
+                yield name._replace(inferred=True, context=context)
 
 
 def _proper_noun(segment: str, entity: Entity, languages: tuple[str, ...]) -> str | None:
@@ -110,6 +112,15 @@ def _proper_noun(segment: str, entity: Entity, languages: tuple[str, ...]) -> st
         return value if entity.score >= _SURE and not (advisory or after_product) else None
     if is_public(words[0]) or after_product:
         return None
+    # A value that is nothing but a name gives the model no clue to its type.
+    alone = value == segment.strip("\"',{} ") and all(word.istitle() for word in words)
+    if (
+        alone
+        and not single
+        and sum(map(is_unheard_of, words)) > 1
+        and not any(map(is_generic, words))
+    ):
+        return value
     if entity.type == "LOCATION":
         placed = _PLACE_BEFORE.search(before) or _PLACE_AFTER.match(segment, end)
         return (

@@ -24,9 +24,13 @@ _NOT_IDENTIFIERS = re.compile(
     r"O|MISC|DATE|TIME|TEMPO|MONEY|VALOR|PERCENT|QUANTITY|ORDINAL|CARDINAL|LANGUAGE|LAW|NORP"
     r"|EVENT|WORK_OF_ART|LABEL_\d+"
 )
-_SETTINGS_FILES = ["*.json", "*.txt", "*.model"]
+_SETTINGS_FILES = ["*.json", "*.txt", "*.model", "*.jinja"]
 _WEIGHTS = ("*.safetensors", "pytorch_model*.bin")
 _SAMPLED_BYTES = 1 << 20
+_ADVICE = (
+    "Copy it from a connected machine and give its folder with "
+    "--model, or use --strategy regex, which misses most names of people."
+)
 
 
 @dataclass(frozen=True)
@@ -53,7 +57,7 @@ def type_of_model_label(label: str) -> str | None:
 @cache
 def locate(name: str) -> Model:
     """A folder, or a Hugging Face name. Only a model that is not on disk yet is downloaded."""
-    folder = Path(name) if Path(name).is_dir() else _snapshot(name)
+    folder = Path(name) if Path(name).is_dir() else _snapshot(name, _ADVICE)
     try:
         config = (folder / "config.json").read_bytes()
         labels = json.loads(config).get("id2label", {})
@@ -75,11 +79,22 @@ def locate(name: str) -> Model:
     return Model(folder, digest.hexdigest()[:16], types)
 
 
+def fetch(name: str, advice: str) -> Path:
+    """The folder of a model of any kind. `advice` says what to do if it cannot be had."""
+    folder = Path(name) if Path(name).is_dir() else _snapshot(name, advice)
+    if not _weights(folder):
+        raise UsageError(f"The model {name} has neither safetensors nor PyTorch weights. {advice}")
+    return folder
+
+
 def _weights(folder: Path) -> list[Path]:
-    return next(filter(None, (sorted(folder.glob(pattern)) for pattern in _WEIGHTS)), [])
+    """Empty if a part is missing, as after a download that was cut short."""
+    files = next(filter(None, (sorted(folder.glob(pattern)) for pattern in _WEIGHTS)), [])
+    parts = (re.search(r"-of-(\d+)\.", file.name) for file in files)
+    return [] if any(part and int(part[1]) > len(files) for part in parts) else files
 
 
-def _snapshot(name: str) -> Path:
+def _snapshot(name: str, advice: str) -> Path:
     import huggingface_hub as hub
 
     try:
@@ -95,6 +110,5 @@ def _snapshot(name: str) -> Path:
     except Exception as error:
         raise UsageError(
             f"The model {name} is not on this machine and could not be downloaded "
-            f"({type(error).__name__}). Copy it from a connected machine and give its folder with "
-            "--model, or use --strategy regex, which misses most names of people."
+            f"({type(error).__name__}). {advice}"
         ) from None

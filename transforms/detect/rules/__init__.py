@@ -16,6 +16,7 @@ from . import (
     secrets,
 )
 from .blocks import RULES as BLOCK_RULES
+from .reports import RULES as REPORT_RULES
 from .web import EMAIL_RULES, URL_RULES
 
 PASSAGE_RULES = (
@@ -35,4 +36,4 @@ PASSAGE_RULES = (
     *people.RULES,
 )
 
-__all__ = ["BLOCK_RULES", "PASSAGE_RULES", "URL_RULES"]
+__all__ = ["BLOCK_RULES", "PASSAGE_RULES", "REPORT_RULES", "URL_RULES"]

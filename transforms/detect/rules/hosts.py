@@ -37,6 +37,9 @@ _NOT_A_HOST = re.compile(
     r"|inc|chg|req|ritm|prb|usn|dla|[a-z]{0,3}sa|kb|ms|apt|unc|ta|ssa|cb|dfn|wid|nvt|rev|ver"
     r"|[a-f]{1,4}"
 )
+_TRACKED = frozenset(
+    "vuln inc find finding chain chg chm req tkt ticket issue risk adv pt sec bug".split()
+)
 _HOST_BEFORE = re.compile(
     r"(?i)\b(?:(?:login|logon|traffic|connections?|connected|ssh|rdp|moved|pivoted|backup)[ ]"
     r"(?:from|to|of|de)"
@@ -104,7 +107,12 @@ def _numbered(match: Match) -> Iterator[Found]:
     """Letters and a number, which products, interfaces and tickets have too."""
     name, number, preceding = match["name"], match["number"], before(match, 24)
     parts = name.lower().split("-")
-    if _NOT_A_HOST.fullmatch(parts[0]) or any(map(is_public, parts)) or is_public(match[0]):
+    if (
+        _NOT_A_HOST.fullmatch(parts[0])
+        or parts[-1] in _TRACKED
+        or any(map(is_public, parts))
+        or is_public(match[0])
+    ):
         return
     if not (name.islower() or name.isupper()) or re.fullmatch(
         r"(?:19|20)\d\d|64|128|256|512", number
