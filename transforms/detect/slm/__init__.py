@@ -1,18 +1,44 @@
-from collections.abc import Iterable, Sequence
+"""A language model as one more detector.
 
+It proposes names and never sees what the rules found, so it cannot cancel a finding.
+"""
+
+from collections.abc import Iterator, Sequence
+
+from ....schemas.errors import RunFailed, UsageError
 from ....schemas.settings import Settings
 from ..names import Name
+from ..ner.engine import choose_device
+from . import judge, local
+from .kinds import CATEGORIES, KINDS
+from .passages import chunks
+from .prompts import Backend
+from .server import Server
+
+__all__ = ["MARK", "check", "chunks", "names_in"]
 
 MARK = "\x00"
+"""Starts a chunk that travels among the NER model's segments."""
 
 
 def check(settings: Settings) -> None:
-    raise NotImplementedError
+    """Raises `UsageError` now for a model or server that the workers could not use."""
+    if settings.slm_server is None:
+        local.locate(settings.slm_model)
+        if settings.device == "cuda":
+            choose_device(settings.device)
+        return
+    try:
+        Server(settings.slm_server, settings.slm_model).find("Nothing to report.", KINDS)
+    except RunFailed as error:
+        raise UsageError(str(error)) from None
 
 
-def chunks(text: str) -> Iterable[str]:
-    raise NotImplementedError
-
-
-def names_in(texts: Sequence[str], settings: Settings) -> Iterable[Name]:
-    raise NotImplementedError
+def names_in(texts: Sequence[str], settings: Settings) -> Iterator[Name]:
+    backend: Backend = (
+        local.shared_model(settings.slm_model, settings.device)
+        if settings.slm_server is None
+        else Server(settings.slm_server, settings.slm_model)
+    )
+    prompts = CATEGORIES if settings.slm_prompts == "per-category" else (KINDS,)
+    return judge.names_in(texts, backend, prompts, settings.lang)

@@ -1,0 +1,188 @@
+"""Asks an OpenAI-compatible server, such as llama.cpp's or Ollama's.
+
+`http.client` knows nothing of proxies or redirects, so text goes to the named address only.
+No error quotes a reply, which may repeat the text.
+"""
+
+import http.client
+import json
+import os
+import re
+import time
+from collections.abc import Sequence
+from contextlib import closing
+from typing import Any
+from urllib.parse import urlsplit
+
+from ....schemas.errors import RunFailed, UsageError, describe
+from . import prompts
+from .kinds import Candidate, Kinds
+
+KEY_VARIABLE = "SCANVEIL_SLM_KEY"
+CONNECT_SECONDS = 10.0
+REPLY_SECONDS = 300.0
+PAUSES: tuple[float, ...] = (1, 4, 15)
+_BUSY = (429, 502, 503, 504)
+_MOST_BYTES = 1 << 20
+_MOST_TOKENS = 2048
+_FORM = "Answer in JSON, as in the examples."
+_FENCED = re.compile(r"\s*```(?:json)?(.*)```\s*", re.DOTALL)
+_ADVICE = {
+    400: "It has to support `response_format` with a JSON schema.",
+    401: f"Put its key in {KEY_VARIABLE}.",
+    403: f"Put its key in {KEY_VARIABLE}.",
+    404: "Check the path in --slm-server, and give the server's name for the model in --slm-model.",
+}
+
+
+class Server:
+    def __init__(self, url: str, model: str) -> None:
+        try:
+            parts = urlsplit(url)
+            self._host, self._port = parts.hostname or "", parts.port
+        except ValueError:
+            parts = None
+        if not (parts and self._host and re.fullmatch(r"(?i)https?://(?:(?![@?#])[!-~])+", url)):
+            raise UsageError(
+                "--slm-server takes an http:// or https:// address with no login or query. "
+                f"A key goes in {KEY_VARIABLE}."
+            )
+        self._secure = parts.scheme == "https"
+        base = parts.path.rstrip("/").removesuffix("/chat/completions") if parts.path[1:] else "/v1"
+        self._path = base + "/chat/completions"
+        self._model = model
+        self._headers = {"Content-Type": "application/json"}
+        if key := os.environ.get(KEY_VARIABLE, "").strip():
+            if not re.fullmatch(r"[ -~]+", key):
+                raise UsageError(f"{KEY_VARIABLE} has to be one line of ASCII.")
+            self._headers["Authorization"] = f"Bearer {key}"
+
+    def find(self, chunk: str, kinds: Kinds) -> list[Candidate]:
+        labels = [kind.label for kind in kinds]
+        item = _object(text={"type": "string"}, type={"type": "string", "enum": labels})
+        schema = _object(found={"type": "array", "items": item})
+        match self._ask(prompts.detector(chunk, kinds, _FORM, _listing), "found", schema):
+            case {"found": list(found)}:
+                return [_candidate(item, kinds) for item in found]
+        raise _unreadable()
+
+    def confirms(self, candidate: Candidate, excerpt: str) -> bool:
+        schema = _object(answer={"type": "string", "enum": ["yes", "no"]})
+        match self._ask(prompts.critic(candidate, excerpt, _FORM, _verdict), "answer", schema):
+            case {"answer": "yes"}:
+                return True
+            case {"answer": "no"}:
+                return False
+        raise _unreadable()
+
+    def _ask(self, messages: prompts.Messages, name: str, schema: dict[str, Any]) -> Any:
+        request = {
+            "model": self._model,
+            "messages": messages,
+            "temperature": 0,
+            "seed": 0,
+            "max_tokens": _MOST_TOKENS,
+            "stream": False,
+            "response_format": {
+                "type": "json_schema",
+                "json_schema": {"name": name, "strict": True, "schema": schema},
+            },
+        }
+        match _parsed(self._post(json.dumps(request).encode())):
+            case {"choices": [{"finish_reason": "stop", "message": {"content": str(content)}}]}:
+                fenced = _FENCED.fullmatch(content)
+                return _parsed(fenced[1] if fenced else content)
+            case {"choices": [{"finish_reason": "length" | "content_filter"}]}:
+                raise _cut_off()
+        raise _unreadable()
+
+    def _post(self, request: bytes) -> bytes:
+        status, body = self._exchange(request)
+        for pause in PAUSES:
+            if status in _BUSY:
+                time.sleep(pause)
+                status, body = self._exchange(request)
+        if status != 200:
+            usual = "Redirects are not followed." if 300 <= status < 400 else "See its log."
+            raise RunFailed(
+                f"The language model's server answered with status {status}. "
+                + _ADVICE.get(status, usual)
+            )
+        return body
+
+    def _exchange(self, request: bytes) -> tuple[int, bytes]:
+        connect = http.client.HTTPSConnection if self._secure else http.client.HTTPConnection
+        port = self._port or connect.default_port
+        try:
+            with closing(connect(self._host, port, timeout=CONNECT_SECONDS)) as connection:
+                connection.connect()
+                connection.sock.settimeout(REPLY_SECONDS)
+                deadline = time.monotonic() + REPLY_SECONDS
+                connection.request("POST", self._path, request, self._headers)
+                with connection.getresponse() as response:
+                    return response.status, _body(response, deadline)
+        except (OSError, UnicodeError, http.client.HTTPException) as error:
+            cause = "timed out" if isinstance(error, TimeoutError) else describe(error)
+        raise RunFailed(
+            f"No reply from the language model's server ({cause}). "
+            "Start it, or check the address in --slm-server."
+        )
+
+
+def _body(response: http.client.HTTPResponse, deadline: float) -> bytes:
+    body = b""
+    while block := response.read1(1 << 16):
+        body += block
+        if len(body) > _MOST_BYTES:
+            raise _unreadable()
+        if time.monotonic() > deadline:
+            raise TimeoutError
+    if response.length:
+        raise _cut_off()
+    return body
+
+
+def _parsed(text: str | bytes) -> Any:
+    try:
+        return json.loads(text)
+    except (ValueError, RecursionError):
+        return None
+
+
+def _candidate(item: Any, kinds: Kinds) -> Candidate:
+    for kind in kinds:
+        match item:
+            case {"text": str(text), "type": kind.label}:
+                return Candidate(text, kind)
+    raise _unreadable()
+
+
+def _object(**properties: Any) -> dict[str, Any]:
+    return {
+        "type": "object",
+        "properties": properties,
+        "required": list(properties),
+        "additionalProperties": False,
+    }
+
+
+def _listing(found: Sequence[Candidate]) -> str:
+    return json.dumps({"found": [{"text": text, "type": kind.label} for text, kind in found]})
+
+
+def _verdict(yes: bool) -> str:
+    return json.dumps({"answer": "yes" if yes else "no"})
+
+
+def _unreadable() -> RunFailed:
+    return RunFailed(
+        "The language model's reply is not the JSON that was asked for, so a passage went unread. "
+        "Use a server that enforces a JSON schema, such as llama.cpp or Ollama."
+    )
+
+
+def _cut_off() -> RunFailed:
+    return RunFailed(
+        "The language model's reply was cut off, so a passage went unread. Give the server a "
+        "context of 4096 tokens or more and turn thinking off, or try --slm-prompts per-category."
+    )
