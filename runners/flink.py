@@ -58,6 +58,11 @@ class FlinkRunner(Runner):
             _log.warning(
                 "The cluster has no restart-strategy.type, so a lost machine will fail the job."
             )
+        if not self.jar.binds_loopback:
+            _log.warning(
+                "With this jar, TaskManagers open Beam's ports on all interfaces. "
+                "One from `make flink-jar` keeps them on loopback."
+            )
         with self.cluster.guarding(job):
             self.cluster.submit(jar, ENTRY_CLASS, job)
             self._wait(job)

@@ -30,6 +30,8 @@ class RunnerJar:
     """The minor version that it was built for, if it says."""
     options: frozenset[str]
     """The pipeline options that the runner takes, many of which Beam's Python side lacks."""
+    binds_loopback: bool
+    """Whether it has the change in `deploy/java`, which Beam's own jars lack."""
 
     @classmethod
     def find(cls, given: str | None) -> Self:
@@ -60,7 +62,8 @@ class RunnerJar:
             for name in filter(_OPTION_CLASSES.fullmatch, names)
             for setter in _SETTER.findall(jar.read(name))
         )
-        return cls(path, beam, flink and flink[1], options)
+        loopback = any(name.endswith("/LoopbackServers.class") for name in names)
+        return cls(path, beam, flink and flink[1], options, loopback)
 
     def with_job(self, graph: str, options: str) -> bytes:
         """Both are JSON. The names are those that `ENTRY_CLASS` looks for."""

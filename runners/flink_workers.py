@@ -19,7 +19,7 @@ from importlib.metadata import version
 from multiprocessing.connection import Connection, wait
 from typing import Any
 
-from ..schemas.errors import RunFailed
+from ..schemas.errors import RunFailed, describe
 from .flink_options import POOL_ADDRESS
 from .local import quiet_beam
 from .pool import _start_worker
@@ -102,21 +102,39 @@ class _Worker:
 def _work(pipe: Connection) -> None:
     _start_worker(())
     quiet_beam()
-    from apache_beam.runners.worker.sdk_worker import SdkHarness
-
+    # Beam's reader threads print a traceback whenever a TaskManager hangs up.
+    threading.excepthook = lambda _: None
     try:
-        while True:
-            address, name = pipe.recv()
-            harness = SdkHarness(address, worker_id=name)
-            bundles = harness._worker_thread_pool = _Threads()
-            harness.run()
-            if bundles.abandoned:
-                break
+        while _serve(*pipe.recv()):
             pipe.send("idle")
     except Exception as error:
-        print(f"A worker lost its TaskManager ({type(error).__name__}).", file=sys.stderr)
+        print(f"A worker failed: {describe(error)}.", file=sys.stderr)
     # A normal exit would wait for bundles whose results nobody wants.
     os._exit(1)
+
+
+def _serve(address: str, name: str) -> bool:
+    """Works for a TaskManager until that hangs up. False if a bundle is still running then."""
+    import grpc
+    from apache_beam.runners.worker.sdk_worker import SdkHarness
+    from apache_beam.utils.sentinel import Sentinel
+
+    harness = SdkHarness(address, worker_id=name)
+    bundles = harness._worker_thread_pool = _Threads()
+    try:
+        harness.run()
+    except grpc.RpcError:
+        # Even after a stage that went well, the connection may just drop. `run` then skips this.
+        bundles.shutdown()
+        harness._responses.put(Sentinel.sentinel)
+        for close in (
+            harness._data_channel_factory.close,
+            harness._state_handler_factory.close,
+            harness._bundle_processor_cache.shutdown,
+        ):
+            with suppress(grpc.RpcError):
+                close()
+    return not bundles.abandoned
 
 
 class _Threads:

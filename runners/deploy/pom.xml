@@ -34,7 +34,16 @@
   <build>
     <directory>${out}</directory>
     <finalName>beam-flink-runner</finalName>
+    <sourceDirectory>java</sourceDirectory>
     <plugins>
+      <plugin>
+        <artifactId>maven-compiler-plugin</artifactId>
+        <version>3.13.0</version>
+        <configuration>
+          <release>11</release>
+          <proc>none</proc>
+        </configuration>
+      </plugin>
       <plugin>
         <artifactId>maven-shade-plugin</artifactId>
         <version>3.6.0</version>
@@ -45,6 +54,11 @@
             <configuration>
               <createDependencyReducedPom>false</createDependencyReducedPom>
               <filters>
+                <filter>
+                  <!-- The folder `java` has this class's replacement. -->
+                  <artifact>org.apache.beam:beam-runners-java-fn-execution</artifact>
+                  <excludes><exclude>**/ExternalEnvironmentFactory$Provider.class</exclude></excludes>
+                </filter>
                 <filter>
                   <artifact>*:*</artifact>
                   <excludes>
