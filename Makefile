@@ -1,8 +1,11 @@
 PYTHON ?= python3
 BIN := .venv/bin
 PACKAGES := schemas transforms runners pipelines
+FLINK_MINOR ?= 1.20
+FLINK_LIBRARIES := build/flink/libraries-1.20.5
+FLINK_JAR := build/flink/beam-runners-flink-$(FLINK_MINOR).jar
 
-.PHONY: demo test bench lint typecheck tesseract clean
+.PHONY: demo test test-flink flink-jar java bench lint typecheck tesseract clean
 
 demo: .venv/installed
 	@command -v tesseract >/dev/null || echo "Pictures and scanned pages need Tesseract: run 'make tesseract'."
@@ -10,6 +13,23 @@ demo: .venv/installed
 
 test: .venv/installed tesseract
 	$(BIN)/pytest
+
+test-flink: .venv/installed java $(FLINK_JAR) $(FLINK_LIBRARIES)/installed
+	SCANVEIL_FLINK_JAR=$(abspath $(FLINK_JAR)) FLINK_HOME=$(abspath $(FLINK_LIBRARIES))/pyflink \
+		$(BIN)/pytest tests/flink
+
+flink-jar: $(FLINK_JAR)
+	@echo "export SCANVEIL_FLINK_JAR=$(abspath $(FLINK_JAR))"
+
+$(FLINK_JAR): runners/deploy/pom.xml runners/deploy/java/*.java | java
+	rm -rf build/flink/maven
+	mvn --quiet --batch-mode --file $< -Dflink.minor=$(FLINK_MINOR) package
+	mv build/flink/maven/beam-flink-runner.jar $@
+
+$(FLINK_LIBRARIES)/installed: | .venv/installed
+	$(BIN)/uv pip install --quiet --python $(BIN)/python --no-deps --target $(@D) \
+		apache-flink-libraries==$(lastword $(subst -, ,$(@D)))
+	touch $@
 
 bench: .venv/installed tesseract
 	$(BIN)/python benchmarks/speed.py
@@ -23,6 +43,13 @@ tesseract:
 		echo "  sudo apt-get install tesseract-ocr tesseract-ocr-por"; \
 		echo "  sudo dnf install tesseract tesseract-langpack-por"; \
 		echo "  brew install tesseract tesseract-lang"; exit 1; }
+
+java:
+	@{ command -v javac && command -v mvn; } >/dev/null || { [ "$$(id -u)" = 0 ] \
+		&& apt-get update -qq && apt-get install -qq -y default-jdk-headless maven >/dev/null; } || { \
+		echo "A JDK (17) or Maven is missing. Install them with one of these:"; \
+		echo "  sudo apt-get install openjdk-17-jdk-headless maven"; \
+		echo "  sudo dnf install java-17-openjdk-devel maven"; exit 1; }
 
 lint: .venv/installed typecheck
 	$(BIN)/ruff check .
