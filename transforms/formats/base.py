@@ -7,7 +7,9 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager
 from typing import IO, Any, NamedTuple, Protocol, TypeVar
 
+from ...schemas.images import ImageDecision, ImageUse
 from ...schemas.paths import FieldPath
+from ...schemas.settings import Settings
 from ...schemas.spans import Edit
 
 T = TypeVar("T")
@@ -16,6 +18,11 @@ Stream = IO[bytes]
 Record = dict[str, Any]
 
 SAMPLE_BYTES = 1 << 16
+
+
+def keeps_layout(settings: Settings) -> bool:
+    """An export holds text alone, and the formats that give text read more of it."""
+    return settings.keep_layout and settings.format == "same"
 
 
 class Member(NamedTuple):
@@ -88,6 +95,11 @@ class Editor(Protocol):
 
     def remembered(self, data: bytes, work: Callable[[], T]) -> T:
         """The result of slow work on some data, which later passes get without the work."""
+
+    def image_decision(self, sha256: str) -> ImageDecision:
+        """The operator's, or else the default."""
+
+    def list_image(self, use: ImageUse) -> None: ...
 
     def count_records(self, count: int) -> None: ...
 

@@ -9,10 +9,11 @@ from PIL import Image, ImageOps
 from ...schemas.errors import ScanveilError, UnreadableInput
 from ...schemas.settings import Settings
 from . import limits, ocr
-from .base import Format, Stream
+from .base import Format, Stream, keeps_layout
 from .paged import Page, Paged, digest_of
 from .reading_order import as_text
 
+_FORMATS = ("PNG", "JPEG", "TIFF", "GIF", "BMP", "WEBP")
 # Tesseract wants letters twice as high as a screen shows them.
 _SCREEN_DPI = 150
 _USUAL_DPI = 300
@@ -25,7 +26,7 @@ if Image.MAX_IMAGE_PIXELS:
 
 def recognize(stream: Stream, name: str, settings: Settings) -> Format:
     digest = digest_of(stream)
-    with _opened(stream) as picture, warnings.catch_warnings():
+    with opened(stream) as picture, warnings.catch_warnings():
         if picture.format == "TIFF":
             # Where the chain of pages breaks off, Pillow only warns.
             warnings.filterwarnings("error", "(?i).*(corrupt|truncated)")
@@ -33,6 +34,10 @@ def recognize(stream: Stream, name: str, settings: Settings) -> Format:
         pages = 1 if picture.format == "MPO" else getattr(picture, "n_frames", 1)
         if picture.format == "PNG":
             picture.verify()
+    if keeps_layout(settings):
+        from .layout.picture_file import PictureFile  # It builds on this module.
+
+        return PictureFile(settings.lang)
     return Picture(digest, pages, settings.lang)
 
 
@@ -44,20 +49,20 @@ class Picture(Paged):
 
     def _page(self, stream: Stream, number: int) -> Page:
         place = f"page {number + 1}"
-        with _opened(stream, place) as picture:
+        with opened(stream, place) as picture:
             picture.seek(number)
             if picture.width * picture.height > limits.PIXELS:
                 raise _too_large(place)
-            grey, dpi = _legible(picture)
+            grey, dpi = legible(picture)
         text = as_text(ocr.read(grey, self.languages, dpi).fragments)
         return Page(text, notes=() if text else ("no text was found in the picture",))
 
 
 @contextmanager
-def _opened(stream: Stream, place: str = "") -> Iterator[Image.Image]:
+def opened(stream: Stream, place: str = "") -> Iterator[Image.Image]:
     stream.seek(0)
     try:
-        with Image.open(stream, formats=("PNG", "JPEG", "TIFF")) as picture:
+        with Image.open(stream, formats=_FORMATS) as picture:
             yield picture
     except (ScanveilError, MemoryError):
         raise
@@ -73,7 +78,7 @@ def _too_large(place: str) -> UnreadableInput:
     )
 
 
-def _legible(picture: Image.Image) -> tuple[Image.Image, float]:
+def legible(picture: Image.Image) -> tuple[Image.Image, float]:
     """Upright, grey, and of a size that Tesseract reads well, with its resolution."""
     dpi = picture.info.get("dpi", (0, 0))[0]
     ImageOps.exif_transpose(picture, in_place=True)

@@ -41,7 +41,10 @@ class Word(NamedTuple):
 class Reading(NamedTuple):
     fragments: list[Fragment]
     """In the picture's pixels, after it was turned."""
-    turned: bool = False
+    turned: int = 0
+    """By how many degrees, anticlockwise."""
+    words: tuple[Fragment, ...] = ()
+    """Of all fragments, in order. Within a fragment, one character parts each from the next."""
 
 
 def read(picture: Image.Image, languages: tuple[str, ...], dpi: float) -> Reading:
@@ -53,16 +56,17 @@ def read(picture: Image.Image, languages: tuple[str, ...], dpi: float) -> Readin
         return Reading([])
     # Layout analysis takes a short line on its own for noise.
     words = _words(picture, options, _FIND_LAYOUT) or _words(picture, options, _ONE_BLOCK)
-    best = picture
+    best, turn = picture, 0
     for angle in (180, 270, 90):
         if not words or _legibility(words) >= _LEGIBLE:
             break
         turned = picture.rotate(angle, expand=True)
         other = _words(turned, options, _FIND_LAYOUT) or _words(turned, options, _ONE_BLOCK)
         if other and _legibility(other) >= _LEGIBLE:
-            words, best = other, turned
+            words, best, turn = other, turned, angle
     lines = ([word.box for word in line] for _, line in groupby(words, lambda word: word.line))
-    return Reading([part for line in lines for part in _parts(line, best)], best is not picture)
+    fragments = [part for line in lines for part in _parts(line, best)]
+    return Reading(fragments, turn, tuple(word.box for word in words))
 
 
 def _legibility(words: list[Word]) -> float:

@@ -5,10 +5,12 @@ from pathlib import PurePath
 
 from ...schemas.errors import UnreadableInput
 from ...schemas.settings import Settings
-from .base import Format, Stream
+from .base import Format, Stream, keeps_layout
+from .layout.office import OfficeLayout
 from .limits import MIB
 from .ooxml.docx import Docx
 from .ooxml.package import CONTENT_TYPES, ZIP_ERRORS, Package, damaged
+from .ooxml.pptx import Pptx
 from .ooxml.xlsx import Xlsx
 
 _SUFFIXES = (".xlsx", ".xlsm", ".xltx", ".xltm", ".xlsb", ".docx", ".docm", ".dotx", ".dotm")
@@ -17,7 +19,7 @@ _OLE_STREAMS = {
     "EncryptedPackage": "an encrypted Office file. Save it without its password",
     "Workbook": "a legacy Excel file. Save it as .xlsx",
     "WordDocument": "a legacy Word file. Save it as .docx",
-    "PowerPoint Document": "a legacy PowerPoint file. Export it as PDF",
+    "PowerPoint Document": "a legacy PowerPoint file. Save it as .pptx",
     "__properties_version1.0": "an Outlook message. Save it as .eml",
 }
 
@@ -37,7 +39,9 @@ def recognize(stream: Stream, name: str, settings: Settings) -> Format | None:
         raise UnreadableInput("an OpenDocument file. Save it as .xlsx, .docx or PDF")
     if CONTENT_TYPES not in archive.namelist():
         # Without its table of contents it would pass for an archive, with its text in shreds.
-        if {"xl/workbook.xml", "word/document.xml"} & set(archive.namelist()):
+        if {"xl/workbook.xml", "word/document.xml", "ppt/presentation.xml"} & set(
+            archive.namelist()
+        ):
             raise damaged()
         return None
     package = Package(stream)
@@ -46,12 +50,12 @@ def recognize(stream: Stream, name: str, settings: Settings) -> Format | None:
     if kind.endswith("+xml") and ("spreadsheetml" in kind or "ms-excel" in kind):
         return Xlsx(settings.header_row)
     if kind.endswith("+xml") and ("wordprocessingml" in kind or "ms-word" in kind):
-        return Docx()
+        return OfficeLayout("docx", settings.lang) if keeps_layout(settings) else Docx()
     if "ms-excel" in kind:
         raise UnreadableInput("a binary Excel workbook. Save it as .xlsx")
-    if "presentationml" in kind or "powerpoint" in kind:
-        raise UnreadableInput("a PowerPoint file. Export it as PDF")
-    raise UnreadableInput("an Office package that is neither a workbook nor a Word document")
+    if kind.endswith("+xml") and ("presentationml" in kind or "powerpoint" in kind):
+        return OfficeLayout("pptx", settings.lang) if keeps_layout(settings) else Pptx()
+    raise UnreadableInput("an Office package that is no workbook, document or presentation")
 
 
 def _ole_cause(stream: Stream) -> str:

@@ -10,7 +10,7 @@ import pymupdf
 
 from ...schemas.errors import ScanveilError, UnreadableInput
 from ...schemas.settings import Settings
-from .base import Format, Stream
+from .base import Format, Stream, keeps_layout
 from .paged import OCR_COST, Page, Paged, digest_of
 from .pdf_page import extract, finish
 
@@ -31,24 +31,29 @@ def recognize(stream: Stream, name: str, settings: Settings) -> Format:
     if not marker or b" obj" in after:
         raise UnreadableInput("the PDF is truncated: its end marker is missing", f"byte {size}")
     digest = digest_of(stream)
-    with _opened(stream) as document, _locked():
-        return Pdf(digest, _page_count(document), settings.lang)
+    with opened(stream) as document, locked():
+        pages = _page_count(document)
+    if keeps_layout(settings):
+        from .layout.pdf import PdfLayout  # It builds on this module.
+
+        return PdfLayout(settings.lang)
+    return Pdf(digest, pages, settings.lang)
 
 
 class Pdf(Paged):
     name = "pdf"
 
     def costs(self, stream: Stream) -> list[int]:
-        with _opened(stream) as document, _locked():
+        with opened(stream) as document, locked():
             return [_cost(document, number) for number in range(self.pages)]
 
     def read(self, stream: Stream, numbers: range) -> list[Page]:
-        with _opened(stream) as document:
+        with opened(stream) as document:
             return [self._page(document, number) for number in numbers]
 
     def _page(self, document: Any, number: int) -> Page:
         try:
-            with _locked("the page is corrupt, and can be neither read nor rendered"):
+            with locked("the page is corrupt, and can be neither read nor rendered"):
                 extracted = extract(document, number)
             # OCR takes most of the time, and needs no lock.
             return finish(extracted, self.languages)
@@ -57,7 +62,7 @@ class Pdf(Paged):
 
 
 @contextmanager
-def _locked(cause: str = "the PDF is corrupt") -> Iterator[None]:
+def locked(cause: str = "the PDF is corrupt") -> Iterator[None]:
     with _mupdf:
         try:
             yield
@@ -70,17 +75,17 @@ def _locked(cause: str = "the PDF is corrupt") -> Iterator[None]:
 
 
 @contextmanager
-def _opened(stream: Stream) -> Iterator[Any]:
+def opened(stream: Stream) -> Iterator[Any]:
     file = getattr(stream, "raw", None)
     stream.seek(0)
     if isinstance(file, io.FileIO) and isinstance(file.name, str):
         source: dict[str, object] = {"filename": file.name}
     else:
         source = {"stream": stream.read()}
-    with _locked():
+    with locked():
         document = pymupdf.open(**source, filetype="pdf")
     try:
-        with _locked():
+        with locked():
             if document.needs_pass:
                 raise UnreadableInput(
                     "the PDF is encrypted. Remove its password first, as with `qpdf --decrypt`"

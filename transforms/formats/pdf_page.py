@@ -24,9 +24,9 @@ _FLAGS = pymupdf.TEXT_PRESERVE_WHITESPACE | pymupdf.TEXT_MEDIABOX_CLIP
 _DAMAGE = re.compile(
     r"(?i)(?:syntax|format|library|zlib|read) error|premature end|not a stream|may not be correct"
 )
-_UNMAPPED = re.compile("[\x00-\x08\x0b-\x1f\ufffd\ue000-\uf8ff]")
+UNMAPPED = re.compile("[\x00-\x08\x0b-\x1f\ufffd\ue000-\uf8ff]")
 # TeX's bitmap fonts name no characters. These are their codes in the Cork encoding.
-_CORK = {
+CORK = {
     **dict(enumerate("“”„«»–—", 0x10)),
     **dict(enumerate(("ff", "fi", "fl", "ffi", "ffl"), 0x1B)),
     0x88: "•",
@@ -56,7 +56,7 @@ def extract(document: Any, number: int) -> Extracted:
     page = document[number]
     if document.xref_get_key(page.xref, "Type")[1] != "/Page" and not page.get_contents():
         raise UnreadableInput("the page is missing from the file")
-    _check_pixels((image[2], image[3]) for image in page.get_images())
+    check_pixels((image[2], image[3]) for image in page.get_images())
     pymupdf.TOOLS.reset_mupdf_warnings()
     lines: dict[Direction, list[Fragment]] = defaultdict(list)
     covered, unread = [], []
@@ -66,11 +66,11 @@ def extract(document: Any, number: int) -> Extracted:
         else:
             covered.append(box)
             upright = box * pymupdf.Matrix(direction[0], -direction[1], *direction[::-1], 0, 0)
-            shown = _UNMAPPED.sub(" ", text).strip()
+            shown = UNMAPPED.sub(" ", text).strip()
             lines[direction].append(Fragment(upright.x0, upright.y0, upright.x1, upright.y1, shown))
-    malformed = _complained()
+    malformed = complained()
     images = page.get_image_info()
-    _check_pixels((image["width"], image["height"]) for image in images)
+    check_pixels((image["width"], image["height"]) for image in images)
     scales = [_SCALE] if unread or malformed or not images else []
     for image in images:
         box = pymupdf.Rect(image["bbox"]) * page.rotation_matrix
@@ -81,7 +81,7 @@ def extract(document: Any, number: int) -> Extracted:
     if malformed or not covered:
         lines, covered, unread = {}, [], [page.rect]
     rendering = _render(page, unread, covered, min(max(scales), _LARGEST_SCALE))
-    malformed = _complained() or malformed
+    malformed = complained() or malformed
     attached = (number == 0 and document.embfile_count()) or any(
         kind == pymupdf.PDF_ANNOT_FILE_ATTACHMENT for _, kind, _ in page.annot_xrefs()
     )
@@ -108,11 +108,11 @@ def finish(page: Extracted, languages: tuple[str, ...]) -> Page:
     return Page("\n".join(filter(None, (text, page.remarks))), notes=notes)
 
 
-def _complained() -> bool:
+def complained() -> bool:
     return bool(_DAMAGE.search(pymupdf.TOOLS.mupdf_warnings()))
 
 
-def _check_pixels(sizes: Iterator[tuple[int, int]]) -> None:
+def check_pixels(sizes: Iterator[tuple[int, int]]) -> None:
     if any(width * height > limits.PIXELS for width, height in sizes):
         raise UnreadableInput(f"a picture has more than the limit of {limits.PIXELS:,} pixels")
 
@@ -121,7 +121,7 @@ def _lines(page: Any) -> Iterator[tuple[str, Any, Direction]]:
     """Each line's text, with its box and direction on the page as it is shown."""
     lines = _raw_lines(page, _FLAGS)
     texts = list(map(_text_of, lines))
-    if any(map(_UNMAPPED.search, texts)) and any(font[2] == "Type3" for font in page.get_fonts()):
+    if any(map(UNMAPPED.search, texts)) and any(font[2] == "Type3" for font in page.get_fonts()):
         coded = _raw_lines(page, _FLAGS | pymupdf.TEXT_CID_FOR_UNKNOWN_UNICODE)
         if len(coded) == len(texts):
             texts = list(map(_with_ligatures, texts, map(_text_of, coded)))
@@ -145,12 +145,12 @@ def _text_of(line: dict[str, Any]) -> str:
 def _with_ligatures(text: str, codes: str) -> str:
     if len(text) != len(codes):
         return text
-    return _UNMAPPED.sub(lambda glyph: _CORK.get(ord(codes[glyph.start()]), glyph[0]), text)
+    return UNMAPPED.sub(lambda glyph: CORK.get(ord(codes[glyph.start()]), glyph[0]), text)
 
 
 def _is_garbled(text: str) -> bool:
     """Whether the font does not say what its letters are. A bullet on its own does not count."""
-    return any(len(word) > 1 and _UNMAPPED.search(word, 1) for word in text.split())
+    return any(len(word) > 1 and UNMAPPED.search(word, 1) for word in text.split())
 
 
 def _render(page: Any, unread: list[Any], covered: list[Any], scale: float) -> Rendering | None:

@@ -33,15 +33,22 @@ Row = list[Fragment]
 
 
 def as_text(fragments: Iterable[Fragment]) -> str:
-    """Prose is read column by column. A table is read row by row, with tabs between its cells."""
-    lines: list[str] = []
+    return "".join(part if isinstance(part, str) else part.text for part in in_order(fragments))
+
+
+def in_order(fragments: Iterable[Fragment]) -> Iterator[Fragment | str]:
+    """The fragments, and the white space between them.
+
+    Prose is read column by column. A table is read row by row, with tabs between its cells.
+    """
     above: Fragment | None = None
     for row in _in_columns(_rows(fragments), _MOST_COLUMNS):
         if above and not -above.height < row[0].top - above.bottom < above.height:
-            lines.append("")
-        lines.append(row[0].text + "".join(_gap(a, b) + b.text for a, b in pairwise(row)))
-        above = row[0]
-    return "".join(f"{line}\n" for line in lines)
+            yield "\n"
+        yield (above := row[0])
+        for a, b in pairwise(row):
+            yield from (_gap(a, b), b)
+        yield "\n"
 
 
 def _gap(a: Fragment, b: Fragment) -> str:

@@ -1,7 +1,7 @@
 """Text that is read as one but stored in runs, as between HTML tags or in a mail header."""
 
 from bisect import bisect_right
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import accumulate
 
 from ...schemas.spans import Edit
@@ -30,3 +30,16 @@ def merged(*readings: Iterable[Edit]) -> list[Edit]:
         if edit.end > done:
             edits.append(edit._replace(start=max(edit.start, done)))
     return edits
+
+
+def by_line(text: str, edits: Iterable[Edit]) -> Iterator[Edit]:
+    """Divides each replacement that has as many lines as its value, such as a key's stand-in."""
+    for start, end, replacement in edits:
+        old, new = text[start:end].split("\n"), replacement.split("\n")
+        if len(old) != len(new) or any(b and not a for a, b in zip(old, new, strict=True)):
+            yield Edit(start, end, " ".join(new))
+            continue
+        for before, after in zip(old, new, strict=True):
+            if before:
+                yield Edit(start, start + len(before), after)
+            start += len(before) + 1

@@ -18,7 +18,7 @@ _STORIES = {
     "comments": "Comments",
     "diagramData": "Diagrams",
 }
-_NOT_IN_TEXT = {"image": "images", "chart": "charts", "chartEx": "charts"}
+_NOT_IN_TEXT = {"image": "images", "chart": "charts", "chartEx": "charts", "media": "recordings"}
 _UNREAD = {
     "oleObject": "an embedded file",
     "package": "an embedded file",
@@ -44,14 +44,20 @@ class Docx(Format):
         """Running text has no fields to recognize."""
 
     def edit(self, stream: Stream, piece: Piece, editor: Editor) -> Iterator[bytes]:
-        lines = (f"{line}\n".encode() for line in _lines(Package(stream), editor))
-        return Text().edit(stream_of(lines), Piece(), editor)
+        return Text().edit(self.text(stream, editor), Piece(), editor)
+
+    def text(self, stream: Stream, editor: Editor | None = None) -> Stream:
+        """The editor is told what the text leaves out."""
+        return stream_of(f"{line}\n".encode() for line in self._lines(Package(stream), editor))
+
+    def _lines(self, package: Package, editor: Editor | None) -> Iterator[str]:
+        return _lines(package, editor)
 
     def records(self, stream: Stream) -> Iterator[Record]:
         return Text().records(stream)
 
 
-def _lines(package: Package, editor: Editor) -> Iterator[str]:
+def _lines(package: Package, editor: Editor | None) -> Iterator[str]:
     if not (main := package.main()):
         raise damaged()
     parts = [main]
@@ -62,6 +68,11 @@ def _lines(package: Package, editor: Editor) -> Iterator[str]:
         texts = dict.fromkeys("\n".join(_Story(package, p).lines()).strip("\n") for p in found)
         if any(texts):
             yield from ("", f"## {heading}", "", *filter(None, texts))
+    if editor:
+        report_unread(package, parts, editor)
+
+
+def report_unread(package: Package, parts: list[str], editor: Editor) -> None:
     kinds = {link.part: link.kind for p in parts for link in package.relationships(p) if link.part}
     left_out = Counter(_NOT_IN_TEXT[kind] for kind in kinds.values() if kind in _NOT_IN_TEXT)
     for what, count in left_out.items():

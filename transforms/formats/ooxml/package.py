@@ -20,13 +20,15 @@ ZIP_ERRORS = (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, Val
 _CHUNK_BYTES = 1 << 16
 _USUAL_NAME = re.compile(
     r"""\[Content_Types]\.xml | _rels/\.rels
-      | (?:xl|word|docProps|customXml)/
+      | (?:xl|word|ppt|docProps|customXml)/
         (?:(?:_rels|worksheets|chartsheets|drawings|charts|media|theme|tables|pivotCache|pivotTables
-             |externalLinks|embeddings|printerSettings|threadedComments|persons|comments)/)*
+             |externalLinks|embeddings|printerSettings|threadedComments|persons|comments
+             |slides|slideLayouts|slideMasters|notesSlides|notesMasters|diagrams)/)*
         (?:workbook|sheet|sharedStrings|styles|theme|comments?|drawing|vmlDrawing|chart|image|table
            |pivot(?:CacheDefinition|CacheRecords|Table)|externalLink|oleObject|printerSettings|person
            |threadedComment|calcChain|vbaProject|document|header|footer|footnotes|endnotes|core|app
-           |custom|thumbnail|item|itemProps)\d{0,4}\.[a-z]{3,4}(?:\.rels)?""",
+           |custom|thumbnail|item|itemProps|presentation|slide(?:Layout|Master)?
+           |notes(?:Slide|Master)|settings|numbering|media|font)\d{0,4}\.[a-z]{3,4}(?:\.rels)?""",
     re.VERBOSE,
 )
 

@@ -54,7 +54,7 @@ _PROSE = re.compile(
     r"tooltip|display|prompt|error|descr|description|comment|altText\w*|\w*(?:[Tt]itle|[Cc]aption)"
     r"|totalsRowLabel|text|url|connection|command|stringValue\d|alt"
 )
-_LABELS = {
+LABELS = {
     **dict.fromkeys(
         (
             "author",
@@ -82,10 +82,10 @@ _NAMES = {
     ("tableColumn", "name"): Names.header,
     ("cacheField", "name"): Names.header,
 }
-_PASSWORD = re.compile(r"(?i)\w*(?:password|hashValue|saltValue|spinCount|algorithmName)")
+PASSWORD = re.compile(r"(?i)\w*(?:password|hashValue|saltValue|spinCount|algorithmName)")
 _NUMBERS_ONLY = re.compile(r"contains(?!Blank)\w+|m(?:in|ax)Value")
 _NAMESPACE = re.compile(rb'( xmlns(?::[\w.-]+)?=")([^"]*)')
-_PUBLIC = re.compile(
+PUBLIC = re.compile(
     r"\{?(?:http://(?:schemas\.(?:openxmlformats\.org|microsoft\.com)|purl\.(?:oclc\.)?org|www\.w3\.org)/"
     r"|urn:schemas-microsoft-com:)"
 )
@@ -144,12 +144,7 @@ class PartEditor:
         return apply_edits(target, (e._replace(text=e.text.strip("[]")) for e in edits)) or "#"
 
     def namespaces(self, data: bytes) -> bytes:
-        def edited(match: re.Match[bytes]) -> bytes:
-            uri = unescape(match[2].decode())
-            edits = () if _PUBLIC.match(uri) else self._editor.edit_namespace(uri)
-            return match[1] + escape(apply_edits(uri, edits)).encode() if edits else match[0]
-
-        return _NAMESPACE.sub(edited, data) if b" xmlns" in data else data
+        return edit_namespaces(data, self._editor)
 
     def edit(self, element: Element, *, in_runs: bool = False) -> None:
         """The element and all inside it. `in_runs` says that the text of its runs is done."""
@@ -177,7 +172,7 @@ class PartEditor:
             new = self.value(text, (self._area, parent.get("name")))
             element.tag = element.tag if new == text else sibling_tag(element, "lpwstr")
             return new
-        if _is_structural(name, text):
+        if is_structural(name, text):
             return text
         if name == "lpstr" and self._names.has_sheet(text):
             return self._names.sheet(text)
@@ -191,18 +186,18 @@ class PartEditor:
             return edit_number_format(text, self._editor.edit_name)
         if name == "Application":
             return apply_edits(text, self._editor.edit_name(text))
-        return self.value(text, (self._area, _LABELS.get(name, name)))
+        return self.value(text, (self._area, LABELS.get(name, name)))
 
     def attributes(self, element: Element) -> None:
         tag = local(element)
-        if not _PUBLIC.match(element.tag):
+        if not PUBLIC.match(element.tag):
             element.tag = sibling_tag(element, self._names.defined(tag))
         for key, old in element.items():
             name = key.rpartition("}")[2]
             if name == "gfxdata":
                 # A second copy of the shape, as a ZIP file.
                 del element.attrib[key]
-            elif tag.endswith(("Protection", "Range", "Sharing")) and _PASSWORD.fullmatch(name):
+            elif tag.endswith(("Protection", "Range", "Sharing")) and PASSWORD.fullmatch(name):
                 del element.attrib[key]
                 if name.lower().endswith(("password", "hashvalue")):
                     place = self._book.package.place(self._part)
@@ -219,14 +214,14 @@ class PartEditor:
             return new
         if name == "val" and tag in ("filter", "customFilter"):
             return self.value(text, self._filter_path(element))
-        if _is_structural(tag if name == "val" else name, text):
+        if is_structural(tag if name == "val" else name, text):
             return text
         if _FORMULA.fullmatch(name) or (tag, name) == ("cfvo", "val"):
             return self.formula(text)
         if name == "formatCode":
             return edit_number_format(text, self._editor.edit_name)
-        if name in _LABELS or _PROSE.fullmatch(name):
-            return self.value(text, (self._area, _LABELS.get(name, "text")))
+        if name in LABELS or _PROSE.fullmatch(name):
+            return self.value(text, (self._area, LABELS.get(name, "text")))
         return apply_edits(text, self._editor.edit_name(text))
 
     # Filters, charts and pivot caches hold copies of cells, which go the way of their column.
@@ -296,7 +291,16 @@ class PartEditor:
                 )
 
 
-def _is_structural(name: str, text: str) -> bool:
+def edit_namespaces(data: bytes, editor: Editor) -> bytes:
+    def edited(match: re.Match[bytes]) -> bytes:
+        uri = unescape(match[2].decode())
+        edits = () if PUBLIC.match(uri) else editor.edit_namespace(uri)
+        return match[1] + escape(apply_edits(uri, edits)).encode() if edits else match[0]
+
+    return _NAMESPACE.sub(edited, data) if b" xmlns" in data else data
+
+
+def is_structural(name: str, text: str) -> bool:
     shape = _SHAPES.get(name)
     return bool(not text or (shape and shape.fullmatch(text)) or _STRUCTURAL.fullmatch(text))
 

@@ -54,8 +54,8 @@ class Writer:
             for link in self._package.relationships(source):
                 if link.part is None or link.part in kinds or link.part in removed:
                     continue
-                if link.kind in _UNMISSED:
-                    self._editor.note(self._package.place(link.part), _UNMISSED[link.kind])
+                if unmissed := self._unmissed(link.part, link.kind):
+                    self._editor.note(self._package.place(link.part), unmissed)
                 elif self._can_scan(link.part, link.kind):
                     kinds[link.part] = link.kind
                     self._names[link.part] = self._new_name(link.part)
@@ -66,6 +66,13 @@ class Writer:
                     cause = f"{what} cannot be scanned, and was removed"
                     self._editor.reject(self._package.place(link.part), cause)
                 removed.add(link.part)
+
+    def _unmissed(self, part: str, kind: str) -> str | None:
+        """The note for a part that goes without loss."""
+        return _UNMISSED.get(kind)
+
+    def _content_type(self, part: str) -> str:
+        return self._checked(self._package.content_type(part), "application/vnd.")
 
     def _can_scan(self, part: str, kind: str) -> bool:
         content_type = self._package.content_type(part)
@@ -101,11 +108,13 @@ class Writer:
         large = self._package.parts[part].file_size > 400 * MIB
         return self._write(self._names[part], chunks, large)
 
-    def _write(self, name: str, chunks: Iterable[bytes], large: bool = False) -> Iterator[bytes]:
+    def _write(
+        self, name: str, chunks: Iterable[bytes], large: bool = False, head: bytes = DECLARATION
+    ) -> Iterator[bytes]:
         entry = zipfile.ZipInfo(name)
         entry.compress_type, entry.create_system = zipfile.ZIP_DEFLATED, 0
         with self._archive.open(entry, "w", force_zip64=large) as stream:
-            stream.write(DECLARATION)
+            stream.write(head)
             for chunk in chunks:
                 stream.write(chunk)
                 if data := self._sink.take():
@@ -118,8 +127,7 @@ class Writer:
         etree.SubElement(types, "Default", Extension="xml", ContentType="application/xml")
         for part in self.kinds:
             name = "/" + quote(self._names[part], "/%")
-            content_type = self._checked(self._package.content_type(part), "application/vnd.")
-            etree.SubElement(types, "Override", PartName=name, ContentType=content_type)
+            etree.SubElement(types, "Override", PartName=name, ContentType=self._content_type(part))
         yield from self._write(CONTENT_TYPES, [serialized(types)])
         for part, name in self._names.items():
             root = etree.Element("Relationships", xmlns=f"{_OPC}relationships")

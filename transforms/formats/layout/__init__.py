@@ -1,0 +1,1 @@
+"""Documents and pictures that come back as themselves, under `--keep-layout`."""
