@@ -100,3 +100,18 @@ def test_a_decisions_file(tmp_path):
     path.write_text(f"{'a' * 64}: keep\nlogo.png: blur\n")
     with pytest.raises(UsageError, match="line 2: name an image"):
         Settings(image_decisions=path)
+
+
+@pytest.mark.parametrize("stencil", [True, False])
+def test_stencils_and_print_colours(stencil):
+    made, drawn = document("one"), picture(LINE)
+    xref = made[0].insert_image((20, 60, 320, 110), stream=saved(drawn.convert("CMYK"), "JPEG"))
+    if stencil:
+        shape = f"/Width {drawn.width}/Height {drawn.height}"
+        made.update_object(xref, f"<</Subtype/Image/ImageMask true{shape}>>")
+        made.update_stream(xref, drawn.convert("1", dither=Image.Dither.NONE).tobytes())
+    out = kept(made.tobytes(), "a.pdf").data
+    assert "30.41" not in (text := read(out, "a.pdf"))
+    assert "errors" in text
+    before, after = (d[0].get_pixmap().pixel(25, 62) for d in (made, pymupdf.open(stream=out)))
+    assert after == pytest.approx(before, abs=12)

@@ -132,3 +132,19 @@ def test_without_the_flag_a_presentation_becomes_text():
     out = veil(as_bytes(presentation()), "a.pptx")
     assert out.format.output_name("a.pptx") == "a.pptx.txt"
     assert out.text.startswith(f"## Slide 1\n\nReaching {IP_TOKEN}\n\n### Notes\n\nMention [")
+
+
+def test_an_svg_gives_way_to_its_bitmap():
+    made = docx.Document()
+    picture = made.add_picture(io.BytesIO(saved(Image.new("L", (4, 4)), "GIF")))
+    part = Part(
+        PackURI("/word/media/image9.svg"), "image/svg+xml", HOST.encode(), made.part.package
+    )
+    link = made.part.relate_to(part, f"{RELATIONSHIPS}/image")
+    extension = f'<a:ext uri="x"><a:svgBlip r:embed="{link}"/></a:ext>'
+    next(picture._inline.iter("{*}blip")).append(
+        parse_xml(f"<a:extLst {nsdecls('a', 'r')}>{extension}</a:extLst>")
+    )
+    out = kept(made, "a.docx")
+    assert (out.editor.tally.rejected, len(out.editor.tally.images)) == (0, 1)
+    assert b"svgBlip" not in unpacked(out.data)

@@ -1,5 +1,6 @@
 import io
 import zlib
+from unittest import mock
 
 import pymupdf
 import pypdf
@@ -7,6 +8,8 @@ import pytest
 from formats.harness import IP, IP_TOKEN, rejection, veil
 from formats.pages import document
 from PIL import Image, ImageChops
+from scanveil.schemas.spans import Edit
+from scanveil.transforms.editors.rewrite import Rewriting
 
 HOST = "db7.quillon-freight.com"
 LINE = f"Before {IP} after"
@@ -207,3 +210,14 @@ def test_an_inline_image_is_listed_like_any_other():
 def test_records_and_exports_hold_the_text():
     assert kept(document(LINE)).records() == [{"page": 1, "text": f"Before {IP_TOKEN} after\n"}]
     assert kept(document(LINE), format="jsonl").text == f"Before {IP_TOKEN} after\n\f"
+
+
+def test_an_owner_password_and_letters_outside_latin_1():
+    made = document(LINE)
+    data = made.tobytes(encryption=pymupdf.PDF_ENCRYPT_AES_256, owner_pw="owner")
+    with mock.patch.object(
+        Rewriting, "treat", lambda _, __, text, *___: [Edit(7, 18, "Łódź")] * (IP in text)
+    ):
+        out = kept(data).data
+    assert extracted(out).split() == ["Before", "Łódź", "after"]
+    assert b"/Encrypt" not in out

@@ -55,7 +55,7 @@ def recognize(stream: Stream, name: str, settings: Settings) -> Format | None:
         raise UnreadableInput("a binary Excel workbook. Save it as .xlsx")
     if kind.endswith("+xml") and ("presentationml" in kind or "powerpoint" in kind):
         return OfficeLayout("pptx", settings.lang) if keeps_layout(settings) else Pptx()
-    raise UnreadableInput("an Office package that is no workbook, document or presentation")
+    raise UnreadableInput("an Office package that is neither a workbook, a document nor slides")
 
 
 def _ole_cause(stream: Stream) -> str:

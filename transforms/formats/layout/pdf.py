@@ -16,7 +16,7 @@ from ..base import Editor, Format, Piece, Record, Stream
 from ..pdf import locked, opened
 from ..pdf_page import check_pixels, complained
 from . import pdf_structure
-from .pdf_content import clean_page, flatten, strip_marks
+from .pdf_content import clean_page, flatten, glyphs_spared, strip_marks
 from .pdf_glyphs import PageText, upright
 from .pdf_images import edit_images
 from .pdf_labels import Typesetter
@@ -42,14 +42,15 @@ class PdfLayout(Format):
     def edit(self, stream: Stream, piece: Piece, editor: Editor) -> Iterator[bytes]:
         with _document(stream.read()) as document:
             pdf_structure.prune(document, editor)
-            for page in document:
-                _prepare(page, editor)
+            with glyphs_spared(document):
+                for page in document:
+                    _prepare(page, editor)
             data = _saved(document)
         with _document(data) as document:
             strip_marks(document)
+            pdf_structure.edit_strings(document, editor)
             data = _saved(document)
         with _document(data) as document:
-            pdf_structure.edit_strings(document, editor)
             edit_images(document, editor, self.languages)
             _edit_text(document, editor)
             pdf_structure.restore_layers(document)

@@ -2,6 +2,8 @@
 
 import math
 import re
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
 import pymupdf
@@ -39,6 +41,23 @@ _VALUES = {
     "CCF": "CCITTFaxDecode",
     "DCT": "DCTDecode",
 }
+
+
+@contextmanager
+def glyphs_spared(document: Any) -> Iterator[None]:
+    """Cleaning puts an operator before a Type 3 glyph's first, which other readers complain of."""
+    pdf = mupdf.pdf_specifics(document.this)
+    originals = []
+    for xref in range(1, document.xref_length()):
+        font = mupdf.pdf_new_indirect(pdf, xref, 0)
+        glyphs = font.pdf_dict_gets("CharProcs")
+        for index in range(glyphs.pdf_dict_len()):
+            glyph = glyphs.pdf_dict_get_val(index).pdf_to_num()
+            originals.append((glyph, document.xref_stream(glyph)))
+    yield
+    for glyph, content in originals:
+        if content:
+            document.update_stream(glyph, content)
 
 
 def clean_page(page: Any) -> None:

@@ -5,6 +5,7 @@ from typing import Any
 
 import pymupdf
 from PIL import Image, ImageOps
+from pymupdf import mupdf
 
 from ....schemas.images import ImageUse
 from ..base import Editor
@@ -38,10 +39,10 @@ def edit_images(document: Any, editor: Editor, languages: tuple[str, ...]) -> No
 
 def _uses(document: Any, images: list[int]) -> list[tuple[int, str, tuple[float, ...]]]:
     """Each image with each place where it is drawn."""
-    # MuPDF's pages report their images by size alone, unless all of them are decoded and compared.
     uses: list[tuple[int, str, tuple[float, ...]]] = []
     for page in document:
         own = {image[0]: image[2:4] for image in page.get_images() if image[0] in images}
+        # A page reports its images by size alone, unless all of them are decoded and compared.
         by_size = {size: xref for xref, size in own.items()}
         for shown in page.get_image_info(xrefs=len(by_size) < len(own)) if own else ():
             xref = shown.get("xref") or by_size.get((shown["width"], shown["height"]), 0)
@@ -55,7 +56,7 @@ def _uses(document: Any, images: list[int]) -> list[tuple[int, str, tuple[float,
 
 
 def _size(document: Any, xref: int) -> tuple[int, int]:
-    image = pymupdf.mupdf.pdf_load_object(pymupdf.mupdf.pdf_specifics(document.this), xref)
+    image = mupdf.pdf_load_object(mupdf.pdf_specifics(document.this), xref)
     width, height = (image.pdf_dict_gets(key).pdf_to_int() for key in ("Width", "Height"))
     return width, height
 
@@ -107,7 +108,6 @@ def _edit(document: Any, xref: int, pictures: Pictures, place: str) -> Edited:
 
 def _strip_jpeg(document: Any, xref: int) -> None:
     """MuPDF undoes the other filters, which may be wrapped around the JPEG."""
-    mupdf = pymupdf.mupdf
     pdf = mupdf.pdf_specifics(document.this)
     image = mupdf.pdf_load_image(pdf, mupdf.pdf_new_indirect(pdf, xref, 0))
     stored = mupdf.ll_fz_compressed_image_buffer(image.m_internal)
@@ -120,7 +120,8 @@ def _strip_jpeg(document: Any, xref: int) -> None:
 
 def _store(document: Any, xref: int, data: bytes, **entries: str) -> None:
     document.update_stream(xref, data, compress=False)
-    image = pymupdf.mupdf.pdf_load_object(pymupdf.mupdf.pdf_specifics(document.this), xref)
+    # By reference, since setting a key puts a new object in the old one's place.
+    image = mupdf.pdf_new_indirect(mupdf.pdf_specifics(document.this), xref, 0)
     for key, value in {**dict.fromkeys(_CODING, "null"), **entries}.items():
         if value == "null":
             image.pdf_dict_dels(key)

@@ -50,7 +50,7 @@ def _items(array: Object) -> list[Object]:
 
 
 def _keep(holder: Object, keys: str) -> None:
-    for key in set(_keys(holder)) - set(keys.split()):
+    for key in sorted(set(_keys(holder)) - set(keys.split())):
         holder.pdf_dict_dels(key)
 
 
