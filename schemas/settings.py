@@ -3,7 +3,7 @@
 import codecs
 import re
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, get_args
 
 from pydantic import AfterValidator, Field, field_validator, model_validator
 
@@ -14,6 +14,8 @@ from .policies import AUTO, load_policy
 from .policy import Policy, Strict, TypeName
 
 DEFAULT_MODEL = "dslim/bert-base-NER"
+
+Language = Literal["en", "pt", "es", "fr", "de", "it", "nl"]
 
 
 def _compiles(pattern: str) -> str:
@@ -47,7 +49,7 @@ class Settings(Strict):
     slm_server: str | None = None
     slm_prompts: Literal["one", "per-category"] = "one"
     score_threshold: float = Field(default=0.4, ge=0, le=1)
-    lang: tuple[Literal["en", "pt", "es", "fr", "de", "it", "nl"], ...] = ("en", "pt")
+    lang: tuple[Language, ...] = ("en", "pt")
 
     entities: tuple[TypeName, ...] = ()
     preserve_entities: tuple[TypeName, ...] = ()
@@ -169,6 +171,12 @@ class Settings(Strict):
     def surrogates(self) -> bool:
         usual = self.policy.style if isinstance(self.policy, Policy) else "token"
         return (self.style or usual) == "surrogate"
+
+    @property
+    def languages(self) -> tuple[str, ...]:
+        """A report can be in any language, so there all count unless some are named."""
+        usual = self.lang == Settings.model_fields["lang"].default
+        return get_args(Language) if self.customer_only and usual else self.lang
 
     @property
     def customer_only(self) -> bool:

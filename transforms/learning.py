@@ -52,7 +52,7 @@ def read_with_model(job: Job, shard: int, batches: Iterable[bytes]) -> tuple[byt
     names = {
         name
         for segment, answer in zip(segments, answers, strict=True)
-        for name in names_in(segment, answer.entities, settings.score_threshold, settings.lang)
+        for name in names_in(segment, answer.entities, settings.score_threshold, settings.languages)
     }
     if chunks:
         names.update(slm.names_in(chunks, settings))
@@ -68,4 +68,4 @@ def settle_names(job: Job, batches: Iterable[bytes]) -> bytes:
     settings = tools.settings
     if settings.brand or settings.customer_only:
         names = with_brands(names, settings.brand, infer=settings.customer_only)
-    return tools.seal(Knowledge(settle(names, settings.lang), {}))
+    return tools.seal(Knowledge(settle(names, settings.languages), {}))

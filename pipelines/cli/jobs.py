@@ -60,13 +60,15 @@ def run(
 
     beam_options = [given for given in inputs if given.startswith("--")]
     inputs = [given for given in inputs if given not in beam_options]
+    piped = str(output) == PIPE
+    if runner == "flink" and (piped or PIPE in inputs):
+        raise UsageError("Flink's workers cannot use standard input or output. Give shared paths.")
     start_runner = choose(runner, settings, workers, beam_options)
     key = KeyRef.find(key_file, create=True)
     with ExitStack() as stack:
         given = [
             stack.enter_context(standard_input()) if i == PIPE else i for i in dict.fromkeys(inputs)
         ]
-        piped = str(output) == PIPE
         if piped and (len(given) > 1 or not (inputs[0] == PIPE or Path(inputs[0]).is_file())):
             raise UsageError("`-o -` takes one file. For more, give a folder with -o.")
         folder = Path(stack.enter_context(tempfile.TemporaryDirectory())) if piped else output

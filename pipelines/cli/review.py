@@ -64,16 +64,17 @@ def go_through(context: typer.Context, key_file: KeyFile = None, state: StateFol
     This shows originals.
     """
     if context.invoked_subcommand:
-        return None
+        return
     if not sys.stdin.isatty():
-        return show(key_file, state)
+        show(key_file, state)
+        return
     with _queue(key_file, state) as review:
         waiting = sorted(review.items(decided=False), key=lambda item: (item.type, item.text))
     for item in waiting:
         say(_printable(f"{item.type}: {item.text}") + "\n    " + _printable(item.context))
         answer = typer.prompt("(a)pprove, (k)eep, (e)dit, (s)kip or (q)uit", "s", err=True)[:1]
         if answer == "q":
-            return None
+            return
         if answer == "e":
             kind = typer.prompt("Type", item.type, err=True)
             edit(item.text, kind, None, typer.prompt("Substitute", "", err=True), key_file, state)

@@ -8,13 +8,14 @@ from .domains import registered_domain
 from .known import plain_type
 from .names import Name
 from .phrases import fold
-from .vocabulary import all_generic, is_common, is_generic, is_public, is_unheard_of
+from .vocabulary import all_generic, is_common, is_generic, is_listed, is_public, is_unheard_of
 
 _ABBREVIATION = "#abbreviation"
 """The type of a few capitals that count once a brand is found that they could stand for."""
 
 _COINED = re.compile(
-    r"""(?<![\w.])(?:com|[a-z]{2}\.(?:com?|gov)|it|de|fr|es|nl|ch|pt)\.(?P<package>[a-z][a-z0-9]{3,30})\.[a-z]
+    r"""(?<![\w.])(?:com|[a-z]{2}\.(?:com?|gov)|it|de|fr|es|nl|ch|pt)\.
+        (?P<package>[a-z][a-z0-9]{3,30})\.[a-z]
       | (?i:(?<![\w-])x)-(?P<header>[A-Za-z]{5,30})-[A-Za-z]
       | (?i:user-agent):[ ](?P<agent>[A-Z][a-z]{3,30})[A-Za-z]{0,30}/\d
       | (?<![\w-])(?P<id>[A-Z]{5,20})-[A-Z]{2,10}-[A-Z\d]""",
@@ -27,14 +28,16 @@ _TITLE = re.compile(r"\A\s*(?:# ([^\n]{1,200})|([^\n]{1,200})\r?\n={3})")
 def hints_in(text: str) -> Iterator[Name]:
     for match in _COINED.finditer(text):
         word = match[match.lastgroup or 0]
-        coined = (
-            not (is_generic(word) or is_common(word)) if match["package"] else is_unheard_of(word)
-        )
+        coined = not is_common(word, _LANGUAGES) if match["package"] else is_unheard_of(word)
         if coined and not is_generic(word):
             yield Name(word, BRAND, True, match[0])
     if title := _TITLE.match(text):
         for word in re.findall(r"\b[A-ZÀ-Þ][^\W\d_]{4,}", title[0]):
-            if is_unheard_of(fold(word)) and not is_common(word, _LANGUAGES):
+            if (
+                is_unheard_of(fold(word))
+                and not is_listed(word, _LANGUAGES)
+                and text.count(word) > 1
+            ):
                 yield Name(word, BRAND, True, title[0].strip())
     for match in _ID_PREFIX.finditer(text):
         yield Name(match[1] or match[2], _ABBREVIATION, True, match[0])
@@ -92,7 +95,7 @@ def _implied(name: Name) -> Iterator[Name]:
         labels = name.text.lower().split(".")
         owner = (registered_domain(name.text) or labels[-2]).partition(".")[0]
         if len(owner) > 2 and not (
-            is_generic(owner) or is_common(owner) or is_public(owner.partition("-")[0])
+            is_generic(owner) or is_common(owner, _LANGUAGES) or is_public(owner.partition("-")[0])
         ):
             yield Name(owner, BRAND, True, name.text)
 

@@ -51,7 +51,7 @@ def is_phone(text: str, *, lenient: bool) -> bool:
     """`lenient` asks only for a possible length, for text that is said to be a number."""
     import phonenumbers  # Slow to import, and most scans hold no telephone number.
 
-    lenient = lenient or (text[0] == "+" and len(_values(text)) > 9)
+    lenient = lenient or (text[0] == "+" and len(_values(text)) > 9 and not text[1:].isdigit())
     check = phonenumbers.is_possible_number if lenient else phonenumbers.is_valid_number
     for region in [None] if text[0] == "+" else _REGIONS:
         try:

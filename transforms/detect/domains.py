@@ -94,7 +94,8 @@ def judge(name: str) -> Verdict:
         return "host"
     if not public and suffix not in _PRIVATE_SUFFIXES:
         unknown = len(suffix) > 3 and not any(map(is_generic, re.split(r"[-_]", suffix)))
-        named = is_machine_like(first) or ("-" in first and "_" in suffix)
+        # A container and its network. A product's name will do for the first, if it has a number.
+        named = is_machine_like(first) or (re.search(r"-|[a-z]{3}\d+\Z", first) and "_" in suffix)
         unknown = unknown or ("_" in suffix and not all_generic(suffix))
         if re.search(r"\d\.\d", name):
             return "no"  # A package and its version.

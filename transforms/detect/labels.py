@@ -82,7 +82,8 @@ _MEANINGS: tuple[tuple[str | None, str], ...] = (
     ("CERT_SERIAL", r"devid|(?:device|product|system|chassis) serial|serial ?(?:number|no)"),
     (
         "USERNAME",
-        rf"{_SIDE}?user(?: ?(?:names?|id))?|\w*username|usr ?name"
+        rf"{_SIDE}?user(?: ?(?:names?|id))?|\w*username|(?:pg|db|ftp|smtp|sql|ldap|admin)user"
+        rf"|usr ?name"
         rf"|(?:account|login|logon|principal|sam ?account) ?name|login|logname|account|acct"
         r"|uid|upn|usr|usuario|utente|benutzer(?:name)?|utilisateur|identifiant"
         r"|nome d[eoa] (?:usuario|conta)|conta|(?:logged in|run) as|sam",

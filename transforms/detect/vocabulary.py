@@ -93,13 +93,14 @@ def is_common(word: str, languages: tuple[str, ...] = ("en",)) -> bool:
     return any(int(counts.get(word.lower().encode(), 0)) >= least for counts, least in dictionaries)
 
 
+def is_listed(word: str, languages: tuple[str, ...]) -> bool:
+    """In one of these dictionaries, however rare."""
+    return any(word.lower().encode() in _dictionary(language)[0] for language in languages)
+
+
 def is_word(word: str) -> bool:
     """In the English dictionary, or common in Portuguese."""
-    return (
-        is_generic(word)
-        or word.lower().encode() in _dictionary("en")[0]
-        or is_common(word, ("pt",))
-    )
+    return is_generic(word) or is_listed(word, ("en",)) or is_common(word, ("pt",))
 
 
 def is_unheard_of(word: str) -> bool:

@@ -149,7 +149,7 @@ class Engine:
             last = entities[-1] if entities else None
             if (
                 last
-                and last.type == kind
+                and (last.type == kind or text[last.end : entity.start] == "-")
                 and _WITHIN_A_NAME.fullmatch(text, last.end, entity.start)
             ):
                 entities[-1] = last._replace(end=entity.end, score=max(last.score, entity.score))

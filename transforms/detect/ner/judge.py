@@ -8,8 +8,17 @@ import re
 from collections.abc import Iterable, Iterator
 
 from ..names import Name, names_from
+from ..phrases import fold
 from ..rules.people import FULL_NAME, without_plain_ends
-from ..vocabulary import all_generic, is_common, is_generic, is_plain, is_public, is_unheard_of
+from ..vocabulary import (
+    all_generic,
+    given_names,
+    is_common,
+    is_generic,
+    is_plain,
+    is_public,
+    is_unheard_of,
+)
 from .engine import Entity
 from .models import PROPER_NOUNS
 
@@ -29,6 +38,7 @@ _TECHNICAL_AFTER = re.compile(
 _THREAT_GROUP = re.compile(
     r" (?:Bear|Panda|Kitten|Spider|Chollima|Typhoon|Blizzard|Sleet|Sandstorm|Tempest)\Z"
 )
+_ARTICLE = re.compile(r"(?i)d(?:ie|as|em)|[sk]?eine?[mnrs]?|zu[mr]|im|vom")
 _ADVISORY = re.compile(
     r"""(?i) vulnerabilit | \bprone[ ]to | \bflaws?\b | \battackers?[ ](?:to|can|could|may)
         | denial[ ]of[ ]service | overflow | \bversions?\b | \b(?:before|through|prior[ ]to)[ ]\#
@@ -86,6 +96,8 @@ def _proper_noun(segment: str, entity: Entity, languages: tuple[str, ...]) -> st
     if all_generic(segment[entity.start : entity.end]):
         return None
     start, end = _whole_name(segment, entity)
+    if not (start := _past_foreign_words(segment, start, end, languages)) < end:
+        return None
     value, before = segment[start:end], segment[max(start - 40, 0) : start]
     words = re.findall(r"[^\W_]+", value)
     if not words or all_generic(value) or _TECHNICAL_AFTER.match(segment, end):
@@ -117,8 +129,8 @@ def _proper_noun(segment: str, entity: Entity, languages: tuple[str, ...]) -> st
     if (
         alone
         and not single
-        and sum(map(is_unheard_of, words)) > 1
-        and not any(map(is_generic, words))
+        and any(map(is_unheard_of, words))
+        and not any(is_generic(word) or is_common(word) for word in words)
     ):
         return value
     if entity.type == "LOCATION":
@@ -139,6 +151,26 @@ def _proper_noun(segment: str, entity: Entity, languages: tuple[str, ...]) -> st
     coined = any(word.istitle() and is_unheard_of(word) for word in words)
     in_prose = len(re.findall(r"\b[a-zà-ÿ]{2,}\b", segment)) > 2
     return value if named and (owned or (in_prose and named > 1 and coined)) else None
+
+
+def _past_foreign_words(segment: str, start: int, end: int, languages: tuple[str, ...]) -> int:
+    """An English model takes any capital of another language for a name's, and German has many."""
+    others = tuple(name for name in languages if name not in ("en", "pt"))
+    first = start
+    for word in re.compile(r"\S+\s*").finditer(segment, start, end) if others else ():
+        text, preceding = word[0].strip(), segment[max(word.start() - 8, 0) : word.start()]
+        titled = re.search(r"(?:Herr|Frau|Sig\.|Sra?\.|Mme|M\.) \Z", preceding)
+        foreign = is_common(text.rpartition("-")[2], others) and not is_common(text)
+        if titled or fold(text) in given_names():
+            break
+        if not (
+            foreign or _ARTICLE.fullmatch(text) or _ARTICLE.fullmatch(preceding.split(" ")[-2:][0])
+        ):
+            break
+        start = word.end()
+    # Without a sentence in that language around it, a name may well start with one of its words.
+    in_sentence = (not is_common(word) for word in re.findall(r"\b[a-zà-ÿ]{2,}\b", segment))
+    return start if start == end or any(in_sentence) else first
 
 
 def _whole_name(segment: str, entity: Entity) -> tuple[int, int]:

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from ..domains import registered_domain
 from ..labels import is_placeholder
 from ..rule import BLANK, Found, Match, Rule, before, each, groups
-from ..vocabulary import all_generic, is_generic, is_plain, is_unheard_of
+from ..vocabulary import all_generic, is_generic, is_listed, is_plain, is_unheard_of
 
 USER = r"[^\W](?:[\w.$-]{0,62}[\w$])?"
 _SHARED_PROFILES = (
@@ -57,6 +57,12 @@ def looks_chosen(word: str) -> bool:
     return not all_generic(word) and not word.isalpha()
 
 
+def _is_foreign(match: Match) -> bool:
+    """After a word of another language, the next may be an ordinary word of that language."""
+    cued = re.match(r"(?i)usuario|cuenta|uten|benutzer|konto|compte|utilis|identif", match[0])
+    return bool(cued) and is_listed(match["USERNAME"], ("es", "it", "de", "fr"))
+
+
 def _user_in_prose(match: Match) -> bool:
     name = match["USERNAME"]
     if match["quote"] or (
@@ -71,7 +77,12 @@ def _user_in_prose(match: Match) -> bool:
         return not all_generic(name) or (bool(re.search(r"[_\d]", name)) and not is_generic(name))
     if name in STOCK_ACCOUNTS[:1]:
         return True
-    return (name.islower() or name.isupper()) and len(name) > 2 and is_unheard_of(name)
+    return (
+        (name.islower() or name.isupper())
+        and len(name) > 2
+        and is_unheard_of(name)
+        and not _is_foreign(match)
+    )
 
 
 def _is_windows_account(match: Match) -> bool:
@@ -143,9 +154,13 @@ RULES = (
     ),
     Rule(
         "user-in-prose",
-        trigger=r"user|account|login|usu\S+ri|conta |(?:in|on|ado) (?:as|como) ",
-        pattern=rf"""(?i: \b(?:user(?:[ ]?name)?|account|login|usu[áa]ri[oa]|conta)
-                     (?:[ ](?:named|called|is|was|é|era|de[ ](?:serviço|rede)))?
+        trigger=r"user|account|login|usu\S+ri|conta |cuenta|uten|benutzer|konto|compte|utilisateur"
+        r"|identifiant|(?:in|on|ado) (?:as|como) ",
+        pattern=rf"""(?i: \b(?:user(?:[ ]?name)?|account|login|usu[áa]ri[oa]|conta|cuenta
+                     |uten(?:te|za)
+                        |benutzer|konto|compte|utilisateur|identifiant)
+                     (?:[ ](?:named|called|is|was|é|era
+                       |de[ ](?:serviço|rede|servicio|soporte|service)))?
                       | \b(?:logg?(?:ed)?[ ]?(?:in|on)|signed[ ]in|authenticated
                       |(?:logad|autenticad)[oa])[ ](?:as|como) )
                     \s{{1,4}}(?P<quote>["'`])?(?P<USERNAME>{USER})

@@ -72,12 +72,15 @@ RULES = (
     ),
     Rule(
         "delimited-column",
-        trigger=r"(?m)^[a-z_ ]+(?:[;,\t][a-z_ ]+)+\r?\n",
-        pattern=r"""^(?P<header>[A-Za-z_][\w ]{0,30}+(?P<gap>[;,\t])[A-Za-z_][\w ]{0,30}+
+        trigger=r"(?m)^[a-z_ ]+(?:[;,|\t][a-z_ ]+)+\r?\n",
+        pattern=r"""^(?P<header>[A-Za-z_][\w ]{0,30}+(?P<gap>[;,|\t])[A-Za-z_][\w ]{0,30}+
                     (?:(?P=gap)[\w ]{1,30}+){0,40}+)\r?\n
-                    (?P<rows>(?:[^\n;,\t]*+(?P=gap)[^\n]*+\n?)++)""",
+                    (?P<rows>(?:[^\n;,|\t]*+(?P=gap)[^\n]*+\n?)++)""",
         read=_delimited,
-        examples=("login;senha;nota\n«USERNAME:kim»;«PASSWORD:fraca»;7\nfim",),
+        examples=(
+            "login;senha;nota\n«USERNAME:kim»;«PASSWORD:fraca»;7\nfim",
+            "Hostname|Found by\n«HOSTNAME:nginx2.zorvia_lab»|PTR",
+        ),
     ),
     Rule(
         "table-column",

@@ -11,7 +11,9 @@ from ..vocabulary import is_public
 _PHONE_CUE = re.compile(
     r"(?i)\b(?:tel|telefone|fone|phone|telephone|call(?:ed)?|mobile|cell|celular|cel|fax|whatsapp"
     r"|ligar|ligue"
-    r"|ligou|contato|contact|reach(?:ed)?|dial|sms|hotline|consultant|ramal)\b[^\n\d]{0,25}\Z"
+    r"|ligou|contato|contact|reach(?:ed)?|dial|sms|hotline|consultant|ramal|ring|mobil"
+    r"|telefono?|t[ée]l(?:[ée]fono|[ée]phone)?|m[óo]vil|cellulare|portable|durchwahl|llamar"
+    r"|joindre)\b[^\n\d]{0,25}\Z"
 )
 
 
@@ -78,7 +80,8 @@ def _iban(match: Match) -> Iterator[Found]:
 def _phone(match: Match) -> Iterator[Found]:
     text, preceding = match[0], before(match, 40)
     if re.fullmatch(
-        r"\d{4}-\d\d-\d\d.*|\d\d?[./-]\d\d?[./-]\d{2,4}.*|\d{1,3}(?:\.\d{1,3}){2,}|\+?\d+\.\d+",
+        r"\d{4}-\d\d-\d\d.*|\d\d?[./-]\d\d?[./-]\d{2,4}(?![.\d]).*"
+        r"|\d{1,3}(?:\.\d{1,3}){2,3}|\+?\d+\.\d+",
         text,
     ):
         return
@@ -87,10 +90,12 @@ def _phone(match: Match) -> Iterator[Found]:
         return
     formatted = re.fullmatch(
         r"\(0?\d{2,4}\) ?\d[\d ]{2,5}[- ]?\d{4}|\d{3}([-.])\d{3}\1\d{4}|\d\d 9\d{4}-\d{4}"
-        r"|0800[ -]\d{3}[ -]\d{4}",
+        r"|0[1-9](?:[ .]\d\d){4}|1\.\d{3}\.\d{3}\.\d{4}|0800[ -]\d{3}[ -]\d{4}",
         text,
     )
     said = _PHONE_CUE.search(preceding)
+    if re.match(r"00[1-9]", text) and is_phone(f"+{text[2:]}", lenient=False):
+        yield *match.span(), "PHONE_NUMBER"
     while text[0] == "+" or formatted or said:
         if is_phone(text, lenient=bool(said or formatted)):
             yield match.start(), match.start() + len(text), "PHONE_NUMBER"
@@ -181,14 +186,17 @@ RULES = (
     ),
     Rule(
         "phone",
-        trigger=r"\+ ?\(?\d\d?[\d (.-]{7}|\d\) ?\d{3}|\d{3}[ .-]\d{3}"
-        r"|(?:tel|fone|phone|call|cel|mobile|fax|whats|lig|conta)[^\n]*\d{7}",
-        pattern=r"""(?<![\w.+/-])(?<!\d[: ])(?:\+[ ]?)?\(?\d(?:\)?[ .-]?\(?\d){6,16}+
-                    (?![\w/:]|[.,-]\d)""",
+        trigger=r"\+ ?\(?\d\d?[\d (.-]{7}|\d\) ?\d{3}|\d{3}[ .-]\d{3}|\(0\)|\b00\d{10}"
+        r"|\b0\d(?:[ .]\d\d){4}|(?:t\S{1,2}l|fon|phone|call|cel|m\S{1,2}[bv]il|fax|whats|lig|conta"
+        r"|ring|portable|durchwahl|llamar|joindre)[^\n]*\d(?:[ ./-]{0,3}\d){6}",
+        pattern=r"""(?<![\w.+/-])(?<!\d[: ])(?:\+[ ]?)?\(?\d
+                    (?:\)?(?:[ ]?/[ ]?|[ .-])?\(?\d){6,16}+ (?![\w/:]|[.,-]\d)""",
         read=_phone,
         examples=(
             "«PHONE_NUMBER:+1 202 555 0143», «PHONE_NUMBER:(11) 91234-5678», tel. "
             "«PHONE_NUMBER:020 7946 0000»",
+            "«PHONE_NUMBER:+33 (0)1 99 00 12 34» ou «PHONE_NUMBER:06.39.98.12.34»",
+            "Durchwahl «PHONE_NUMBER:030 / 23 125-123», sms «PHONE_NUMBER:00447700900123»",
             "at 2024-01-05 10:00 +0300, 1704448801, 12345-6789, pid 1234 5678",
         ),
     ),

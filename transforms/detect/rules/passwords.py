@@ -8,13 +8,13 @@ from ..vocabulary import all_generic, is_common, is_generic, is_plain, is_public
 from .accounts import STOCK_ACCOUNTS, USER, looks_chosen, real_groups
 
 _BARE = r"""[^\s"'`]{0,127}[^\s"'`.,;:)]"""
-_QUOTED_OR_BARE = (
-    rf"""(?: (?P<quote>["'`])(?P<PASSWORD>[^\n]{{1,128}}?)(?P=quote) | (?P<PASSWORD_2>{_BARE}) )"""
-)
+_QUOTED_OR_BARE = rf"""(?: (?P<quote>["'`])(?P<PASSWORD>[^\n]{{1,128}}?)(?P=quote)
+                       | [«„“‘][ \u00a0]?(?P<PASSWORD_3>[^\n«»„“”‘’]{{1,128}}?)[ \u00a0]?[»“”’]
+    | (?P<PASSWORD_2>{_BARE}) )"""
 
 
 def _password_in_prose(match: Match) -> bool:
-    if match["quote"]:
+    if match["quote"] or match["PASSWORD_3"]:
         return not re.match(
             r"\s(?:field|parameter|option|header|attribute|function|cookie)", after(match)
         )
@@ -92,12 +92,15 @@ def _nearby_password(match: Match) -> Iterator[Found]:
 RULES = (
     Rule(
         "password-in-prose",
-        trigger=r"pass|senha|contrase",
-        pattern=rf"""(?i: (?<!/)\b(?:password|passphrase|passwd|senha|contraseña)
+        trigger=r"pass|senha|contrase|clave|kennwort|ordine|wachtwoord",
+        pattern=rf"""(?i: (?<!/)\b(?:password|passphrase|passwd|senha|contraseña|clave|passwort
+                     |kennwort
+                        |mot[ ]de[ ]passe|parola[ ]d.ordine|wachtwoord)
                       (?:[ ](?:for|of|d[aeo])(?:[ ]\S{{1,40}}){{1,3}}?(?=[ ](?:is|was|é|era)\b))?
                       (?:[ ](?:padrão|temporária|provisória|inicial|atual|nova))?
                       (?P<verb>(?:[ ](?:is|was|of|to|é|era|foi|para|es|set|reset|changed|now|still
-                        |alterada|redefinida|trocada|ficou|será|como|remains|will|be|has
+                        |alterada|redefinida|trocada|ficou|será|est|était|ist|war|lautete?|è|como
+                        |remains|will|be|has
                         |been)){{1,4}}:?)? )
                     \s{{1,4}}{_QUOTED_OR_BARE}""",
         confirm=_password_in_prose,
@@ -123,9 +126,9 @@ RULES = (
     ),
     Rule(
         "login-pair",
-        trigger=r"cred|log|default|account|auth|padr|acesso|pass",
+        trigger=r"cred|log|sign|default|account|auth|padr|acesso|pass",
         pattern=rf"""(?i:\b(?:credentials?|credenciais|credencial|creds|log(?:ged)?[ ]?in|default
-                     |account|authenticated?|padrão|acesso|user/pass(?:word)?)
+                     |sign(?:s|ed)?[ ]in|account|authenticated?|padrão|acesso|user/pass(?:word)?)
                     (?:[ ](?:with|using|as|com|are|were|is|of|found|used|são|eram)){{0,2}}):?[ ]\(?
                       (?P<quote>["'`])?
                     (?P<USERNAME>{USER})(?::|/|[ ]/[ ])(?P<PASSWORD>{_BARE})(?(quote)(?P=quote))
@@ -184,7 +187,7 @@ RULES = (
     ),
     Rule(
         "password-nearby",
-        trigger=r"pass|senha|pwd|credenc|credential",
+        trigger=r"pass|senha|contrase|kennwort|pwd|credenc|credential",
         pattern=r"""(?i:(?<![\w/])(?:passwords?|passphrase|senhas?|pwd|credentials?
                     |credencia(?:l|is)))[,:]?
                     (?:[ ](?:base64|[^\W\d_]{1,20}+[,:]?|[-(]|\ufffc++)){0,8}?[ ]

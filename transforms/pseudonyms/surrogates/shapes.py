@@ -176,11 +176,13 @@ class Surrogates:
         import phonenumbers
 
         digits = re.sub(r"\D", "", value)
-        codes = (digits[:n] for n in (1, 2, 3) if value.lstrip("( ").startswith("+"))
+        abroad = re.match(r"[( ]*(?:\+|(00))", value)
+        dialled = 2 if abroad and abroad[1] else 0
+        codes = (digits[dialled : dialled + n] for n in (1, 2, 3) if abroad)
         country = next(
             (c for c in codes if c and int(c) in phonenumbers.COUNTRY_CODE_TO_REGION_CODE), ""
         )
-        kept = len(digits) - len(digits[len(country) :].lstrip("0")) + 2
+        kept = len(digits) - len(digits[dialled + len(country) :].lstrip("0")) + 2
         if len(digits) - kept < 4:
             return self._secret(value)
         made = iter(digits[:kept] + self._scramble(digits[kept:][::-1])[::-1])
