@@ -11,7 +11,7 @@ from ...schemas.settings import Settings
 from . import limits, ocr
 from .base import Format, Stream, keeps_layout
 from .paged import Page, Paged, digest_of
-from .reading_order import as_text
+from .reading_order import typeset
 
 _FORMATS = ("PNG", "JPEG", "TIFF", "GIF", "BMP", "WEBP")
 # Tesseract wants letters twice as high as a screen shows them.
@@ -54,8 +54,8 @@ class Picture(Paged):
             if picture.width * picture.height > limits.PIXELS:
                 raise _too_large(place)
             grey, dpi = legible(picture)
-        text = as_text(ocr.read(grey, self.languages, dpi).fragments)
-        return Page(text, notes=() if text else ("no text was found in the picture",))
+        content = typeset(ocr.read(grey, self.languages, dpi).fragments)
+        return Page(content, notes=() if content.text else ("no text was found in the picture",))
 
 
 @contextmanager

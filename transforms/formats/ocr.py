@@ -12,7 +12,7 @@ import numpy as np
 from PIL import Image
 
 from ...schemas.errors import UnreadableInput, UsageError
-from .reading_order import Fragment
+from .fragments import Fragment
 
 LONGEST_SIDE = 32_000
 """Tesseract keeps coordinates in 16 bits."""

@@ -5,22 +5,25 @@ import re
 from abc import abstractmethod
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import partial
+from functools import partial, reduce
 from typing import NamedTuple
 
 from ...schemas.spans import apply_edits
 from .base import Editor, Format, Piece, Record, Stream
 from .limits import MIB
+from .typeset import Typeset
 
 OCR_COST = 20
 """Of a page that goes through OCR, where a page of text costs 1."""
 
 _PIECE_COST = 3 * OCR_COST
+_LONGEST_TABLE = 10
+"""In pages: how far before its own a piece looks for a header."""
 _UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\ud800-\udfff]")
 
 
 class Page(NamedTuple):
-    text: str = ""
+    content: Typeset = Typeset()
     fault: str = ""
     """Why the page is rejected."""
     notes: tuple[str, ...] = ()
@@ -69,8 +72,8 @@ class Paged(Format):
     def edit(self, stream: Stream, piece: Piece, editor: Editor) -> Iterator[bytes]:
         field = editor.field((), blurred=True)
         numbers: range = piece.state or range(self.pages)
-        asked = self.digest + ascii((numbers, self.languages)).encode()
-        pages = editor.remembered(asked, partial(self.read, stream, numbers))
+        pages = self._remembered(stream, numbers, editor)
+        content = self._before(stream, numbers.start, pages[0].content, editor)
         for number, page in zip(numbers, pages, strict=True):
             place = f"page {number + 1}"
             if page.fault:
@@ -79,9 +82,25 @@ class Paged(Format):
                 editor.count_records(1)
             for note in page.notes:
                 editor.note(place, note)
-            text = _UNPRINTABLE.sub(" ", re.sub(r"\r\n?", "\n", page.text))
+            content = page.content._replace(text=_UNPRINTABLE.sub(" ", page.content.text)).after(
+                content
+            )
             # A rejected page keeps its form feed, so that the others keep their numbers.
-            yield apply_edits(text, editor.edit(field, text)).encode() + b"\f"
+            yield apply_edits(content.text, content.edits(editor, field)).encode() + b"\f"
+
+    def _remembered(self, stream: Stream, numbers: range, editor: Editor) -> list[Page]:
+        asked = self.digest + ascii((numbers, self.languages)).encode()
+        return editor.remembered(asked, partial(self.read, stream, numbers))
+
+    def _before(self, stream: Stream, number: int, page: Typeset, editor: Editor) -> Typeset:
+        """The page before a piece, which is read only if a table may go on from it."""
+        earlier: list[Typeset] = []
+        goes_on = any(edge.at_top for edge in page.edges)
+        while goes_on and len(earlier) < min(number, _LONGEST_TABLE):
+            last = number - len(earlier)
+            earlier.append(self._remembered(stream, range(last - 1, last), editor)[0].content)
+            goes_on = any(edge.at_top and edge.at_foot for edge in earlier[-1].edges)
+        return reduce(lambda before, later: later.after(before), reversed(earlier), Typeset())
 
     def records(self, stream: Stream) -> Iterator[Record]:
         number, rest = 0, b""

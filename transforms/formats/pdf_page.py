@@ -4,6 +4,7 @@ import math
 import re
 from collections import defaultdict
 from collections.abc import Iterator
+from functools import reduce
 from typing import Any, NamedTuple
 
 import pymupdf
@@ -11,8 +12,11 @@ from PIL import Image
 
 from ...schemas.errors import UnreadableInput
 from . import limits, ocr
+from .fragments import Fragment
 from .paged import Page
-from .reading_order import Fragment, as_text
+from .pdf_lines import plain_lines
+from .reading_order import typeset
+from .typeset import Typeset
 
 _SCALE = 300 / 72
 _GOOD_SCAN_SCALE = 190 / 72
@@ -97,15 +101,15 @@ def finish(page: Extracted, languages: tuple[str, ...]) -> Page:
         reading = ocr.read(picture, languages, scale * 72)
         (apart if reading.turned else lines[_ACROSS]).extend(
             Fragment(x + left / scale, y + top / scale, x + right / scale, y + bottom / scale, text)
-            for left, top, right, bottom, text in reading.fragments
+            for left, top, right, bottom, text, _ in reading.fragments
         )
-    text = "\n".join(filter(None, map(as_text, (*lines.values(), apart))))
+    content = reduce(Typeset.then, map(typeset, (*lines.values(), apart)))
     notes = page.notes
     if page.malformed:
-        if not text:
+        if not content.text:
             raise UnreadableInput("the page's content is malformed, and shows no text for OCR")
         notes += ("the content is malformed, so only what could be rendered was read by OCR",)
-    return Page("\n".join(filter(None, (text, page.remarks))), notes=notes)
+    return Page(content.then(Typeset(re.sub(r"\r\n?", "\n", page.remarks))), notes=notes)
 
 
 def complained() -> bool:
@@ -119,27 +123,18 @@ def check_pixels(sizes: Iterator[tuple[int, int]]) -> None:
 
 def _lines(page: Any) -> Iterator[tuple[str, Any, Direction]]:
     """Each line's text, with its box and direction on the page as it is shown."""
-    lines = _raw_lines(page, _FLAGS)
-    texts = list(map(_text_of, lines))
+    lines = plain_lines(page, _FLAGS)
+    texts = [line["text"] for line in lines]
     if any(map(UNMAPPED.search, texts)) and any(font[2] == "Type3" for font in page.get_fonts()):
-        coded = _raw_lines(page, _FLAGS | pymupdf.TEXT_CID_FOR_UNKNOWN_UNICODE)
+        coded = plain_lines(page, _FLAGS | pymupdf.TEXT_CID_FOR_UNKNOWN_UNICODE)
         if len(coded) == len(texts):
-            texts = list(map(_with_ligatures, texts, map(_text_of, coded)))
+            texts = list(map(_with_ligatures, texts, (line["text"] for line in coded)))
     turn = page.rotation_matrix
     for text, line in zip(texts, lines, strict=True):
         if text.strip():
             x, y = pymupdf.Point(line["dir"]) * pymupdf.Matrix(page.rotation)
             along = (1 if x > 0 else -1, 0) if abs(x) >= abs(y) else (0, 1 if y > 0 else -1)
             yield text, pymupdf.Rect(line["bbox"]) * turn, along
-
-
-def _raw_lines(page: Any, flags: int) -> list[dict[str, Any]]:
-    blocks = page.get_text("dict", flags=flags)["blocks"]
-    return [line for block in blocks for line in block.get("lines", ())]
-
-
-def _text_of(line: dict[str, Any]) -> str:
-    return "".join(span["text"] for span in line["spans"])
 
 
 def _with_ligatures(text: str, codes: str) -> str:

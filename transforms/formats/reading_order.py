@@ -4,51 +4,99 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby, pairwise
 from statistics import median
-from typing import NamedTuple
+
+from .fragments import Fragment, Row
+from .page_tables import RIM, Table, bottom_of, table_at, with_whole_cells
+from .typeset import Edge, Gap, Typeset, rule
+from .wraps import HOOK, Margins, in_cell, in_text
 
 _MOST_COLUMNS = 6
 _WORDS_IN_PROSE = 4
 _LINES_IN_COLUMN = 3
+_NEAR = 20
+"""In lines."""
 
 
-class Fragment(NamedTuple):
-    """A line, or a table cell's part of one."""
-
-    left: float
-    top: float
-    right: float
-    bottom: float
-    text: str
-
-    @property
-    def height(self) -> float:
-        return self.bottom - self.top
-
-    @property
-    def middle(self) -> float:
-        return (self.top + self.bottom) / 2
+def typeset(fragments: Iterable[Fragment]) -> Typeset:
+    return as_typeset(in_order(fragments))
 
 
-Row = list[Fragment]
+def as_typeset(parts: Iterable[Fragment | Gap]) -> Typeset:
+    return Typeset.of(part if isinstance(part, Gap) else part.text for part in parts)
 
 
-def as_text(fragments: Iterable[Fragment]) -> str:
-    return "".join(part if isinstance(part, str) else part.text for part in in_order(fragments))
-
-
-def in_order(fragments: Iterable[Fragment]) -> Iterator[Fragment | str]:
-    """The fragments, and the white space between them.
+def in_order(fragments: Iterable[Fragment]) -> Iterator[Fragment | Gap]:
+    """The fragments, given in the order in which they are drawn, and the gaps between them.
 
     Prose is read column by column. A table is read row by row, with tabs between its cells.
     """
-    above: Fragment | None = None
-    for row in _in_columns(_rows(fragments), _MOST_COLUMNS):
-        if above and not -above.height < row[0].top - above.bottom < above.height:
-            yield "\n"
-        yield (above := row[0])
-        for a, b in pairwise(row):
-            yield from (_gap(a, b), b)
-        yield "\n"
+    rows = _in_columns(_rows(with_whole_cells(fragments)), _MOST_COLUMNS)
+    ends = _line_ends(rows)
+    number = 0
+    while number < len(rows):
+        if number and _is_apart(rows[number - 1], rows[number]):
+            yield Gap("\n", "\n")
+        if table := table_at(rows, number):
+            end = number + len(table.places)
+            edge = Edge(tuple(table.columns), number < RIM, end > len(rows) - RIM)
+            yield from _table(rows[number:end], table, edge)
+            number = end
+            continue
+        yield from _cell(rows[number][0], rows[number][0].right)
+        for a, b in pairwise(rows[number]):
+            yield from (Gap(_gap(a, b), _gap(a, b)), *_cell(b, b.right))
+        yield Gap("\n", ends[number])
+        number += 1
+
+
+def _is_apart(above: Row, row: Row) -> bool:
+    return not -above[0].height < row[0].top - bottom_of(above) < above[0].height
+
+
+def _line_ends(rows: list[Row]) -> list[str]:
+    """What the end of each row stands for, outside a table."""
+    lines = [
+        row[0]._replace(right=row[-1].right, text=" ".join(part.text for part in row))
+        for row in rows
+    ]
+    margins, ends = Margins(lines), ["\n"] * len(rows)
+    # Where wraps are marked, the other line ends are the author's.
+    hooks = [n for n, line in enumerate(lines) if HOOK.match(line.text)]
+    marked = {n + step for n in hooks for step in range(-3, 3)}
+    runs = [
+        len(row) == 1 and line.is_line_after(above) and not _is_apart(before, row)
+        for (above, line), (before, row) in zip(pairwise(lines), pairwise(rows), strict=True)
+    ]
+    for runs_on, group in groupby(range(len(runs)), runs.__getitem__):
+        numbers = list(group) if runs_on else []
+        for n in (n for n in numbers if n not in marked):
+            near = lines[max(n - _NEAR, numbers[0]) : min(n + _NEAR, numbers[-1]) + 2]
+            # Code is set in another font than the text around it, and has a margin of its own.
+            alike = (line for line in near if abs(line.height - lines[n].height) < line.height / 8)
+            widest = max((line.right for line in alike), default=lines[n].right)
+            ends[n] = in_text(lines[n], lines[n + 1], margins.right_of(lines[n]), widest)
+    return ends
+
+
+def _table(rows: list[Row], table: Table, edge: Edge) -> Iterator[Fragment | Gap]:
+    """It is meant as Markdown, where the rules take a header as evidence for its column."""
+    for number, (row, places) in enumerate(zip(rows, table.places, strict=True)):
+        yield Gap("", "| " * (places[0] + 1), opens=None if number else edge)
+        for cell, (before, place) in zip(row, pairwise([places[0], *places]), strict=True):
+            if place > before:
+                # Of two cells the first may be a label. More of them in a header are all labels.
+                sure = number == 0 and len(row) > 2 and len(rows) > 1
+                between = "\t" if len(rows) > 1 else _gap(row[places.index(before)], cell)
+                yield Gap(between, " |" * (place - before) + " ", sure)
+            yield from _cell(cell, table.columns[place].right)
+        yield Gap("\n", " |\n" + rule(len(row)) * (number == 0))
+
+
+def _cell(cell: Fragment, widest: float) -> Iterator[Fragment | Gap]:
+    yield (cell.lines or [cell])[0]
+    for line, following in pairwise(cell.lines):
+        meant = in_cell(line, following, widest)
+        yield from (Gap(meant if line.text.endswith("-") else " ", meant), following)
 
 
 def _gap(a: Fragment, b: Fragment) -> str:

@@ -15,6 +15,7 @@ import pymupdf
 from ..base import Editor, Format, Piece, Record, Stream
 from ..pdf import locked, opened
 from ..pdf_page import check_pixels, complained
+from ..typeset import Typeset
 from . import pdf_structure
 from .pdf_content import clean_page, flatten, glyphs_spared, strip_marks
 from .pdf_glyphs import PageText, upright
@@ -100,12 +101,14 @@ def _curves(page: Any) -> int:
 
 
 def _edit_text(document: Any, editor: Editor) -> None:
-    typesetter, drawn = Typesetter(document), []
+    typesetter, drawn, content = Typesetter(document), [], Typeset()
     for number in range(document.page_count):
         with upright(document, number) as page:
             if any(kind.endswith("-path") for kind, _ in page.get_bboxlog()):
                 drawn.append(number + 1)
-            if change := plan(PageText(page), editor):
+            text = PageText(page)
+            content = text.content.after(content)
+            if change := plan(text, content, editor):
                 replace(page, change, typesetter)
     if drawn:
         place = f"page {drawn[0]}" + (f" and {len(drawn) - 1} more" if drawn[1:] else "")

@@ -3,18 +3,21 @@
 import re
 import unicodedata
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
-from itertools import pairwise
 from typing import Any, NamedTuple
 
 import pymupdf
 
+from ..fragments import Fragment
+from ..pdf_lines import characters, raw_lines
 from ..pdf_page import CORK, UNMAPPED
-from ..reading_order import Fragment, in_order
+from ..reading_order import as_typeset, in_order
+from ..typeset import Gap
 
 # Not clipped to the page, so that text beyond its edges is read too.
 _FLAGS = pymupdf.TEXT_PRESERVE_WHITESPACE | pymupdf.TEXT_PRESERVE_LIGATURES
+_BREAK = Gap("\n", "\n")
 _UNKNOWN = "\ufffd"
 _GARBLED = re.compile(rf"{_UNKNOWN}{{3}}|\w{_UNKNOWN}+\w|{_UNKNOWN}[a-z]{{2}}")
 _FILLED, _STROKED = 16, 32
@@ -48,12 +51,6 @@ class Glyph(NamedTuple):
         return max((width * along - height * across) / (along**2 - across**2), 0)
 
 
-class Reading(NamedTuple):
-    text: str
-    glyphs: list[Glyph | None]
-    """One for each character. None for white space that the page does not draw."""
-
-
 @contextmanager
 def upright(document: Any, number: int) -> Iterator[Any]:
     """The page without its rotation and scale, which PyMuPDF's coordinates follow only in part."""
@@ -76,46 +73,28 @@ class PageText:
         for line, fragment in zip(self._lines, self._fragments, strict=True):
             direction = next(filter(None, line)).style.direction
             by_direction[tuple(round(d * 4) for d in direction)].append(fragment)
-        self._numbers = {id(fragment): n for n, fragment in enumerate(self._fragments)}
-        self._order = [part for own in by_direction.values() for part in (*in_order(own), "\n")]
-        self.reading = self._read(self._order[:-1])
-        self.text = self.reading.text
+        order = [part for own in by_direction.values() for part in (*in_order(own), _BREAK)][:-1]
+        content = as_typeset(order)
+        self.content = content._replace(text=content.text.replace(_UNKNOWN, " "))
+        self.text = self.content.text
+        lines = dict(zip(map(id, self._fragments), self._lines, strict=True))
+        self.behind: list[Glyph | None] = []
+        """A glyph for each character. None for white space that the page does not draw."""
+        for part in order:
+            for glyph in lines.get(id(part)) or [None] * len(part.text):
+                self.behind += [glyph] * (len(glyph.text) if glyph else 1)
 
     @property
     def is_garbled(self) -> bool:
         return any(_GARBLED.search(fragment.text) for fragment in self._fragments)
 
-    def _read(self, parts: Iterable[Fragment | str]) -> Reading:
-        texts, glyphs = [], list[Glyph | None]()
-        for part in parts:
-            if isinstance(part, str):
-                texts.append(part)
-                glyphs += [None] * len(part)
-            else:
-                texts.append(part.text.replace(_UNKNOWN, " "))
-                for glyph in self._lines[self._numbers[id(part)]]:
-                    glyphs += [glyph] * (len(glyph.text) if glyph else 1)
-        return Reading("".join(texts), glyphs)
-
-    def cells(self) -> Reading:
-        """The table cells of several lines, which reading row by row tears apart."""
-        order = (part for part in self._order if not isinstance(part, str))
-        following = {id(a): b for a, b in pairwise(order)}
-        parts: list[Fragment | str] = []
-        for a, b in pairwise(self._fragments):
-            below = a.height / 2 < b.middle - a.middle < a.height * 1.6
-            if below and b.left < a.right and a.left < b.right and following.get(id(a)) is not b:
-                parts += ("\n", b) if parts and parts[-1] is a else ("\n\n", a, "\n", b)
-        return self._read(parts)
-
 
 def _raw_lines(page: Any, flags: int) -> list[dict[str, Any]]:
-    text = page.get_textpage(clip=pymupdf.INFINITE_RECT(), flags=flags).extractRAWDICT()
-    return [line for block in text["blocks"] for line in block.get("lines", ())]
+    return raw_lines(page.get_textpage(clip=pymupdf.INFINITE_RECT(), flags=flags))
 
 
 def _characters(lines: list[dict[str, Any]]) -> list[dict[str, Any]]:
-    return [char for line in lines for span in line["spans"] for char in span["chars"]]
+    return [char for line in lines for char in characters(line)]
 
 
 def _lines(page: Any) -> Iterator[list[Glyph | None]]:

@@ -6,7 +6,8 @@ from typing import NamedTuple
 from ....schemas.spans import Edit
 from ..base import Editor
 from ..runs import by_line
-from .pdf_glyphs import Glyph, PageText, Reading
+from ..typeset import Typeset
+from .pdf_glyphs import Glyph, PageText
 from .pdf_labels import Label
 
 _LONGEST_UNBROKEN = 64
@@ -23,32 +24,24 @@ class _Value(NamedTuple):
     replacement: str
 
 
-def plan(page: PageText, editor: Editor) -> Change | None:
-    field = editor.field((), blurred=True)
-    values = list(_values(page.reading, by_line(page.text, editor.edit(field, page.text))))
-    cells = page.cells()
-    wrapped = (e for e in editor.edit(field, cells.text, 0) if "\n" in cells.text[e.start : e.end])
+def plan(page: PageText, content: Typeset, editor: Editor) -> Change | None:
+    edits = content.edits(editor, editor.field((), blurred=True))
+    values = list(_values(page, by_line(page.text, edits)))
     gone = {glyph for value in values for glyph in value.glyphs}
-    for value in _values(cells, wrapped):
-        whole = set(value.glyphs)
-        overlapping = [other for other in values if not whole.isdisjoint(other.glyphs)]
-        if all(whole.issuperset(other.glyphs) for other in overlapping) or not whole <= gone:
-            values = [other for other in values if other not in overlapping] + [value]
-            gone |= whole
     if not gone:
         return None
     labels = [label for value in values for label in _labels(value)]
     return Change(gone, [glyph for glyph in page.glyphs if glyph not in gone], labels)
 
 
-def _values(reading: Reading, edits: Iterable[Edit]) -> Iterator[_Value]:
+def _values(page: PageText, edits: Iterable[Edit]) -> Iterator[_Value]:
     for start, end, text in edits:
-        if not (glyphs := list(dict.fromkeys(filter(None, reading.glyphs[start:end])))):
+        if not (glyphs := list(dict.fromkeys(filter(None, page.behind[start:end])))):
             continue
         # A ligature goes as a whole, so its letters outside the value are written again.
-        before = reading.glyphs[max(start - 2, 0) : start].count(glyphs[0])
-        after = reading.glyphs[end : end + 2].count(glyphs[-1])
-        text = reading.text[start - before : start] + text + reading.text[end : end + after]
+        before = page.behind[max(start - 2, 0) : start].count(glyphs[0])
+        after = page.behind[end : end + 2].count(glyphs[-1])
+        text = page.text[start - before : start] + text + page.text[end : end + after]
         yield _Value(glyphs, " ".join(text.split()))
 
 

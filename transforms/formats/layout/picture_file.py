@@ -30,4 +30,4 @@ class PictureFile(Format):
         with opened(stream) as picture:
             count = getattr(picture, "n_frames", 1)
         pages = Picture(b"", count, self.languages).read(stream, range(count))
-        return ({"page": number, "text": page.text} for number, page in enumerate(pages, 1))
+        return ({"page": number, "text": page.content.text} for number, page in enumerate(pages, 1))

@@ -10,8 +10,10 @@ from PIL import Image, ImageFont, ImageOps, ImageStat
 from ....schemas.images import Region
 from ....schemas.spans import Edit
 from .. import ocr
+from ..fragments import Fragment
 from ..image import legible
-from ..reading_order import Fragment, in_order
+from ..reading_order import as_typeset, in_order
+from ..typeset import Typeset
 
 _SMALLEST = 8
 """In pixels. No legible letter fits in less."""
@@ -23,7 +25,7 @@ class Word(NamedTuple):
 
 
 class PictureText(NamedTuple):
-    text: str = ""
+    content: Typeset = Typeset()
     words: tuple[Word, ...] = ()
     turned: int = 0
     scale: float = 1
@@ -74,11 +76,11 @@ def read_picture(picture: Image.Image, languages: tuple[str, ...]) -> PictureTex
         while at < len(fragment.text):
             own.append(Word(at, word := next(remaining)))
             at += len(word.text) + 1
-    text, words = "", list[Word]()
-    for part in in_order(reading.fragments):
-        words += (Word(len(text) + at, box) for at, box in words_of.get(id(part), ()))
-        text += part if isinstance(part, str) else part.text
-    return PictureText(text, tuple(words), reading.turned, grey.width / picture.width)
+    order, words, start = list(in_order(reading.fragments)), list[Word](), 0
+    for part in order:
+        words += (Word(start + at, box) for at, box in words_of.get(id(part), ()))
+        start += len(part.text)
+    return PictureText(as_typeset(order), tuple(words), reading.turned, grey.width / picture.width)
 
 
 @cache

@@ -76,7 +76,7 @@ class Pictures:
     def _found(self, sha256: str, picture: Image.Image) -> list[Region]:
         asked = ascii((sha256, digest(picture.tobytes()), picture.size, self._languages)).encode()
         reading = self._editor.remembered(asked, partial(read_picture, picture, self._languages))
-        edits = self._editor.edit(self._editor.field((), blurred=True), reading.text)
+        edits = reading.content.edits(self._editor, self._editor.field((), blurred=True))
         return [region for edit in edits for region in reading.regions(edit, picture.size)]
 
     def edit_file(self, data: bytes, place: str) -> Edited:

@@ -1,0 +1,147 @@
+"""Finds the tables on a page: which lines make a cell, and which cells a column."""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import pairwise
+from typing import NamedTuple
+
+from .fragments import Fragment, Row
+from .wraps import HOOK
+
+RIM = 3
+"""Rows at either end of a page, of which all but one may be its header or footer."""
+
+_MOST_LINES = 12
+"""In a cell. More make a column of text."""
+_MOST_COLUMNS = 64
+_PAGE_NUMBER = re.compile(r"(?i)(?:(?:p\w*\.?|seite) )?\d+(?: ?(?:/|[a-z]{2,3}) ?\d+)?")
+_BULLET = re.compile(r"\d+[.)]|\W")
+
+
+def with_whole_cells(drawn: Iterable[Fragment]) -> Iterator[Fragment]:
+    """Makes one fragment of a cell's lines. Pages draw a table cell by cell, which tells."""
+    row: list[list[Fragment]] = []
+    row_above: float | None = None
+    for line in drawn:
+        if row and _continues(row, line):
+            row[-1].append(line)
+        elif row and _is_beside(row, line):
+            row.append([line])
+        else:
+            yield from _cells(row, row_above)
+            row_above = max(cell[-1].bottom for cell in row) if len(row) > 1 else None
+            row = [[line]]
+    yield from _cells(row, row_above)
+
+
+def _continues(row: list[list[Fragment]], line: Fragment) -> bool:
+    clear = len(row) == 1 or line.left > row[-2][-1].right
+    hooked = HOOK.match(line.text) or HOOK.match(row[-1][-1].text)
+    return clear and not hooked and line.is_line_after(row[-1][-1])
+
+
+def _is_beside(row: list[list[Fragment]], line: Fragment) -> bool:
+    last = row[-1][-1]
+    apart = line.left - last.right > min(line.height, last.height) / 5
+    return apart and len(row) < _MOST_COLUMNS and line.middle < max(c[-1].bottom for c in row)
+
+
+def _cells(row: list[list[Fragment]], row_above: float | None) -> Iterator[Fragment]:
+    if len(row) > 1:
+        start = _first_line(row, row_above)
+        yield from row[0][:start]
+        row = [row[0][start:], *row[1:]]
+    lines = [line for cell in row for line in cell]
+    if not _is_table_row(row):
+        yield from lines
+        return
+    top, height = min(line.top for line in lines), min(line.height for line in lines)
+    for cell in row:
+        left, right = min(line.left for line in cell), max(line.right for line in cell)
+        text = " ".join(line.text for line in cell)
+        yield Fragment(left, top, right, top + height, text, tuple(cell))
+
+
+def _first_line(row: list[list[Fragment]], row_above: float | None) -> int:
+    """Of the first cell, which the text above it runs into. `row_above` is where that row ends."""
+    first, others = row[0], row[1:]
+    top, bottom = min(c[0].top for c in others), max(c[-1].bottom for c in others)
+    edge = min(line.left for line in others[0])
+    start = max((n + 1 for n, line in enumerate(first[:-1]) if line.right > edge), default=0)
+    if row_above is not None and not start and len(first) > 1:
+        padding = (first[0].top - row_above) - (first[1].top - first[0].bottom)
+        if first[0].height / 8 < padding < first[0].height * 1.5:
+            return 0
+    # A cell that is centred reaches as far above its neighbours as below.
+    above = sum(line.middle < top for line in first)
+    below = sum(line.top > bottom - line.height * 0.7 for line in first)
+    return min(max(start, above - below), len(first) - 1)
+
+
+def _is_table_row(row: list[list[Fragment]]) -> bool:
+    if len(row) < 2 or not 1 < max(map(len, row)) <= _MOST_LINES or is_item([c[0] for c in row]):
+        return False
+    return all(
+        max(line.right for line in a) < min(line.left for line in b) for a, b in pairwise(row)
+    )
+
+
+def is_item(row: Row) -> bool:
+    """Of a list, with its bullet or number."""
+    return len(row) == 2 and bool(_BULLET.fullmatch(row[0].text))
+
+
+class Table(NamedTuple):
+    columns: list[Fragment]
+    """Each as wide as its cells together."""
+    places: list[list[int]]
+    """For each row, the column of each cell."""
+
+
+def table_at(rows: Sequence[Row], start: int) -> Table | None:
+    """The table that has this row for its header. Next to a page break, one row makes a table."""
+    header = rows[start]
+    touching = any(b.left - a.right < a.height / 5 for a, b in pairwise(header))
+    if not 1 < len(header) <= _MOST_COLUMNS or is_item(header) or touching:
+        return None
+    table = Table(list(header), [list(range(len(header)))])
+    for number in range(start + 1, len(rows)):
+        row = rows[number]
+        space = row[0].top - bottom_of(rows[number - 1])
+        if not -row[0].height < space < 2.5 * row[0].height:
+            break
+        if not (places := _places(row, table.columns)):
+            break
+        table.places.append(places)
+        for cell, place in zip(row, places, strict=True):
+            column = table.columns[place]
+            table.columns[place] = column._replace(
+                left=min(column.left, cell.left), right=max(column.right, cell.right)
+            )
+    numbered = any(_PAGE_NUMBER.fullmatch(cell.text) for cell in (header[0], header[-1]))
+    cut_off = not (RIM <= start < len(rows) - RIM or numbered)
+    return table if len(table.places) > 1 or cut_off else None
+
+
+def lines_up(row: Sequence[Fragment], columns: Sequence[Fragment]) -> bool:
+    return len(row) == len(columns) and _places(row, columns) is not None
+
+
+def _places(row: Sequence[Fragment], columns: Sequence[Fragment]) -> list[int] | None:
+    if not 1 < len(row) <= len(columns):
+        return None
+    numbers = range(len(columns))
+    places = list(numbers)
+    if len(row) < len(columns):
+        places = [max(numbers, key=lambda n: cell.overlap(columns[n])) for cell in row]
+    fits = all(
+        cell.overlap(columns[n]) <= 0
+        for cell, place in zip(row, places, strict=True)
+        for n in (place - 1, place + 1)
+        if n in numbers
+    )
+    return places if fits and len(set(places)) == len(places) else None
+
+
+def bottom_of(row: Row) -> float:
+    return max(line.bottom for cell in row for line in cell.lines or [cell])

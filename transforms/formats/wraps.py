@@ -1,0 +1,93 @@
+"""Guesses what a line's end stands for: a line break, a space, or nothing at all."""
+
+import re
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterable
+
+from .fragments import Fragment
+
+HOOK = re.compile(r",\Z|[, ]{0,2}[↪→]")
+"""How LaTeX marks a continued line. Detection goes by the mark."""
+
+_NARROWEST = 15
+"""In line heights. Running text is wider, so the longest line of a short list is not full."""
+_NEARLY = 0.85
+_LIKE_LINES = 200
+_ALIKE = 6
+"""Lines that start with so many equal characters are the entries of a list."""
+# A header, an assignment, a prompt, a list's item, a log's tag, or the rim of a key.
+_OWN_LINE = re.compile(
+    r"[A-Za-z$][\w-]*(?: \w+){0,2} *[:=] |[A-Z][A-Z_]+=[^=\s]|[$#>*•–-] |\d+[.)] |\[\S*\] |-----"
+)
+_BREAKS_AFTER = re.compile(r"(?:\w-|\S[/?])\Z")
+_PLAIN_WORD = re.compile(r"""[("']*[^\W\d_]+[)"'.,:;!?]*|\W+""")
+_OPTION = re.compile(r"-[A-Za-z]|--[a-z][\w-]*(?:=.*)?")
+_IPV6 = re.compile(r"(?i)(?:[0-9a-f]{1,4}::?){2,}[0-9a-f]{1,4}(?:/\d+)?\W?")
+_ADDRESS = re.compile(r"(?:\d+\.){3}\d+(?:[:/]\d+)?\W?")
+
+
+class Margins:
+    """How far the lines of a page reach, by where they start."""
+
+    def __init__(self, lines: Iterable[Fragment]) -> None:
+        self._lines = sorted(lines)
+        self._lefts = [line.left for line in self._lines]
+
+    def right_of(self, line: Fragment) -> float:
+        reach = 5 * line.height
+        at = bisect_left(self._lefts, line.left)
+        first = max(bisect_left(self._lefts, line.left - reach), at - _LIKE_LINES)
+        last = min(bisect_right(self._lefts, line.left + reach), at + _LIKE_LINES)
+        rights = sorted(other.right for other in self._lines[first:last]) or [line.right]
+        # A few lines may run over the margin.
+        return rights[-1 - min(len(rights) // 8, 3)]
+
+
+def in_text(line: Fragment, following: Fragment, margin: float, widest: float) -> str:
+    """`widest` is how far the lines around it reach, which for code may be short of the margin."""
+    if (
+        margin - line.left < _NARROWEST * line.height
+        or _OWN_LINE.match(following.text)
+        or line.text.endswith("-----")
+        or line.text[:_ALIKE] == following.text[:_ALIKE]
+    ):
+        return "\n"
+    if widest - line.left > (margin - line.left) * _NEARLY:
+        margin = min(margin, widest)
+    room = margin - line.right
+    word = following.text.partition(" ")[0]
+    if room > (len(word) + 2) * following.pitch * 1.15:
+        return "\n"
+    # Only letters of one width are cut wherever the line ends. Others wrap between words.
+    even = abs(line.pitch - following.pitch) < line.pitch / 500
+    return _joint(line, following, room < line.pitch * 1.2 and (even or " " not in line.text))
+
+
+def in_cell(line: Fragment, following: Fragment, widest: float) -> str:
+    return _joint(line, following, widest - line.right < line.pitch * 2 and " " not in line.text)
+
+
+def _joint(line: Fragment, following: Fragment, full: bool) -> str:
+    tail, head = line.text.rpartition(" ")[2], following.text.partition(" ")[0]
+    if _OPTION.fullmatch(head):
+        return " "
+    if _BREAKS_AFTER.search(tail) or (tail[-1:] == ":" and _is_ipv6(tail + head)):
+        return ""
+    if not full or tail.endswith((",", ";")) or head.startswith("(") or _are_listed(tail, head):
+        return " "
+    if not _PLAIN_WORD.fullmatch(head):
+        return ""
+    # What is left of a long value can look like a word, but seldom starts a sentence.
+    rest = head == following.text or (tail == line.text and len(head) < 3)
+    return "" if rest and not _PLAIN_WORD.fullmatch(tail) else " "
+
+
+def _is_ipv6(text: str) -> bool:
+    return bool(_IPV6.fullmatch(text)) and ("::" in text or text.count(":") > 4)
+
+
+def _are_listed(first: str, second: str) -> bool:
+    """Two addresses, or two hosts of one domain."""
+    if _ADDRESS.fullmatch(first) and _ADDRESS.fullmatch(second):
+        return True
+    return "." in first and first.rpartition(".")[1:] == second.rpartition(".")[1:]
