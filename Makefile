@@ -5,13 +5,15 @@ FLINK_MINOR ?= 1.20
 FLINK_LIBRARIES := build/flink/libraries-1.20.5
 FLINK_JAR := build/flink/beam-runners-flink-$(FLINK_MINOR).jar
 
-.PHONY: demo test test-flink flink-jar java bench lint typecheck tesseract clean
+.PHONY: demo test test-flink flink-jar java bench lint typecheck tesseract browser clean
 
 demo: .venv/installed
 	@command -v tesseract >/dev/null || echo "Pictures and scanned pages need Tesseract: run 'make tesseract'."
 	@$(BIN)/python examples/demo.py
 
+# Without Java or a browser, the tests that need them skip and say so. CI has both.
 test: .venv/installed tesseract
+	-@$(MAKE) --no-print-directory --keep-going java browser
 	$(BIN)/pytest
 
 test-flink: .venv/installed java $(FLINK_JAR) $(FLINK_LIBRARIES)/installed
@@ -35,30 +37,32 @@ bench: .venv/installed tesseract
 	$(BIN)/python benchmarks/speed.py
 	$(BIN)/python benchmarks/linearity.py
 
-# Installs it where that needs no password, and otherwise says how.
+# Installs Debian packages where that needs no password, and otherwise says how.
+# $(call provide,PROGRAMS,DEBIAN PACKAGES,FEDORA PACKAGES,HOMEBREW PACKAGES)
+provide = { $(foreach program,$(1),command -v $(program) &&) true; } >/dev/null \
+	|| { [ "$$(id -u)" = 0 ] && apt-get update -qq && apt-get install -qq -y $(2) >/dev/null; } \
+	|| { printf '%s\n' "This needs: $(1). Install with one of these:" \
+		"  sudo apt-get install $(2)" "  sudo dnf install $(3)" "  brew install $(4)"; exit 1; }
+
 tesseract:
-	@command -v tesseract >/dev/null || { [ "$$(id -u)" = 0 ] && apt-get update -qq \
-		&& apt-get install -qq -y tesseract-ocr tesseract-ocr-por >/dev/null; } || { \
-		echo "Tesseract is missing. Install it with one of these:"; \
-		echo "  sudo apt-get install tesseract-ocr tesseract-ocr-por"; \
-		echo "  sudo dnf install tesseract tesseract-langpack-por"; \
-		echo "  brew install tesseract tesseract-lang"; exit 1; }
+	@$(call provide,tesseract,tesseract-ocr tesseract-ocr-por,tesseract tesseract-langpack-por,tesseract tesseract-lang)
 
 java:
-	@{ command -v javac && command -v mvn; } >/dev/null || { [ "$$(id -u)" = 0 ] \
-		&& apt-get update -qq && apt-get install -qq -y default-jdk-headless maven >/dev/null; } || { \
-		echo "A JDK (17) or Maven is missing. Install them with one of these:"; \
-		echo "  sudo apt-get install openjdk-17-jdk-headless maven"; \
-		echo "  sudo dnf install java-17-openjdk-devel maven"; exit 1; }
+	@$(call provide,javac mvn,default-jdk-headless maven,java-17-openjdk-devel maven,openjdk@17 maven)
+
+browser:
+	@$(call provide,chromedriver,chromium chromium-driver,chromium chromedriver,chromedriver)
 
 lint: .venv/installed typecheck
+	PYTHONPATH=build/typecheck $(BIN)/lint-imports --no-cache
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 
-# mypy has to see the four folders under one name, as they are once installed.
+# mypy and import-linter have to see the four folders under one name, as they are once installed.
 typecheck: .venv/installed
 	@mkdir -p build/typecheck/scanveil
 	@for package in $(PACKAGES); do ln -sfn ../../../$$package build/typecheck/scanveil/$$package; done
+	@touch build/typecheck/scanveil/__init__.py
 	$(BIN)/mypy
 
 .venv/installed: pyproject.toml

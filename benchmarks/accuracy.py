@@ -5,14 +5,13 @@ DATA holds `openvas/labels.jsonl`, `openvas/csv/` and `cases.jsonl`.
 
 import hashlib
 import sys
-import tempfile
 from pathlib import Path
 
 from scanveil.pipelines import evaluate
 from scanveil.pipelines.cli.runners import local
 from scanveil.schemas import Settings
-from scanveil.transforms import KeyRef, records
-from scanveil.transforms.job import Job
+from scanveil.transforms import KeyRef, Veil
+from scanveil.transforms.pseudonyms.keys import throwaway_key
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
 from detect.texts import Case, read_cases
@@ -37,11 +36,11 @@ def labelled_rows(data: Path, settings: Settings) -> list[str]:
     return cells
 
 
-def gone_and_stayed(cases: list[Case], job: Job) -> str:
+def gone_and_stayed(cases: list[Case], settings: Settings, key: KeyRef) -> str:
     """Each case is a run of its own."""
     gone, stayed = [], []
     for case in cases:
-        output = records.pseudonymize(job, [{"text": case.text}])[0][0]["text"]
+        output = Veil(settings, key=key, in_memory=True).text(case.text)
         gone += [not occurs(value, output) for value in case.gone]
         stayed += [value in output for value in case.stay]
     return f"{sum(gone)}/{len(gone)}, {sum(stayed)}/{len(stayed)}"
@@ -52,14 +51,11 @@ def main(data: Path, strategies: list[str]) -> None:
     own = [case for path in sorted(OWN_CASES.glob("*.txt")) for case in read_cases(path)]
     unseen = read_cases(Path(__file__).with_name("unseen_cases.txt"))
     print("| Strategy | All rows | Held out | Shared cases | Own cases | Unseen cases |")
-    with tempfile.TemporaryDirectory() as scratch:
-        key = Path(scratch, "key")
-        key.write_text("a key for this benchmark and nothing else")
+    with throwaway_key() as key:
         for given in strategies:
             strategy, _, model = given.partition(":")
             settings = Settings(strategy=strategy, **({"model": model} if model else {}))
-            job = Job.of(settings, KeyRef.find(key))
-            cells = [gone_and_stayed(cases, job) for cases in (shared, own, unseen)]
+            cells = [gone_and_stayed(cases, settings, key) for cases in (shared, own, unseen)]
             print(
                 f"| `{given}` | {' | '.join([*labelled_rows(data, settings), *cells])} |",
                 flush=True,

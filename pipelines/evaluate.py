@@ -1,7 +1,6 @@
 """`scanveil evaluate`: scores detection against span labels."""
 
 import json
-import secrets
 import tempfile
 from collections.abc import Iterator, Sequence
 from pathlib import Path
@@ -19,12 +18,9 @@ from ..transforms.editors.fields import Fields
 from ..transforms.editors.finder import find
 from ..transforms.editors.probe import choose_policy
 from ..transforms.files.sources import Source, find_sources
-from ..transforms.files.workspace import Workspace
 from ..transforms.formats.sniff import sniff
-from ..transforms.job import Job
-from ..transforms.pseudonyms.keys import KeyRef
 from ..transforms.scoring import Mark, Score
-from .execution import execute
+from .rehearsal import rehearse
 from .run import StartRunner
 
 # The paper's evaluation has one type for all credentials.
@@ -59,15 +55,10 @@ def read_labels(path: Path) -> list[Label]:
 def known_names(
     inputs: Sequence[str], texts: Sequence[str], settings: Settings, start_runner: StartRunner
 ) -> Settled:
-    """What a real run on these learns. It runs under a key of its own, and leaves nothing."""
-    with tempfile.TemporaryDirectory() as scratch:
-        key, extra = Path(scratch, "key"), Path(scratch, "texts.jsonl")
-        key.write_text(secrets.token_hex(32))
-        extra.write_text("".join(json.dumps({"text": text}) + "\n" for text in texts))
-        sources = find_sources([*inputs, str(extra)])
-        with start_runner(sources) as runner:
-            space = Workspace(Job.of(settings, KeyRef.find(key)), f"{scratch}/work")
-            return execute(runner, space, sources).known
+    with tempfile.NamedTemporaryFile("w", prefix="texts", suffix=".jsonl") as extra:
+        extra.writelines(json.dumps({"text": text}) + "\n" for text in texts)
+        extra.flush()
+        return rehearse(find_sources([*inputs, extra.name]), settings, start_runner).known
 
 
 def evaluate(

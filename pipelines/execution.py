@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 
 from ..runners.local import Runner
 from ..schemas.errors import RunFailed, ScanveilError, UsageError
-from ..transforms.calls import Caller, in_place, recorded_failure
+from ..transforms.calls import Caller, in_place, recorded_failure, recorded_times
 from ..transforms.detect.known import Settled
 from ..transforms.files.sources import Source
 from ..transforms.files.steps import Outcome, plan
@@ -32,6 +32,8 @@ class Results(NamedTuple):
     model_use: list[ModelUse]
     mapping: Path
     mapping_digest: str
+    seconds: dict[str, float]
+    """By the name of the step's function."""
 
 
 @contextmanager
@@ -56,7 +58,7 @@ def execute(
     tools = space.job.tools()
     folder = Path(space.folder)
     shutil.rmtree(folder / "progress", ignore_errors=True)
-    (folder / "progress").mkdir(parents=True)
+    space.times.mkdir(parents=True)
     for leftover in (*folder.glob(f".*{DRAFT_SUFFIX}"), *map(space.path, _RESULTS)):
         leftover.unlink(missing_ok=True)
 
@@ -78,7 +80,7 @@ def execute(
 
         from ..transforms.graph.files import PseudonymizeFiles
 
-        call = Caller(runner.execute or in_place, space.failure)
+        call = Caller(runner.execute or in_place, space.failure, space.times)
         for thread in ahead:
             thread.join()
         _ = pipeline | beam.Create(sealed) | PseudonymizeFiles(space, call)
@@ -100,11 +102,10 @@ def execute(
     unsealed: list[Outcome] = sorted(
         map(tools.unseal, outcomes), key=lambda o: (o.source.name, o.source.path)
     )
-    return Results(
-        unsealed, *tools.knowledge(known), uses or [], space.path("mapping.parquet"), digest
-    )
+    mapping, seconds = space.path("mapping.parquet"), recorded_times(space.times)
+    return Results(unsealed, *tools.knowledge(known), uses or [], mapping, digest, seconds)
 
 
 def _plan(runner: Runner, space: Workspace, source: bytes) -> None:
     with suppress(ScanveilError):  # The graph meets the same fault, and reports it.
-        Caller(runner.execute or in_place)(plan, space, source)
+        Caller(runner.execute or in_place, times=space.times)(plan, space, source)

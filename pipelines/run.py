@@ -3,14 +3,16 @@
 import json
 import os
 import shutil
+import time
 from collections.abc import Callable, Sequence
-from contextlib import AbstractContextManager, suppress
+from contextlib import AbstractContextManager, nullcontext, suppress
 from pathlib import Path
 from typing import NamedTuple
 
 from ..runners.local import Runner
 from ..schemas.errors import RunFailed, TokenCollision, UsageError
 from ..schemas.settings import Settings
+from ..transforms.decisions import with_decisions
 from ..transforms.files.sources import REPORT_FOLDER, Source, find_sources
 from ..transforms.files.steps import Outcome
 from ..transforms.files.workspace import Workspace
@@ -20,8 +22,8 @@ from ..transforms.pseudonyms.keys import KeyRef, load_key
 from ..transforms.pseudonyms.state import State
 from ..transforms.storage import writing
 from .execution import Results, execute, locked
-from .manifest import MANIFEST, Manifest, describe_run, read_manifest
-from .review import with_decisions
+from .manifest import MANIFEST, NER_DATA, REPORT, Manifest, describe_run, read_manifest
+from .report import render
 from .run_records import store_run
 
 StartRunner = Callable[[Sequence[Source]], AbstractContextManager[Runner]]
@@ -41,8 +43,10 @@ def run(
     state: Path | None,
     start_runner: StartRunner,
     overwrite: bool = False,
+    report: bool = True,
 ) -> Finished:
     """Without a `state` folder nothing is stored, and the tokens cannot be revealed."""
+    started = time.monotonic()
     output = output.resolve()
     if output.is_file():
         raise UsageError(f"{output} is a file. Give a folder with -o.")
@@ -63,7 +67,8 @@ def run(
         store.create()
         settings = with_decisions(settings, store)
     job = Job.of(settings, key, store.cache if store else None)
-    with locked(work, str(output)), start_runner(sources) as runner:
+    in_use = store.in_use() if store else nullcontext()
+    with in_use, locked(work, str(output)), start_runner(sources) as runner:
         space = Workspace(job, str(work))
         try:
             results = execute(runner, space, sources, store)
@@ -75,7 +80,8 @@ def run(
             # After any other failure, the next run resumes from what is here.
             shutil.rmtree(work)
             raise
-        _publish(space, output, outcomes, manifest)
+        page = render(manifest, outcomes, results, time.monotonic() - started) if report else None
+        _publish(space, output, outcomes, manifest, page)
         shutil.rmtree(work)
     return Finished(outcomes, manifest)
 
@@ -89,6 +95,10 @@ def checked_sources(
         raise UsageError(
             "The key and the state folder must lie outside the output folder, which gets sent."
         )
+    if not (output / REPORT_FOLDER).exists() and (
+        (output / NER_DATA).exists() or any(output.glob(f"*/{NER_DATA}"))
+    ):
+        raise UsageError(f"{output} holds a {NER_DATA}, which has originals. Give another folder.")
     if any(Path(given).resolve() == output for given in paths):
         raise UsageError(f"{output} is both an input and the output. Give another folder with -o.")
     return [
@@ -132,11 +142,18 @@ def _check_targets(
 
 
 def _publish(
-    space: Workspace, output: Path, outcomes: Sequence[Outcome], manifest: Manifest
+    space: Workspace,
+    output: Path,
+    outcomes: Sequence[Outcome],
+    manifest: Manifest,
+    page: bytes | None,
 ) -> None:
     """Each file appears whole, and the manifest appears when all have."""
     new = {outcome.name: space.path(outcome.output) for outcome in outcomes if outcome.output}
-    earlier = _earlier_outputs(output, Path(space.folder))
+    earlier = _earlier_outputs(output, Path(space.folder)) | {REPORT}
+    if page:
+        with writing(new.setdefault(REPORT, space.path("report.html"))) as file:
+            file.write(page)
     inputs = {Path(outcome.source.path).resolve() for outcome in outcomes}
     with writing(space.path("publishing")) as journal:
         journal.write(json.dumps(sorted(earlier | new.keys())).encode())

@@ -7,13 +7,13 @@ from typing import NamedTuple
 
 from ..schemas.errors import UsageError
 from ..schemas.settings import Settings
+from ..transforms.decisions import uncertain
 from ..transforms.detect.known import Reach, Settled
 from ..transforms.detect.names import Name
 from ..transforms.pseudonyms.mapping import read_table
 from ..transforms.pseudonyms.state import State
 from ..transforms.storage import DRAFT_SUFFIX, writing
 from .execution import Results
-from .review import uncertain
 
 _VERSION = b"scanveil run record 1\n"
 
@@ -36,24 +36,25 @@ def store_run(state: State, run_id: str, settings: Settings, results: Results) -
         with vault.transaction():
             for leftover in state.folder.glob(f"runs/*/.*{DRAFT_SUFFIX}"):
                 leftover.unlink()
-            _write_record(state, run_id, settings, results)
+            _write_mapping(state.run_folder(run_id), results)
+            write_record(state, run_id, settings, results.known)
 
 
-def _write_record(state: State, run_id: str, settings: Settings, results: Results) -> None:
-    folder = state.run_folder(run_id)
+def _write_mapping(folder: Path, results: Results) -> None:
     folder.mkdir(mode=0o700, exist_ok=True)
     with (
         results.mapping.open("rb") as table,
         writing(folder / "mapping.parquet", durable=True, mode=0o600) as out,
     ):
         shutil.copyfileobj(table, out)
+
+
+def write_record(state: State, run_id: str, settings: Settings, known: Settled) -> None:
     record = {
         "settings": settings.model_dump(mode="json"),
-        "known": [
-            [name.text, name.type, name.inferred, reach.name] for name, reach in results.known
-        ],
+        "known": [[name.text, name.type, name.inferred, reach.name] for name, reach in known],
     }
-    with writing(folder / "record", durable=True, mode=0o600) as out:
+    with writing(state.run_folder(run_id) / "record", durable=True, mode=0o600) as out:
         out.write(_VERSION + state.key.seal(json.dumps(record).encode(), _VERSION))
 
 

@@ -20,8 +20,8 @@ def verify(folder: Path, state: State) -> Iterator[Problem]:
     if manifest["key_fingerprint"] != state.key.fingerprint:
         raise UsageError(f"Wrong key: {folder} was made with {manifest['key_fingerprint']}.")
     settings, known, mapping = load_run(state, manifest["run"])
-    with state.vault() as vault:
-        inspector = make_inspector(settings, state.key, known, mapping, vault.originals())
+    with state.vault() as vault, vault.entries() as entries:
+        inspector = make_inspector(settings, state.key, known, mapping, entries)
     sources = find_sources([str(folder)])
     shards = {shard["name"] for shard in manifest.get("shards", ())}
     listed = shards or {file["name"] for file in manifest["files"]}

@@ -98,11 +98,7 @@ def flink_runner(arguments: Sequence[str], workers: int | None = None) -> FlinkR
     given = flink_options.split(arguments)
     cluster = _cluster_at(dict(given).get("flink_master"))
     jar = RunnerJar.find(dict(given).get("flink_job_server_jar"))
-    if jar.beam != (sdk := version("apache-beam")):
-        raise UsageError(
-            f"{jar.path} holds Beam {jar.beam}, and Python has Beam {sdk}. "
-            "Build the jar again with `make flink-jar`."
-        )
+    check_beam(jar)
     values = flink_options.parse(given, jar.options)
     slots = _free_slots(cluster, jar)
     if workers and "parallelism" in values:
@@ -124,6 +120,14 @@ def flink_runner(arguments: Sequence[str], workers: int | None = None) -> FlinkR
             "Lower --parallelism, or drop --execution_mode_for_batch."
         )
     return FlinkRunner(options=arguments, cluster=cluster, jar=jar, values=values)
+
+
+def check_beam(jar: RunnerJar) -> None:
+    if jar.beam != (sdk := version("apache-beam")):
+        raise UsageError(
+            f"{jar.path} holds Beam {jar.beam}, and Python has Beam {sdk}. "
+            "Build the jar again with `make flink-jar`."
+        )
 
 
 def _cluster_at(address: str | None) -> Cluster:

@@ -41,9 +41,10 @@ class Document:
                 raise self._error(mark.line + 1 if mark else 1, problem) from None
         self._refuse_repeated_keys(self._root)
 
-    def parse(self, shape: type[T]) -> T:
+    def parse(self, shape: type[T], key: str | None = None) -> T:
+        """The whole document, or what it has under `key`."""
         try:
-            return TypeAdapter(shape).validate_python(self.data)
+            return TypeAdapter(shape).validate_python(self.data[key] if key else self.data)
         except ValidationError as error:
             first = error.errors(include_input=False)[0]
             problem = first["msg"].removeprefix("Value error, ")
@@ -51,7 +52,11 @@ class Document:
                 problem = "unknown setting"
             elif first["type"] == "missing":
                 problem = f"`{first['loc'][-1]}` is missing"
-            raise self._error(self._line_of(first["loc"]), problem) from None
+            steps = (key, *first["loc"]) if key else first["loc"]
+            raise self._error(self._line_of(steps), problem) from None
+
+    def error_at(self, key: str, problem: str) -> UsageError:
+        return self._error(self._line_of([key]), problem)
 
     def _error(self, line: int, problem: str) -> UsageError:
         return UsageError(f"{self._path}, line {line}: {problem}.")

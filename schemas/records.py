@@ -41,6 +41,11 @@ class Tally:
     records: int = 0
     rejected: int = 0
     entities: Counter[str] = field(default_factory=Counter)
+    by_field: Counter[tuple[str, str]] = field(default_factory=Counter)
+    """Entities by field and type."""
+    texts: int = 0
+    searched: int = 0
+    """The texts that no cache knew. It depends on how the work was shared."""
     policies: set[str] = field(default_factory=set)
     kept_fields: set[str] = field(default_factory=set)
     notes: list[tuple[str, str]] = field(default_factory=list)
@@ -53,6 +58,9 @@ class Tally:
         self.records += other.records
         self.rejected += other.rejected
         self.entities += other.entities
+        self.by_field.update(other.by_field)
+        self.texts += other.texts
+        self.searched += other.searched
         self.policies |= other.policies
         self.kept_fields |= other.kept_fields
         self.notes += other.notes

@@ -3,6 +3,7 @@
 import hashlib
 import hmac
 import json
+import os
 import re
 import sys
 from pathlib import Path
@@ -20,7 +21,7 @@ needs_shared = pytest.mark.skipif(not SHARED.is_dir(), reason="../shared/data is
 
 def token(kind, value, length=16):
     """The documented formula, worked out without the product."""
-    digest = hmac.new(KEY.encode(), value.encode(), hashlib.sha256).hexdigest()
+    digest = hmac.new(KEY.encode(), " ".join(value.split()).encode(), hashlib.sha256).hexdigest()
     return f"[{kind}_{digest[:length]}]"
 
 
@@ -41,13 +42,20 @@ def write(files, folder="in"):
     return folder
 
 
-def tree(folder):
+def tree(folder, *, reports=False):
+    """A report holds times, so no two are equal."""
     paths = sorted(path for path in Path(folder).rglob("*") if path.is_file())
+    paths = [path for path in paths if reports or not path.match("_scanveil/report.html")]
     return {path.relative_to(folder).as_posix(): path.read_bytes() for path in paths}
 
 
 def manifest(folder="out"):
     return json.loads(Path(folder, "_scanveil/manifest.json").read_text())
+
+
+def audit_log():
+    (log,) = Path(os.environ["SCANVEIL_STATE"]).glob("*/audit.jsonl")
+    return list(map(json.loads, log.read_text().splitlines()))
 
 
 class Result(NamedTuple):

@@ -34,7 +34,13 @@ def test_the_main_job_runs_outside_the_checkout(source, tmp_path):
     (packages / "dependencies.pth").write_text(site.getsitepackages()[0])
 
     environment = {name: value for name, value in os.environ.items() if name != "PYTHONPATH"}
-    where = call(python, "-c", "import scanveil.schemas as s; print(s.__file__)", cwd=tmp_path)
+    where = call(
+        python,
+        "-c",
+        "import scanveil.schemas as s; print(s.__file__)",
+        cwd=tmp_path,
+        env=environment,
+    )
     assert where.startswith(str(packages))
     command = (python.with_name("scanveil"), "run", ROOT / "examples/data", "-o", "out")
     strategy = "standalone" if source == "wheel" else "regex"

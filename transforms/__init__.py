@@ -6,13 +6,14 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from .graph.records import Pseudonymize, Pseudonymized, WriteToVault
     from .pseudonyms.keys import KeyRef
+    from .veil import Veil
 
-__all__ = ["KeyRef", "Pseudonymize", "Pseudonymized", "WriteToVault"]
+__all__ = ["KeyRef", "Pseudonymize", "Pseudonymized", "Veil", "WriteToVault"]
 
 
 def __getattr__(name: str) -> Any:
     """Imported on first use, so that the command line and local workers can do without Beam."""
     if name not in __all__:
         raise AttributeError(name)
-    module = ".pseudonyms.keys" if name == "KeyRef" else ".graph.records"
+    module = {"KeyRef": ".pseudonyms.keys", "Veil": ".veil"}.get(name, ".graph.records")
     return getattr(import_module(module, __name__), name)

@@ -15,6 +15,7 @@ from .detect.scanner import Scanner
 from .editors.base import Surroundings
 from .editors.verify import Inspector, Originals, Verdict, Verifying
 from .formats.base import Stream
+from .pseudonyms.entries import Entry
 from .pseudonyms.keys import Key
 from .pseudonyms.mapping import read_table
 from .pseudonyms.tokens import Pseudonymizer, open_original
@@ -35,9 +36,9 @@ def make_inspector(
     key: Key,
     known: Settled,
     mapping: Path,
-    vault: Iterable[tuple[str, str, str]] = (),
+    vault: Iterable[Entry] = (),
 ) -> Inspector:
-    """`vault` has the type, original and hash of all that any run has replaced."""
+    """`vault` has all that any run has replaced."""
     originals: list[tuple[str, str]] = []
     hashes: set[str] = set()
     stand_ins: set[str] = set()
@@ -48,7 +49,9 @@ def make_inspector(
             hashes.add(digest)
             if not token.startswith("["):
                 stand_ins.add(token)
-    others = [entry for entry in vault if entry[2] not in hashes]
+    others = [
+        (entry.type, entry.original, entry.hash) for entry in vault if entry.hash not in hashes
+    ]
     names = (name for kind, text, _ in others for name in names_from(kind, text, with_parts=False))
     return Inspector(
         Scanner(settings, KnownNames(known), Originals(originals)),

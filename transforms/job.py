@@ -13,11 +13,12 @@ from ..schemas.settings import Settings
 from .detect import slm
 from .detect.known import KnownNames, Settled
 from .detect.ner.models import Model, locate
-from .detect.relevance import Relevance
+from .detect.relevance import Relevance, hashed
 from .detect.scanner import Scanner
 from .editors.discover import Learner
 from .editors.rewrite import Replacer
 from .pseudonyms.keys import KeyRef, load_key
+from .pseudonyms.surrogates.atoms import Atom, allot
 from .pseudonyms.surrogates.shapes import Surrogates
 from .pseudonyms.tokens import Pseudonymizer
 from .storage import code_version, seal, unseal
@@ -72,7 +73,7 @@ class Tools:
         self.knowledge = latest(self._knowledge)
         self.replacer = latest(self.new_replacer)
         self.relevance = latest(lambda known: Relevance(self.known(known)))
-        self._scanner = latest(lambda known: Scanner(self.settings, KnownNames(self.known(known))))
+        self.scanner = latest(lambda known: Scanner(self.settings, KnownNames(self.known(known))))
 
     def seal(self, value: Any) -> bytes:
         return seal(self.key, value)
@@ -111,10 +112,16 @@ class Tools:
     def surrogates(self, allotted: Mapping[str, str]) -> Surrogates:
         return Surrogates(self.key, allotted, self.settings.pins)
 
+    def allot(self, wanted: set[Atom], words: Any, earlier: Mapping[str, str]) -> dict[str, str]:
+        """Surrogates that are neither a pin nor one of the inputs' hashed `words`."""
+        taken = {*words.tolist(), *hashed(map(str.lower, self.settings.pins.values())).tolist()}
+        atoms = self.surrogates({}).atoms
+        return allot(atoms, wanted, earlier, lambda text: int(hashed([text.lower()])[0]) in taken)
+
     def new_replacer(self, known: bytes | None, surrogates: Surrogates | None = None) -> Replacer:
         if self.settings.surrogates:
             surrogates = surrogates or self.surrogates(self.knowledge(known).surrogates)
-        return Replacer(self._scanner(known), self.pseudonymizer, surrogates, self.settings.pins)
+        return Replacer(self.scanner(known), self.pseudonymizer, surrogates, self.settings.pins)
 
 
 _making = threading.Lock()

@@ -69,3 +69,12 @@ def settle_names(job: Job, batches: Iterable[bytes]) -> bytes:
     if settings.brand or settings.customer_only:
         names = with_brands(names, settings.brand, infer=settings.customer_only)
     return tools.seal(Knowledge(settle(names, settings.languages), {}))
+
+
+def learn_here(job: Job, discovery: Discovery) -> set[Name]:
+    """A discovery's names and the model's, without a runner."""
+    tools = job.tools()
+    read = (
+        read_with_model(job, shard, [texts]) for shard, texts in pack(tools, discovery).segments
+    )
+    return discovery.names.union(*(tools.unseal(names) for names, _ in read))

@@ -16,12 +16,12 @@ from .editors.rewrite import Rewriting
 from .formats.base import Record
 from .formats.values import edit_value, paths_of
 from .job import Job
-from .learning import Discovered, pack, read_with_model, settle_names
+from .learning import Discovered, pack
 
 
 def discover(job: Job, records: Sequence[Any]) -> Discovered:
     tools = job.tools()
-    discovery = Discovery(_first_policy(tools.settings), tools.learner)
+    discovery = Discovery(first_policy(tools.settings), tools.learner)
     for _ in edit_records(records, tools.settings, discovery):
         pass
     return pack(tools, discovery)
@@ -31,18 +31,11 @@ def rewrite(
     job: Job, records: Sequence[Any], known: bytes | None
 ) -> tuple[list[Record | Reject], set[MappingRow]]:
     tools = job.tools()
-    rewriting = Rewriting(_first_policy(tools.settings), tools.replacer(known))
+    rewriting = Rewriting(first_policy(tools.settings), tools.replacer(known))
     return list(edit_records(records, tools.settings, rewriting)), rewriting.rows
 
 
-def pseudonymize(job: Job, records: Sequence[Any]) -> tuple[list[Record | Reject], set[MappingRow]]:
-    """Both passes, here and now."""
-    found = discover(job, records)
-    read = [read_with_model(job, shard, [batch])[0] for shard, batch in found.segments]
-    return rewrite(job, records, settle_names(job, [found.names, *read]))
-
-
-def _first_policy(settings: Settings) -> Policy:
+def first_policy(settings: Settings) -> Policy:
     return settings.policy if isinstance(settings.policy, Policy) else template("generic")
 
 
@@ -57,7 +50,7 @@ def edit_records(
                     raise UnreadableInput(f"a {type(record).__name__}, not a dict")
                 policy = settings.policy
                 if not isinstance(policy, Policy):
-                    policy = _recognize(frozenset(paths_of(record)))
+                    policy = recognized(frozenset(paths_of(record)))
                 with editor.under(policy):
                     edited = edit_value(record, editor)
         except UnreadableInput as error:
@@ -67,5 +60,5 @@ def edit_records(
 
 
 @lru_cache(maxsize=256)
-def _recognize(paths: frozenset[FieldPath]) -> Policy:
+def recognized(paths: frozenset[FieldPath]) -> Policy:
     return recognize(paths)

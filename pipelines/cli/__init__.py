@@ -7,7 +7,7 @@ import sys
 import typer
 
 from ...runners.memory import tune_memory
-from . import checks, jobs, review, vault
+from . import checks, inspect, jobs, reveal, review, site, vault
 
 app = typer.Typer(
     help="Replaces the identifiers in scans, tickets, logs and reports with keyed pseudonyms.",
@@ -17,8 +17,8 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for commands in (jobs.app, vault.app, review.app, checks.app):
-    app.add_typer(commands)
+for module in (jobs, inspect, reveal, checks, site, review, vault):
+    app.add_typer(module.app)
 
 
 def _show_version(asked: bool) -> None:

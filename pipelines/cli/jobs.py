@@ -1,13 +1,14 @@
-"""The commands that write pseudonymized data."""
+"""The commands that go through whole sets of files."""
 
 import tempfile
 import time
 from contextlib import ExitStack
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import TYPE_CHECKING, Annotated, Literal, NoReturn
 
 import typer
 
+from .anonshield import with_anonshield_options
 from .options import REJECTED, KeyFile, StateFolder, Workers, say, with_settings
 
 if TYPE_CHECKING:
@@ -17,6 +18,7 @@ app = typer.Typer()
 
 
 @app.command(context_settings={"ignore_unknown_options": True})
+@with_anonshield_options
 @with_settings
 def run(
     inputs: Annotated[
@@ -26,7 +28,11 @@ def run(
     output: Annotated[
         Path,
         typer.Option(
-            "-o", "--output", metavar="DIR", help="Where to write, or - for standard output."
+            "-o",
+            "--output",
+            "--output-dir",
+            metavar="DIR",
+            help="Where to write, or - for standard output.",
         ),
     ],
     settings: "Settings",
@@ -42,6 +48,9 @@ def run(
     runner: Annotated[
         Literal["direct", "flink"], typer.Option(help="Where the job runs.")
     ] = "direct",
+    no_report: Annotated[bool, typer.Option("--no-report", help="Write no HTML report.")] = False,
+    generate_ner_data: Annotated[bool, typer.Option("--generate-ner-data", hidden=True)] = False,
+    ner_include_all: Annotated[bool, typer.Option("--ner-include-all", hidden=True)] = False,
 ) -> None:
     """Pseudonymize files.
 
@@ -49,11 +58,14 @@ def run(
 
     Exit status: 0 done, 3 some input rejected, 2 wrong usage, 1 failed.
     """
+    if generate_ner_data:
+        _export_ner_data(inputs, output, settings, ner_include_all, overwrite, workers)
     started = time.monotonic()
     from ...schemas.errors import UsageError
     from ...transforms.pseudonyms.keys import KeyRef
     from ...transforms.pseudonyms.state import state_folder
     from .. import run as job
+    from ..manifest import REPORT
     from ..pipes import PIPE, standard_input, to_standard_output
     from ..summary import summary
     from .runners import choose
@@ -80,12 +92,15 @@ def run(
             state=None if in_memory else state_folder(state),
             start_runner=start_runner,
             overwrite=overwrite,
+            report=not (no_report or piped),
         )
         if piped and outcomes[0].output:
             to_standard_output(folder / outcomes[0].name)
     where = "standard output" if piped else str(output)
     for line in summary(outcomes, settings, where, time.monotonic() - started):
         say(line)
+    if not (no_report or piped):
+        say(f"Report: {output / REPORT}")
     raise typer.Exit(REJECTED if manifest["rejected"] else 0)
 
 
@@ -143,3 +158,47 @@ def refresh(
         except ScanveilError as error:
             say(f"Error: {error} Trying again.")
             time.sleep(interval * 6)
+
+
+@app.command()
+@with_settings
+def ner_data(
+    inputs: Annotated[list[str], typer.Argument(metavar="INPUT...", help="Files, folders, globs.")],
+    output: Annotated[
+        Path, typer.Option("-o", "--output", metavar="DIR", help="Gets ner_data.jsonl.")
+    ],
+    settings: "Settings",
+    include_all: Annotated[
+        bool, typer.Option("--include-all", help="Also the texts in which nothing is found.")
+    ] = False,
+    overwrite: Annotated[bool, typer.Option("--overwrite", help="Replace that file.")] = False,
+    workers: Workers = None,
+) -> None:
+    """Export detections as training data for NER. It holds the originals."""
+    _export_ner_data(inputs, output, settings, include_all, overwrite, workers)
+
+
+def _export_ner_data(
+    inputs: list[str],
+    output: Path,
+    settings: "Settings",
+    include_all: bool,
+    overwrite: bool,
+    workers: int | None,
+) -> NoReturn:
+    from ..ner_data import export
+    from ..summary import counted
+    from .runners import local
+
+    path, texts, rejects = export(
+        inputs,
+        output,
+        settings,
+        local(settings, workers),
+        include_all=include_all,
+        overwrite=overwrite,
+    )
+    for reject in rejects:
+        say(f"Rejected {reject}.")
+    say(f"Warning: {path} holds {counted(texts, 'text')} with the originals. Do not share it.")
+    raise typer.Exit(REJECTED if rejects else 0)

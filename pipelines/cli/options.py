@@ -23,23 +23,31 @@ KeyFile = Annotated[
 ]
 StateFolder = Annotated[
     Path | None,
-    typer.Option("--state", help="Holds the vault. Default: SCANVEIL_STATE, or your data folder."),
+    typer.Option(
+        "--state", "--db-dir", help="Holds the vault. Default: SCANVEIL_STATE, or your data folder."
+    ),
 ]
+Reason = Annotated[str, typer.Option(metavar="TEXT", help="For the audit log.", show_default=False)]
 Workers = Annotated[
     int | None, typer.Option(min=1, metavar="N", help="Processes. Default: one per core.")
 ]
 
 
-def open_state(key_file: Path | None, state: Path | None) -> "State":
+def open_state(key_file: Path | None, state: Path | None, *, create: bool = False) -> "State":
     from ...transforms.pseudonyms.keys import KeyRef, load_key
     from ...transforms.pseudonyms.state import State, state_folder
 
-    return State(state_folder(state), load_key(KeyRef.find(key_file)))
+    return State(state_folder(state), load_key(KeyRef.find(key_file, create=create)))
 
 
 def say(line: str) -> None:
     """Standard output is for data."""
     print(line, file=sys.stderr)
+
+
+def printable(text: str) -> str:
+    """Text from the inputs must not steer the terminal."""
+    return "".join(character if character.isprintable() else " " for character in text)
 
 
 def _option(panel: str, kind: Any, metavar: str | None, text: str, *names: str) -> Any:
@@ -109,14 +117,14 @@ def with_settings(command: Callable[..., None]) -> Callable[..., None]:
     @functools.wraps(command)
     def wrapper(**given: Any) -> None:
         chosen = {name: given.pop(name) for name in _SETTINGS}
-        command(settings=_settings(chosen), **given)
+        command(settings=checked_settings(chosen), **given)
 
     wrapper.__signature__ = inspect.Signature([*own, *added])  # type: ignore[attr-defined]
     wrapper.__annotations__ = {p.name: p.annotation for p in (*own, *added)}
     return wrapper
 
 
-def _settings(given: dict[str, Any]) -> "Settings":
+def checked_settings(given: dict[str, Any]) -> "Settings":
     from pydantic import ValidationError
 
     from ...schemas.errors import UsageError

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from .options import KeyFile, StateFolder, open_state, say
+from .options import KeyFile, StateFolder, open_state, printable, say
 
 if TYPE_CHECKING:
     from ...transforms.pseudonyms.review import Item, Review
@@ -52,11 +52,6 @@ def _type_name(kind: str) -> str:
         raise UsageError(f"--type: {error}.") from None
 
 
-def _printable(text: str) -> str:
-    """Text from the inputs must not steer the terminal."""
-    return "".join(character if character.isprintable() else " " for character in text)
-
-
 @decisions.callback(invoke_without_command=True)
 def go_through(context: typer.Context, key_file: KeyFile = None, state: StateFolder = None) -> None:
     """Decide on uncertain findings, one by one. Decisions hold for later runs.
@@ -71,7 +66,7 @@ def go_through(context: typer.Context, key_file: KeyFile = None, state: StateFol
     with _queue(key_file, state) as review:
         waiting = sorted(review.items(decided=False), key=lambda item: (item.type, item.text))
     for item in waiting:
-        say(_printable(f"{item.type}: {item.text}") + "\n    " + _printable(item.context))
+        say(printable(f"{item.type}: {item.text}") + "\n    " + printable(item.context))
         answer = typer.prompt("(a)pprove, (k)eep, (e)dit, (s)kip or (q)uit", "s", err=True)[:1]
         if answer == "q":
             return
@@ -101,7 +96,7 @@ def show(
                 item.text,
                 item.context,
             )
-            print("\t".join(map(_printable, cells)))
+            print("\t".join(map(printable, cells)))
 
 
 @decisions.command()

@@ -1,62 +1,139 @@
-"""The commands that open the vault."""
+"""`scanveil vault`."""
 
-import sys
+import json
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from .options import REJECTED, KeyFile, StateFolder, is_file, open_state, say
+from .options import REJECTED, KeyFile, Reason, StateFolder, open_state, say
 
-app = typer.Typer()
+app = typer.Typer(name="vault", help="Look after the vault.", no_args_is_help=True)
 
 
 @app.command()
-def reveal(
-    items: Annotated[list[str], typer.Argument(metavar="TOKEN...|FILE")],
-    output: Annotated[
-        Path | None,
-        typer.Option("-o", "--output", metavar="FILE", help="Default: standard output."),
-    ] = None,
+def stats(
+    as_json: Annotated[bool, typer.Option("--json", help="Print the result as JSON.")] = False,
     key_file: KeyFile = None,
     state: StateFolder = None,
 ) -> None:
-    """Show the originals of tokens, or restore a whole file.
+    """Count the values in the vault, by type."""
+    from ..summary import counted
 
-    Exit status 3 means that some tokens are not in the vault.
+    store = open_state(key_file, state)
+    with store.vault() as vault:
+        with vault.entries() as entries:
+            types = entries.by_type()
+        with vault.review() as review:
+            waiting = sum(1 for _ in review.items(decided=False))
+    values, runs = sum(row.values for row in types), len(list(store.run_folder("").iterdir()))
+    if as_json:
+        facts = {"key_fingerprint": store.key.fingerprint, "values": values, "runs": runs}
+        print(json.dumps(facts | {"waiting": waiting, "types": [row._asdict() for row in types]}))
+        return
+    print(f"{'type':20}{'values':>10}  {'first seen':22}last seen")
+    for row in types:
+        print(f"{row.type:20}{row.values:10,}  {row.first_seen:22}{row.last_seen}")
+    print(
+        f"{counted(values, 'value')} from {counted(runs, 'run')}; {waiting:,} waiting for review."
+    )
+    print(f"Folder: {store.folder}")
+
+
+@app.command()
+def export(
+    output: Annotated[
+        Path, typer.Option("-o", "--output", metavar="FILE", help="A .csv, or else JSON Lines.")
+    ],
+    reason: Reason = "",
+    key_file: KeyFile = None,
+    state: StateFolder = None,
+) -> None:
+    """Write every token with its original, in clear."""
+    from ..summary import counted
+    from ..vault import export as job
+
+    values = job.export(open_state(key_file, state), output, reason)
+    say(f"Warning: {output} holds {counted(values, 'original')} in clear. Guard it like the key.")
+
+
+@app.command()
+def forget(
+    values: Annotated[list[str], typer.Argument(metavar="VALUE|TOKEN...")],
+    containing: Annotated[
+        bool, typer.Option("--containing", help="Also the values that have one of these in them.")
+    ] = False,
+    reason: Reason = "",
+    key_file: KeyFile = None,
+    state: StateFolder = None,
+) -> None:
+    """Erase values from the state folder, so that their tokens can never be revealed.
+
+    It prints those tokens. Exit status 3 means that the vault had none of the values.
     """
-    from ...schemas.errors import UnreadableInput, UsageError
-    from ...transforms.editors.reveal import Revealing
-    from ...transforms.storage import writing
-    from ..manifest import MANIFEST
-    from ..reveal import reveal_file
+    from ..summary import counted
+    from ..vault import forget as job
 
-    def lines(revealing: Revealing) -> list[bytes]:
-        originals = [revealing.reveal(item) for item in items]
-        revealing.unknown |= set(items) & set(originals)
-        return [f"{text}\n".encode(errors="replace") for text in originals]
-
-    if output and any((folder / MANIFEST).exists() for folder in output.resolve().parents):
-        raise UsageError(f"{output} is in a run's output folder, which gets sent. Write elsewhere.")
-    from_file = is_file(items[0])
-    if from_file and len(items) > 1:
-        raise UsageError("Give tokens, or one file.")
-    with open_state(key_file, state).vault() as vault:
-        revealing = Revealing(vault)
-        try:
-            chunks = reveal_file(Path(items[0]), revealing) if from_file else lines(revealing)
-            if output:
-                with writing(output, mode=0o600) as out:
-                    out.writelines(chunks)
-            else:
-                sys.stdout.buffer.writelines(chunks)
-        except UnreadableInput as error:
-            raise UnreadableInput(error.cause, f"{items[0]}, {error.place}".rstrip(", ")) from None
-    if unknown := sorted(revealing.unknown):
+    tokens, others = job.forget(open_state(key_file, state), values, reason, containing=containing)
+    for token in tokens:
+        print(token)
+    say(f"Forgot {counted(len(tokens), 'token')}.")
+    if others:
         say(
-            f"Not in the vault, and left as they are: {', '.join(unknown[:10])} ({len(unknown)} in "
-            f"all)."
+            f"Still there: {counted(others, 'related value')}. Name a part, such as a surname, on "
+            "its own. For longer values with it inside, give --containing."
         )
-    for reject in revealing.rejects:
-        say(f"Left out {reject}.")
-    raise typer.Exit(REJECTED if unknown or revealing.rejects else 0)
+    raise typer.Exit(0 if tokens else REJECTED)
+
+
+@app.command()
+def rotate(
+    new_key_file: Annotated[Path, typer.Option(metavar="FILE", help="Made if it is not there.")],
+    output: Annotated[
+        Path,
+        typer.Option("-o", "--output", metavar="FILE", help="For the table of tokens, as CSV."),
+    ],
+    slug_length: Annotated[
+        int | None, typer.Option(min=1, max=64, metavar="N", help="Default: as before.")
+    ] = None,
+    reason: Reason = "",
+    key_file: KeyFile = None,
+    state: StateFolder = None,
+) -> None:
+    """Make a vault for a new key, and a table from the old tokens to the new."""
+    from ...transforms.pseudonyms.keys import KeyRef, load_key, make_key_file
+    from ..manifest import refuse_output_folder
+    from ..vault import rotate as job
+
+    old = open_state(key_file, state)
+    refuse_output_folder(new_key_file)
+    make_key_file(new_key_file)
+    new = job.rotate(old, load_key(KeyRef.find(new_key_file)), output, slug_length, reason)
+    say(f"Wrote {output} and the vault in {new.folder}. From now on, use the key {new_key_file}.")
+    say(f"The old key still opens {old.folder}. Delete both once no old token matters.")
+
+
+@app.command("import")
+def take_over(
+    database: Annotated[Path, typer.Argument(metavar="entities.db")],
+    reason: Reason = "",
+    key_file: KeyFile = None,
+    state: StateFolder = None,
+) -> None:
+    """Take over AnonShield's database, so that its tokens can be revealed."""
+    from ..summary import counted
+    from ..vault import anonshield as job
+
+    imported = job.take_over(open_state(key_file, state, create=True), database, reason)
+    say(f"Imported {counted(imported.rows, 'value')}, {imported.new:,} of them new.")
+    if imported.of_another_key:
+        say(
+            f"{imported.of_another_key:,} were made under another key. They can be revealed, but "
+            "new runs give them other tokens. To keep the tokens, use AnonShield's key."
+        )
+    if imported.ambiguous:
+        say(
+            f"Warning: {counted(imported.ambiguous, 'token')} with more than one value cannot be "
+            "revealed. `scanveil vault export` shows the candidates."
+        )
+    say(f"{database} holds its originals in clear. Delete it when you are done with AnonShield.")

@@ -1,13 +1,16 @@
 """One refresh: bring the workspace up to date, and publish a snapshot of it."""
 
 import json
+import time
 from collections.abc import Sequence
+from contextlib import ExitStack
 from pathlib import Path
 from typing import NamedTuple
 
 from ...schemas.errors import UsageError
 from ...schemas.refresh import RefreshJob
 from ...transforms.dataset.shards import write_shards
+from ...transforms.decisions import with_decisions
 from ...transforms.files import kafka
 from ...transforms.files.sources import REPORT_FOLDER, Source
 from ...transforms.files.steps import Outcome
@@ -17,8 +20,8 @@ from ...transforms.pseudonyms.keys import KeyRef, load_key
 from ...transforms.pseudonyms.state import State, state_folder
 from ...transforms.storage import writing
 from ..execution import execute, locked
-from ..manifest import MANIFEST, Manifest
-from ..review import with_decisions
+from ..manifest import MANIFEST, REPORT, Manifest
+from ..report import render
 from ..run import StartRunner, checked_sources, conclude
 from ..run_records import store_run
 from .card import CARD, dataset_card
@@ -47,16 +50,22 @@ def list_sources(job: RefreshJob, key: KeyRef) -> list[Source]:
 def refresh(
     job: RefreshJob, key: KeyRef, start_runner: StartRunner, sources: Sequence[Source] | None = None
 ) -> Refreshed:
+    started = time.monotonic()
     output = job.output.resolve()
     state = State(state_folder(job.state), load_key(key))
-    with locked(output / REPORT_FOLDER, str(output)), reporting(job) as report:
+    with (
+        locked(output / REPORT_FOLDER, str(output)),
+        reporting(job) as report,
+        ExitStack() as stack,
+    ):
         sources = list_sources(job, key) if sources is None else sources
         if not sources:
             # An unmounted folder looks like this too.
             raise UsageError("The inputs hold nothing, so the latest snapshot stays.")
         state.create()
+        stack.enter_context(state.in_use())
         settings = with_decisions(job.settings(), state)
-        folder = state.folder / "refresh" / state.key.digest(bytes(output))[:16]
+        folder = state.workspaces / state.key.digest(bytes(output))[:16]
         space = Workspace(Job.of(settings, key, state.cache), str(folder), lasting=True)
         with start_runner(sources) as runner:
             results = execute(runner, space, sources, state)
@@ -79,6 +88,8 @@ def refresh(
             kafka.commit(ranges)
         snapshots.retain(job.retention)
         space.keep_only({stem for outcome in outcomes for stem in outcome.stems})
+        with writing(output / REPORT) as page:
+            page.write(render(manifest, outcomes, results, time.monotonic() - started))
         report(manifest)
     return Refreshed(outcomes, manifest, published)
 

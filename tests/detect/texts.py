@@ -2,13 +2,11 @@
 
 import json
 import re
-from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
 from scanveil.schemas import Settings
-from scanveil.transforms import KeyRef, records
-from scanveil.transforms.job import Job
+from scanveil.transforms import Veil
 
 
 class Case(NamedTuple):
@@ -30,15 +28,8 @@ def read_cases(path):
     ]
 
 
-@cache
-def _job(settings):
-    return Job.of(Settings(**json.loads(settings)), KeyRef.find())
-
-
 def veil_record(record, **settings):
-    job = _job(json.dumps({"strategy": "regex", **settings}))
-    (result,), _ = records.pseudonymize(job, [record])
-    return result
+    return Veil(Settings(**{"strategy": "regex", **settings}), in_memory=True).record(record)
 
 
 def veil(text, **settings):

@@ -1,7 +1,13 @@
 import base64
+import io
+import os
+import pwd
+import sys
 from pathlib import Path
 
-from support import token, tree
+import docx
+import pytest
+from support import audit_log, token, tree
 
 FILES = {
     "a.csv": 'password,note\n"a,""b""",seen at 10.20.4.17\n',
@@ -43,3 +49,56 @@ def test_originals_are_not_written_into_an_output_folder(scanveil):
     scanveil.regex({"a.txt": "10.20.4.17"})
     assert "gets sent" in scanveil("reveal", "out/a.txt", "-o", "out/b.txt", status=2).err
     assert "no such file" in scanveil("reveal", "out/b.txt", status=2).err
+
+
+def test_each_use_is_logged_without_the_originals(scanveil):
+    scanveil.regex({"a.txt": "10.20.4.17 and 10.20.4.18"})
+    scanveil("reveal", "out/a.txt", "--reason", "case 7")
+    scanveil("reveal", token("IP_ADDRESS", "10.0.0.1"), status=3)
+    first, second = audit_log()
+    assert first["tokens"] == sorted(token("IP_ADDRESS", f"10.20.4.{n}") for n in (17, 18))
+    assert (first["reason"], first["user"]) == ("case 7", pwd.getpwuid(os.getuid()).pw_name)
+    assert (second["count"], second["unknown"]) == (0, 1)
+    assert "10.20.4" not in str(audit_log())
+
+
+def test_what_cannot_be_logged_is_not_shown(scanveil):
+    scanveil.regex({"a.txt": "10.20.4.17"})
+    (next(Path(os.environ["SCANVEIL_STATE"]).iterdir()) / "audit.jsonl").mkdir()
+    result = scanveil("reveal", "out/a.txt", status=1)
+    assert (result.out, "audit log" in result.err) == ("", True)
+
+
+HOST = token("HOSTNAME", "tamandua")
+
+
+@pytest.mark.parametrize(
+    ("answer", "expected"),
+    [
+        (
+            f"{HOST} is exposed, so patch **{HOST}**.\n",
+            "tamandua is exposed, so patch **tamandua**.\n",
+        ),
+        (f'{{"host": "{HOST}", and so on', '{"host": "tamandua", and so on'),
+        (
+            f'{{"a": "{HOST}"}}\n{{"a": 1}}\nSee {HOST}.',
+            '{"a": "tamandua"}\n{"a": 1}\nSee tamandua.',
+        ),
+        (f"`{HOST[1:-1]}` [see {HOST[1:-1]}]", "`tamandua` [see tamandua]"),
+        ("\\" + HOST.replace("_", "\\_").replace("]", "\\]"), "tamandua"),
+        (f"{HOST.upper()} {HOST.lower()} [my_face]", "tamandua tamandua [my_face]"),
+    ],
+)
+def test_a_language_models_answer_on_standard_input(scanveil, monkeypatch, answer, expected):
+    scanveil.regex({"a.txt": "hostname=tamandua"})
+    monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(answer.encode())))
+    assert scanveil("reveal", "-").out == expected
+
+
+def test_a_document_comes_back_as_a_document(scanveil):
+    document = docx.Document()
+    document.add_paragraph("Seen at 10.20.4.17.")
+    document.save("a.docx")
+    scanveil("run", "a.docx", "-o", "out", "--strategy", "regex", "--keep-layout")
+    scanveil("reveal", "out/a.docx", "-o", "b.docx")
+    assert docx.Document("b.docx").paragraphs[0].text == "Seen at 10.20.4.17."

@@ -89,7 +89,7 @@ def test_nothing_leaks(scanveil, monkeypatch, caplog):
         "logs": (caplog.text + result.err + result.out).encode(),
         "table": str(pq.read_table(next(state.rglob("mapping.parquet"))).to_pylist()).encode(),
         **scratch,
-        **tree("out"),
+        **tree("out", reports=True),
         **tree(state),
     }
     assert {place: found for place, data in places.items() if (found := found_in(data))} == {}

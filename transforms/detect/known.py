@@ -167,7 +167,8 @@ class KnownNames:
                 start -= labels.end() if labels else 0
                 escape = _ESCAPE.match(text, start - 1) if labels and start else None
                 start = escape.end() if escape else start
-            yield (last := Span(start, end, name.type, "known-name", Evidence.KNOWN))
+            found_by = "model" if name.context else "known-name"
+            yield (last := Span(start, end, name.type, found_by, Evidence.KNOWN))
 
 
 def _reaches(name: Name, reach: Reach, text: str, start: int, end: int) -> bool:

@@ -3,6 +3,7 @@
 import re
 from bisect import bisect_left
 from collections.abc import Iterable, Iterator
+from functools import cache
 from itertools import pairwise
 
 from ...schemas.settings import Settings
@@ -36,14 +37,17 @@ _SLUG = re.compile(r"_[0-9a-f]{8}")
 _LETTER_OR_DIGIT = re.compile(r"[^\W_]")
 
 
+@cache
+def _rule_sets(paths: bool, reports: bool) -> tuple[RuleSet, RuleSet, RuleSet]:
+    rules = [*PASSAGE_RULES, *[FILE_PATH] * paths, *(REPORT_RULES if reports else ())]
+    return RuleSet(BLOCK_RULES), RuleSet(URL_RULES), RuleSet(rules)
+
+
 class Scanner:
     def __init__(self, settings: Settings, *known: Detector) -> None:
         self.selection = Selection(settings)
-        paths = [FILE_PATH] if self.selection.replaces("FILE_PATH") else []
-        self._blocks = RuleSet(BLOCK_RULES)
-        self._urls = RuleSet(URL_RULES)
-        self._rules = RuleSet(
-            [*PASSAGE_RULES, *paths, *(REPORT_RULES if settings.customer_only else ())]
+        self._blocks, self._urls, self._rules = _rule_sets(
+            self.selection.replaces("FILE_PATH"), settings.customer_only
         )
         # What lies inside a URL goes with it, unless a user may have asked for the URL to stay.
         self._skips_urls = self.selection.replaces("URL")

@@ -39,6 +39,8 @@ class PolicyField(NamedTuple):
     dropped: bool
     needs: frozenset[str]
     covers_children: bool
+    rule: int | None
+    """The position in the policy of the rule that decided."""
 
 
 class Fields:
@@ -107,5 +109,6 @@ class Fields:
             position is not None
             and rule.action in ("force", "keep")
             and path_pattern(list(self.policy.fields)[position]).depends_on is not None,
+            position,
         )
         return field

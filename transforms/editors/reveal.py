@@ -6,7 +6,8 @@ from functools import lru_cache
 
 from ahocorasick_rs import AhoCorasick
 
-from ...schemas.entities import TYPE_PATTERN
+from ...schemas.entities import CATALOGUE, TYPE_PATTERN
+from ...schemas.images import ImageDecision
 from ...schemas.paths import FieldPath
 from ...schemas.policies import template
 from ...schemas.settings import Settings
@@ -17,19 +18,21 @@ from ..detect.resolve import resolve
 from ..detect.scanner import Scanner
 from ..formats.charset import readable
 from ..pseudonyms.vault import Vault
-from .base import Pass
+from .base import Pass, Surroundings
 from .fields import Handling
 from .finder import find
 
-_TOKEN = re.compile(
-    rf"\[(?P<type>{TYPE_PATTERN})_(?P<slug>[0-9a-f]{{1,64}})\]"
-    rf"|(?P<bare_type>{TYPE_PATTERN}?)_(?P<bare_slug>[0-9a-f]{{4,64}})(?![0-9a-f])"
-)
+# A language model may escape a token for Markdown, or change its case.
+_SLUG = re.compile(r"\\?_(?:(?P<closed>[0-9a-fA-F]{1,64})\\?\]|[0-9a-f]{4,64}(?![0-9a-f]))")
+_OPENED = re.compile(r"\\?\[([^\[\]\n]+)\Z")
+_BARE = re.compile(r"[A-Z](?:[A-Z0-9]|\\?_)*\Z")
+_UNMISTAKABLE_DIGITS = 8
 
 
 class Revealing(Pass):
     def __init__(self, vault: Vault) -> None:
         super().__init__(template("generic"))
+        self.surroundings = Surroundings(Settings(keep_layout=True))
         self._original = lru_cache(maxsize=1 << 16)(vault.original)
         stand_ins = list(vault.stand_ins())
         # Any number could be a port's stand-in, so those need their context.
@@ -53,22 +56,39 @@ class Revealing(Pass):
 
     def _edits(self, text: str) -> list[Edit]:
         spans = list(self._stand_ins_in(text))
-        for token in _TOKEN.finditer(text):
-            kind, slug = token["type"] or token["bare_type"], token["slug"] or token["bare_slug"]
-            # Without brackets, capitals before a token look like a part of its type.
-            cuts = range(1 if token["type"] else len(kind))
-            found = ((cut, self._original(kind[cut:], slug)) for cut in cuts)
-            cut, original = next((pair for pair in found if pair[1] is not None), (0, None))
-            if original is not None:
-                spans.append(Span(token.start() + cut, token.end(), "", "", value=original))
-            elif token["type"]:
-                self.unknown.add(token[0])
+        spans += filter(None, map(self._token, _SLUG.finditer(text)))
         self.restored.update(text[span.start : span.end] for span in spans)
         for blob in blobs(text):
             if hidden := self._edits(blob.text):
                 value = blob.encode(apply_edits(blob.text, hidden))
                 spans.append(Span(blob.start, blob.end, "", "", value=value))
         return [Edit(span.start, span.end, span.value_in(text)) for span in resolve(spans)]
+
+    def _token(self, end: re.Match[str]) -> Span | None:
+        """The token that ends here, with its original."""
+        slug, first = end[0].strip("\\_]").lower(), max(end.start() - 80, 0)
+        opened = end["closed"] and _OPENED.search(end.string, first, end.start())
+        kind = opened[1].replace("\\", "") if opened else ""
+        if opened:
+            # AnonShield stored a value under the first of its types only.
+            retyped = kind in CATALOGUE and len(slug) >= _UNMISTAKABLE_DIGITS
+            for candidate in (kind, kind.upper(), *[None] * retyped):
+                if (original := self._original(candidate, slug)) is not None:
+                    return Span(opened.start(), end.end(), "", "", value=original)
+        if bare := len(slug) > 3 and _BARE.search(end.string, first, end.start()):
+            # Without brackets, capitals before a token look like a part of its type.
+            for start in range(*bare.span()):
+                named = end.string[start : end.start()].replace("\\", "")
+                if (original := self._original(named, slug)) is not None:
+                    stop = end.end("closed") if end["closed"] else end.end()
+                    return Span(start, stop, "", "", value=original)
+        if re.fullmatch(TYPE_PATTERN, kind):
+            self.unknown.add(f"[{kind}_{slug}]")
+        return None
+
+    def image_decision(self, sha256: str) -> ImageDecision:
+        """Pixels hold no tokens."""
+        return ImageDecision(keep=True)
 
     def _stand_ins_in(self, text: str) -> Iterator[Span]:
         """Exactly as they were written, and whole words but for brands."""

@@ -1,5 +1,6 @@
 """The second pass: puts pseudonyms in place of what is found."""
 
+from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 
@@ -22,6 +23,8 @@ from .finder import NAME, Findings, find
 
 _CACHE_BYTES = 48 << 20
 _ROWS_IN_MEMORY = 50_000
+_MOST_FIELDS = 2000
+_OTHER_FIELDS = ("#other fields",)
 _STAND_IN = Treatment(method="stand-in")
 
 
@@ -45,6 +48,7 @@ class Replacer:
         pins: Mapping[str, str] | None = None,
     ) -> None:
         self.scanner = scanner
+        self.searched = 0
         self._surrogates = surrogates
         self._pins = {fold(exact(value)): (value, text) for value, text in (pins or {}).items()}
         self._pseudonymizer = pseudonymizer
@@ -55,6 +59,7 @@ class Replacer:
     def replace(self, handling: Handling, text: str) -> Replaced:
         if replaced := self._texts.get((handling, text)):
             return replaced
+        self.searched += 1
         rows: list[MappingRow] = []
         edits = self._edits(find(self.scanner, handling, text), handling, rows)
         replaced = Replaced(edits, rows) if edits else _UNCHANGED
@@ -138,15 +143,18 @@ class Rewriting(Pass):
         self._replacer = replacer
         self._spill = spill
         self.rows: set[MappingRow] = set()
+        self.by_path: Counter[tuple[FieldPath, str]] = Counter()
         self.forced: set[tuple[str, str]] | None = None if policy.detects else set()
         """Types and names, if no discovery has learnt them. File names still have to lose them."""
 
     def treat(self, handling: Handling, text: str, count: int, path: FieldPath) -> Sequence[Edit]:
+        searched = self._replacer.searched
         edits, rows = self._replacer.replace(handling, text)
+        self.tally.texts += count or 1
+        self.tally.searched += self._replacer.searched - searched
         if rows:
-            entities = self.tally.entities
             for row in rows:
-                entities[row.type] += count or row not in self.rows
+                self._count(path, row.type, count or row not in self.rows)
             if self.forced is not None and entity_type(rows[0].type).spreads:
                 self.forced.add((rows[0].type, text.strip()))
             self._keep(rows)
@@ -160,11 +168,18 @@ class Rewriting(Pass):
         if rows is None:
             return super().edit_all(field, texts, counts)
         kind = rows[0].type
-        self.tally.entities[kind] += sum(counts)
+        self.tally.texts += sum(counts)
+        self.tally.searched += len(texts)
+        self._count(field.path, kind, sum(counts))
         if self.forced is not None and entity_type(kind).spreads:
             self.forced.update((kind, text) for text in texts)
         self._keep(rows)
         return [row.token for row in rows]
+
+    def _count(self, path: FieldPath, kind: str, count: int) -> None:
+        self.tally.entities[kind] += count
+        room = len(self.by_path) < _MOST_FIELDS or (path, kind) in self.by_path
+        self.by_path[path if room else _OTHER_FIELDS, kind] += count
 
     def _keep(self, rows: Sequence[MappingRow]) -> None:
         self.rows.update(rows)

@@ -3,7 +3,7 @@
 import contextlib
 import hashlib
 import shutil
-from collections import deque
+from collections import Counter, deque
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from io import BufferedIOBase
@@ -58,6 +58,7 @@ class Part(NamedTuple):
     tally: Tally
     rejects: list[Reject]
     kept: set[FieldPath]
+    by_path: Counter[tuple[FieldPath, str]]
     forced: set[tuple[str, str]]
     problem: Reject | None = None
     stems: tuple[str, ...] = ()
@@ -191,7 +192,7 @@ def _rewrite(space: Workspace, name: str, stem: str, unit: Unit, known: bytes | 
         with writing(space.path(f"{stem}.out")) as out:
             out.writelines(edit_unit(unit, editor))
     except UnreadableInput as error:
-        return Part(unit, "", [], Tally(), [], set(), set(), _reject(error))
+        return Part(unit, "", [], Tally(), [], set(), Counter(), set(), _reject(error))
     editor.tally.matched_rules = editor.fields.matched_rules
     spill(editor.rows)
     return Part(
@@ -201,6 +202,7 @@ def _rewrite(space: Workspace, name: str, stem: str, unit: Unit, known: bytes | 
         editor.tally,
         editor.rejects,
         editor.fields.kept_leaves(),
+        editor.by_path,
         editor.forced or set(),
     )
 
@@ -241,6 +243,8 @@ def assemble(
         for part in parts:
             tally.add(part.tally)
             tally.kept_fields.update(map(namer.shown, part.kept))
+            for (path, kind), count in part.by_path.items():
+                tally.by_field[namer.shown(path), kind] += count
             mapping += part.mapping
         rejects = [reject for part in parts for reject in part.rejects]
         export = tools.settings.format

@@ -12,7 +12,7 @@ from ...schemas.policies import template
 from ..detect.relevance import hashed
 from ..editors.survey import Survey
 from ..job import Knowledge
-from ..pseudonyms.surrogates.atoms import Atom, allot
+from ..pseudonyms.surrogates.atoms import Atom
 from ..storage import load_sealed
 from .steps import Unit, edit_unit, surroundings
 from .workspace import Workspace
@@ -43,13 +43,5 @@ def allot_surrogates(space: Workspace, surveys: Iterable[bytes], known: bytes | 
     for atoms, own in map(tools.unseal, surveys):
         wanted |= atoms
         words = np.union1d(words, own)
-    vocabulary = set(words.tolist()) | set(
-        hashed(map(str.lower, tools.settings.pins.values())).tolist()
-    )
-    allotted = allot(
-        tools.surrogates({}).atoms,
-        wanted,
-        load_sealed(space.path(EARLIER), tools.key) or {},
-        lambda text: int(hashed([text.lower()])[0]) in vocabulary,
-    )
-    return tools.seal(Knowledge(tools.known(known), allotted))
+    earlier = load_sealed(space.path(EARLIER), tools.key) or {}
+    return tools.seal(Knowledge(tools.known(known), tools.allot(wanted, words, earlier)))

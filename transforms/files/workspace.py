@@ -59,3 +59,7 @@ class Workspace:
     def failure(self) -> Path:
         """Holds why the job failed. Once it exists, steps that have not begun give up."""
         return self.path("progress/failure")
+
+    @property
+    def times(self) -> Path:
+        return self.path("progress/times")

@@ -85,17 +85,23 @@ def _installed() -> tuple[str, frozenset[str]]:
         return pytesseract.pytesseract.tesseract_cmd, frozenset(pytesseract.get_languages())
     except pytesseract.TesseractNotFoundError:
         raise UsageError(
-            "An input holds pictures, and reading them takes Tesseract, which is not on the PATH. "
+            "Reading pictures and scanned pages takes Tesseract, which is not on the PATH. "
             "Install it with `apt-get install tesseract-ocr tesseract-ocr-por`, "
             "`brew install tesseract tesseract-lang` or `conda install -c conda-forge tesseract`."
         ) from None
+
+
+def missing_packages(languages: tuple[str, ...]) -> list[str]:
+    """Debian's names for the languages that Tesseract lacks."""
+    wanted = (_MODELS[language] for language in languages)
+    return [f"tesseract-ocr-{model}" for model in wanted if model not in _installed()[1]]
 
 
 def _models(languages: tuple[str, ...]) -> str:
     wanted = [_MODELS[language] for language in languages]
     if present := [model for model in wanted if model in _installed()[1]]:
         return "+".join(present)
-    packages = " ".join(f"tesseract-ocr-{model}" for model in wanted)
+    packages = " ".join(missing_packages(languages))
     raise UsageError(
         f"Tesseract has none of the languages of --lang. Add them: `apt-get install {packages}`."
     )

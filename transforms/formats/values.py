@@ -21,9 +21,11 @@ _NUMBERS = (int, float, Decimal, np.number)
 _SPELT = (uuid.UUID, ipaddress.IPv4Address, ipaddress.IPv6Address)
 
 
-def edit_value(value: Any, editor: Editor, path: FieldPath = ()) -> Any:
+def edit_value(
+    value: Any, editor: Editor, path: FieldPath = (), siblings: dict[str, str] | None = None
+) -> Any:
     """An edited copy. A replaced number becomes a string."""
-    return _edited(value, editor, path, editor.field(path, {}), {}, 0)
+    return _edited(value, editor, path, editor.field(path, siblings or {}), siblings or {}, 0)
 
 
 def _edited(

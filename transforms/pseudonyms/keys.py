@@ -7,6 +7,7 @@ import logging
 import os
 import secrets
 import tempfile
+from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -23,6 +24,10 @@ MIN_LENGTH = 32
 _SALT = b"scanveil subkeys, version 1"
 
 _log = logging.getLogger("scanveil")
+
+
+class NoKey(UsageError):
+    """None is named, and the default file is not there yet."""
 
 
 class Key:
@@ -118,12 +123,24 @@ def _read(file: str | None, variable: str | None) -> bytes:
         raise UsageError(f"Cannot read the key file {file}: {error.strerror}.") from None
 
 
+def default_key_file() -> Path:
+    return platformdirs.user_config_path("scanveil") / "key"
+
+
 def _default_file(create: bool) -> Path:
-    path = platformdirs.user_config_path("scanveil") / "key"
+    path = default_key_file()
     if path.exists():
         return path
     if not create:
-        raise UsageError(f"There is no key in {path}. Give --key-file or set SCANVEIL_KEY.")
+        raise NoKey(f"There is no key in {path}. Give --key-file or set SCANVEIL_KEY.")
+    make_key_file(path)
+    return path
+
+
+def make_key_file(path: Path) -> None:
+    """Unless there is one."""
+    if path.exists():
+        return
     try:
         path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
         with tempfile.NamedTemporaryFile("w", dir=path.parent) as draft:
@@ -138,4 +155,11 @@ def _default_file(create: bool) -> Path:
                 )
     except OSError as error:
         raise UsageError(f"Cannot make a key in {path}: {error.strerror}.") from None
-    return path
+
+
+@contextlib.contextmanager
+def throwaway_key() -> Iterator[KeyRef]:
+    """For work whose tokens nobody keeps."""
+    with tempfile.NamedTemporaryFile("w") as file:
+        print(secrets.token_hex(32), file=file, flush=True)
+        yield KeyRef.find(file.name)

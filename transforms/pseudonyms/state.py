@@ -1,8 +1,11 @@
 """The state folder: one vault, and the records of past runs, for each key."""
 
+import fcntl
 import os
 import tempfile
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 import platformdirs
@@ -25,6 +28,8 @@ class State:
         self.key = key
         self.folder = root / key.fingerprint
         self.cache = self.folder / "cache"
+        self.workspaces = self.folder / "refresh"
+        self.audit_log = self.folder / "audit.jsonl"
         self._vault = self.folder / "vault.sqlite"
 
     def create(self) -> None:
@@ -51,7 +56,19 @@ class State:
                 f"Wrong key: its fingerprint is {self.key.fingerprint}, and {self.root} only holds "
                 f"vaults for {', '.join(others)}. Give the key of the run with --key-file."
             )
+        if (self.root / "entities.db").exists():
+            raise UsageError(f"{self.root} is AnonShield's. See `scanveil vault import --help`.")
         raise UsageError(f"There is no vault in {self.root}. Give the run's folder with --state.")
+
+    @contextmanager
+    def in_use(self, *, alone: bool = False) -> Iterator[None]:
+        """Any number of jobs can share the folder. What they hold of it cannot be erased."""
+        with (self.folder / "lock").open("a+") as lock:
+            try:
+                fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB if alone else fcntl.LOCK_SH)
+            except BlockingIOError:
+                raise UsageError(f"A job is using {self.root}. Wait for it to end.") from None
+            yield
 
     def run_folder(self, run_id: str) -> Path:
         return self.folder / "runs" / run_id

@@ -17,6 +17,11 @@ from .keys import Key
 from .stand_ins import StandIns
 
 _SECRET_TYPES = frozenset(name for name, entity in CATALOGUE.items() if entity.secret)
+_NOT_UTF8 = b"\xff"
+
+
+def token_of(entity_type: str, slug: str) -> str:
+    return f"[{entity_type}_{slug}]" if slug else f"[{entity_type}]"
 
 
 class Pseudonymizer:
@@ -46,7 +51,7 @@ class Pseudonymizer:
         """The replacement for `value`, which stands in the text as `spelt`."""
         digest, hashed = self.hash(entity_type, spelt, value)
         slug = digest[: self._length]
-        token = f"[{entity_type}_{slug}]" if slug else f"[{entity_type}]"
+        token = token_of(entity_type, slug)
         if treatment and treatment.method in ("prefix-preserving", "stand-in"):
             # These have one result for all spellings, whatever `exact_values` says.
             plain = canonical(entity_type, value)
@@ -59,7 +64,7 @@ class Pseudonymizer:
                 token, slug, digest, hashed = other, whole, whole, plain
         elif treatment and (other := self._treat(entity_type, value, treatment)):
             token, slug = other, ""
-        original = self._key.seal(spelt.encode(errors="surrogatepass"), digest.encode())
+        original = seal_original(self._key, digest, spelt, value)
         return MappingRow(entity_type, token, slug, digest, original, spelt == hashed)
 
     def substitute(self, entity_type: str, value: str, text: str) -> MappingRow:
@@ -71,7 +76,7 @@ class Pseudonymizer:
         mac = self._secrets_hmac.copy()
         mac.update(ascii((letters_of(plain), text)).encode())
         digest = mac.finalize().hex()
-        original = self._key.seal(value.encode(errors="surrogatepass"), digest.encode())
+        original = seal_original(self._key, digest, value, value)
         return MappingRow(entity_type, text, digest, digest, original, value == plain)
 
     def rows(self, entity_type: str, values: Sequence[str]) -> list[MappingRow]:
@@ -106,5 +111,17 @@ class Pseudonymizer:
         return str(mask(address, bits))
 
 
+def seal_original(key: Key, digest: str, spelt: str, value: str) -> bytes:
+    """The value is kept beside its disguise, so that it can be hashed under another key."""
+    spellings = (text.encode(errors="surrogatepass") for text in dict.fromkeys((spelt, value)))
+    return key.seal(_NOT_UTF8.join(spellings), digest.encode())
+
+
+def open_spellings(key: Key, sealed: bytes, digest: str) -> tuple[str, str]:
+    """An original as it was spelt, and without its disguise."""
+    spelt, _, value = key.unseal(sealed, digest.encode()).partition(_NOT_UTF8)
+    return spelt.decode(errors="surrogatepass"), (value or spelt).decode(errors="surrogatepass")
+
+
 def open_original(key: Key, sealed: bytes, digest: str) -> str:
-    return key.unseal(sealed, digest.encode()).decode(errors="surrogatepass")
+    return open_spellings(key, sealed, digest)[0]

@@ -3,7 +3,6 @@
 import sqlite3
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
-from datetime import UTC, datetime
 from itertools import chain
 from pathlib import Path
 from typing import Any, Self
@@ -11,6 +10,7 @@ from typing import Any, Self
 import pyarrow.compute as pc
 
 from ...schemas.errors import RunFailed, UsageError
+from .entries import Entries, timestamp
 from .keys import Key
 from .mapping import collision
 from .review import TABLE as REVIEW_TABLE
@@ -48,7 +48,9 @@ _COLLISION = """
     WHERE column3 != '' AND slug = column3 AND hash != column1 LIMIT 1"""
 # A statement for each row would spend most of its time outside SQLite.
 _ROWS_PER_STATEMENT = 190
-_WITH_PREFIX = "hash >= ?1 AND hash < ?1 || 'g' AND type = ?2"
+_WITH_PREFIX = """
+    SELECT hash, original, slug FROM pseudonyms
+    WHERE hash >= ?1 AND hash < ?1 || 'g' AND type = coalesce(?2, type) GROUP BY hash"""
 
 
 class Vault:
@@ -59,6 +61,7 @@ class Vault:
         self._db = sqlite3.connect(path, timeout=_LOCK_WAIT_SECONDS, isolation_level=None)
         # Takes effect when the file is new. Large pages fill with fewer splits and writes.
         self._db.execute("PRAGMA page_size = 16384")
+        self._db.execute("PRAGMA secure_delete = ON")
         with self.transaction():
             (version,) = self._db.execute("PRAGMA user_version").fetchone()
             if version == 0:
@@ -88,7 +91,7 @@ class Vault:
 
     def merge(self, batches: Iterable[Any]) -> None:
         """Adds a run's mapping table: all of it, or nothing if a token would be ambiguous."""
-        now = datetime.now(UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
+        now = timestamp()
         with self.transaction():
             had_rows = self._db.execute("SELECT 1 FROM pseudonyms LIMIT 1").fetchone()
             for batch in batches:
@@ -123,10 +126,18 @@ class Vault:
         with self.transaction():
             yield Review(self._db, self._key)
 
-    def original(self, entity_type: str, slug: str) -> str | None:
-        """The value behind a token of any length, if exactly one fits."""
-        query = f"SELECT hash, original, slug FROM pseudonyms WHERE {_WITH_PREFIX}"
-        rows = self._db.execute(query, (slug, entity_type)).fetchall()
+    @contextmanager
+    def entries(self) -> Iterator[Entries]:
+        with self.transaction():
+            yield Entries(self._db, self._key)
+
+    def compact(self) -> None:
+        """Rewrites the file, so that no page keeps a copy of what was deleted."""
+        self._db.execute("VACUUM")
+
+    def original(self, entity_type: str | None, slug: str) -> str | None:
+        """The value behind a token of any length, if exactly one fits. None is any type."""
+        rows = self._db.execute(_WITH_PREFIX, (slug, entity_type)).fetchall()
         if len(rows) > 1:
             rows = [row for row in rows if row[2] == slug]
         return open_original(self._key, rows[0][1], rows[0][0]) if len(rows) == 1 else None
@@ -139,13 +150,6 @@ class Vault:
             GROUP BY text HAVING count(DISTINCT hash) = 1"""
         ):
             yield text, open_original(self._key, sealed, digest), kind
-
-    def originals(self) -> Iterator[tuple[str, str, str]]:
-        """Each type, original and hash."""
-        for entity_type, digest, sealed in self._db.execute(
-            "SELECT type, hash, original FROM pseudonyms"
-        ):
-            yield entity_type, open_original(self._key, sealed, digest), digest
 
 
 def _in_groups(statement: str, columns: list[list[Any]]) -> Iterator[tuple[str, list[Any]]]:

@@ -1,7 +1,9 @@
 """Finds a model on disk and reads its labels, without importing torch."""
 
+import contextlib
 import hashlib
 import json
+import os
 import re
 from dataclasses import dataclass
 from functools import cache
@@ -9,6 +11,7 @@ from pathlib import Path
 
 from ....schemas.errors import UsageError
 
+FOLDER_VARIABLE = "SCANVEIL_MODELS"
 PROPER_NOUNS = frozenset({"PERSON", "ORGANIZATION", "LOCATION"})
 
 _TYPES = {
@@ -28,8 +31,8 @@ _SETTINGS_FILES = ["*.json", "*.txt", "*.model", "*.jinja"]
 _WEIGHTS = ("*.safetensors", "pytorch_model*.bin")
 _SAMPLED_BYTES = 1 << 20
 _ADVICE = (
-    "Copy it from a connected machine and give its folder with "
-    "--model, or use --strategy regex, which misses most names of people."
+    "Run `scanveil fetch` on a connected machine and bring its folder, "
+    "or use --strategy regex, which misses most names of people."
 )
 
 
@@ -57,7 +60,7 @@ def type_of_model_label(label: str) -> str | None:
 @cache
 def locate(name: str) -> Model:
     """A folder, or a Hugging Face name. Only a model that is not on disk yet is downloaded."""
-    folder = Path(name) if Path(name).is_dir() else _snapshot(name, _ADVICE)
+    folder = on_disk(name) or _download(name, _ADVICE)
     try:
         config = (folder / "config.json").read_bytes()
         labels = json.loads(config).get("id2label", {})
@@ -81,7 +84,7 @@ def locate(name: str) -> Model:
 
 def fetch(name: str, advice: str) -> Path:
     """The folder of a model of any kind. `advice` says what to do if it cannot be had."""
-    folder = Path(name) if Path(name).is_dir() else _snapshot(name, advice)
+    folder = on_disk(name) or _download(name, advice)
     if not _weights(folder):
         raise UsageError(f"The model {name} has neither safetensors nor PyTorch weights. {advice}")
     return folder
@@ -94,13 +97,30 @@ def _weights(folder: Path) -> list[Path]:
     return [] if any(part and int(part[1]) > len(files) for part in parts) else files
 
 
-def _snapshot(name: str, advice: str) -> Path:
+def on_disk(name: str) -> Path | None:
+    """A folder itself, or the model of that name in `SCANVEIL_MODELS` or Hugging Face's cache."""
+    if Path(name).is_dir():
+        return Path(name)
+    if (fetched := os.environ.get(FOLDER_VARIABLE)) and _weights(Path(fetched, name)):
+        return Path(fetched, name)
     import huggingface_hub as hub
 
-    try:
+    with contextlib.suppress(ValueError):
         cached = hub.try_to_load_from_cache(name, "config.json")
         if isinstance(cached, str) and _weights(Path(cached).parent):
             return Path(cached).parent
+    return None
+
+
+def _download(name: str, advice: str) -> Path:
+    if fetched := os.environ.get(FOLDER_VARIABLE):
+        raise UsageError(
+            f"The model {name} is not in {fetched}, and with {FOLDER_VARIABLE} set nothing is "
+            f"downloaded. {advice}"
+        )
+    import huggingface_hub as hub
+
+    try:
         # The weights come last, so that a folder which has them is whole.
         for patterns in (_SETTINGS_FILES, *_WEIGHTS):
             folder = Path(str(hub.snapshot_download(name, allow_patterns=patterns)))

@@ -25,7 +25,7 @@ _FORM = "Write one per line, as in the examples, and then the word END."
 _END = "END"
 _SLOT = "{question}"
 _ADVICE = (
-    "Copy it from a connected machine and give its folder with --slm-model, "
+    "Run `scanveil fetch NAME` on a connected machine and bring its folder, "
     "or name a server with --slm-server."
 )
 

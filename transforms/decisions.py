@@ -3,9 +3,9 @@
 from collections.abc import Iterable
 
 from ..schemas.settings import Settings
-from ..transforms.detect.known import Settled
-from ..transforms.pseudonyms.review import Item
-from ..transforms.pseudonyms.state import State
+from .detect.known import Settled
+from .pseudonyms.review import Item
+from .pseudonyms.state import State
 
 
 def uncertain(known: Settled) -> Iterable[Item]:

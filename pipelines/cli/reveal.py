@@ -1,0 +1,65 @@
+"""`scanveil reveal`."""
+
+import shutil
+import sys
+from contextlib import ExitStack
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from .options import REJECTED, KeyFile, Reason, StateFolder, is_file, open_state, say
+
+app = typer.Typer()
+
+
+@app.command()
+def reveal(
+    items: Annotated[
+        list[str] | None,
+        typer.Argument(
+            metavar="TOKEN...|FILE",
+            help="Tokens, text with tokens in it, a file, or - for standard input (default).",
+            show_default=False,
+        ),
+    ] = None,
+    output: Annotated[
+        Path | None,
+        typer.Option("-o", "--output", metavar="FILE", help="Default: standard output."),
+    ] = None,
+    reason: Reason = "",
+    key_file: KeyFile = None,
+    state: StateFolder = None,
+) -> None:
+    """Show the originals of tokens, or restore a text or a whole file. Each use is logged.
+
+    Exit status 3 means that some tokens are not in the vault.
+    """
+    from ...schemas.errors import UsageError
+    from ...transforms.files.sources import find_sources
+    from ...transforms.storage import writing
+    from ..manifest import refuse_output_folder
+    from ..pipes import PIPE, standard_input
+    from ..vault import reveal as job
+
+    items = items or [PIPE]
+    if output:
+        refuse_output_folder(output)
+    if len(items) > 1 and (PIPE in items or is_file(items[0])):
+        raise UsageError("Give tokens, or one file.")
+    store = open_state(key_file, state)
+    with ExitStack() as stack:
+        if items == [PIPE]:
+            work = job.of_pipe(stack.enter_context(standard_input()))
+        else:
+            work = job.of_file(*find_sources(items)) if is_file(items[0]) else job.of_texts(items)
+        content, unknown, rejects = stack.enter_context(job.revealed(store, work, reason))
+        out = stack.enter_context(writing(output, mode=0o600)) if output else sys.stdout.buffer
+        shutil.copyfileobj(content, out)
+        out.flush()
+    if unknown:
+        some = ", ".join(unknown[:10])
+        say(f"Not in the vault, and left as they are: {some} ({len(unknown)} in all).")
+    for reject in rejects:
+        say(f"Left out {reject}.")
+    raise typer.Exit(REJECTED if unknown or rejects else 0)

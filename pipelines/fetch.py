@@ -1,0 +1,23 @@
+"""`scanveil fetch`: models on disk ahead of time, and in a folder for an air-gapped site."""
+
+import shutil
+from pathlib import Path
+
+from ..schemas.errors import UsageError
+from ..transforms.detect.ner.models import fetch as folder_of
+from ..transforms.storage import writing
+
+
+def fetch(name: str, folder: Path | None) -> Path:
+    """The copy is of plain files, since the links of Hugging Face's cache do not survive a trip."""
+    if Path(name).is_dir():
+        raise UsageError(f"{name} is a folder already. Give a model's name.")
+    cached = folder_of(name, "Check the name and the network.")
+    if folder is None:
+        return cached
+    (copy := folder / name).mkdir(parents=True, exist_ok=True)
+    # The weights come last, so that a folder which has them is whole.
+    for path in sorted(filter(Path.is_file, cached.iterdir()), key=lambda p: p.stat().st_size):
+        with path.open("rb") as source, writing(copy / path.name) as out:
+            shutil.copyfileobj(source, out)
+    return copy

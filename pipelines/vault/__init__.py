@@ -1,0 +1,1 @@
+"""The jobs on a state folder: reveal, export, forget, rotate and import."""

@@ -1,0 +1,36 @@
+"""`scanveil vault export`: the whole vault in clear."""
+
+import csv
+import io
+import json
+from pathlib import Path
+
+from ...transforms.pseudonyms.audit import audit
+from ...transforms.pseudonyms.state import State
+from ...transforms.storage import writing
+from ..manifest import refuse_output_folder
+
+_COLUMNS = ("type", "token", "original", "hash", "first_seen", "last_seen")
+_FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
+
+
+def export(state: State, path: Path, reason: str) -> int:
+    """As CSV if the name says so, and else as JSON Lines. Gives the number of values."""
+    refuse_output_folder(path)
+    with state.vault() as vault, vault.entries() as entries, writing(path, mode=0o600) as file:
+        audit(state, "export", reason, count=len(entries))
+        text = io.TextIOWrapper(file, "utf-8", "backslashreplace", newline="")
+        table = csv.writer(text) if path.suffix.lower() == ".csv" else None
+        if table:
+            table.writerow(_COLUMNS)
+        for entry in entries:
+            for token in entry.tokens:
+                row = (entry.type, token, entry.original, entry.hash)
+                cells = (*row, entry.first_seen, entry.last_seen)
+                if table:
+                    # An attacker chooses the user names that a log holds.
+                    table.writerow("'" * cell.startswith(_FORMULA_STARTS) + cell for cell in cells)
+                else:
+                    print(json.dumps(dict(zip(_COLUMNS, cells, strict=True))), file=text)
+        text.detach()
+        return len(entries)

@@ -1,0 +1,133 @@
+"""`scanveil vault forget`: takes values out of everything that the state folder holds."""
+
+import re
+import shutil
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from ...schemas.errors import UsageError
+from ...schemas.settings import Settings
+from ...transforms.detect.names import names_from
+from ...transforms.detect.phrases import fold
+from ...transforms.editors.reveal import Revealing
+from ...transforms.pseudonyms.audit import audit
+from ...transforms.pseudonyms.canonical import canonical, exact
+from ...transforms.pseudonyms.entries import Entry
+from ...transforms.pseudonyms.mapping import read_table, write_table
+from ...transforms.pseudonyms.review import Review
+from ...transforms.pseudonyms.state import State
+from ...transforms.storage import DRAFT_SUFFIX, writing
+from ..run_records import load_run, write_record
+
+
+class Forgotten(NamedTuple):
+    tokens: list[str]
+    others: int
+    """Values that stay, and have a forgotten one in them or are a part of it, as a surname is."""
+
+
+class _Values:
+    """What is to be forgotten, in any case and spelling."""
+
+    def __init__(self, texts: Iterable[str], containing: bool) -> None:
+        self._texts = {exact(text) for text in texts}
+        self._folded = set(map(fold, self._texts))
+        self._containing = containing
+        choices = "|".join(map(re.escape, self._folded))
+        self._inside = re.compile(rf"(?<![^\W_])(?<!\d\.(?=\d))(?:{choices})(?![^\W_]|\.\d)")
+
+    def occur_in(self, text: str) -> bool:
+        return self._inside.search(fold(exact(text))) is not None
+
+    def include(self, text: str) -> bool:
+        return self.occur_in(text) if self._containing else fold(exact(text)) in self._folded
+
+    def include_entry(self, entry: Entry) -> bool:
+        plain = canonical(entry.type, entry.value)
+        return any(map(self.include, (entry.original, entry.value, plain))) or any(
+            canonical(entry.type, text) == plain for text in self._texts
+        )
+
+
+def forget(state: State, given: Sequence[str], reason: str, *, containing: bool) -> Forgotten:
+    """Takes values or tokens. The vault comes last, so that after a crash it can be run again."""
+    if not all(map(str.strip, given)):
+        raise UsageError("An empty value cannot be forgotten.")
+    with state.vault() as vault, state.in_use(alone=True):
+        texts = [*given, *map(Revealing(vault).reveal, given)]
+        values = _Values(texts, containing)
+        with vault.entries() as entries:
+            doomed = list(filter(values.include_entry, entries))
+        tokens = sorted({token for entry in doomed for token in entry.tokens})
+        audit(state, "forget", reason, tokens)
+
+        values = _Values([*texts, *(entry.original for entry in doomed)], containing)
+        hashes = {entry.hash for entry in doomed}
+        parts = {fold(name.text) for e in doomed for name in names_from(e.type, e.value)}
+        shutil.rmtree(state.workspaces, ignore_errors=True)
+        for folder in state.run_folder("").iterdir():
+            _from_run(state, folder, values, parts, hashes)
+        with vault.review() as review:
+            _from_review(review, values, parts)
+        with vault.entries() as entries:
+            entries.remove(hashes)
+            others = sum(values.occur_in(e.value) or fold(e.value) in parts for e in entries)
+        vault.compact()
+    return Forgotten(tokens, others)
+
+
+def _from_run(
+    state: State, folder: Path, values: _Values, parts: set[str], hashes: set[str]
+) -> None:
+    for leftover in folder.glob(f".*{DRAFT_SUFFIX}"):
+        leftover.unlink()
+    if not (folder / "record").exists():
+        shutil.rmtree(folder)  # That run was cut off, and published nothing.
+        return
+    settings, known, mapping = load_run(state, folder.name)
+    kept = [
+        (name, reach)
+        for name, reach in known
+        if not (values.include(name.text) or fold(name.text) in parts)
+    ]
+    unlisted = _unlisted(settings, values)
+    if (unlisted, kept) != (settings, known):
+        write_record(state, folder.name, unlisted, kept)
+    gone = pa.array(hashes, pa.string())
+    if any(pc.any(pc.is_in(batch["hash"], gone)).as_py() for batch in read_table(mapping)):
+        rest = (b.filter(pc.invert(pc.is_in(b["hash"], gone))) for b in read_table(mapping))
+        with writing(mapping, durable=True, mode=0o600) as out:
+            write_table((pa.Table.from_batches([batch]) for batch in rest), out)
+
+
+def _unlisted(settings: Settings, values: _Values) -> Settings:
+    def without(texts: Iterable[str]) -> tuple[str, ...]:
+        return tuple(text for text in texts if not values.include(text))
+
+    return settings.model_copy(
+        update={
+            "allow_list": without(settings.allow_list),
+            "brand": without(settings.brand),
+            "word_list": {kind: without(terms) for kind, terms in settings.word_list.items()},
+            "pins": {text: settings.pins[text] for text in without(settings.pins)},
+            "custom_patterns": tuple(
+                given for given in settings.custom_patterns if not values.occur_in(given.pattern)
+            ),
+        }
+    )
+
+
+def _from_review(review: Review, values: _Values, parts: set[str]) -> None:
+    for item in review.items():
+        gone = values.include(item.text) or (fold(item.text) in parts and not item.decision)
+        if (
+            gone
+            or values.occur_in(item.context)
+            or parts & set(re.findall(r"\w+", fold(item.context)))
+        ):
+            review.remove(item.text)
+            review.put([] if gone else [item._replace(context="")])

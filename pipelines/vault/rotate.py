@@ -1,0 +1,49 @@
+"""`scanveil vault rotate`: a vault for a new key, and a table from old tokens to new."""
+
+import csv
+import io
+from pathlib import Path
+
+from ...schemas.errors import TokenCollision, UsageError
+from ...transforms.pseudonyms.audit import audit
+from ...transforms.pseudonyms.keys import Key
+from ...transforms.pseudonyms.rotation import Rotation
+from ...transforms.pseudonyms.state import State
+from ...transforms.storage import writing
+from ..manifest import refuse_output_folder
+
+_COLUMNS = ("type", "old_token", "new_token", "old_hash", "new_hash")
+
+
+def rotate(old: State, key: Key, table: Path, slug_length: int | None, reason: str) -> State:
+    """The old vault stays as it is. Running it again adds what that has gained since."""
+    refuse_output_folder(table)
+    if key.fingerprint == old.key.fingerprint:
+        raise UsageError("The new key is the old one. Give --new-key-file another file.")
+    new = State(old.root, key)
+    with old.vault() as source:
+        new.create()
+        for state in (old, new):
+            audit(state, "rotate", reason, old_key=old.key.fingerprint, new_key=key.fingerprint)
+        with new.vault() as target, writing(table, durable=True, mode=0o600) as file:
+            rotation = Rotation(old.key, source.atoms(), key, target.atoms())
+            with source.entries() as entries:
+                target.add_atoms(rotation.allot(entries))
+                text = io.TextIOWrapper(file, "utf-8", "backslashreplace", newline="")
+                rows = csv.writer(text)
+                rows.writerow(_COLUMNS)
+                with target.entries() as successors:
+                    ambiguous = successors.ambiguous()
+                    for entry in entries:
+                        for token, made in rotation.successors(entry, slug_length):
+                            successors.put(made)
+                            rows.writerow((entry.type, token, *made.tokens, entry.hash, made.hash))
+                    if successors.ambiguous() > ambiguous:
+                        raise TokenCollision(
+                            "Under the new key, two values share a token. Nothing was rotated. "
+                            "Give a larger --slug-length."
+                        )
+                    text.detach()
+            with source.review() as decided, target.review() as review:
+                review.put(decided.items())
+    return new

@@ -1,0 +1,180 @@
+import csv
+import json
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from scanveil.pipelines.run_records import load_run
+from scanveil.transforms.pseudonyms.keys import KeyRef, load_key
+from scanveil.transforms.pseudonyms.mapping import read_table
+from scanveil.transforms.pseudonyms.state import State
+from scanveil.transforms.pseudonyms.tokens import open_original
+from support import audit_log, manifest, token, tree, write
+
+FILES = {
+    "a.csv": "hostname,email,password,username\nTAMANDUA,kim@zorvia.example,Fak3-pass,=cmd()\n",
+    "b.txt": "From 10.20.4.17 and 203[.]0[.]113[.]50 to https://zorvia.example/?to=kim@zorvia.example"
+    "\nAlso 10.20.4.171, port 4444, id 0b7f1c9e-52d4-4a3b-9c1e-7d2f6a8b4c10.",
+}
+
+
+def state():
+    return State(Path(os.environ["SCANVEIL_STATE"]), load_key(KeyRef.find()))
+
+
+def stored_in_clear():
+    """All that the key opens in the state folder."""
+    store, texts = state(), []
+    with store.vault() as vault:
+        with vault.entries() as entries:
+            texts += map(repr, entries)
+        with vault.review() as review:
+            texts += map(repr, review.items())
+    for folder in store.run_folder("").iterdir():
+        settings, known, mapping = load_run(store, folder.name)
+        texts += [settings.model_dump_json(), repr(known)]
+        rows = (row for batch in read_table(mapping) for row in batch.to_pylist())
+        texts += (open_original(store.key, row["original"], row["hash"]) for row in rows)
+    return "\n".join(texts)
+
+
+def test_stats_count_and_show_no_original(scanveil):
+    scanveil.regex(FILES)
+    facts = json.loads(scanveil("vault", "stats", "--json").out)
+    assert {row["type"]: row["values"] for row in facts["types"]}["IP_ADDRESS"] == 3
+    assert facts["runs"] == 1
+    assert f"{facts['values']} values from 1 run" in scanveil("vault", "stats").out
+
+
+def test_export_is_private_logged_and_no_formula(scanveil):
+    scanveil.regex(FILES)
+    assert "Warning" in scanveil("vault", "export", "-o", "all.jsonl", "--reason", "audit").err
+    rows = list(map(json.loads, Path("all.jsonl").read_text().splitlines()))
+    assert {row["token"]: row["original"] for row in rows}[
+        token("IP_ADDRESS", "10.20.4.17")
+    ] == "10.20.4.17"
+    assert Path("all.jsonl").stat().st_mode & 0o077 == 0
+    assert [(e["action"], e["reason"], e["count"]) for e in audit_log()] == [
+        ("export", "audit", len(rows))
+    ]
+    write({"policy.yaml": "fields: {username: {force: USERNAME}}"}, ".")
+    scanveil.regex({}, "--overwrite", "--policy", "policy.yaml")
+    scanveil("vault", "export", "-o", "all.csv")
+    assert ",'=cmd()," in Path("all.csv").read_text()
+    assert "gets sent" in scanveil("vault", "export", "-o", "out/all.csv", status=2).err
+
+
+@pytest.mark.parametrize(
+    ("given", "kind", "value"),
+    [
+        ("Tamandua", "HOSTNAME", "tamandua"),
+        (token("HOSTNAME", "tamandua"), "HOSTNAME", "tamandua"),
+        ("203.0.113.50", "IP_ADDRESS", "203.0.113.50"),
+    ],
+)
+def test_forget_leaves_nothing_of_a_value(scanveil, given, kind, value):
+    write({"words.yaml": "HOSTNAME: [tamandua]", "job.yaml": "inputs: [in]\noutput: set\n"}, ".")
+    scanveil.regex(FILES, "--word-list", "words.yaml")
+    Path("job.yaml").write_text(Path("job.yaml").read_text() + "strategy: regex")
+    scanveil("refresh", "job.yaml")
+    with state().vault() as vault, vault.entries() as entries:
+        (digest,) = {entry.hash for entry in entries if entry.value.lower() == value}
+
+    assert (
+        scanveil("vault", "forget", given, "--reason", "erasure").out == token(kind, value) + "\n"
+    )
+    assert value not in stored_in_clear().lower()
+    assert not any(digest.encode() in data for data in tree(state().root).values())
+    assert not state().workspaces.exists()
+    assert audit_log()[-1]["tokens"] == [token(kind, value)]
+    scanveil("reveal", token(kind, value), status=3)
+    assert scanveil("reveal", token("IP_ADDRESS", "10.20.4.17")).out == "10.20.4.17\n"
+    scanveil("verify", "out")
+    scanveil("vault", "forget", given, status=3)
+
+
+def test_forget_takes_longer_values_only_when_asked(scanveil):
+    scanveil.regex(FILES)
+    assert "--containing" in scanveil("vault", "forget", "kim@zorvia.example").err
+    assert "to=kim@" in stored_in_clear()
+    scanveil("vault", "forget", "kim@zorvia.example", "10.20.4.17", "--containing")
+    assert "kim@" not in stored_in_clear()
+    assert "10.20.4.171" in stored_in_clear()
+
+
+def test_forget_clears_the_review_queue(scanveil):
+    text = "The badge was found by Wojciech Grzegorzewski and given to Chukwuemeka Nwachukwu."
+    scanveil("run", write({"a.txt": text}), "-o", "out")
+    assert "Grzegorzewski" in scanveil("review", "list").out
+    scanveil("vault", "forget", "Wojciech Grzegorzewski")
+    assert "Grzegorzewski" not in stored_in_clear()
+    assert "Nwachukwu" in scanveil("review", "list").out
+
+
+def test_forget_waits_for_no_job(scanveil):
+    scanveil.regex(FILES)
+    with state().in_use():
+        assert "A job is using" in scanveil("vault", "forget", "tamandua", status=2).err
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        (),
+        ("--exact-values", "--slug-length", "10"),
+        ("--policy", "shapes.yaml"),
+        ("--style", "surrogate", "--pins", "pins.yaml"),
+    ],
+)
+def test_the_rotation_table_leads_to_what_the_new_key_gives(scanveil, options):
+    shapes = "types: {IP_ADDRESS: prefix-preserving, UUID: stand-in, EMAIL_ADDRESS: redact}"
+    write({"shapes.yaml": shapes, "pins.yaml": "Fak3-pass: hunter-two"}, ".")
+    scanveil.regex(FILES, *options)
+    scanveil("review", "add", "Quillfeather")
+    scanveil("vault", "rotate", "--new-key-file", "new.key", "-o", "table.csv")
+    new = ("--key-file", "new.key")
+    assert "Quillfeather" in scanveil("review", "list", "--all", *new).out
+
+    table = list(csv.DictReader(Path("table.csv").read_text().splitlines()))
+    assert "zorvia" not in str(table)
+    translated = {}
+    for name in FILES:
+        text = Path("out", name).read_text()
+        for row in sorted(table, key=lambda row: -len(row["old_token"])):
+            text = text.replace(row["old_token"], f"\0{table.index(row)}\0")
+        for at, row in enumerate(table):
+            text = text.replace(f"\0{at}\0", row["new_token"])
+        translated[name] = text
+        write({name: text}, "translated")
+        before = scanveil("reveal", f"out/{name}").out
+        assert scanveil("reveal", f"translated/{name}", *new).out == before
+    scanveil("run", "in", "-o", "anew", "--strategy", "regex", *options, *new)
+    assert {name: Path("anew", name).read_text() for name in FILES} == translated
+    assert manifest("anew")["key_fingerprint"] != manifest()["key_fingerprint"]
+
+
+def test_a_rotation_that_would_merge_two_values_does_nothing(scanveil):
+    scanveil.regex({"a.txt": " ".join(f"10.0.0.{n}" for n in range(1, 40))})
+    rotate = ("vault", "rotate", "--new-key-file", "new.key", "-o", "table.csv")
+    assert "share a token" in scanveil(*rotate, "--slug-length", 1, status=1).err
+    assert not Path("table.csv").exists()
+    assert (
+        json.loads(scanveil("vault", "stats", "--json", "--key-file", "new.key").out)["values"] == 0
+    )
+    scanveil(*rotate)
+    assert "is the old one" in scanveil(*rotate, "--key-file", "new.key", status=2).err
+
+
+def test_runs_at_the_same_time_share_a_new_vault(scanveil):
+    command = [Path(sys.executable).with_name("scanveil"), "run", "--strategy", "regex"]
+    jobs = []
+    for n in range(4):
+        text = " ".join(f"10.{third}.{k // 250}.{k % 250}" for k in range(500) for third in (n, 9))
+        jobs.append(subprocess.Popen([*command, write({"a.txt": text}, f"in{n}"), "-o", f"out{n}"]))
+    assert [job.wait() for job in jobs] == [0] * 4
+    facts = json.loads(scanveil("vault", "stats", "--json").out)
+    assert (facts["values"], facts["runs"]) == (2500, 4)
+    for n in range(4):
+        assert scanveil("reveal", f"out{n}/a.txt").out == Path(f"in{n}/a.txt").read_text()
