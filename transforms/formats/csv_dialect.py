@@ -97,10 +97,22 @@ def find_header(rows: Sequence[list[str]]) -> int:
             continue
         if len(row) == 1 < widest or row[0].lower().startswith("sep="):
             continue
+        if _groups_columns(row, rows[number : number + 2]):
+            continue
         data = sum(bool(_DATA.fullmatch(cell.strip())) for cell in row)
         # A few numbers can be names, as years are. They are scanned in any case.
         return 0 if data * 4 > count or (data and _like_next(rows, number)) else number
     return 0
+
+
+def _groups_columns(row: list[str], below: Sequence[list[str]]) -> bool:
+    """Whether its cells are merged over the names in the next row, which has data under it."""
+    filled = [number for number, cell in enumerate(row) if cell.strip()]
+    sparse = filled[0] == 0 and filled[-1] >= len(filled) and len(filled) * 2 <= len(row)
+    if len(below) < 2 or not sparse:
+        return False
+    names, data = ([cell.strip() for cell in cells] for cells in below)
+    return all(names) and not any(map(_DATA.fullmatch, names)) and any(map(_DATA.fullmatch, data))
 
 
 def _like_next(rows: Sequence[list[str]], number: int) -> bool:
