@@ -62,6 +62,10 @@ FULL = "the quick brown fox jumps over the lazy dog and"
         (FULL[:-9] + " 7be04d19", "docker run", " "),
         (FULL[:-9] + " 10.0.0.1", "10.0.0.2", " "),
         (FULL[:-9] + " a.lab.io", "b.lab.io", " "),
+        (FULL[:-9] + " arn:iam::", "4711:user", ""),
+        (FULL[:-5] + " LAB\\", "kim failed", ""),
+        (FULL, "«Plover-81»", " "),
+        ('{"one":"' + "x" * 23 + '","two":"Marisol', 'Quintanar",', " "),
         (FULL, ",→more", "\n"),
         ("entry 1 " + FULL[8:], "entry 2", "\n"),
     ],
@@ -133,6 +137,20 @@ def test_a_table_keeps_its_header_over_page_breaks(keep_layout, piece):
     text = read(drawn(*pages), keep_layout, piece=piece)
     assert text.count("[PASSWORD_") == 3
     assert all(word in text for word in ("Auditor", "Clerk", "Porter", "The end"))
+
+
+@both_ways
+def test_a_justified_line_is_no_table(keep_layout):
+    words = [(20, 40, "with"), (84, 40, "the"), (142, 40, "password"), (230, 40, "Plover-")]
+    page = [(20, 28, "We then signed in to the customer's portal"), *words, (20, 52, "Zx81 here")]
+    assert "Zx81" not in read(drawn(page), keep_layout)
+
+
+@both_ways
+def test_a_text_beside_a_table_is_none_of_its_cells(keep_layout):
+    starts = (200, 320)
+    table = [*row(40, "Role", "Password", starts=starts), *row(58, "Clerk", SECRET, starts=starts)]
+    assert "Plover" not in read(drawn([(20, 120, "A remark\nbeside it"), *table]), keep_layout)
 
 
 def test_text_has_a_table_cell_by_cell():

@@ -50,7 +50,7 @@ def _cells(row: list[list[Fragment]], row_above: float | None) -> Iterator[Fragm
     if len(row) > 1:
         start = _first_line(row, row_above)
         yield from row[0][:start]
-        row = [row[0][start:], *row[1:]]
+        row = list(filter(None, (row[0][start:], *row[1:])))
     lines = [line for cell in row for line in cell]
     if not _is_table_row(row):
         yield from lines
@@ -66,6 +66,8 @@ def _first_line(row: list[list[Fragment]], row_above: float | None) -> int:
     """Of the first cell, which the text above it runs into. `row_above` is where that row ends."""
     first, others = row[0], row[1:]
     top, bottom = min(c[0].top for c in others), max(c[-1].bottom for c in others)
+    if first[0].top > bottom:  # A text beside the table.
+        return len(first)
     edge = min(line.left for line in others[0])
     start = max((n + 1 for n, line in enumerate(first[:-1]) if line.right > edge), default=0)
     if row_above is not None and not start and len(first) > 1:
@@ -89,6 +91,13 @@ def _is_table_row(row: list[list[Fragment]]) -> bool:
 def is_item(row: Row) -> bool:
     """Of a list, with its bullet or number."""
     return len(row) == 2 and bool(_BULLET.fullmatch(row[0].text))
+
+
+def is_spread(row: Row) -> bool:
+    """Whether it is a line of justified text, whose few words lie far and evenly apart."""
+    gaps = [b.left - a.right for a, b in pairwise(row)]
+    words = all(" " not in part.text for part in row) and not any(p.text.isdigit() for p in row)
+    return len(gaps) > 1 and words and max(gaps) - min(gaps) < row[0].height / 50
 
 
 class Table(NamedTuple):
@@ -119,7 +128,9 @@ def table_at(rows: Sequence[Row], start: int) -> Table | None:
                 left=min(column.left, cell.left), right=max(column.right, cell.right)
             )
     numbered = any(_PAGE_NUMBER.fullmatch(cell.text) for cell in (header[0], header[-1]))
-    cut_off = not (RIM <= start < len(rows) - RIM or numbered)
+    above = rows[start - 1] if start else header
+    justified = is_spread(header) and len(above) == 1 and abs(above[0].right - header[-1].right) < 1
+    cut_off = not (RIM <= start < len(rows) - RIM or numbered or justified)
     return table if len(table.places) > 1 or cut_off else None
 
 

@@ -6,7 +6,7 @@ from itertools import groupby, pairwise
 from statistics import median
 
 from .fragments import Fragment, Row
-from .page_tables import RIM, Table, bottom_of, table_at, with_whole_cells
+from .page_tables import RIM, Table, bottom_of, is_spread, table_at, with_whole_cells
 from .typeset import Edge, Gap, Typeset, rule
 from .wraps import HOOK, Margins, in_cell, in_text
 
@@ -43,8 +43,10 @@ def in_order(fragments: Iterable[Fragment]) -> Iterator[Fragment | Gap]:
             number = end
             continue
         yield from _cell(rows[number][0], rows[number][0].right)
+        spread = is_spread(rows[number])
         for a, b in pairwise(rows[number]):
-            yield from (Gap(_gap(a, b), _gap(a, b)), *_cell(b, b.right))
+            gap = _gap(a, b)
+            yield from (Gap(gap, gap.replace("\t", " ") if spread else gap), *_cell(b, b.right))
         yield Gap("\n", ends[number])
         number += 1
 
@@ -64,7 +66,9 @@ def _line_ends(rows: list[Row]) -> list[str]:
     hooks = [n for n, line in enumerate(lines) if HOOK.match(line.text)]
     marked = {n + step for n in hooks for step in range(-3, 3)}
     runs = [
-        len(row) == 1 and line.is_line_after(above) and not _is_apart(before, row)
+        (len(row) == 1 or is_spread(row))
+        and line.is_line_after(above)
+        and not _is_apart(before, row)
         for (above, line), (before, row) in zip(pairwise(lines), pairwise(rows), strict=True)
     ]
     for runs_on, group in groupby(range(len(runs)), runs.__getitem__):
@@ -86,7 +90,8 @@ def _table(rows: list[Row], table: Table, edge: Edge) -> Iterator[Fragment | Gap
             if place > before:
                 # Of two cells the first may be a label. More of them in a header are all labels.
                 sure = number == 0 and len(row) > 2 and len(rows) > 1
-                between = "\t" if len(rows) > 1 else _gap(row[places.index(before)], cell)
+                plain = len(rows) == 1 and (len(row) == 2 or is_spread(row))
+                between = _gap(row[before], cell) if plain else "\t"
                 yield Gap(between, " |" * (place - before) + " ", sure)
             yield from _cell(cell, table.columns[place].right)
         yield Gap("\n", " |\n" + rule(len(row)) * (number == 0))

@@ -84,7 +84,11 @@ class Typeset(NamedTuple):
             readings.append(list(self.gaps))
             readings[-1][index] = self.gaps[index][0], gap
         # A value counts once, however many readings find it.
-        return merged(*(self._found(r, editor, field, int(r is sure)) for r in readings))
+        printed, *others = (list(self._found(r, editor, field, int(r is sure))) for r in readings)
+        # Of equal finds the first wins: the printed one, unless a cell's wrap put a space in it.
+        spans = ((edit, self.text[edit.start : edit.end]) for edit in printed)
+        whole = (edit for edit, text in spans if "\n" in text or " " not in text)
+        return merged(whole, *others, printed)
 
     def _found(
         self, gaps: Sequence[tuple[int, Gap]], editor: Editor, field: Field, count: int

@@ -19,7 +19,7 @@ _ALIKE = 6
 _OWN_LINE = re.compile(
     r"[A-Za-z$][\w-]*(?: \w+){0,2} *[:=] |[A-Z][A-Z_]+=[^=\s]|[$#>*•–-] |\d+[.)] |\[\S*\] |-----"
 )
-_BREAKS_AFTER = re.compile(r"(?:\w-|\S[/?])\Z")
+_BREAKS_AFTER = re.compile(r"(?:\w[-\\]|\S[/?]|:\w+::?)\Z")
 _PLAIN_WORD = re.compile(r"""[("']*[^\W\d_]+[)"'.,:;!?]*|\W+""")
 _OPTION = re.compile(r"-[A-Za-z]|--[a-z][\w-]*(?:=.*)?")
 _IPV6 = re.compile(r"(?i)(?:[0-9a-f]{1,4}::?){2,}[0-9a-f]{1,4}(?:/\d+)?\W?")
@@ -73,12 +73,18 @@ def _joint(line: Fragment, following: Fragment, full: bool) -> str:
         return " "
     if _BREAKS_AFTER.search(tail) or (tail[-1:] == ":" and _is_ipv6(tail + head)):
         return ""
-    if not full or tail.endswith((",", ";")) or head.startswith("(") or _are_listed(tail, head):
+    if (
+        not full
+        or tail.endswith((",", ";"))
+        or head.startswith(tuple("(«“„"))
+        or _are_listed(tail, head)
+    ):
         return " "
     if not _PLAIN_WORD.fullmatch(head):
         return ""
     # What is left of a long value can look like a word, but seldom starts a sentence.
     rest = head == following.text or (tail == line.text and len(head) < 3)
+    rest = rest and not (head.istitle() and len(head) > 4)
     return "" if rest and not _PLAIN_WORD.fullmatch(tail) else " "
 
 
