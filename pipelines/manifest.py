@@ -1,7 +1,7 @@
 """What a run says about itself. It names nothing from the inputs that the outputs do not."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
@@ -52,6 +52,7 @@ def describe_run(
         "key_fingerprint": tools.key.fingerprint,
         "settings": public_settings(tools),
         "model": _model(tools, uses),
+        "language_model": _language_model(tools, uses),
         "records": total.records,
         "entities": dict(sorted(total.entities.items())),
         "rejected": total.rejected,
@@ -107,13 +108,26 @@ def public_settings(tools: Tools) -> dict[str, Any]:
 def _model(tools: Tools, uses: Sequence[ModelUse]) -> dict[str, Any] | None:
     if tools.job.model is None:
         return None
-    devices = sorted({device for use in uses for device in use.devices})
     return {
         "name": public_settings(tools)["model"],
         "fingerprint": tools.job.model,
+        **_ran_on(use.devices for use in uses),
+        "segments": sum(use.segments for use in uses),
+    }
+
+
+def _language_model(tools: Tools, uses: Sequence[ModelUse]) -> dict[str, Any] | None:
+    if tools.job.model is None or tools.settings.strategy != "slm":
+        return None
+    name = public_settings(tools)["slm_model"]
+    return {"name": name, **_ran_on(use.slm_devices for use in uses)}
+
+
+def _ran_on(sets: Iterable[frozenset[tuple[str, str]]]) -> dict[str, str | None]:
+    devices = sorted({device for devices in sets for device in devices})
+    return {
         "device": ", ".join(device for device, _ in devices) or None,
         "precision": ", ".join(precision for _, precision in devices) or None,
-        "segments": sum(use.segments for use in uses),
     }
 
 

@@ -28,6 +28,7 @@ class ModelUse(NamedTuple):
     remembered: int
     devices: frozenset[tuple[str, str]]
     """Each device and precision that gave an answer."""
+    slm_devices: frozenset[tuple[str, str]]
 
 
 def pack(tools: Tools, discovery: Discovery) -> Discovered:
@@ -57,7 +58,8 @@ def read_with_model(job: Job, shard: int, batches: Iterable[bytes]) -> tuple[byt
     if chunks:
         names.update(slm.names_in(chunks, settings))
     devices = frozenset((answer.device, answer.precision) for answer in answers)
-    return tools.seal(names), ModelUse(len(segments), remembered, devices)
+    slm_devices = frozenset([slm.device(settings)] if chunks else [])
+    return tools.seal(names), ModelUse(len(segments), remembered, devices, slm_devices)
 
 
 def settle_names(job: Job, batches: Iterable[bytes]) -> bytes:

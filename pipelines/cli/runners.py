@@ -27,7 +27,9 @@ def local(settings: Settings, workers: int | None) -> StartRunner:
     def start(sources: Sequence[Source]) -> AbstractContextManager[Runner]:
         paged = any(source.name.lower().endswith(_PAGED) for source in sources)
         small = sum(source.size for source in sources) < _SMALL_JOB_BYTES and not paged
-        usual = 1 if small else min(available_cores(), _MOST_DEFAULT_WORKERS)
+        # A language model takes gigabytes, in each worker.
+        large_model = settings.strategy == "slm" and settings.slm_server is None
+        usual = 1 if small or large_model else min(available_cores(), _MOST_DEFAULT_WORKERS)
         return local_runner(workers or usual, preload=[steps.__name__])
 
     return start

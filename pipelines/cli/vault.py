@@ -28,7 +28,7 @@ def stats(
             waiting = sum(1 for _ in review.items(decided=False))
     values, runs = sum(row.values for row in types), len(list(store.run_folder("").iterdir()))
     if as_json:
-        facts = {"key_fingerprint": store.key.fingerprint, "values": values, "runs": runs}
+        facts = {"folder": str(store.folder), "values": values, "runs": runs}
         print(json.dumps(facts | {"waiting": waiting, "types": [row._asdict() for row in types]}))
         return
     print(f"{'type':20}{'values':>10}  {'first seen':22}last seen")

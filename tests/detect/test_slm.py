@@ -16,7 +16,7 @@ from scanveil.schemas.errors import RunFailed, UsageError
 from scanveil.transforms.detect import slm
 from scanveil.transforms.detect.slm import kinds, local, passages, server
 from scanveil.transforms.detect.slm.kinds import Candidate
-from support import shapes, tree, write
+from support import manifest, shapes, tree, write
 
 SMALL_MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
 TEXT = "the disk of wrenlow4 filled up, so 10.4.7.19 took over from Apache"
@@ -265,6 +265,7 @@ def test_the_small_model_in_a_run(scanveil):
     output = Path("out/a.txt").read_text()
     assert output.startswith("Nome do host: [HOSTNAME_")
     assert "VERDANTGRP" not in output
+    assert manifest()["language_model"]["device"] == "cpu"
 
 
 def test_the_small_model_can_only_name_what_is_there():

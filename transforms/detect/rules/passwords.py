@@ -53,6 +53,15 @@ def _is_login_pair(match: Match) -> bool:
     )
 
 
+def _is_distant_login(match: Match) -> bool:
+    """Far from its verb, a pair could be an image and its tag, or a host and its port."""
+    user, password = match["USERNAME"], match["PASSWORD"]
+    tag = re.fullmatch(r"v?\d[\w.-]*", password) and not re.search(r"[A-Z]", password)
+    chosen = looks_chosen(password) and not (tag or is_public(re.split(r"[\W_\d]", password)[0]))
+    stock = user.lower() in STOCK_ACCOUNTS and not tag
+    return _is_login_pair(match) and (chosen or stock or user == password)
+
+
 def _listed_logins(match: Match) -> Iterator[Found]:
     pair = re.compile(rf"(?m)^[ \t*-]*+({USER})(?::|[ ]?/[ ]?)([^\s/]\S*)?[ \t\r]*$")
     for line in pair.finditer(match.string, *match.span("lines")):
@@ -142,6 +151,25 @@ RULES = (
             "default credentials («USERNAME:admin»:«PASSWORD:admin») work",
             "Login with «USERNAME:kim»/«PASSWORD:Fak3pw!» to start",
             "login with username/password; default read/write access; account enabled/disabled",
+        ),
+    ),
+    Rule(
+        "login-after-its-target",
+        trigger=r"(?:with|using|as|com|usando|como)\s+\S+[:/]",
+        pattern=rf"""(?i:\b(?:log(?:ged|ging|s)?[ ]?(?:in|on)(?:to)?|sign(?:ed|s)?[ ]in(?:to)?
+                       |authenticat(?:e[ds]?|ion)|connect(?:ed|s)?|access(?:ed)?|autentic\w{{2,5}}
+                       |acess\w{{1,4}}|log(?:ou|amos|ar)|entr(?:ou|amos|ar))
+                     (?:[ ]\S{{1,200}}+){{1,7}}?\s(?:with|using|as|com|usando|como))\s{{1,4}}
+                     (?P<quote>["'`])?(?P<USERNAME>(?>{USER}))
+                     (?::|/(?![^\s/]{{0,127}}/))(?P<PASSWORD>{_BARE})(?(quote)(?P=quote))
+                     (?<!\.php)(?<!\.html)""",
+        confirm=_is_distant_login,
+        read=real_groups,
+        examples=(
+            "We logged in to the Tomcat manager with «USERNAME:deploy»:«PASSWORD:Fak3-pass».",
+            "Acessamos o painel com «USERNAME:admin»/«PASSWORD:admin»",
+            "It connects to the daemon with redis:7.2-alpine, and logs in to it using SSL/TLSv1.2",
+            "Access is granted with read/write rights; connect to it as db01:5432",
         ),
     ),
     Rule(

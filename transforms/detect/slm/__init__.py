@@ -15,7 +15,7 @@ from .passages import chunks
 from .prompts import Backend
 from .server import Server
 
-__all__ = ["MARK", "check", "chunks", "names_in"]
+__all__ = ["MARK", "check", "chunks", "device", "names_in"]
 
 MARK = "\x00"
 """Starts a chunk that travels among the NER model's segments."""
@@ -32,6 +32,14 @@ def check(settings: Settings) -> None:
         Server(settings.slm_server, settings.slm_model).find("Nothing to report.", KINDS)
     except RunFailed as error:
         raise UsageError(str(error)) from None
+
+
+def device(settings: Settings) -> tuple[str, str]:
+    """Where the model that has just answered runs, and in what precision."""
+    if settings.slm_server is not None:
+        return "server", "unknown"
+    model = local.shared_model(settings.slm_model, settings.device)
+    return model.device, model.precision
 
 
 def names_in(texts: Sequence[str], settings: Settings) -> Iterator[Name]:
