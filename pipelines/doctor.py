@@ -71,8 +71,10 @@ def _vault(key_file: Path | None, root: Path) -> _Result:
 def _model(settings: Settings) -> _Result:
     if not on_disk(settings.model):
         return "failed", (
-            f"{settings.model} is not on this machine. Run `scanveil fetch`. Without a network, "
-            "run `scanveil fetch -o DIR` elsewhere, bring DIR, and set SCANVEIL_MODELS to it."
+            f"{settings.model} is not on this machine. Run "
+            f"`scanveil fetch {settings.model}`. "
+            "Without a network, do that elsewhere with `-o DIR`, bring DIR, "
+            "and set SCANVEIL_MODELS to it."
         )
     model = locate(settings.model)
     engine = shared_engine(model, "cpu" if settings.device == "cpu" else "auto")

@@ -12,6 +12,8 @@ def fetch(name: str, folder: Path | None) -> Path:
     """The copy is of plain files, since the links of Hugging Face's cache do not survive a trip."""
     if Path(name).is_dir():
         raise UsageError(f"{name} is a folder already. Give a model's name.")
+    if folder and folder.is_file():
+        raise UsageError(f"{folder} is a file. Give a folder with -o.")
     cached = folder_of(name, "Check the name and the network.")
     if folder is None:
         return cached

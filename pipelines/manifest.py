@@ -18,7 +18,6 @@ from ..transforms.learning import ModelUse
 FORMAT_VERSION = 1
 MANIFEST = f"{REPORT_FOLDER}/manifest.json"
 REPORT = f"{REPORT_FOLDER}/report.html"
-NER_DATA = "ner_data.jsonl"
 REPORT_FILES = {"manifest.json", "report.html", "README.md"}
 
 Manifest = dict[str, Any]
@@ -142,10 +141,3 @@ def read_manifest(folder: Path) -> Manifest:
     if newer:
         raise UsageError(f"{folder} is from a newer scanveil. Upgrade to read it.")
     return manifest
-
-
-def refuse_output_folder(path: Path) -> None:
-    """For a file that holds originals, or leads to them."""
-    real = path.resolve()
-    if any((folder / REPORT_FOLDER).is_dir() for folder in (real, *real.parents)):
-        raise UsageError(f"{path} is in a run's output folder, which gets sent. Write elsewhere.")

@@ -17,7 +17,7 @@ from ..transforms.editors.base import Surroundings
 from ..transforms.editors.examples import Examples, Labels
 from ..transforms.files.sources import find_sources
 from ..transforms.storage import writing
-from .manifest import NER_DATA, refuse_output_folder
+from .cleartext import NER_DATA, refuse_output_folder
 from .rehearsal import rehearse
 from .run import StartRunner
 

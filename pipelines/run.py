@@ -21,8 +21,9 @@ from ..transforms.naming import distinct_names
 from ..transforms.pseudonyms.keys import KeyRef, load_key
 from ..transforms.pseudonyms.state import State
 from ..transforms.storage import writing
+from .cleartext import refuse_ner_data
 from .execution import Results, execute, locked
-from .manifest import MANIFEST, NER_DATA, REPORT, Manifest, describe_run, read_manifest
+from .manifest import MANIFEST, REPORT, Manifest, describe_run, read_manifest
 from .report import render
 from .run_records import store_run
 
@@ -67,11 +68,12 @@ def run(
         store.create()
         settings = with_decisions(settings, store)
     job = Job.of(settings, key, store.cache if store else None)
-    in_use = store.in_use() if store else nullcontext()
-    with in_use, locked(work, str(output)), start_runner(sources) as runner:
+    in_use = store.in_use(allotting=settings.surrogates) if store else nullcontext()
+    with in_use, locked(work, str(output)):
         space = Workspace(job, str(work))
         try:
-            results = execute(runner, space, sources, store)
+            with start_runner(sources) as runner:
+                results = execute(runner, space, sources, store)
             outcomes, manifest = conclude(job.tools(), results)
             _check_targets(output, [o.name for o in outcomes if o.output], sources, work, overwrite)
             if store:
@@ -95,10 +97,7 @@ def checked_sources(
         raise UsageError(
             "The key and the state folder must lie outside the output folder, which gets sent."
         )
-    if not (output / REPORT_FOLDER).exists() and (
-        (output / NER_DATA).exists() or any(output.glob(f"*/{NER_DATA}"))
-    ):
-        raise UsageError(f"{output} holds a {NER_DATA}, which has originals. Give another folder.")
+    refuse_ner_data(output)
     if any(Path(given).resolve() == output for given in paths):
         raise UsageError(f"{output} is both an input and the output. Give another folder with -o.")
     return [

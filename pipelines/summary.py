@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from difflib import get_close_matches
 
 from ..schemas.entities import CATALOGUE
-from ..schemas.policies import is_template
+from ..schemas.policies import is_template, unmatched_rules
 from ..schemas.policy import Policy
 from ..schemas.refresh import RefreshJob
 from ..schemas.settings import Settings
@@ -22,9 +22,8 @@ def _remarks(outcomes: Sequence[Outcome], settings: Settings) -> Iterator[str]:
     total = total_of(outcomes)
     policy = settings.policy
     if isinstance(policy, Policy) and not is_template(policy):
-        for position, pattern in enumerate(policy.fields):
-            if position not in total.matched_rules:
-                yield f"Warning: the rule for `{pattern}` matched no field, or was overruled."
+        for pattern in unmatched_rules(policy, total.matched_rules):
+            yield f"Warning: the rule for `{pattern}` matched no field, or was overruled."
         for name in sorted(settings.known_types() - CATALOGUE.keys()):
             for meant in get_close_matches(name, CATALOGUE, 1, 0.85):
                 yield f"Warning: {name} is a type of its own. Did you mean {meant}?"

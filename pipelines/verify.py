@@ -27,6 +27,8 @@ def verify(folder: Path, state: State) -> Iterator[Problem]:
     listed = shards or {file["name"] for file in manifest["files"]}
     for name in sorted(listed - {source.name for source in sources}):
         yield Problem(True, f"{name}: listed in the manifest, but missing")
+    if strangers := sum(source.name not in listed for source in sources):
+        yield Problem(False, f"{folder} has {strangers} more files than the run wrote. Check them")
     if {path.name for path in (folder / REPORT_FOLDER).iterdir()} - REPORT_FILES:
         yield Problem(True, f"{REPORT_FOLDER} holds files that no finished run leaves there")
     images: dict[str, list[ImageUse]] = defaultdict(list)

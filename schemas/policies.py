@@ -28,6 +28,14 @@ def is_template(policy: Policy) -> bool:
     return policy.name in template_names() and policy.fields == template(policy.name).fields
 
 
+def unmatched_rules(policy: Policy, matched: Collection[int]) -> list[str]:
+    """A template's rules, also when copied, cover all forms of an export, so most meet nothing."""
+    idle = [item for at, item in enumerate(policy.fields.items()) if at not in matched]
+    templates = map(template, template_names() if idle and not is_template(policy) else ())
+    copied = [item for known in templates for item in known.fields.items()]
+    return [] if is_template(policy) else [item[0] for item in idle if item not in copied]
+
+
 def public_name(policy: Policy) -> str:
     """A user's own name for a policy may say whose it is."""
     return policy.name if is_template(policy) or policy.name == "anonshield" else "custom"

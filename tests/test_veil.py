@@ -1,7 +1,10 @@
 """The plain Python API."""
 
+import re
 import subprocess
 import sys
+from collections import deque
+from datetime import date
 from pathlib import Path
 
 import numpy as np
@@ -22,8 +25,8 @@ def test_a_text_goes_and_comes_back():
     veil, text = Veil(), "The badge of Wojciech Grzegorzewski was used at 10.20.4.17."
     veiled = veil.text(text)
     assert shapes(veiled) == "The badge of <PERSON> was used at <IP_ADDRESS>."
-    assert veil.reveal(f"Answer: {veiled} [PORT_00ff]", reason="case 7") == (
-        f"Answer: {text} [PORT_00ff]"
+    assert veil.reveal(f"Answer: {veiled} [PORT_00ff00ff]", reason="case 7") == (
+        f"Answer: {text} [PORT_00ff00ff]"
     )
     (entry,) = audit_log()
     assert (entry["reason"], entry["count"], entry["unknown"]) == ("case 7", 2, 1)
@@ -51,11 +54,11 @@ def test_names_reach_earlier_records_and_later_calls():
 
 
 def test_what_cannot_be_scanned_is_an_error_without_the_data():
-    with pytest.raises(RunFailed, match="record 1: holds a set") as raised:
-        rules().records([{}, {"hosts": {"tamandua"}}])
+    with pytest.raises(RunFailed, match="record 1: holds a deque") as raised:
+        rules().records([{}, {"hosts": deque(["tamandua"])}])
     assert raised.value.__context__ is None
-    with pytest.raises(RunFailed, match="row 0: holds a set"):
-        rules().frame(pd.DataFrame({"hosts": [{"tamandua"}]}))
+    with pytest.raises(RunFailed, match="column 0, row 0: holds a deque"):
+        rules().frame(pd.DataFrame({"hosts": [deque(["tamandua"])]}))
     with pytest.raises(UsageError, match="Expected a string"):
         rules().text(b"10.20.4.17")
     with pytest.raises(UsageError, match="would stay in clear"):
@@ -108,6 +111,40 @@ def test_labels_and_the_index_are_replaced_too():
     sliced = rules().frame(scans.set_index(["hostname", "ip"]).iloc[:1])
     assert [level.tolist() for level in sliced.index.levels] == [[HOST], [ADDRESS]]
     assert rules().frame(scans.iloc[:0]).columns.tolist() == scans.columns.tolist()
+
+
+@pytest.mark.parametrize(
+    "reshape",
+    [
+        lambda d: pd.crosstab(d.n, d.hostname),
+        lambda d: d.pivot(index="n", columns="user", values=["hostname"]),
+        lambda d: d.groupby("n").agg({"hostname": ["first", "count"], "user": list}),
+        lambda d: d.merge(d, on="n"),
+        lambda d: d.set_index("hostname")[["n"]].T,
+    ],
+)
+def test_a_reshaped_frame_still_says_what_its_values_are(reshape):
+    frame = reshape(pd.DataFrame({"hostname": ["tamandua"], "user": ["bokonkwo"], "n": [1]}))
+    veiled = rules().frame(frame)
+    assert veiled.shape == frame.shape
+    assert HOST in veiled.to_csv()
+    assert not {"tamandua", "bokonkwo"} & set(re.findall("[a-z]+", veiled.to_csv()))
+
+
+def test_times_and_ranges_stay_unless_they_are_forced():
+    days = pd.date_range("2024-01-05", periods=2)
+    frame = pd.DataFrame(
+        {"month": days.to_period("M"), "band": pd.cut([1, 2], [0, 5, 10]), "born": days}, days
+    )
+    pd.testing.assert_frame_equal(rules().frame(frame), frame)
+    forcing = rules(policy={"fields": {"born": {"force": "DATE"}}})
+    assert forcing.frame(frame)["born"].map(shapes).tolist() == ["<DATE>"] * 2
+    record = {"born": date(1980, 2, 3), "none": pd.NA, "hosts": {"10.20.4.17"}}
+    assert shapes(str(forcing.record(record))) == (
+        "{'born': '<DATE>', 'none': <NA>, 'hosts': {'<IP_ADDRESS>'}}"
+    )
+    with pytest.warns(UserWarning, match="`born` matched no field"):
+        forcing.frame(frame[["band"]])
 
 
 def test_a_frame_follows_the_policy():

@@ -1,6 +1,6 @@
 """Pandas data frames: columns and index levels are fields, and the other columns their siblings."""
 
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable
 from typing import Any
 
 import pandas as pd
@@ -12,32 +12,28 @@ from .formats.base import Editor
 from .formats.charset import readable
 from .formats.values import edit_value
 
-# These remember values that they no longer show.
-_WITH_LEFTOVERS = (pd.MultiIndex, pd.CategoricalIndex)
+# After `agg`, a column under one of these still holds values of the field above it.
+_SELECTIONS = ("", "first", "last", "min", "max", "unique", "list", "set", "tuple", "<lambda>")
 
 
 def paths_of_frame(frame: pd.DataFrame) -> frozenset[FieldPath]:
-    return frozenset(map(_path, (*frame.columns, *frame.index.names)))
+    columns = (_column_path(label, frame.columns) for label in frame.columns)
+    return frozenset((*columns, *map(_path, (*frame.index.names, *frame.columns.names))))
 
 
 def edit_frame(frame: pd.DataFrame, editor: Editor) -> pd.DataFrame:
     """A new frame. A column in which nothing is replaced keeps its type."""
     columns = [frame.iloc[:, at].reset_index(drop=True) for at in range(frame.shape[1])]
     siblings = {str(column.name).lower(): column for column in columns}
-    stay = [column for column in columns if not editor.field(_path(column.name)).dropped]
-    edited = pd.DataFrame(
-        {at: _edited(column, editor, siblings) for at, column in enumerate(stay)},
-        index=pd.RangeIndex(len(frame)),
-    )
-    labels = [_label(column.name, editor) for column in stay]
-    if labels == frame.columns.tolist() and not isinstance(frame.columns, _WITH_LEFTOVERS):
-        edited.columns = frame.columns
-    else:
-        edited.columns = pd.Index(labels)
-    if edited.columns.nlevels == frame.columns.nlevels:
-        edited.columns = edited.columns.set_names([_label(n, editor) for n in frame.columns.names])
-    edited.index = _index(frame.index, editor, siblings)
-    return edited
+    edited = {}
+    for at, column in enumerate(columns):
+        if not editor.field(path := _column_path(column.name, frame.columns)).dropped:
+            edited[at] = _edited(column, path, editor, siblings, f"column {at}")
+    result = pd.DataFrame(edited, index=pd.RangeIndex(len(frame)))
+    stay = frame.columns if len(edited) == len(columns) else frame.columns[list(edited)]
+    result.columns = _axis(stay, editor, {}, of_fields=True)
+    result.index = _axis(frame.index, editor, siblings, of_fields=False)
+    return result
 
 
 def _path(label: Hashable) -> FieldPath:
@@ -45,38 +41,54 @@ def _path(label: Hashable) -> FieldPath:
     return tuple(readable(str(step)) for step in steps)
 
 
-def _label(label: Any, editor: Editor) -> Any:
+def _column_path(label: Hashable, axis: Any) -> FieldPath:
+    """After a pivot, a level with a name holds that field's values, and names no field."""
+    steps = _path(label)
+    if len(steps) > 1 and len(steps) == axis.nlevels:
+        steps = tuple(s for s, name in zip(steps, axis.names, strict=True) if name is None) or steps
+    return steps[:-1] if len(steps) > 1 and steps[-1] in _SELECTIONS else steps
+
+
+def _name(label: Any, editor: Editor) -> Any:
     if isinstance(label, tuple):
-        return tuple(_label(step, editor) for step in label)
+        return tuple(_name(step, editor) for step in label)
     if label is None or editor.field(_path(label)).kept:
         return label
     edits = editor.edit_name(str(label))
     return apply_edits(str(label), edits) if edits else label
 
 
-def _index(index: Any, editor: Editor, siblings: dict[str, Any]) -> Any:
-    if isinstance(index, pd.RangeIndex) and index.name is None:
-        return index
-    levels = [
-        _edited(pd.Series(index.get_level_values(at), name=name), editor, siblings).rename(
-            _label(name, editor)
-        )
-        for at, name in enumerate(index.names)
-        if not editor.field(_path(name)).dropped
-    ]
+def _axis(axis: Any, editor: Editor, siblings: dict[str, Any], *, of_fields: bool) -> Any:
+    if isinstance(axis, pd.RangeIndex) and axis.name is None:
+        return axis
+    levels, same = [], axis.nlevels == 1
+    for at, name in enumerate(axis.names):
+        given = level = pd.Series(axis.get_level_values(at))
+        if of_fields and name is None:
+            names = [_name(label, editor) for label in given]
+            level = given if names == given.tolist() else pd.Series(names)
+        elif editor.field(_path(name)).dropped and not of_fields:
+            continue
+        else:
+            level = _edited(given, _path(name), editor, siblings, "the labels")
+        same = same and level is given
+        levels.append(level.rename(_name(name, editor)))
+    # Made anew, since one with several levels remembers values that it no longer shows.
     if len(levels) > 1:
         return pd.MultiIndex.from_arrays(levels)
-    return pd.Index(levels[0]) if levels else pd.RangeIndex(len(index))
+    if not levels:
+        return pd.RangeIndex(len(axis))
+    return axis.rename(levels[0].name) if same else pd.Index(levels[0])
 
 
-def _edited(column: Any, editor: Editor, siblings: dict[str, Any]) -> Any:
-    path = _path(column.name)
-    categorical = isinstance(column.dtype, pd.CategoricalDtype)
-    if categorical:
-        column = column.cat.remove_unused_categories()
-    if column.dtype.kind in "bmM":
+def _edited(
+    column: Any, path: FieldPath, editor: Editor, siblings: dict[str, Any], place: str
+) -> Any:
+    """The column itself, if nothing in it changes."""
+    field = editor.field(path)
+    if column.dtype.kind in "bmM" and not (field.forced or field.needs):
         return column
-    needed = {n: siblings[n].tolist() for n in editor.field(path).needs if n in siblings}
+    needed = {name: siblings[name].tolist() for name in field.needs if name in siblings}
     values, changed = column.tolist(), False
     for row, missing in enumerate(column.isna().tolist()):
         if not missing:
@@ -84,13 +96,11 @@ def _edited(column: Any, editor: Editor, siblings: dict[str, Any]) -> Any:
             try:
                 value = edit_value(values[row], editor, path, context)
             except UnreadableInput as error:
-                raise UnreadableInput(error.cause, f"row {row}") from None
+                raise UnreadableInput(error.cause, f"{place}, row {row}") from None
             values[row], changed = value, changed or value is not values[row]
-    if not changed:
-        return column
-    return _as_column(values, column, "category" if categorical else None)
-
-
-def _as_column(values: Sequence[Any], like: Any, dtype: str | None) -> Any:
-    holds_text = pd.api.types.is_string_dtype(like.dtype) and like.dtype.kind != "S"
-    return pd.Series(values, name=like.name, dtype=dtype or (like.dtype if holds_text else object))
+    if isinstance(column.dtype, pd.CategoricalDtype):
+        unused = column.cat.categories.difference(column.dropna(), sort=False)
+        hides_one = any(edit_value(value, editor, path) is not value for value in unused)
+        return pd.Series(values, dtype="category") if changed or hides_one else column
+    holds_text = pd.api.types.is_string_dtype(column.dtype) and column.dtype.kind != "S"
+    return pd.Series(values, dtype=column.dtype if holds_text else object) if changed else column

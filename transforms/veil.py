@@ -1,11 +1,14 @@
 """The plain Python API: no Beam, and no files but the vault."""
 
 import threading
+import warnings
 from collections.abc import Callable, Iterable, Mapping
+from contextlib import nullcontext
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from ..schemas.errors import UnreadableInput, UsageError
+from ..schemas.policies import unmatched_rules
 from ..schemas.policy import Policy
 from ..schemas.records import MappingRow, Reject
 from ..schemas.settings import Settings
@@ -53,6 +56,8 @@ class Veil:
         state: str | Path | None = None,
         in_memory: bool = False,
     ) -> None:
+        _expect(settings, Settings | None, "a Settings")
+        _expect(key, KeyRef | None, "a KeyRef, from KeyRef.find")
         key, settings = key or KeyRef.find(create=True), settings or Settings()
         self._state = None
         if not in_memory:
@@ -69,8 +74,7 @@ class Veil:
 
     def text(self, text: str) -> str:
         """A string with its identifiers replaced."""
-        if not isinstance(text, str):
-            raise UsageError(f"Expected a string, not a {type(text).__name__}.")
+        _expect(text, str, "a string")
         if not self._policy.detects:
             raise UsageError("This policy only forces fields, so a text would stay in clear.")
         return self._veiled(lambda editor: apply_edits(text, editor.edit(editor.field(()), text)))
@@ -95,19 +99,29 @@ class Veil:
 
     def frame(self, frame: "pd.DataFrame") -> "pd.DataFrame":
         """A copy of a pandas DataFrame with the identifiers in its cells and labels replaced."""
+        import pandas as pd
+
         from .frames import edit_frame, paths_of_frame
 
+        _expect(frame, pd.DataFrame, "a DataFrame")
         policy = self._tools.settings.policy
         chosen = policy if isinstance(policy, Policy) else recognized(paths_of_frame(frame))
 
         def edit(editor: Pass) -> "pd.DataFrame":
             with editor.under(chosen):
-                return edit_frame(frame, editor)
+                edited = edit_frame(frame, editor)
+                matched.update(editor.fields.matched_rules)
+            return edited
 
-        return self._veiled(edit)
+        matched: set[int] = set()
+        result = self._veiled(edit)
+        for pattern in unmatched_rules(chosen, matched):
+            warnings.warn(f"The rule for `{pattern}` matched no field.", stacklevel=2)
+        return result
 
     def reveal(self, text: str, *, reason: str = "") -> str:
         """A text with the originals back. Unknown tokens stay. The audit log records the call."""
+        _expect(text, str, "a string")
         if self._state is None:
             raise UsageError("With in_memory nothing is stored, so nothing can be revealed.")
         with self._state.vault() as vault:
@@ -117,7 +131,8 @@ class Veil:
         return original
 
     def _veiled(self, edit: Callable[[Pass], T]) -> T:
-        with self._lock:
+        allotting = self._tools.settings.surrogates
+        with self._lock, self._state.in_use(allotting=allotting) if self._state else nullcontext():
             result: T = _call(self._both_passes, edit)
         return result
 
@@ -161,3 +176,8 @@ class Veil:
                 vault.merge([to_table(ordered)])
                 with vault.review() as review:
                     review.put(uncertain(self._tools.known(self._known)))
+
+
+def _expect(value: object, kind: Any, what: str) -> None:
+    if not isinstance(value, kind):
+        raise UsageError(f"Expected {what}, not a {type(value).__name__}.")

@@ -6,7 +6,8 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from .options import KeyFile, StateFolder, Workers, open_state, say, with_settings
+from .options import KeyFile, StateFolder, Workers, open_state, say
+from .settings import with_settings
 
 if TYPE_CHECKING:
     from ...schemas.settings import Settings

@@ -5,7 +5,16 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from .options import REJECTED, printable, say, with_settings
+from .options import (
+    REJECTED,
+    KeyFile,
+    Overwrite,
+    StateFolder,
+    printable,
+    say,
+    with_stored_decisions,
+)
+from .settings import with_settings
 
 if TYPE_CHECKING:
     from ...schemas.settings import Settings
@@ -34,7 +43,9 @@ def inspect(
         bool, typer.Option("--show-text", help="Quote examples of what would go.")
     ] = False,
     whole: Annotated[bool, typer.Option("--all", help="Read past the first 4 MiB.")] = False,
-    overwrite: Annotated[bool, typer.Option("--overwrite", help="Replace the policy.")] = False,
+    overwrite: Overwrite = False,
+    key_file: KeyFile = None,
+    state: StateFolder = None,
 ) -> None:
     """Show what would be replaced in each field, and why. Write a policy to start from."""
     from ...schemas.errors import UnreadableInput, UsageError
@@ -46,7 +57,9 @@ def inspect(
     if target.resolve() == file.resolve():
         raise UsageError(f"{target} is the input. Give another file with -o.")
     try:
-        inspection = job.inspect(file, settings, whole=whole)
+        inspection = job.inspect(
+            file, with_stored_decisions(settings, key_file, state), whole=whole
+        )
     except UnreadableInput as error:
         say(f"Rejected {error}.")
         raise typer.Exit(REJECTED) from None

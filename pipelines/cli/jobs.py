@@ -9,7 +9,8 @@ from typing import TYPE_CHECKING, Annotated, Literal, NoReturn
 import typer
 
 from .anonshield import with_anonshield_options
-from .options import REJECTED, KeyFile, StateFolder, Workers, say, with_settings
+from .options import REJECTED, KeyFile, Overwrite, StateFolder, Workers, say, with_stored_decisions
+from .settings import with_settings
 
 if TYPE_CHECKING:
     from ...schemas.settings import Settings
@@ -59,6 +60,7 @@ def run(
     Exit status: 0 done, 3 some input rejected, 2 wrong usage, 1 failed.
     """
     if generate_ner_data:
+        settings = with_stored_decisions(settings, key_file, state)
         _export_ner_data(inputs, output, settings, ner_include_all, overwrite, workers)
     started = time.monotonic()
     from ...schemas.errors import UsageError
@@ -99,6 +101,9 @@ def run(
     where = "standard output" if piped else str(output)
     for line in summary(outcomes, settings, where, time.monotonic() - started):
         say(line)
+    ours = {name.partition("/")[0] for name in (REPORT, *(outcome.name for outcome in outcomes))}
+    if not piped and any(path.name not in ours for path in output.iterdir()):
+        say(f"Warning: {output} also holds files that this run did not write. Do not send those.")
     if not (no_report or piped):
         say(f"Report: {output / REPORT}")
     raise typer.Exit(REJECTED if manifest["rejected"] else 0)
@@ -171,10 +176,13 @@ def ner_data(
     include_all: Annotated[
         bool, typer.Option("--include-all", help="Also the texts in which nothing is found.")
     ] = False,
-    overwrite: Annotated[bool, typer.Option("--overwrite", help="Replace that file.")] = False,
+    overwrite: Overwrite = False,
+    key_file: KeyFile = None,
+    state: StateFolder = None,
     workers: Workers = None,
 ) -> None:
     """Export detections as training data for NER. It holds the originals."""
+    settings = with_stored_decisions(settings, key_file, state)
     _export_ner_data(inputs, output, settings, include_all, overwrite, workers)
 
 

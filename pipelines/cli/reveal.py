@@ -1,5 +1,6 @@
 """`scanveil reveal`."""
 
+import os
 import shutil
 import sys
 from contextlib import ExitStack
@@ -8,7 +9,7 @@ from typing import Annotated
 
 import typer
 
-from .options import REJECTED, KeyFile, Reason, StateFolder, is_file, open_state, say
+from .options import REJECTED, KeyFile, Overwrite, Reason, StateFolder, is_file, open_state, say
 
 app = typer.Typer()
 
@@ -27,6 +28,7 @@ def reveal(
         Path | None,
         typer.Option("-o", "--output", metavar="FILE", help="Default: standard output."),
     ] = None,
+    overwrite: Overwrite = False,
     reason: Reason = "",
     key_file: KeyFile = None,
     state: StateFolder = None,
@@ -38,16 +40,19 @@ def reveal(
     from ...schemas.errors import UsageError
     from ...transforms.files.sources import find_sources
     from ...transforms.storage import writing
-    from ..manifest import refuse_output_folder
+    from ..cleartext import check_target
     from ..pipes import PIPE, standard_input
     from ..vault import reveal as job
 
     items = items or [PIPE]
-    if output:
-        refuse_output_folder(output)
+    output = None if str(output) == PIPE else output
     if len(items) > 1 and (PIPE in items or is_file(items[0])):
         raise UsageError("Give tokens, or one file.")
+    if os.path.isdir(items[0]):  # noqa: PTH112  A text may be too long for a Path.
+        raise UsageError(f"{items[0]} is a folder. Reveal its files one by one.")
     store = open_state(key_file, state)
+    if output:
+        check_target(output, store.root, [key_file], overwrite=overwrite)
     with ExitStack() as stack:
         if items == [PIPE]:
             work = job.of_pipe(stack.enter_context(standard_input()))

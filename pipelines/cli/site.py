@@ -1,11 +1,13 @@
 """The commands that set a machine up."""
 
+import re
 from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 
-from .options import KeyFile, StateFolder, checked_settings, say
+from .options import KeyFile, StateFolder, say
+from .settings import checked_settings
 
 app = typer.Typer()
 
@@ -23,9 +25,13 @@ def doctor(
 
     With --flink_master=HOST:PORT it asks that cluster. It exits with 1 if a check fails.
     """
+    from ...schemas.errors import UsageError
     from ...transforms.pseudonyms.state import state_folder
     from ..doctor import examine
 
+    for option in beam_options or ():
+        if not re.match(r"--\w+=", option):
+            raise UsageError(f"No such option: {option}. Write Beam's as --name=value.")
     given: dict[str, Any] = {"model": model, "device": device, "lang": lang}
     failed = False
     for finding in examine(

@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from .options import REJECTED, KeyFile, Reason, StateFolder, open_state, say
+from .options import REJECTED, KeyFile, Overwrite, Reason, StateFolder, open_state, say
 
 app = typer.Typer(name="vault", help="Look after the vault.", no_args_is_help=True)
 
@@ -45,15 +45,19 @@ def export(
     output: Annotated[
         Path, typer.Option("-o", "--output", metavar="FILE", help="A .csv, or else JSON Lines.")
     ],
+    overwrite: Overwrite = False,
     reason: Reason = "",
     key_file: KeyFile = None,
     state: StateFolder = None,
 ) -> None:
     """Write every token with its original, in clear."""
+    from ..cleartext import check_target
     from ..summary import counted
     from ..vault import export as job
 
-    values = job.export(open_state(key_file, state), output, reason)
+    store = open_state(key_file, state)
+    check_target(output, store.root, [key_file], overwrite=overwrite)
+    values = job.export(store, output, reason)
     say(f"Warning: {output} holds {counted(values, 'original')} in clear. Guard it like the key.")
 
 
@@ -61,7 +65,10 @@ def export(
 def forget(
     values: Annotated[list[str], typer.Argument(metavar="VALUE|TOKEN...")],
     containing: Annotated[
-        bool, typer.Option("--containing", help="Also the values that have one of these in them.")
+        bool,
+        typer.Option(
+            "--containing", help="Also the values that have one of these as a whole word."
+        ),
     ] = False,
     reason: Reason = "",
     key_file: KeyFile = None,
@@ -69,21 +76,26 @@ def forget(
 ) -> None:
     """Erase values from the state folder, so that their tokens can never be revealed.
 
-    It prints those tokens. Exit status 3 means that the vault had none of the values.
+    It prints those tokens. Exit status 3 means that one of the values was not in the vault.
     """
     from ..summary import counted
     from ..vault import forget as job
 
-    tokens, others = job.forget(open_state(key_file, state), values, reason, containing=containing)
+    store = open_state(key_file, state)
+    tokens, unmatched, others = job.forget(store, values, reason, containing=containing)
     for token in tokens:
         print(token)
     say(f"Forgot {counted(len(tokens), 'token')}.")
+    for position in unmatched:
+        say(f"Value {position} of {len(values)} was not in the vault.")
     if others:
         say(
-            f"Still there: {counted(others, 'related value')}. Name a part, such as a surname, on "
-            "its own. For longer values with it inside, give --containing."
+            f"Still there: {counted(others, 'related value')}, with it or a part of it inside. "
+            "Name those too, or try --containing. `scanveil vault export` shows all values."
         )
-    raise typer.Exit(0 if tokens else REJECTED)
+    if len(list(store.root.glob("*/vault.sqlite"))) > 1:
+        say(f"Warning: {store.root} has vaults for other keys too. Run this with each key.")
+    raise typer.Exit(REJECTED if unmatched else 0)
 
 
 @app.command()
@@ -96,18 +108,20 @@ def rotate(
     slug_length: Annotated[
         int | None, typer.Option(min=1, max=64, metavar="N", help="Default: as before.")
     ] = None,
+    overwrite: Overwrite = False,
     reason: Reason = "",
     key_file: KeyFile = None,
     state: StateFolder = None,
 ) -> None:
     """Make a vault for a new key, and a table from the old tokens to the new."""
     from ...transforms.pseudonyms.keys import KeyRef, load_key, make_key_file
-    from ..manifest import refuse_output_folder
+    from ..cleartext import check_target, refuse_output_folder
     from ..vault import rotate as job
 
     old = open_state(key_file, state)
     refuse_output_folder(new_key_file)
     make_key_file(new_key_file)
+    check_target(output, old.root, [key_file, new_key_file], overwrite=overwrite)
     new = job.rotate(old, load_key(KeyRef.find(new_key_file)), output, slug_length, reason)
     say(f"Wrote {output} and the vault in {new.folder}. From now on, use the key {new_key_file}.")
     say(f"The old key still opens {old.folder}. Delete both once no old token matters.")

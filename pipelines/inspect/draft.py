@@ -6,7 +6,6 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 
 from ...schemas.paths import FieldPath, literal_pattern
-from ...schemas.policies import is_template
 from ...schemas.policy import FieldRule, Policy
 from ...transforms.editors.preview import Seen
 from . import Inspection
@@ -50,12 +49,8 @@ def _fields(inspection: Inspection) -> Iterator[str]:
             others.setdefault(_pattern(place.path), (place.action, []))[1].append(seen)
     for position, (pattern, rule) in enumerate(inspection.policy.fields.items()):
         line = f"{_scalar(pattern)}: {_action(rule)}"
-        if position in by_rule:
-            yield f"  {line}{_remark(by_rule[position], rule.action)}"
-        elif inspection.whole and is_template(inspection.policy):
-            yield f"  # {line}  # no such field in this file"
-        else:
-            yield f"  {line}"
+        met = by_rule.get(position)
+        yield f"  {line}{_remark(met, rule.action) if met else '  # not in this file'}"
     for pattern, (action, seen_here) in others.items():
         if pattern not in inspection.policy.fields:
             # A wildcard would overrule the lines below it.

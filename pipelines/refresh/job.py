@@ -63,7 +63,7 @@ def refresh(
             # An unmounted folder looks like this too.
             raise UsageError("The inputs hold nothing, so the latest snapshot stays.")
         state.create()
-        stack.enter_context(state.in_use())
+        stack.enter_context(state.in_use(allotting=job.surrogates))
         settings = with_decisions(job.settings(), state)
         folder = state.workspaces / state.key.digest(bytes(output))[:16]
         space = Workspace(Job.of(settings, key, state.cache), str(folder), lasting=True)

@@ -8,7 +8,6 @@ from pathlib import Path
 from ...transforms.pseudonyms.audit import audit
 from ...transforms.pseudonyms.state import State
 from ...transforms.storage import writing
-from ..manifest import refuse_output_folder
 
 _COLUMNS = ("type", "token", "original", "hash", "first_seen", "last_seen")
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
@@ -16,7 +15,6 @@ _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 
 def export(state: State, path: Path, reason: str) -> int:
     """As CSV if the name says so, and else as JSON Lines. Gives the number of values."""
-    refuse_output_folder(path)
     with state.vault() as vault, vault.entries() as entries, writing(path, mode=0o600) as file:
         audit(state, "export", reason, count=len(entries))
         text = io.TextIOWrapper(file, "utf-8", "backslashreplace", newline="")

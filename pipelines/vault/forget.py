@@ -26,8 +26,10 @@ from ..run_records import load_run, write_record
 
 class Forgotten(NamedTuple):
     tokens: list[str]
+    unmatched: list[int]
+    """The positions, from 1, of the given values that the vault did not have."""
     others: int
-    """Values that stay, and have a forgotten one in them or are a part of it, as a surname is."""
+    """Values that stay, and have a forgotten one or a part of it in them, as a surname is."""
 
 
 class _Values:
@@ -57,12 +59,15 @@ def forget(state: State, given: Sequence[str], reason: str, *, containing: bool)
     """Takes values or tokens. The vault comes last, so that after a crash it can be run again."""
     if not all(map(str.strip, given)):
         raise UsageError("An empty value cannot be forgotten.")
-    with state.vault() as vault, state.in_use(alone=True):
-        texts = [*given, *map(Revealing(vault).reveal, given)]
+    with state.vault() as vault, state.alone():
+        revealed = list(map(Revealing(vault).reveal, given))
+        texts = [*given, *revealed]
         values = _Values(texts, containing)
         with vault.entries() as entries:
             doomed = list(filter(values.include_entry, entries))
         tokens = sorted({token for entry in doomed for token in entry.tokens})
+        each = (_Values(pair, containing) for pair in zip(given, revealed, strict=True))
+        unmatched = [n for n, one in enumerate(each, 1) if not any(map(one.include_entry, doomed))]
         audit(state, "forget", reason, tokens)
 
         values = _Values([*texts, *(entry.original for entry in doomed)], containing)
@@ -75,9 +80,13 @@ def forget(state: State, given: Sequence[str], reason: str, *, containing: bool)
             _from_review(review, values, parts)
         with vault.entries() as entries:
             entries.remove(hashes)
-            others = sum(values.occur_in(e.value) or fold(e.value) in parts for e in entries)
+            words = [word for word in (*parts, *map(fold, revealed)) if word[:4].isalpha()]
+            others = sum(
+                values.occur_in(entry.value) or any(map(fold(entry.value).__contains__, words))
+                for entry in entries
+            )
         vault.compact()
-    return Forgotten(tokens, others)
+    return Forgotten(tokens, unmatched, others)
 
 
 def _from_run(

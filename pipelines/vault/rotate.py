@@ -10,21 +10,21 @@ from ...transforms.pseudonyms.keys import Key
 from ...transforms.pseudonyms.rotation import Rotation
 from ...transforms.pseudonyms.state import State
 from ...transforms.storage import writing
-from ..manifest import refuse_output_folder
 
 _COLUMNS = ("type", "old_token", "new_token", "old_hash", "new_hash")
 
 
 def rotate(old: State, key: Key, table: Path, slug_length: int | None, reason: str) -> State:
     """The old vault stays as it is. Running it again adds what that has gained since."""
-    refuse_output_folder(table)
     if key.fingerprint == old.key.fingerprint:
         raise UsageError("The new key is the old one. Give --new-key-file another file.")
     new = State(old.root, key)
     with old.vault() as source:
         new.create()
-        for state in (old, new):
-            audit(state, "rotate", reason, old_key=old.key.fingerprint, new_key=key.fingerprint)
+        with source.entries() as entries:
+            keys = {"old_key": old.key.fingerprint, "new_key": key.fingerprint}
+            for state in (old, new):
+                audit(state, "rotate", reason, (), count=len(entries), **keys)
         with new.vault() as target, writing(table, durable=True, mode=0o600) as file:
             rotation = Rotation(old.key, source.atoms(), key, target.atoms())
             with source.entries() as entries:

@@ -136,3 +136,10 @@ def test_an_export_verifies_and_is_revealed(scanveil):
     assert (
         read(Path("back.parquet").read_bytes()).to_pylist() == [{"n": 1, "at": {"ips": [IP]}}] * 2
     )
+
+
+def test_a_forced_timestamp_goes_and_another_stays():
+    moment = [datetime.datetime(1980, 2, 3, 4, 5)]
+    forcing = policy({"born": {"force": "DATE"}})
+    table = read(veil(written({"born": moment, "seen": moment}), "a.parquet", policy=forcing).data)
+    assert table.to_pydict() == {"born": [token("DATE", "1980-02-03 04:05:00")], "seen": moment}

@@ -45,7 +45,7 @@ def holding_itself():
 @pytest.mark.parametrize(
     ("value", "cause"),
     [
-        ({"a": {IP}}, "holds a set"),
+        ({"a": {IP: 1}.keys()}, "holds a dict_keys"),
         ({"a": IP.encode("utf-16")}, "holds binary data"),
         ({"ana@vexlor.com": 1, "ana@VEXLOR.com": 2}, "two keys get the same token"),
         (holding_itself(), "nested deeper"),

@@ -43,7 +43,7 @@ def test_kept_and_dropped_fields_are_named_and_an_edited_policy_survives(scanvei
     assert "score: keep, by the rule `s*e` (LEFT IN CLEAR)" in shown
     assert "note: drop (removed)" in shown
     assert Path("a.policy.yaml").read_text() == mine
-    assert "\n  absent: drop\n" in scanveil(*options, "-o", "-").out
+    assert "\n  absent: drop  #" in scanveil(*options, "-o", "-").out
 
 
 def same_output_under_the_draft(scanveil, path):
@@ -85,3 +85,13 @@ def test_a_bad_file_is_rejected_by_its_place(scanveil):
     error = scanveil("inspect", "a.json", "--strategy", "regex", status=3).err
     assert "a.json, line 1" in error
     assert "Fak3" not in error
+
+
+def test_it_takes_a_runs_config_and_review_decisions(scanveil):
+    config = "strategy: regex\noutput_dir: out\nword_list: {TEAM: [Quillfeather]}"
+    write({"a.txt": "Quillfeather runs WebLogic", "config.yaml": config}, ".")
+    scanveil("run", "a.txt", "--config", "config.yaml")
+    scanveil("review", "add", "WebLogic", "--type", "HOSTNAME")
+    assert {"TEAM", "HOSTNAME"} < set(
+        scanveil("inspect", "a.txt", "--config", "config.yaml").out.split()
+    )

@@ -87,6 +87,8 @@ HOST = token("HOSTNAME", "tamandua")
         (f"`{HOST[1:-1]}` [see {HOST[1:-1]}]", "`tamandua` [see tamandua]"),
         ("\\" + HOST.replace("_", "\\_").replace("]", "\\]"), "tamandua"),
         (f"{HOST.upper()} {HOST.lower()} [my_face]", "tamandua tamandua [my_face]"),
+        (f"{HOST[1:-1].upper()} {HOST[1:-1].lower()}", "tamandua tamandua"),
+        (f"{HOST[:11]}] [FEATURE_FLAG_10]", f"{HOST[:11]}] [FEATURE_FLAG_10]"),
     ],
 )
 def test_a_language_models_answer_on_standard_input(scanveil, monkeypatch, answer, expected):
@@ -102,3 +104,10 @@ def test_a_document_comes_back_as_a_document(scanveil):
     scanveil("run", "a.docx", "-o", "out", "--strategy", "regex", "--keep-layout")
     scanveil("reveal", "out/a.docx", "-o", "b.docx")
     assert docx.Document("b.docx").paragraphs[0].text == "Seen at 10.20.4.17."
+
+
+def test_short_tokens_of_an_earlier_run_are_still_revealed(scanveil):
+    scanveil.regex({"a.txt": "hostname=tamandua"}, "--slug-length", 4)
+    scanveil.regex({}, "--overwrite")
+    assert scanveil("reveal", token("HOSTNAME", "tamandua", 4), "-o", "-").out == "tamandua\n"
+    scanveil("reveal", f"see HOSTNAME_{'0' * 16} too", status=3)

@@ -11,7 +11,7 @@ from scanveil.transforms.pseudonyms.keys import KeyRef, load_key
 from scanveil.transforms.pseudonyms.mapping import read_table
 from scanveil.transforms.pseudonyms.state import State
 from scanveil.transforms.pseudonyms.tokens import open_original
-from support import audit_log, manifest, token, tree, write
+from support import KEY, audit_log, manifest, token, tree, write
 
 FILES = {
     "a.csv": "hostname,email,password,username\nTAMANDUA,kim@zorvia.example,Fak3-pass,=cmd()\n",
@@ -97,6 +97,7 @@ def test_forget_leaves_nothing_of_a_value(scanveil, given, kind, value):
 
 def test_forget_takes_longer_values_only_when_asked(scanveil):
     scanveil.regex(FILES)
+    assert "Value 2 of 2" in scanveil("vault", "forget", "tamandua", "typo", status=3).err
     assert "--containing" in scanveil("vault", "forget", "kim@zorvia.example").err
     assert "to=kim@" in stored_in_clear()
     scanveil("vault", "forget", "kim@zorvia.example", "10.20.4.17", "--containing")
@@ -164,11 +165,37 @@ def test_a_rotation_that_would_merge_two_values_does_nothing(scanveil):
         json.loads(scanveil("vault", "stats", "--json", "--key-file", "new.key").out)["values"] == 0
     )
     scanveil(*rotate)
-    assert "is the old one" in scanveil(*rotate, "--key-file", "new.key", status=2).err
+    assert (
+        "is the old one" in scanveil(*rotate, "--overwrite", "--key-file", "new.key", status=2).err
+    )
 
 
-def test_runs_at_the_same_time_share_a_new_vault(scanveil):
-    command = [Path(sys.executable).with_name("scanveil"), "run", "--strategy", "regex"]
+def test_no_command_writes_over_a_key_the_vault_or_a_file(scanveil):
+    write({"key": KEY, "precious": "mine"}, ".")
+    scanveil.regex(FILES)
+    before = tree(".") | tree(state().root)
+    targets = {"key": "is a key", state().audit_log: "vault's folder", "precious": "exists"}
+    rotate = ("vault", "rotate", "--new-key-file", "new.key")
+    for command in (("reveal", "out/a.csv"), ("vault", "export"), rotate):
+        for target, why in targets.items():
+            assert why in scanveil(*command, "-o", target, "--key-file", "key", status=2).err
+    assert "is a key" in scanveil(*rotate, "-o", "new.key", "--overwrite", status=2).err
+    scanveil("vault", "export", "-o", "-", status=2)
+    Path("new.key").unlink()
+    assert tree(".") | tree(state().root) == before
+
+
+def test_an_emptied_vault_is_not_taken_for_a_new_one(scanveil):
+    scanveil.regex(FILES)
+    (state().folder / "vault.sqlite").write_bytes(b"")
+    assert "backup" in scanveil("reveal", "out/a.csv", status=1).err
+    assert "backup" in scanveil.regex({}, "--overwrite", status=1).err
+
+
+@pytest.mark.parametrize("style", ["token", "surrogate"])
+def test_runs_at_the_same_time_share_a_new_vault(scanveil, style):
+    program = Path(sys.executable).with_name("scanveil")
+    command = [program, "run", "--strategy", "regex", "--style", style]
     jobs = []
     for n in range(4):
         text = " ".join(f"10.{third}.{k // 250}.{k % 250}" for k in range(500) for third in (n, 9))

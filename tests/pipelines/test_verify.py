@@ -69,3 +69,9 @@ def test_a_dropped_field_that_is_back_fails(scanveil):
     scanveil.regex({"a.csv": "a,secret\n1,2\n"}, "--policy", "p.yaml")
     write({"a.csv": "a,secret\n1,x\n"}, "out")
     assert "field secret: 1 DROPPED_FIELD" in scanveil("verify", "out", status=1).out
+
+
+def test_files_that_the_run_did_not_write_are_pointed_out(scanveil):
+    write({"originals.csv": "a,b\n"}, "out")
+    assert "did not write" in scanveil.regex({"a.txt": "10.20.4.17"}).err
+    assert "1 more files" in scanveil("verify", "out", "--strict", status=1).out

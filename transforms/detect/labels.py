@@ -8,8 +8,17 @@ from functools import lru_cache
 
 from ...schemas.paths import FieldPath
 from .checksums import is_cnpj, is_cpf
+from .phrases import fold
 from .rule import BLANK
-from .vocabulary import ALSO_NAMES, all_generic, is_generic, is_plain, is_public
+from .vocabulary import (
+    ALSO_NAMES,
+    all_generic,
+    given_names,
+    is_common,
+    is_generic,
+    is_plain,
+    is_public,
+)
 
 VERSION = "VERSION"
 """Not an entity: dotted numbers in such a field are not addresses."""
@@ -35,22 +44,22 @@ _MEANINGS: tuple[tuple[str | None, str], ...] = (
         r"|(?:next|page) token|(?:reset|change) password"
         r"|(?:problem|business|app|application) domain"
         r"|(?:first|second|third|by|last) pass|chpasswd|etc passwd|(?:switch|serial|usb) port"
-        r"|user agent|by (?:user|host)",
+        r"|user agent|by (?:user|host)|client to server|(?:super|end|multi|power) ?user",
     ),
     ("PASSWORD", r"\w*(?:password|passwd|passphrase)|pass phrase|pwd|pass|pw"
                  r"|(?:require|db|user|admin|store|key)pass|\w+pwd|rootpw|senha|contrasena|passwort"
                  r"|kennwort|mot de passe|wachtwoord|clave|passcode"
-                 r"|pin|psk|bindpw"),
+                 r"|pin|psk|bindpw|parola d ordine"),
     ("CRYPTOGRAPHIC_KEY", r"(?:private|encryption|signing|master|(?:pre)?shared|crypto|aes|hmac|wep"
                           r"|wpa) ?key"),
     (
         "AUTH_TOKEN",
-        r"\w*(?:token|secret|apikey|sessionid|sessid)"
+        r"\w*(?:token|secret|apikey|sessionid|sessid)|segre[dt]o|secreto|geheim(?:nis)?"
         r"|(?:api|access|secret|account|auth|app|client|license|subscription"
         r"|storage|consumer) ?key(?: id)?|session (?:id|key)|(?:snmp |ro |rw )community"
         r"|community string|chave (?:de )?api",
     ),
-    (MAYBE_SECRET, r"auth|key|chave|credentials?"),
+    (MAYBE_SECRET, r"auth|key|chave|chiave|cle|llave|schlussel|sleutel|credentials?"),
     ("EMAIL_ADDRESS", r"e ?mail(?: address)?"),
     ("MAC_ADDRESS", r"mac(?: ?addr(?:ess)?(?:es)?)?|hw ?addr|bssid"),
     ("IP_ADDRESS", rf"{_SIDE}?ip(?: ?v[46])?(?: ?addr(?:ess)?(?:es)?)?|{_SIDE} ?addr(?:ess)?"),
@@ -69,20 +78,22 @@ _MEANINGS: tuple[tuple[str | None, str], ...] = (
     (
         "HOSTNAME",
         rf"{_SIDE}?host(?: ?names?)?|\w*fqdn|(?:computer|machine|workstation|dns|net ?bios|nb"
-        r"|domain) ?name|computer|workstation|net ?bios|workgroup|maquina|estacao|computador"
+        r"|domain) ?name|computer|machine|workstation|net ?bios|workgroup|maquina|estacao"
+        r"|computador"
         r"|sni|helo|rrname|dvchost|[ds]ntdom|(?:account|logon|user|nt) domain|dominio da conta"
         r"|nome d[oa] (?:host|maquina|computador|servidor|estacao|dominio)"
         r"(?: de trabalho| chamador| de origem)?",
     ),
     (
         SERVER,
-        r"(?:device|dev|server|node|asset|agent|sensor|sys|system|observer|manager|src|dst) ?name"
+        r"(?:device|dev|server|node|asset|agent|sensor|sys|system|observer|manager|src|dst) ?names?"
+        r"|(?:nas|host) identifier|endpoint name"
         r"|dns|domain|dominio|realm|server|servidor|data source",
     ),
     ("CERT_SERIAL", r"devid|(?:device|product|system|chassis) serial|serial ?(?:number|no)"),
     (
         "USERNAME",
-        rf"{_SIDE}?user(?: ?(?:names?|id))?|\w*username|(?:pg|db|ftp|smtp|sql|ldap|admin)user"
+        rf"{_SIDE}?user(?: ?(?:names?|id))?|\w*username|[a-z]{{2,10}}user|(?:actor|alternate) id"
         rf"|usr ?name"
         rf"|(?:account|login|logon|principal|sam ?account) ?name|login|logname|account|acct"
         r"|uid|upn|usr|usuario|utente|benutzer(?:name)?|utilisateur|identifiant"
@@ -93,7 +104,7 @@ _MEANINGS: tuple[tuple[str | None, str], ...] = (
     (
         ACTOR,
         r"owner|author|assignee|assigned to|reporter|requester|requestor|analyst|contact|employee"
-        r"|consultant|operator|caller"
+        r"|consultant|operator|caller|auditor|pentester|tester|revisor|reviewer|pruferi?n?"
         r"|(?:created|modified|updated|reported|approved|opened|closed|resolved|reviewed|requested"
         r"|prepared|tested) by"
         r"|responsavel(?: tecnico)?|solicitante|analista|autor|contato|funcionario|colaborador"
@@ -109,6 +120,7 @@ _MEANINGS: tuple[tuple[str | None, str], ...] = (
 
 LABEL_TRIGGER = (
     r"(?:pass\w*|pw|pwd|senha|contrase\S+|pin|psk|wort|woord|clave|utente|benutzer|sateur|fiant"
+    r"|fier|machine"
     r"|kunde|geber|ttente|azienda|chave|credentials?|serial|trabalho|key|token"
     r"|secret|id|community|string|api|mail|addr\w*|mac"
     r"|ip|ipv.|port\w*|pt|_p|origem|destino|phone|number|no|tel|fone|celular|mobile|fax|msisdn"
@@ -120,12 +132,14 @@ LABEL_TRIGGER = (
     r"|owner|author|assignee|to|by|ter|tor|analyst|contact|employee|consultant|caller|vel|cnico"
     r"|solicitante|analista"
     r"|contato|titular|company|org|organiza\S+|institui\S+|auth|ation|customer|cliente|empresa"
-    r"|social|for|street|logradouro)"
+    r"|segre[dt]o|secreto|geheim\w*|chiave|llave|ssel|sleutel|ordine"
+    r"|social|for|street|logradouro)(?:[ _](?:[a-z]+(?:[ai][dt][oa]s?|ed)|inicial|atual))?"
 )
 """How the labels above can end, for RE2. It spares most text the search for labels."""
 
 _PLACEHOLDER = re.compile(
-    rf"""[\W_]* | x{{3,}} | \*+\w*\*+ | <[^<>]*> | \$\{{.*\}} | \$[A-Z_]+ | \$[a-z_]+ | \$env:\w+
+    rf"""[\W_]* | x{{3,}} | \*{(3,)}\w*\*+ | \*+\w{0, 2}\*+
+         | <[^<>]*> | \$\{{.*\}} | \$[A-Z_]+ | \$[a-z_]+ | \$env:\w+
          | %\w+% | \{{\{{.*\}}\}} | \{{\w*\}} | %\w
       | [(\[]?(?i: none | null | nil | n/?a | true | false | yes | no | sim | não | unknown
       | undefined | empty | blank | nan
@@ -136,6 +150,18 @@ _PLACEHOLDER = re.compile(
     re.VERBOSE,
 )
 _ITEM = re.compile(r"""(?<!<)(?<!</)\b[^\s,;|"'\[\]*`<>]+|\*\.[\w.-]+|::[\w:.]+""")
+# What can follow the word that says what a value is: a number, a join's suffix, an adjective.
+_QUALIFIER = re.compile(
+    r"""(?: (?<=[a-z]{4})(?<!sha)[ ]?\d
+          | [ ](?: [xy] | left | right | old | new | cracked | recovered | obtained | captured
+                 | (?:recuper|quebr|encontr|identific|utiliz|us|captur|afet|afect|trov
+                 |descifr)a[dt][oa]s?
+                 | (?:obt|obten|compromet)id[oa]s? | ottenut[oa] | descobert[oa]s? | trouves?
+                 | (?:em|en|in)[ ](?:texto[ ])?(?:claro|clair|chiaro) | im[ ]klartext
+                 | inicial | atual | temporaria | provisoria ) )\Z""",
+    re.VERBOSE,
+)
+_CONTROL = re.compile(r"\x1b\[[\d;]*m|[\x00-\x08]")
 _HOST = re.compile(r"(?:\*\.)?(?P<name>(?=[\w.-]*[^\W\d_])\w(?:[\w.-]*\w)?)\.?\$?(?::\d{1,5})?")
 _NAME_WORD = re.compile(r"[^\W\d_][\w\u0300-\u036f'’.-]*,?")
 
@@ -167,9 +193,7 @@ def _words(label: str) -> str:
     spaced = re.sub(
         r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})", " ", re.sub(r"\s\(.*\)\s*$", "", plain)
     )
-    return re.sub(
-        r"(?<=[a-z]{4})(?<!sha) ?\d$", "", " ".join(re.findall(r"[a-z0-9]+", spaced.lower()))
-    )
+    return _QUALIFIER.sub("", " ".join(re.findall(r"[a-z0-9]+", spaced.lower())))
 
 
 def find_by_label(entity_type: str, text: str) -> Labelled:
@@ -280,7 +304,8 @@ def _accounts(entity_type: str, value: str) -> Labelled:
         ):
             yield from person or [(0, len(value), "USERNAME")]
         return
-    for item in _ITEM.finditer(value.replace("'", "_")):
+    plain = _CONTROL.sub(lambda code: " " * len(code[0]), value)
+    for item in _ITEM.finditer(re.sub("['\u0300-\u036f]", "_", plain)):
         account = re.fullmatch(
             r"(?:(?P<domain>[\w.-]+)\\+)?(?P<user>[\w.+-]*\w)(?P<machine>\$)?", item[0]
         )
@@ -309,6 +334,8 @@ def _people(entity_type: str, value: str, *, capitals: bool = False) -> Labelled
 
 
 def _actors(entity_type: str, value: str) -> Labelled:
+    if value.istitle() and is_common(value, ("en", "pt")) and fold(value) not in given_names():
+        return  # A department.
     if " " in value or value.istitle():
         yield from _people("PERSON", value, capitals=True)
     elif not all_generic(value):

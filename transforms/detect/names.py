@@ -9,6 +9,7 @@ from ...schemas.entities import entity_type
 from ...schemas.spans import Evidence, Span
 from .domains import is_machine_like, registered_domain
 from .labels import find_by_label, type_of_label
+from .phrases import fold
 from .vocabulary import all_generic, is_public
 
 PUBLIC = ""
@@ -132,6 +133,12 @@ def _email_parts(address: str) -> Iterator[Name]:
 
 
 def _person_parts(name: str) -> Iterator[Name]:
+    first, *others = re.findall(r"[a-z]+", fold(name)) or [""]
+    # The accounts that the person is likely to have, where no dot sets the surname apart.
+    for last in others[-2:]:
+        if len(last) > 4 and last not in _PARTICLES:
+            for account in (first[0] + last, first + last):
+                yield Name(account, "USERNAME", True)
     for word in re.findall(r"[^\W\d_][\w\u0300-\u036f'’-]{2,}", name):
         for part in {word, *word.split("-")}:
             if part != name and len(part) > 2 and part.lower() not in _PARTICLES:
@@ -146,7 +153,14 @@ def _organization_parts(name: str) -> Iterator[Name]:
         yield Name(short, "ORGANIZATION", True)
 
 
+def _account_spellings(number: str) -> Iterator[Name]:
+    """AWS's console writes an account's twelve digits in three groups."""
+    if found := re.fullmatch(r"(\d{4})-?(\d{4})-?(\d{4})", number):
+        yield from (Name(gap.join(found.groups()), "CLOUD_ID") for gap in ("", "-"))
+
+
 _PARTS = {
+    "CLOUD_ID": _account_spellings,
     "HOSTNAME": _host_parts,
     "EMAIL_ADDRESS": _email_parts,
     "PERSON": _person_parts,

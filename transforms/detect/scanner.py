@@ -27,7 +27,8 @@ from .user import CustomPatterns, WordLists
 _CACHE_BYTES = 24 << 20
 _DISGUISE_DEPTH = 2
 _TRAILING_PORT = re.compile(
-    r"""(?:%\w{1,16})?\]?[:\#](\d{1,5})(?!\w|[.:]\d) | (?:,(?=1433\b)|\((?=\d+\)))(\d{1,5})
+    r"""(?:%\w{1,16})?\]?[:\#](\d{1,5})(?!\w|[.:]\d)
+      | (?:,(?=14[3-9]\d\b|\d{4,5};)|\((?=\d+\)))(\d{1,5})
       | /(?!(?:[12]?\d|3[0-2])\b)(\d{2,5})(?![\w/]|\.\d)""",
     re.VERBOSE,
 )
@@ -80,7 +81,7 @@ class Scanner:
     def blank_tokens(self, text: str) -> str:
         return (
             self._token.sub(lambda token: BLANK * len(token[0]), text)
-            if ("[" in text and _BRACKETED.search(text)) or _SLUG.search(text)
+            if ("[" in text and _BRACKETED.search(text)) or ("_" in text and _SLUG.search(text))
             else text
         )
 

@@ -9,7 +9,8 @@ _SAID_BEFORE = re.compile(
               | release | kernel | build | firmware | patch\ level | section | se[çc][ãa]o
               | chapter | clause
               | requirement | \bcontrol | \bitem | § | \bfixed\ in | \brv )
-            (?:\ (?:is|was|are|of|number|no|installed|detected|used|in\ use|instalada|atual))*
+            (?:\ (?:is|was|are|of|number|no|installed|detected|used|in\ use|instalada|atual
+                  |corrigida|detectada|afetada|vulnerável|recomendada|segura|fixed|available))*
             [\s"':=.(>|\]]*
           | (?<![a-z0-9])v ) \Z""",
     re.IGNORECASE | re.VERBOSE,
@@ -71,6 +72,8 @@ def is_version(octets: list[int], before: str, after: str) -> bool:
         return False
     if _SAID_AFTER.match(after):
         return True
+    if re.search(r"\bLinux \S+ \Z", before) and re.match(r"-[a-z\d]", after):
+        return True  # As `uname -a` prints it.
     if re.search(r"\s\d:\Z", before) and re.match(r"[-+~]\d", after):
         return True  # A package's epoch and revision.
     if (octets[1:] == [0, 0, 0] and octets[0] != 10) or octets[0] == 0:
@@ -80,6 +83,8 @@ def is_version(octets: list[int], before: str, after: str) -> bool:
         name = glued["name"]
         if _NETWORK_WORD.search(name):
             return False
+        if glued["glue"] == "/" and not (small or octets[1] == 0 or is_public(name)):
+            return False  # A proxy's log writes `DIRECT/` before an address.
         if glued["glue"] == "/" or (small and octets[3] == 0):
             return octets[0] != 10 or is_public(name)
         known = any(map(is_public, re.split(r"[-_.]", name))) or name.startswith("lib")
@@ -96,11 +101,13 @@ def is_version(octets: list[int], before: str, after: str) -> bool:
             octets[0] != 10 or (other[0] == 10 and max(other) < 256)
         ):
             return True
+    if octets[0] != 10 and re.search(r"(?i)\b(?:should|must)\ (?:move|go)\ to\ \Z", before):
+        return re.search(r"(?<![\d.])[1-3]?\d(?:\.\d+){2,3}", before) is not None
     if _RANGE_BEFORE.search(before) and _ABOUT_VERSIONS.search(before):
         return (
             octets[0] != 10
             or octets[3] == 0
-            or "version" in before.lower()
+            or bool(re.search(r"(?i)vers(?:ion|[ãa]o)", before))
             or (
                 "<" in before[-4:]
                 and octets[1] < 10

@@ -9,6 +9,8 @@ from functools import cache, lru_cache
 from importlib.util import find_spec
 from pathlib import Path
 
+from .phrases import fold
+
 _WORDS = Path(__file__).parent / "words"
 _INFLECTIONS = (
     ("s", ""), ("es", ""), ("ies", "y"), ("ied", "y"), ("ed", ""), ("ed", "e"),
@@ -21,7 +23,10 @@ _ABSTRACT = re.compile(
 )
 # Given names that the patterns above would take for ordinary words.
 _NAMES_ALL_THE_SAME = frozenset({"conceição", "assunção", "felicity", "natividade", "manning"})
-_INFLECTED = re.compile(r"(?:ed|ing|ly|ble|ful|ive|[ai]d[oa]|ou|nte)s?\Z")
+_INFLECTED = re.compile(r"(?:ed|ing|ly|ble|ful|ive|[ai]d[oa]|ou|nte|[gq]uei|[cçtvz]ei)s?\Z")
+_NO_ONSET = re.compile(
+    r"(?![bcdfgptvw]r|[bcfgkp]l|[cgkprstw]h|[dt]w|s[cfklmnpqtw]|[gkp]n|ps)[b-df-hj-np-tv-xz]{2}"
+)
 # Plain words that count as a part of a name when they stand beside another part.
 ALSO_NAMES = frozenset(
     """amber april august best branch bridge case chart cross day field free good guest
@@ -52,8 +57,11 @@ def is_plain(word: str) -> bool:
     word, plain = word.lower(), _listed("plain")
     if word in _NAMES_ALL_THE_SAME:
         return False
-    if word in plain or _ABSTRACT.fullmatch(word):
+    if word in plain:
         return True
+    if _ABSTRACT.fullmatch(word):
+        # Short surnames end in `ção` too.
+        return len(word) > 7 or not word.endswith("ão") or is_listed(word, ("pt",))
     stems = [
         word.removesuffix(end) + restored for end, restored in _INFLECTIONS if word.endswith(end)
     ]
@@ -83,7 +91,13 @@ def _dictionary(language: str) -> tuple[dict[bytes, bytes], float]:
     package = find_spec("spellchecker")
     assert package and package.origin
     packed = (Path(package.origin).parent / "resources" / f"{language}.json.gz").read_bytes()
-    counts = dict(re.findall(rb'\n"([^"]++)": (\d{3,}+)', gzip.decompress(packed)))
+    # German's file gives most nouns a count of 50, however frequent they are.
+    digits = b"2" if language == "de" else b"3"
+    counts = dict(re.findall(rb'\n"([^"]++)": (\d{%b,}+)' % digits, gzip.decompress(packed)))
+    if language not in ("en", "pt"):
+        # Names of hosts and paths leave the accents out. In Portuguese, so do names of people.
+        accented = [word for word in counts if not word.isascii()]
+        counts = {fold(word.decode()).encode(): counts[word] for word in accented} | counts
     return counts, sum(map(int, counts.values())) * _COMMON_SHARE
 
 
@@ -103,10 +117,15 @@ def is_word(word: str) -> bool:
     return is_generic(word) or is_listed(word, ("en",)) or is_common(word, ("pt",))
 
 
+def starts_as_no_word(word: str) -> bool:
+    """No word of English or Portuguese does, but an initial and a surname often do."""
+    return _NO_ONSET.match(word) is not None
+
+
 def is_unheard_of(word: str) -> bool:
     """Not a word of English or Portuguese, nor two of them joined: so probably a chosen name."""
     word = word.lower()
-    if len(word) > 40 or _INFLECTED.search(word):
+    if len(word) > 40 or (_INFLECTED.search(word) and not starts_as_no_word(word)):
         return False
     halves = ((word[:cut], word[cut:]) for cut in range(2, len(word) - 1))
     joined = any(len(word) > 5 and is_generic(first) and is_generic(last) for first, last in halves)

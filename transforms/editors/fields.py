@@ -12,7 +12,7 @@ _VALUE_NAMES = frozenset(
     """value values val data tag elem item param parameter property attribute entry string
     content text indicator valor setting option""".split()
 )
-_LABEL_NAMES = ("name", "key", "type", "k", "field", "label", "nome", "campo", "tipo")
+_LABEL_NAMES = ("name", "key", "type", "datatype", "k", "field", "label", "nome", "campo", "tipo")
 _MOST_FIELDS = 50_000
 
 
@@ -41,6 +41,10 @@ class PolicyField(NamedTuple):
     covers_children: bool
     rule: int | None
     """The position in the policy of the rule that decided."""
+
+    @property
+    def forced(self) -> bool:
+        return self.handling.action == "force"
 
 
 class Fields:

@@ -23,9 +23,14 @@ from .fields import Handling
 from .finder import find
 
 # A language model may escape a token for Markdown, or change its case.
-_SLUG = re.compile(r"\\?_(?:(?P<closed>[0-9a-fA-F]{1,64})\\?\]|[0-9a-f]{4,64}(?![0-9a-f]))")
+_SLUG = re.compile(
+    r"""\\?_(?: (?P<closed>[0-9a-fA-F]{1,64})\\?\] | [0-9A-F]{8,64}(?![0-9A-Za-z])
+              | [0-9a-f]{4,64}(?![0-9a-f]) )""",
+    re.VERBOSE,
+)
 _OPENED = re.compile(r"\\?\[([^\[\]\n]+)\Z")
-_BARE = re.compile(r"[A-Z](?:[A-Z0-9]|\\?_)*\Z")
+_BARE = re.compile(r"[A-Za-z](?:[A-Za-z0-9]|\\?_)*\Z")
+# With fewer, `[PERSON_1]` would be somebody's token by chance.
 _UNMISTAKABLE_DIGITS = 8
 
 
@@ -34,6 +39,7 @@ class Revealing(Pass):
         super().__init__(template("generic"))
         self.surroundings = Surroundings(Settings(keep_layout=True))
         self._original = lru_cache(maxsize=1 << 16)(vault.original)
+        self._lengths = vault.slug_lengths()
         stand_ins = list(vault.stand_ins())
         # Any number could be a port's stand-in, so those need their context.
         self._ports = {text: port for text, port, kind in stand_ins if kind == "PORT"}
@@ -67,21 +73,25 @@ class Revealing(Pass):
     def _token(self, end: re.Match[str]) -> Span | None:
         """The token that ends here, with its original."""
         slug, first = end[0].strip("\\_]").lower(), max(end.start() - 80, 0)
+        sure = len(slug) >= _UNMISTAKABLE_DIGITS
+        if not (sure or len(slug) in self._lengths):
+            return None
         opened = end["closed"] and _OPENED.search(end.string, first, end.start())
         kind = opened[1].replace("\\", "") if opened else ""
         if opened:
             # AnonShield stored a value under the first of its types only.
-            retyped = kind in CATALOGUE and len(slug) >= _UNMISTAKABLE_DIGITS
-            for candidate in (kind, kind.upper(), *[None] * retyped):
+            for candidate in (kind, kind.upper(), *[None] * (sure and kind in CATALOGUE)):
                 if (original := self._original(candidate, slug)) is not None:
                     return Span(opened.start(), end.end(), "", "", value=original)
-        if bare := len(slug) > 3 and _BARE.search(end.string, first, end.start()):
-            # Without brackets, capitals before a token look like a part of its type.
-            for start in range(*bare.span()):
-                named = end.string[start : end.start()].replace("\\", "")
-                if (original := self._original(named, slug)) is not None:
-                    stop = end.end("closed") if end["closed"] else end.end()
-                    return Span(start, stop, "", "", value=original)
+        bare = len(slug) > 3 and _BARE.search(end.string, first, end.start())
+        # Without brackets, the letters before a token look like a part of its type.
+        for start in range(*bare.span()) if bare else ():
+            named = end.string[start : end.start()].replace("\\", "")
+            named = named.upper() if sure else named
+            if (original := self._original(named, slug)) is not None:
+                return Span(start, max(end.end("closed"), 0) or end.end(), "", "", value=original)
+            if not kind and named in CATALOGUE and len(slug) in self._lengths:
+                kind = named
         if re.fullmatch(TYPE_PATTERN, kind):
             self.unknown.add(f"[{kind}_{slug}]")
         return None

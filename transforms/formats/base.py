@@ -46,6 +46,10 @@ class Field(Protocol):
         """The format must remove the field."""
 
     @property
+    def forced(self) -> bool:
+        """The whole value goes, even one that is never searched, such as a date."""
+
+    @property
     def needs(self) -> frozenset[str]:
         """Attributes or siblings, in lower case, whose values could change the decision."""
 

@@ -33,8 +33,9 @@ def find_cells(data: bytes, delimiter: int) -> Cells:
     """A last cell without a line end is included."""
     array = np.frombuffer(data, np.uint8)
     quotes = _quotes(array, delimiter)
-    marks = np.flatnonzero((array == delimiter) | (array == _LF) | (array == _CR))
-    marks = marks[np.searchsorted(quotes, marks) & 1 == 0]
+    runs = np.diff(quotes, prepend=0, append=len(array))
+    unquoted = np.repeat(np.arange(len(runs)) & 1 == 0, runs)
+    marks = np.flatnonzero(((array == delimiter) | (array == _LF) | (array == _CR)) & unquoted)
     starts = np.concatenate(([0], marks + 1))
     ends = np.concatenate((marks, [len(data)]))
     begins_row = np.concatenate(([True], array[marks] != delimiter))

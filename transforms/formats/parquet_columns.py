@@ -181,7 +181,8 @@ class Columns:
             if pa.types.is_dictionary(kind):
                 array = array.dictionary_decode().dictionary_encode().cast(kind)
         if self._surveying:
-            if _is_rigid(kind) and at not in self._as_strings:
+            forced = pa.types.is_temporal(kind) and any(o.field.forced for o in slots.options)
+            if (forced or _is_rigid(kind)) and at not in self._as_strings:
                 self._survey_leaf(array, slots, at)
             return array
         plain = kind.value_type if pa.types.is_dictionary(kind) else kind

@@ -5,6 +5,7 @@ import ipaddress
 import uuid
 from collections.abc import Mapping
 from decimal import Decimal
+from pathlib import PurePath
 from typing import Any
 
 import numpy as np
@@ -16,9 +17,18 @@ from .base import Editor, Field
 from .charset import decode, encode, readable
 from .limits import NESTING
 
-_HARMLESS = (bool, np.bool_, datetime.date, datetime.time, datetime.timedelta, np.datetime64)
+_TIMES = (datetime.date, datetime.time, datetime.timedelta, np.datetime64, np.timedelta64)
+# By name, since pandas is optional.
+_PANDAS_MISSING, _PANDAS_RANGES = ("NAType", "NaTType"), ("Period", "Interval")
 _NUMBERS = (int, float, Decimal, np.number)
-_SPELT = (uuid.UUID, ipaddress.IPv4Address, ipaddress.IPv6Address)
+_SPELT = (
+    uuid.UUID,
+    PurePath,
+    ipaddress.IPv4Address,
+    ipaddress.IPv6Address,
+    ipaddress.IPv4Network,
+    ipaddress.IPv6Network,
+)
 
 
 def edit_value(
@@ -35,11 +45,17 @@ def _edited(
         raise UnreadableInput(f"nested deeper than the limit of {NESTING} levels")
     if isinstance(value, Mapping):
         return _members(value, editor, path, depth, field if field.covers_children else None)
-    if isinstance(value, list | tuple | np.ndarray):
+    if isinstance(value, list | tuple | set | frozenset | np.ndarray):
         items = [_edited(item, editor, path, field, context, depth + 1) for item in value]
-        return tuple(items) if isinstance(value, tuple) else items
-    if field.kept or value is None or isinstance(value, _HARMLESS):
+        kind = next((kind for kind in (tuple, set, frozenset) if isinstance(value, kind)), list)
+        return kind(items)
+    class_name = type(value).__name__
+    missing = value is None or class_name in _PANDAS_MISSING
+    if field.kept or missing or isinstance(value, bool | np.bool_):
         return value
+    if isinstance(value, _TIMES) or class_name in _PANDAS_RANGES:
+        edits = editor.edit(field, str(value)) if field.forced else ()
+        return apply_edits(str(value), edits) if edits else value
     if isinstance(value, bytes):
         if b"\x00" in value:
             raise UnreadableInput(

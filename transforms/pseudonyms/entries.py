@@ -79,6 +79,7 @@ class Entries:
         self._db.execute(
             _PUT, (entry.hash, entry.type, entry.slug, sealed, entry.canonical, *times)
         )
+        self._db.execute("INSERT OR IGNORE INTO slug_lengths VALUES (?)", [len(entry.slug)])
         self._db.executemany(
             "INSERT OR IGNORE INTO stand_ins VALUES (?, ?, ?)",
             ((text, entry.hash, entry.type) for text in entry.stand_ins),

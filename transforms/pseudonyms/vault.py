@@ -31,6 +31,8 @@ _TABLES = (
     """CREATE TABLE stand_ins (
         text TEXT NOT NULL, hash TEXT NOT NULL, type TEXT NOT NULL,
         PRIMARY KEY (text, hash, type)) WITHOUT ROWID""",
+    # A pseudonym keeps only its latest slug, and tokens of all these lengths are out there.
+    "CREATE TABLE slug_lengths (length INTEGER PRIMARY KEY)",
     # The parts of surrogates, under keyed digests of what they stand for.
     "CREATE TABLE atoms (digest TEXT PRIMARY KEY, text TEXT NOT NULL UNIQUE) WITHOUT ROWID",
     REVIEW_TABLE,
@@ -102,6 +104,8 @@ class Vault:
                         raise collision("[{}_{}]".format(*clash), "in this run and an earlier one")
                 for statement, values in _in_groups(_UPSERT, columns):
                     self._db.execute(statement, [now, *values])
+                for length in pc.unique(pc.utf8_length(batch["slug"])).to_pylist():
+                    self._db.execute("INSERT OR IGNORE INTO slug_lengths VALUES (?)", [length])
                 bare = batch.filter(
                     pc.and_not(pc.not_equal(batch["slug"], ""), pc.starts_with(batch["token"], "["))
                 )
@@ -109,6 +113,9 @@ class Vault:
                     "INSERT OR IGNORE INTO stand_ins VALUES (:token, :hash, :type)",
                     bare.to_pylist(),
                 )
+
+    def slug_lengths(self) -> set[int]:
+        return {length for (length,) in self._db.execute("SELECT length FROM slug_lengths")}
 
     def atoms(self) -> dict[str, str]:
         return dict(self._db.execute("SELECT digest, text FROM atoms"))

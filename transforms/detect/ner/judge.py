@@ -15,6 +15,7 @@ from ..vocabulary import (
     given_names,
     is_common,
     is_generic,
+    is_listed,
     is_plain,
     is_public,
     is_unheard_of,
@@ -71,7 +72,7 @@ _PERSON_BEFORE = re.compile(
 )
 _PERSON_AFTER = re.compile(
     r"['’]s |,? (?:then |later |also )?"
-    r"(?:\w+ed|\w+[oie]u|said|says|wrote|told|sent|found|ran|will|from|disse|fez)\b"
+    r"(?:\w+ed|\w+[oie]u|\w+r[áà]|said|says|wrote|told|sent|found|ran|will|from|disse|fez)\b"
 )
 _PLACE_BEFORE = re.compile(r"(?i)\b(?:in|at|from|near|em|de|no|na|para)[ ](?:the[ ])?\Z")
 _PLACE_AFTER = re.compile(r"[ ](?:office|branch|campus|site|data[ ]?cent|plant|warehouse)")
@@ -105,6 +106,8 @@ def _proper_noun(segment: str, entity: Entity, languages: tuple[str, ...]) -> st
     if _THREAT_GROUP.search(value) or max(map(len, words)) < 2:
         return None
     if re.search(r"[\w][_/\\.]\Z|[$%]\Z", before) or value.islower():
+        return None
+    if _is_foreign_phrase(segment, start, words, languages):
         return None
     after_product = is_public(re.split(r"[^\w.]", before.removesuffix(" "))[-1])
     advisory = _ADVISORY.search(segment) is not None
@@ -153,13 +156,28 @@ def _proper_noun(segment: str, entity: Entity, languages: tuple[str, ...]) -> st
     return value if named and (owned or (in_prose and named > 1 and coined)) else None
 
 
+def _is_foreign_phrase(
+    segment: str, start: int, words: list[str], languages: tuple[str, ...]
+) -> bool:
+    """A heading, a cell or a German noun that is made of another language's words alone."""
+    others = tuple(name for name in languages if name != "en")
+    if any(fold(word) in given_names() or not is_listed(word, others) for word in words):
+        return False
+    lower = re.findall(r"\b[a-zà-ÿ]{3,}\b", segment)
+    if sum(map(is_common, lower)) * 2 > len(lower):
+        return False  # In an English sentence, it stands out as a name.
+    german = "de" in others and all(is_listed(word, ("de",)) for word in words)
+    opens = len(words) == 1 and not re.search(r"\w", segment[:start]) and len(lower) < 3
+    return german or opens
+
+
 def _past_foreign_words(segment: str, start: int, end: int, languages: tuple[str, ...]) -> int:
     """An English model takes any capital of another language for a name's, and German has many."""
     others = tuple(name for name in languages if name not in ("en", "pt"))
     first = start
     for word in re.compile(r"\S+\s*").finditer(segment, start, end) if others else ():
         text, preceding = word[0].strip(), segment[max(word.start() - 8, 0) : word.start()]
-        titled = re.search(r"(?:Herr|Frau|Sig\.|Sra?\.|Mme|M\.) \Z", preceding)
+        titled = re.search(r"(?:Herrn?|Frau|Sig\.|Sra?\.|Mme|M\.) \Z", preceding)
         foreign = is_common(text.rpartition("-")[2], others) and not is_common(text)
         if titled or fold(text) in given_names():
             break

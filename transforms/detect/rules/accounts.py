@@ -3,10 +3,19 @@
 import re
 from collections.abc import Iterator
 
-from ..domains import registered_domain
+from ....schemas.spans import Evidence
+from ..domains import judge, registered_domain
 from ..labels import is_placeholder
-from ..rule import BLANK, Found, Match, Rule, before, each, groups
-from ..vocabulary import all_generic, is_generic, is_listed, is_plain, is_unheard_of
+from ..rule import BLANK, Found, Match, Rule, after, before, each, groups
+from ..vocabulary import (
+    all_generic,
+    is_generic,
+    is_listed,
+    is_plain,
+    is_public,
+    is_unheard_of,
+    starts_as_no_word,
+)
 
 USER = r"[^\W](?:[\w.$-]{0,62}[\w$])?"
 _SHARED_PROFILES = (
@@ -24,6 +33,9 @@ _BUILT_IN_DOMAINS = re.compile(
     r"(?i)authority|autoridade|builtin|service|apppool|nt|hk(?:ey_\w+|lm|cu|cr|u)|system32|syswow64"
     r"|windows"
     r"|root|software|system|users|files|microsoft|currentversion|sysvol|netlogon"
+)
+_NO_SURNAME = re.compile(
+    r"[^aeiouy]{4}|(?:[^aeiouylnrst][^aeiouyhszt]|x|alloc|lib|proto|map|ed|ly|ure|at|ic|[ai]d)\Z"
 )
 STOCK_ACCOUNTS = (
     "root",
@@ -60,7 +72,9 @@ def looks_chosen(word: str) -> bool:
 def _is_foreign(match: Match) -> bool:
     """After a word of another language, the next may be an ordinary word of that language."""
     cued = re.match(r"(?i)usuario|cuenta|uten|benutzer|konto|compte|utilis|identif", match[0])
-    return bool(cued) and is_listed(match["USERNAME"], ("es", "it", "de", "fr"))
+    word = match["USERNAME"]
+    inflected = re.search(r"(?:[aiu]t[oai]|[ai]d[oa]s?|ée?s?|ante|ente|ale|iv[oa])\Z", word)
+    return bool(cued) and bool(inflected or is_listed(word, ("es", "it", "de", "fr")))
 
 
 def _user_in_prose(match: Match) -> bool:
@@ -72,16 +86,48 @@ def _user_in_prose(match: Match) -> bool:
     ):
         return not re.search(r"\.(?:php|\w?html?|aspx?|jsp)\Z", name)
     if re.fullmatch(r"[A-Za-z]+(?:-[A-Za-z]+)+|[\d.]+", name):
-        return bool(re.match(r"(?i)(?:svc|adm|srv|sa)-", name))
+        odd = (len(part) > 4 and is_unheard_of(part) for part in name.split("-"))
+        return bool(re.match(r"(?i)(?:svc|adm|srv|sa)-", name)) or (
+            name.islower() and any(odd) and not _is_foreign(match)
+        )
     if not name.isalpha():
         return not all_generic(name) or (bool(re.search(r"[_\d]", name)) and not is_generic(name))
     if name in STOCK_ACCOUNTS[:1]:
         return True
+    if name.islower() and re.match(r" (?:foi|está|was|has been) ", after(match)):
+        return name.isascii() and not (is_generic(name) or is_listed(name, ("en", "pt")))
     return (
         (name.islower() or name.isupper())
         and len(name) > 2
         and is_unheard_of(name)
+        and not is_listed(name, ("pt",) if not name.isascii() else ())
         and not _is_foreign(match)
+    )
+
+
+def _is_object_account(match: Match) -> bool:
+    name = match["USERNAME"] or match["USERNAME_2"]
+    if match["sure"] or match["USERNAME_2"]:
+        return not all_generic(name)
+    if any(is_public(name[:length]) for length in range(4, len(name) + 1)):
+        return False
+    if re.fullmatch(r"[a-z]+[._][a-z]+\d*", name):
+        return not all_generic(name) and judge(name.replace("_", ".")) == "doubtful"
+    spoken = name.isalpha() and len(name) > 4 and len(re.findall(r"[aeiouy]", name)) > 1
+    return spoken and starts_as_no_word(name) and is_unheard_of(name)
+
+
+def _is_initial_and_surname(match: Match) -> bool:
+    """With no cue, what follows the initial has to sound like a name, and hold no word."""
+    name, rest = match[0], match[0][1:]
+    if not starts_as_no_word(name) or starts_as_no_word(rest) or _NO_SURNAME.search(rest):
+        return False
+    pieces = (part for n in range(4, len(name)) for part in (rest[:n], name[:n], name[-n:]))
+    vowels = len(re.findall("[aeiouy]", rest))
+    return (
+        vowels >= max(2, 0.3 * len(rest))
+        and is_unheard_of(name)
+        and not any(map(is_generic, pieces))
     )
 
 
@@ -113,7 +159,7 @@ def _windows_account(match: Match) -> Iterator[Found]:
 def _is_mention(match: Match) -> bool:
     name = match["USERNAME"] or match["USERNAME_2"]
     if "." in name:
-        return not all_generic(name) and registered_domain(name) is None
+        return not all_generic(name) and registered_domain(name) is None and judge(name) != "no"
     return is_unheard_of(name) if name.isalpha() else not all_generic(name)
 
 
@@ -159,10 +205,12 @@ RULES = (
         pattern=rf"""(?i: \b(?:user(?:[ ]?name)?|account|login|usu[áa]ri[oa]|conta|cuenta
                      |uten(?:te|za)
                         |benutzer|konto|compte|utilisateur|identifiant)
+                     (?:[ ](?:for|of|d[oa])[ ][\w-]{{2,30}}+(?=[ ](?:is|é)[ ]))?
                      (?:[ ](?:named|called|is|was|é|era
                        |de[ ](?:serviço|rede|servicio|soporte|service)))?
                       | \b(?:logg?(?:ed)?[ ]?(?:in|on)|signed[ ]in|authenticated
-                      |(?:logad|autenticad)[oa])[ ](?:as|como) )
+                      |(?:logad|autenticad)[oa])[ ](?:as|como)
+                        (?:[ ](?:the[ ]|o[ ])?(?:user|usuário)(?=[ ][^\s]))? )
                     \s{{1,4}}(?P<quote>["'`])?(?P<USERNAME>{USER})
                       (?(quote)(?P=quote)|(?![\w(/\\@:=]))""",
         confirm=_user_in_prose,
@@ -171,6 +219,39 @@ RULES = (
             "user «USERNAME:kokafor» and account '«USERNAME:backup»', a conta «USERNAME:svc_erp»",
             "the user interface, a user account, user-supplied data, account lockout, user "
             "enumerates",
+        ),
+    ),
+    Rule(
+        "user-as-object",
+        trigger=r"(?:password|senha|mfa|access|acesso|session) (?:for|of|d[aeo]) |-identity "
+        r"|-samaccountname |\w/\d+\.\d+\.\d+\.\d+:| as [a-z]",
+        pattern=r"""(?: (?i:\b(?:password|senha|mfa|access|acesso|session)[ ](?:for|of|d[aeo]))
+                       | (?P<sure>(?i:-Identity|-SamAccountName))
+                       | \b(?:open(?:ed)?|r[au]n|connect(?:ed)?|access(?:ed)?|log(?:ged)?[ ]?in)
+                         (?:[ ]\S{1,60}+){0,5}?[ ]as )
+                     [ ](?P<USERNAME>[a-z][\w.]{2,31}+)(?<!\.)(?![\w(/\\@:=-])
+                   | (?<![^\s])(?P<USERNAME_2>[a-z][\w.-]{2,31}+)/\d{1,3}
+                     (?:\.\d{1,3}){3}:\d""",
+        confirm=_is_object_account,
+        examples=(
+            "the password for «USERNAME:kzorvia» is weak; Get-ADUser -Identity «USERNAME:kim»",
+            "opened the console as «USERNAME:jmbaye», and openvpn[9]: «USERNAME:kim»/10.0.0.1:1194",
+            "the password for administrators; run it as sshd; access for mysqldump; "
+            "tcp/10.0.0.1:22",
+        ),
+    ),
+    Rule(
+        "initial-and-surname",
+        trigger=r"\b(?:[bdfhjlmnrvz][b-df-hj-km-np-qs-tv-z]|[hjlmnrz][lr]"
+        r"|[cgkptw][b-df-gj-mpqstvz])"
+        r"[a-z]{4}",
+        pattern=r"""(?<![^\s(\[])(?<![$\#>][ ])(?P<USERNAME>[b-df-hj-np-twz]{2}[a-z]{4,13}+)
+                    (?=[,)\]]|\.?$|\.\s|\s(?![-(=]))""",
+        confirm=_is_initial_and_surname,
+        evidence=Evidence.SHAPE,
+        examples=(
+            "Created by «USERNAME:kzorvanti», and [«USERNAME:mbrunello»] failed.",
+            "ncurses, vmalloc, gzipped, xfreerdp, pgbouncer, msfvenom, lsmod and dnsmasq",
         ),
     ),
     Rule(
@@ -208,18 +289,22 @@ RULES = (
     ),
     Rule(
         "account-in-listing",
-        trigger=r"\(id \d|:\d+:|::\S+:[0-9a-f]{16}|uid=\d+\(| - \S+ \[\d",
+        trigger=r"\(id \d|:\d+:|::\S+:[0-9a-f]{16}|uid=\d+\(| - \S+ \[\d|(?:direct|none|parent)/"
+        r"| pts/\d| tty\d",
         pattern=rf"""(?<![\w.$-])(?: (?P<USERNAME>{USER})(?<!\$)
                      (?=[ ]\(id[ ]\d{{4}}|:[x*!]?:\d{{4,}}:\d+:|:\d+:[0-9a-fA-F]{{32}}:|:\$\w+\$)
                       | (?P<HOSTNAME>[\w-]{{1,15}})(?=\$(?:[ ]\(id[ ]\d|:\d+:))
                       | (?P<USERNAME_2>{USER})::(?P<HOSTNAME_2>[\w.-]{{1,63}}+):
                         (?P<HASH>[0-9a-fA-F]{{16}}:[0-9a-fA-F:]{{32,}}+)
                       | uid=\d{{4,}}\((?P<USERNAME_3>{USER})\)
+                      | (?P<USERNAME_6>{USER})[ ]{{1,12}}(?:pts/\d|tty\d)
+                      | (?P<USERNAME_5>{USER})[ ](?:HIER_[A-Z]+|DIRECT|[A-Z]+_PARENT)/
                       | -[ ](?P<USERNAME_4>{USER})[ ]\[\d\d/\w{{3}}/\d{{4}}: )""",
         confirm=lambda match: (
             not (
                 match["USERNAME"] and match["USERNAME"].istitle() and is_generic(match["USERNAME"])
             )
+            and not re.fullmatch(r"\d*|on|at|from|is|tty", match["USERNAME_6"] or "-")
         ),
         examples=(
             "«USERNAME:kim»:x:1001:1001::/srv:/bin/sh",
@@ -249,8 +334,8 @@ RULES = (
     ),
     Rule(
         "mention",
-        trigger=r"(?:^|[\s(])@[a-z]",
-        pattern=r"""(?<![^\s(])@(?P<USERNAME>[a-z][\w.-]{1,40}+)(?<![.-])
+        trigger=r"(?:^|[\s(<])@[a-z]",
+        pattern=r"""(?<![^\s(<])@(?P<USERNAME>[a-z][\w.-]{1,40}+)(?<![.-])
                     (?![/(:{\w])|(?<![^\s(])@(?P<USERNAME_2>[a-z][\w.-]{1,40}\w)(?=[.:]\s)""",
         confirm=_is_mention,
         examples=(

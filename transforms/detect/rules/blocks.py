@@ -31,6 +31,20 @@ def _delimited(match: Match) -> Iterator[Found]:
     return _columns(header, fitting if ", " not in header else (), gap)
 
 
+def _aligned(match: Match) -> Iterator[Found]:
+    """As PowerShell and SQL clients print them: the dashes show where each column starts."""
+    starts = [dashes.start() for dashes in re.finditer(r"-+", match["dashes"])]
+    for start, end in zip(starts, [*starts[1:], 1000], strict=True):
+        entity_type = type_of_label((match["header"][start:end].strip(),))
+        rows = re.compile(r".+").finditer(match.string, *match.span("rows"))
+        for row in rows if entity_type else ():
+            cell, at = row[0][start:end], row.start() + start
+            if entity_type and not re.search(
+                r"\S\S", row[0][max(start - 1, 0) :][: 2 * bool(start)]
+            ):
+                yield from ((at + s, at + e, t) for s, e, t in find_by_label(entity_type, cell))
+
+
 def _columns(header: str, rows: Iterable[Match], gap: str) -> Iterator[Found]:
     types = [type_of_label((cell.strip(" *`"),)) for cell in header.split(gap)]
     for row in rows if any(types) else ():
@@ -63,6 +77,13 @@ RULES = (
         ),
     ),
     Rule(
+        "ssh-config",
+        trigger=r"(?m)^host \S+\r?\n\s+[a-z]",
+        pattern=r"""^Host[ ](?P<HOSTNAME>[A-Za-z][\w.-]{1,100}+)\r?\n[ \t]{1,8}
+                    (?i:HostName|User|Port|IdentityFile|Proxy\w+)[ ]""",
+        examples=("Host «HOSTNAME:prod-bastion»\n  User kim",),
+    ),
+    Rule(
         "smtp-login",
         trigger=r"334 (?:vxnl|ugfz)",
         # The server's prompts are `Username:` and `Password:` in base64.
@@ -80,6 +101,17 @@ RULES = (
         examples=(
             "login;senha;nota\n«USERNAME:kim»;«PASSWORD:fraca»;7\nfim",
             "Hostname|Found by\n«HOSTNAME:nginx2.zorvia_lab»|PTR",
+        ),
+    ),
+    Rule(
+        "aligned-column",
+        trigger=r"\n *--+ +--",
+        pattern=r"""^(?P<header>[^\n|]{3,500}+)\n(?P<dashes>[ ]*+--++(?:[ ]++--++)++)[ \r]*+\n
+                    (?P<rows>(?:[ ]*+[^\s`][^\n]*+\n?)++)""",
+        read=_aligned,
+        examples=(
+            "Id  UserName Enabled\n--  -------- -------\n17  «USERNAME:kim»      True\n"
+            "a sentence below it",
         ),
     ),
     Rule(

@@ -46,14 +46,16 @@ RULES = (
     ),
     Rule(
         "aws-resource",
-        trigger=r"-[0-9a-f]{8}|a[a-z]{2}a[a-z0-9]{16}|account|aws \d",
+        trigger=r"-[0-9a-f]{8}|\b(?:o|d|ou-\w+)-\w{8}|a[a-z]{2}a[a-z0-9]{16}|account|aws \d",
         pattern=r"""(?<![\w-])(?: (?P<CLOUD_ID>
                     (?:i|vpc|subnet|sg|sgr|eni|eni-attach|snap|vol|ami|igw|nat|rtb|acl|eipalloc
                       |eipassoc|vpce|tgw|lt|fs|r|pcx)
                                     -(?=[a-f]*\d)[0-9a-f]{8,17}
+                            | (?:o|ou-[a-z\d]{4}|d)-(?=[a-z]*\d)(?=\d*[a-z])[a-z\d]{8,12}
                             | A(?:ID|RO|GP|NP|IP)A[A-Z0-9]{16,17})
                       | (?i:account(?:[ ](?:id|number))?|aws)[ ]
-                        (?P<CLOUD_ID_2>\d{12}|\d{4}-\d{4}-\d{4}) )(?![\w-])""",
+                        (?P<CLOUD_ID_2>\d{12}|\d{4}-\d{4}-\d{4})
+                      | (?P<CLOUD_ID_3>\d{12})(?=[ ]eni-) )(?![\w-])""",
         read=groups,
         examples=(
             "«CLOUD_ID:i-0123456789abcdef0» in «CLOUD_ID:vpc-0a1b2c3d», account "

@@ -14,19 +14,19 @@ _ARGUMENT = (
 
 def _is_host(match: Match) -> bool:
     name = match["HOSTNAME"]
-    return not (all_generic(name) or is_common(name)) or re.search(r"\d\d", name) is not None
+    return not (all_generic(name) or is_common(name)) or re.search(r"[\d-]\d", name) is not None
 
 
 RULES = (
     Rule(
         "login-option",
-        trigger=r" -u ?\S| -l \S|--user|/user:",
+        trigger=r" -u ?\S| -l \S|--user|/user:| /u:",
         pattern=rf"""(?: \b(?:mysql\w*|mariadb|psql|pg_dump|curl|wget|smbclient|smbmap|rpcclient
                      |sudo|crackmapexec|cme|nxc|netexec|evil-winrm
                           |mongo\w*|sqlcmd|ldapsearch|docker[ ]login|redis-cli|ftp
                           |svn)\b[^\n|;]{{0,200}}?[ ]-[uU][ ]?
                       | \b(?:ssh|hydra|rlogin)\b[^\n|;]{{0,200}}?[ ]-l[ ] | [ ]--user(?:name)?[ =]
-                      | [ ]/user: )
+                      | [ ]/u(?:ser)?: )
                     ["']?(?:(?P<HOSTNAME>[\w.-]{{1,63}}+)[\\/])?
                       (?P<USERNAME>{USER}(?:@[\w.-]{{1,100}}+)?)
                         (?:[:%](?!//)(?P<PASSWORD>[^\s"']{{1,128}}+)|(?![\w:]))""",
@@ -39,7 +39,8 @@ RULES = (
     ),
     Rule(
         "password-option",
-        trigger=r" -[pwa] ?\S|-pass|/pass|securestring|identified by|net use|secret \d|password \d",
+        trigger=r" -[pwa] ?\S|-pass|/pass| /p:|securestring|identified by|net use|secret \d"
+        r"|password \d",
         pattern=rf"""(?: \b(?:mysql\w*|mariadb)\b[^\n|;]{{0,200}}?[ ]-p(?![ ])
                       | \b(?:sshpass|crackmapexec|cme|nxc|netexec|evil-winrm|hydra|smbmap|mongo\w*
                       |docker[ ]login|az[ ]login|psexec)\b[^\n|;]{{0,200}}?[ ]-p[ ]?(?![a-z]+\b[ ]-)
@@ -47,6 +48,7 @@ RULES = (
                       | \bldap\w+\b[^\n|;]{{0,200}}?[ ]-w[ ]?
                       | \bredis-cli\b[^\n|;]{{0,200}}?[ ]-a[ ]
                       | [ ](?i:--?(?:\w+-)?pass(?:word|wd)?[ ](?!-)|/pass(?:word)?:)
+                      | \b[xw]freerdp\d?\b[^\n|;]{{0,200}}?[ ]/p:
                       | (?i:ConvertTo-SecureString[ ](?:-String[ ])?(?!-))
                       | (?i:\bidentified[ ]by[ ](?=["']))
                       | \b(?:net[ ]user|NET[ ]USER)[ ](?P<USERNAME>{USER})[ ](?![/*])
@@ -103,10 +105,12 @@ RULES = (
     ),
     Rule(
         "host-argument",
-        trigger=r" -[hs]|ping |ssh |nslookup |telnet |-computername|/node:|traceroute ",
+        trigger=r" -[hs]|ping |ssh |nslookup |telnet |-computername|/node:| /v:|instances "
+        r"|traceroute ",
         pattern=r"""(?: \b(?:mysql\w*|mariadb|psql|pg_\w+|redis-cli|mongo\w*
                     |ldap\w+)\b[^\n|;]{0,200}?[ ]-h[ ]?
                       | \bsqlcmd\b[^\n|;]{0,200}?[ ]-S[ ]? | (?i:-ComputerName[ ]|/node:)["']?
+                      | \b(?:compute[ ](?:ssh|instances[ ]\w+)|vagrant[ ]ssh)[ ] | [ ]/v:
                       | (?:^|[$\#>;`][ ]?)(?:ping|ssh|nslookup|telnet|traceroute)[ ]
                         (?:-\w[ ]\d+[ ])? )
                     (?P<HOSTNAME>[A-Za-z][\w.-]{1,100}+)(?<![.-])(?!@)""",

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from ..domains import is_machine_like
 from ..rule import Found, Match, Rule, after, before, groups
-from ..vocabulary import all_generic, is_generic, is_plain, is_public, is_unheard_of
+from ..vocabulary import all_generic, is_generic, is_listed, is_plain, is_public, is_unheard_of
 from .hosts import NAME, ROLES
 
 _MONTH = "(?:Jan|Feb|Fev|Mar|Apr|Abr|May|Mai|Jun|Jul|Aug|Ago|Sep|Set|Oct|Out|Nov|Dec|Dez)"
@@ -50,6 +50,8 @@ def _named_in_prose(match: Match) -> bool:
         return False
     if is_machine_like(name):
         return True
+    if re.match(r"(?i)servidor|m[áa]quina", match[0]) and is_listed(name, ("es",)):
+        return False
     if len(parts) > 1:
         return any(re.fullmatch(ROLES, part.lower()) for part in parts) and not all_generic(name)
     if name.isupper():
@@ -121,6 +123,39 @@ RULES = (
                      |(?:ok|changed|fatal):[ ]\[(?P<HOSTNAME_2>{NAME})\])""",
         read=_hosts,
         examples=("changed: [«HOSTNAME:orion»]\n«HOSTNAME:orion»   : ok=3 changed=1",),
+    ),
+    Rule(
+        "host-in-log",
+        trigger=r"from client \S+ port|\w/\S+ -?\d+/|\d server \(",
+        pattern=rf"""\bfrom[ ]client[ ](?P<HOSTNAME>{NAME})[ ]port[ ]\d
+                   | \][ ]\S{{1,64}}+[ ][\w.-]{{1,64}}+/(?P<HOSTNAME_2>{NAME})[ ]-?\d++/-?\d++/
+                   | \b220[ ][^\n()]{{1,60}}?\d[ ]Server[ ]\((?P<HOSTNAME_3>{NAME})\)""",
+        read=_hosts,
+        examples=(
+            "Login OK (from client «HOSTNAME:library» port 0)",
+            "[05/Jan/2024:10:00:01.114] https~ api/«HOSTNAME:orion» 0/0/1/42/43 401",
+            "220 ProFTPD 1.3.5 Server («HOSTNAME:orion»)",
+        ),
+    ),
+    Rule(
+        "host-in-hosts-file",
+        trigger=r"(?m)^[\d.]{7,15}[ \t]+\S+[ \t]+[a-z]",
+        pattern=r"""^\d{1,3}(?:\.\d{1,3}){3}[ \t]{1,16}
+                     (?P<name>[A-Za-z][\w-]{0,62}+)\.[\w.-]{1,200}+
+                     [ \t]{1,16}(?P<HOSTNAME>(?P=name))(?!\S)""",
+        read=_hosts,
+        examples=("10.0.0.1\tgitlab.zorvia.lan «HOSTNAME:gitlab»",),
+    ),
+    Rule(
+        "host-in-lease",
+        trigger=r"dhcp(?:ack|request|discover|offer|release)",
+        pattern=rf"""\bDHCP[A-Z]{{3,8}}[^\n]{{1,80}}?(?:[0-9a-fA-F]{{2}}:){{5}}[0-9a-fA-F]{{2}}[ ]
+                     (?: \((?P<HOSTNAME>{NAME})\) | (?P<HOSTNAME_2>{NAME})\r?$ )""",
+        read=_hosts,
+        examples=(
+            "DHCPACK on 10.0.0.1 to 02:00:00:00:00:01 («HOSTNAME:kims-phone») via eth1",
+            "DHCPACK(br0) 10.0.0.1 02:00:00:00:00:01 «HOSTNAME:orion»",
+        ),
     ),
     Rule(
         "host-in-unc-path",

@@ -16,7 +16,7 @@ _DEFANGED_DOT = r"[ ]?[\[({](?:\.|dot)[\])}][ ]?"
 ROLES = (
     "srv|svr|server|dc|ws|wks|nb|pc|vm|fw|sw|rtr|db|sql|web|app|mail|mx|ns|fs|nas|esx|node"
     "|host"
-    "|gw|lb|vpn|bkp|prd|prod|hml|proxy"
+    "|gw|lb|vpn|bkp|prd|prod|hml|proxy|bastion|jump|uat|stg"
 )
 _SAID_TO_BE_HOST = re.compile(
     r"""(?: \b(?: hosts? | hostname | domains? | dom[íi]nios? | fqdn | servers? | servidor
@@ -100,7 +100,10 @@ def _has_role(match: Match) -> bool:
     ):
         return False
     others = (part for part, role in zip(parts, roles, strict=True) if not role and len(part) > 2)
-    return (name.islower() or name.isupper()) and not all(map(is_generic, others))
+    placed = re.search(r"(?i)\b(?:on|from|to|n[oa]|d[oa]|em)[ ]\Z", before(match, 6))
+    return (name.islower() or name.isupper()) and (
+        not all(map(is_generic, others)) or (bool(placed) and not any(map(is_public, parts)))
+    )
 
 
 def _numbered(match: Match) -> Iterator[Found]:
@@ -165,7 +168,8 @@ RULES = (
     ),
     Rule(
         "host-by-convention",
-        trigger=rf"(?:{ROLES})[a-z-]*\d|(?:lt|nt?b|dt|rt)-[a-z-]+\d|desktop-|laptop-|win-|ec2amaz-",
+        trigger=rf"(?:{ROLES})[a-z-]*\d|(?:lt|nt?b|dt|rt)-[a-z-]+\d|srv|desktop-|laptop-|win-"
+        rf"|ec2amaz-",
         pattern=rf"""(?<![\w./\\-])(?P<HOSTNAME>
                       (?i: (?:[a-z]{{2,12}}+-){{0,3}}
                         (?:[a-z]{{0,6}}?(?:srv|svr|dc|wks|sql|fs)|{ROLES})
@@ -174,6 +178,8 @@ RULES = (
                            (?:-?[a-z]{{2,10}}+){{0,2}}-?\d{{1,4}} )
                       | (?:LT|NB|NTB|PC|DT|WS|WKS|SRV|VM|FW|SW|RT)-[A-Z]{{2,12}}+
                         (?:-[A-Z]{{2,12}}+)?-?\d{{1,5}}
+                      | (?:srv|SRV)-?(?!(?i:svc|any|net|info|host|port|name|cli|mgr
+                      |ctl))[A-Za-z]{{4,20}}+
                       | (?:DESKTOP|LAPTOP|EC2AMAZ)-[A-Z0-9]{{7,8}} | WIN-(?=[A-Z]*\d)[A-Z0-9]{{11}}
                     )(?![\w-]|\.\w)""",
         evidence=Evidence.SHAPE,

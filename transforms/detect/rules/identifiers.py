@@ -13,7 +13,7 @@ _PHONE_CUE = re.compile(
     r"|ligar|ligue"
     r"|ligou|contato|contact|reach(?:ed)?|dial|sms|hotline|consultant|ramal|ring|mobil"
     r"|telefono?|t[ée]l(?:[ée]fono|[ée]phone)?|m[óo]vil|cellulare|portable|durchwahl|llamar"
-    r"|joindre)\b[^\n\d]{0,25}\Z"
+    r"|joindre|chiam\w+|anruf\w*|erreichbar|appel\w*|bel(?:len)?|bereikbaar)\b[^\n\d]{0,30}\Z"
 )
 
 
@@ -78,7 +78,9 @@ def _iban(match: Match) -> Iterator[Found]:
 
 
 def _phone(match: Match) -> Iterator[Found]:
-    text, preceding = match[0], before(match, 40)
+    # A bracket that does not close inside the number is the sentence's.
+    start = match.start() + (match[0][0] == "(" and ")" not in match[0])
+    text, preceding = match.string[start : match.end()], before(match, 45)
     if re.fullmatch(
         r"\d{4}-\d\d-\d\d.*|\d\d?[./-]\d\d?[./-]\d{2,4}(?![.\d]).*"
         r"|\d{1,3}(?:\.\d{1,3}){2,3}|\+?\d+\.\d+",
@@ -93,12 +95,15 @@ def _phone(match: Match) -> Iterator[Found]:
         r"|0[1-9](?:[ .]\d\d){4}|1\.\d{3}\.\d{3}\.\d{4}|0800[ -]\d{3}[ -]\d{4}",
         text,
     )
-    said = _PHONE_CUE.search(preceding)
+    # Contact details come together.
+    said = _PHONE_CUE.search(preceding) or (
+        text.count(" ") > 1 and re.search(r"@[\w.-]+\w[ ,;|/]{1,3}\Z", preceding)
+    )
     if re.match(r"00[1-9]", text) and is_phone(f"+{text[2:]}", lenient=False):
-        yield *match.span(), "PHONE_NUMBER"
+        yield start, match.end(), "PHONE_NUMBER"
     while text[0] == "+" or formatted or said:
         if is_phone(text, lenient=bool(said or formatted)):
-            yield match.start(), match.start() + len(text), "PHONE_NUMBER"
+            yield start, start + len(text), "PHONE_NUMBER"
             return
         if not (text := text.rpartition(" ")[0]):
             return
@@ -188,7 +193,8 @@ RULES = (
         "phone",
         trigger=r"\+ ?\(?\d\d?[\d (.-]{7}|\d\) ?\d{3}|\d{3}[ .-]\d{3}|\(0\)|\b00\d{10}"
         r"|\b0\d(?:[ .]\d\d){4}|(?:t\S{1,2}l|fon|phone|call|cel|m\S{1,2}[bv]il|fax|whats|lig|conta"
-        r"|ring|portable|durchwahl|llamar|joindre)[^\n]*\d(?:[ ./-]{0,3}\d){6}",
+        r"|ring|portable|durchwahl|llamar|joindre|chiam|anruf|erreich|appel|bel|bereik)[^\n]*\d"
+        r"(?:[ ./-]{0,3}\d){6}",
         pattern=r"""(?<![\w.+/-])(?<!\d[: ])(?:\+[ ]?)?\(?\d
                     (?:\)?(?:[ ]?/[ ]?|[ .-])?\(?\d){6,16}+ (?![\w/:]|[.,-]\d)""",
         read=_phone,

@@ -61,7 +61,8 @@ def _assignment(match: Match) -> Iterator[Found]:
         start, end = quoted.span(2)
     elif listed := _LIST.match(text, start, limit):
         start, end = listed.span(1)
-        if entity_type in _SECRETS and '"' not in listed[1]:
+        lone = looks_chosen(listed[1]) and not re.search(r"[\s,]", listed[1])
+        if entity_type in _SECRETS and '"' not in listed[1] and not lone:
             return
     elif entity_type == "PASSWORD" and (braced := _BRACED.match(text, start, limit)):
         start, end = braced.span(1)
@@ -134,20 +135,25 @@ def _directive(match: Match) -> Iterator[Found]:
     entity_type, value = type_of_label((match["name"],)), match["value"]
     if re.fullmatch(r"[^\W\d]+[.,:!)]+", value):
         return  # The end of a sentence.
+    if re.fullmatch(r"(?:[A-Z][a-z]+){2,}|[a-z]+(?:_[a-z]+)+", value) and type_of_label((value,)):
+        return  # A table's header of two columns.
     if entity_type and (
         looks_chosen(value)
         or is_unheard_of(value)
         or (match["name"].islower() and not is_generic(value) and not is_common(value))
     ):
-        for first, last, found_type in find_by_label(entity_type, value):
-            yield match.start("value") + first, match.start("value") + last, found_type
+        yield from _value_by_label(match["name"], match, "value")
+
+
+def _value_by_label(label: str, match: Match, group: str) -> Iterator[Found]:
+    entity_type = type_of_label((label,))
+    for first, last, found_type in find_by_label(entity_type, match[group]) if entity_type else ():
+        yield match.start(group) + first, match.start(group) + last, found_type
 
 
 def _in_markup(match: Match) -> Iterator[Found]:
-    if entity_type := type_of_label((match["tag"] or match["name"] or match["cell"],)):
-        group = "value" if match["value"] is not None else "text"
-        for first, last, found_type in find_by_label(entity_type, match[group]):
-            yield match.start(group) + first, match.start(group) + last, found_type
+    label = match["tag"] or match["name"] or match["cell"] or match["entry"]
+    return _value_by_label(label, match, "value" if match["value"] is not None else "text")
 
 
 RULES = (
@@ -184,8 +190,10 @@ RULES = (
     ),
     Rule(
         "labelled-in-markup",
-        trigger=LABEL_TRIGGER + r"""(?:["']|:?</t[dh]|>)""",
-        pattern=r"""(?: <(?P<tag>[\w:.-]{2,40}+)>
+        trigger=LABEL_TRIGGER + r"""(?:["']|:?</(?:t[dh]|key|name)|>)""",
+        pattern=r"""(?: <(?:key|name)>(?P<entry>[\w. -]{2,80}+)</(?:key|name)>\s{0,40}
+                      <(?:string|value|integer)>
+                    | <(?P<tag>[\w:.-]{2,40}+)>
                     | <t[dh][^<>]{0,80}>(?P<cell>[\w ]{2,30}+):?[ ]?</t[dh]>\s{0,20}<td[^<>]{0,80}>
                       | \b(?i:name|key)=["'](?P<name>[\w.:\[\] -]{2,60}+)["']
                         (?:[^<>]{0,80}?\bvalue=["'](?P<value>[^"'<>]{1,512}+)["']|>) )
@@ -193,6 +201,7 @@ RULES = (
         read=_in_markup,
         examples=(
             '<password>«PASSWORD:x»</password> <Data Name="TargetUserName">«USERNAME:kim»</Data>',
+            "<key>ProxyPassword</key>\n\t<string>«PASSWORD:fake»</string>",
             '<input name="csrf_token" type="hidden" value="«AUTH_TOKEN:f4ke»"> <user>:<password>',
         ),
     ),

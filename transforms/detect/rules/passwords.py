@@ -89,7 +89,7 @@ def _nearby_password(match: Match) -> Iterator[Found]:
     mixed = (
         re.search(r"[\d=]", word)
         and re.search(r"[a-z]{2}", word)
-        and re.search(r"[A-Z!#$%*]", word)
+        and re.search(r"[A-Z!#$%*&^~]|@\d+\Z", word)
     )
     technical = is_public(re.split(r"[\W_]", word)[0]) or re.search(
         r"\.\w|(?i:sha|md|aes|base|utf)-?\d", word
@@ -171,6 +171,13 @@ RULES = (
             "It connects to the daemon with redis:7.2-alpine, and logs in to it using SSL/TLSv1.2",
             "Access is granted with read/write rights; connect to it as db01:5432",
         ),
+    ),
+    Rule(
+        "login-in-brackets",
+        trigger=r"\] p\w+\[",
+        pattern=rf"""\b(?:uid|user(?:name)?|login)\[(?P<USERNAME>{USER})\][ ]
+                     p(?:wd?|ass(?:word)?)\[(?P<PASSWORD>[^\s\]]{{0,128}}+)\]""",
+        examples=("uid[«USERNAME:kim»] pw[«PASSWORD:fake»] realm[], and user[password]",),
     ),
     Rule(
         "login-list",

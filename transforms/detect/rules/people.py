@@ -11,6 +11,7 @@ from ..vocabulary import (
     given_names,
     is_common,
     is_generic,
+    is_listed,
     is_plain,
     is_public,
     is_unheard_of,
@@ -28,7 +29,8 @@ _NEXT_WORD = re.compile(
 _NOT_A_PERSON_BEFORE = re.compile(r"(?i)(?:[\w./\\@=-]|\b(?:s[ãa]o|sant?[ao]?|saint|st\.?)[ ])\Z")
 _PERSON_BEFORE = re.compile(
     r"(?i)\b(?:by|with|ask|call|contact|told|thanks|hi|hey|por|com|pel[oa]|procurar"
-    r"|obrigad[oa]),?[ ](?:[oa][ ])?\Z"
+    r"|obrigad[oa]|pr[ao]|para"
+    r"|(?:conta|senha|máquina|e-?mail|notebook|celular|acesso) d[oa]),?[ ](?:[oa][ ])?\Z"
 )
 _LEGAL_FORM = (
     r"(?:Ltda|LTDA|Ltd|LLC|LLP|Inc|GmbH|PLC|plc|Pty[ ]Ltd|Limited|Corp|Corporation|S\.A"
@@ -84,7 +86,8 @@ def _continues_name(first: str, word: str) -> bool:
     if is_generic(word) and word.lower() not in ALSO_NAMES:
         return False
     if first.islower():
-        return word.islower() and (_is_given(fold(word)) or is_unheard_of(word))
+        odd = first.isascii() and is_unheard_of(word) and not is_listed(word, ("es", "it", "fr"))
+        return word.islower() and (_is_given(fold(word)) or odd)
     return word.isupper() if first.isupper() else word[0].isupper() and not word.isupper()
 
 
@@ -136,8 +139,11 @@ RULES = (
     ),
     Rule(
         "name-after-title",
-        trigger=r"\b(?:mrs?|ms|dra?|sra?|prof|profa)\.? ",
-        pattern=rf"\b(?:Mrs?|Ms|Dra?|Sra?|Profa?)\.?[ ](?P<PERSON>{FULL_NAME})",
+        trigger=r"\b(?:mrs?|ms|dra?|sra?|profa?|herrn?|frau|mme|madame|monsieur|sig|ra|dott|ssa|dhr"
+        r"|mevr\w*|heer)\.? ",
+        pattern=rf"""\b(?:Mrs?|Ms|Dra?|Sra?|Profa?|Herrn?|Frau|Mme|Madame|Monsieur|Sig\.(?:ra)?
+                     |Dott\.(?:ssa)?|[Dd]hr|[Mm]evr(?:ouw)?|de[ ]heer)\.?[ ](?:Dr\.[ ])?
+                     (?P<PERSON>{FULL_NAME})""",
         read=_people,
         examples=("ask Dr. «PERSON:Okafor» or Sra. «PERSON:Ana Lins»", "Ms Windows"),
     ),

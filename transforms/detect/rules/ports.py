@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from ..rule import Found, Match, Rule, each
+from ..rule import Found, Match, Rule, each, groups
 
 _PORT_LIST = (
     r"\d{1,5}(?:(?:/(?:tcp|udp))?(?:[ ]?[,/-][ ]?|,?[ ](?:and|or|e|ou|to|y|&)[ ])\d{1,5}){0,200}+"
@@ -62,11 +62,28 @@ RULES = (
     Rule(
         "port-option",
         trigger=r" -p ?\d",
-        pattern=r"""\b(?:nmap|masscan|ssh|scp|sftp|nc|ncat|psql|redis-cli|docker|nikto
-                    |mysql(?=[^\n]{0,200}-P))
+        pattern=r"""\b(?:nmap|masscan|ssh|scp|sftp|nc|ncat|psql|pg_\w+|redis-cli|docker|nikto
+                    |mysql(?=[^\n]{0,200}-P)|(?<=-)h(?=[ ]\S{1,200}[ ]-p[ ]\d))
                     \b[^\n|;]{0,200}?[ ]-[pP][ ]?(?P<ports>\d{1,5}(?:[,:-]\d{1,5}){0,200}+)
                       (?![\w.])""",
         read=_ports,
         examples=("nmap -sV -p «PORT:22»,«PORT:80» host", "mkdir -p 2024"),
+    ),
+    Rule(
+        "port-in-columns",
+        trigger=r"\.\d{1,3}[ \t,]+\d{1,5}[ \t,]|\d\]\[",
+        # Flow logs, NetExec and Hydra.
+        pattern=r"""(?<![\w.])(?:\d{1,3}(?:\.\d{1,3}){3}[ \t,]){2}(?P<ports>\d{1,5}[ \t,]\d{1,5})
+                      [ \t,](?:6|17)[ \t,]
+                    | \b(?:SMB|LDAPS?|WINRM|MSSQL|SSH|RDP|FTP|WMI|VNC|NFS)[ ]{1,12}
+                      \d{1,3}(?:\.\d{1,3}){3}[ ]{1,12}(?P<PORT>\d{2,5})[ ]{1,12}
+                      (?:(?P<HOSTNAME>[A-Za-z][\w-]{1,62}+)[ ])?
+                    | (?<!\S)\[(?P<PORT_2>\d{2,5})\]\[[a-z][\w-]{1,20}\][ ]host""",
+        read=lambda match: _ports(match) if match["ports"] else groups(match),
+        examples=(
+            "10.0.0.1 10.0.0.2 «PORT:49152» «PORT:22» 6 20 4249 ACCEPT",
+            "SMB  10.0.0.1  «PORT:445»  «HOSTNAME:ORION»  [*] Windows",
+            "[«PORT:2222»][ssh] host: 10.0.0.1; a[10][b] host",
+        ),
     ),
 )

@@ -73,11 +73,13 @@ RULES = (
     Rule(
         "host-in-url",
         trigger=r"://",
-        pattern=r"""(?i)\b(?:(?P<bucket>s3|gs)|https?|s?ftp|wss?|ldaps?|smb|ssh|postgres(?:ql)?|mysql|redis|sqlserver)://
+        pattern=r"""(?i)\b(?:(?P<bucket>s3|gs)|https?|s?ftp|wss?|ldaps?|smb|ssh|postgres(?:ql)?
+                    |mysql|redis|sqlserver)://
                     (?:[^\s/@]{1,200}+@)?(?P<host>(?=[\d.]*[a-z])[a-z\d][\w.-]{0,250}+)(?<![.-])""",
         read=_url_host,
         examples=(
-            "http://«HOSTNAME:zorvia-wiki»/a s3://«CLOUD_ID:logs-z»/b http://localhost http://10.0.0.1",
+            "http://«HOSTNAME:zorvia-wiki»/a s3://«CLOUD_ID:logs-z»/b http://localhost "
+            "http://10.0.0.1",
         ),
     ),
     Rule(
@@ -92,9 +94,19 @@ RULES = (
         ),
     ),
     Rule(
+        "account-number",
+        trigger=r"\d{4}-?\d{4}-?\d{4}",
+        pattern=r"""(?<![\w.+=/-])(?<!\d[ ])(?!(?:19|20)\d\d[01]\d[0-3]\d)
+                    (?P<CLOUD_ID>\d{12}|\d{4}-\d{4}-\d{4})(?![\w-]|[ .,]\d)""",
+        confirm=lambda match: len(set(match[0])) > 4 and match[0] != "123456789012",
+        evidence=Evidence.SHAPE,
+        examples=("| «CLOUD_ID:5096-5531-1842» | at 202401051030, 123456789012, 000000000000",),
+    ),
+    Rule(
         "short-hex",
         trigger=r"[0-9a-f]{16}",
-        pattern=r"(?<![\w-])(?=\d{0,15}[A-Fa-f])(?=[A-Fa-f]{0,15}\d)(?P<HASH>[0-9A-Fa-f]{16,31}+)(?![\w-])",
+        pattern=r"""(?<![\w-])(?=\d{0,15}[A-Fa-f])(?=[A-Fa-f]{0,15}\d)(?P<HASH>[0-9A-Fa-f]{16,31}+)
+                    (?![\w-])""",
         confirm=lambda match: len(set(match[0])) > 6,
         evidence=Evidence.SHAPE,
         examples=("key «HASH:9f3c41be07aa52d8», at 0x00007ffd5e3a1b2c, 4141414141414141",),
