@@ -9,14 +9,19 @@ import time
 from collections.abc import Callable
 
 from scanveil.schemas import Settings
+from scanveil.transforms.detect.known import KnownNames, settle
+from scanveil.transforms.detect.names import Name
 from scanveil.transforms.detect.ner.segments import segments
 from scanveil.transforms.detect.rules import BLOCK_RULES, PASSAGE_RULES, REPORT_RULES, URL_RULES
 from scanveil.transforms.detect.scanner import Scanner
+from scanveil.transforms.editors.fields import Handling
 from scanveil.transforms.editors.finder import NAME, find
 
 SHORT, LONG = 4_000, 32_000
 # Linear time gives a ratio of 8, and quadratic time 64.
 LIMIT = 24
+SHORTEST_TIME = 0.005
+"""Below this, a pause of the garbage collector decides the ratio."""
 PLAIN = [
     *"a1A.:-_/\\@=%&\"'<[(, \n\t|#$é",
     "a.",
@@ -31,6 +36,7 @@ PLAIN = [
     "a=",
     "1,",
 ]
+ON_PAGES = ["1 ", "l.", "\n<", "quorvex10. ", "http: //"]
 
 
 def pieces() -> list[tuple[str, str]]:
@@ -52,16 +58,22 @@ def seconds(work: Callable[[str], object], text: str) -> float:
 
 
 def main() -> None:
-    scanner = Scanner(Settings(strategy="regex"))
+    settings = Settings(strategy="regex")
+    scanner = Scanner(settings)
+    knowing = Scanner(settings, KnownNames(settle([Name("quorvex10.lab", "HOSTNAME")], ("en",))))
 
     def detect(text: str) -> None:
         list(segments(text, find(scanner, NAME, text).spans))
 
+    def on_page(text: str) -> None:
+        find(knowing, Handling("detect", blurred=True), text)
+
     ratios = []
-    for start, piece in pieces():
-        detect(start + piece * 3)
-        short, long = (seconds(detect, start + piece * (n // len(piece))) for n in (SHORT, LONG))
-        ratios.append((long / max(short, 0.002), long, start, piece))
+    jobs = [*((detect, *pair) for pair in pieces()), *((on_page, "", p) for p in ON_PAGES)]
+    for work, start, piece in jobs:
+        work(start + piece * 3)
+        short, long = (seconds(work, start + piece * (n // len(piece))) for n in (SHORT, LONG))
+        ratios.append((long / max(short, SHORTEST_TIME), long, start, piece))
     for ratio, long, start, piece in sorted(ratios, reverse=True)[:12]:
         print(
             f"{ratio:5.1f} times for {LONG // SHORT} times the text, {long:.2f} s: {start!r} + "

@@ -1,5 +1,6 @@
 """The package as users get it. Its dependencies come from this environment."""
 
+import json
 import os
 import site
 import subprocess
@@ -47,4 +48,6 @@ def test_the_main_job_runs_outside_the_checkout(source, tmp_path):
     call(*command, "--strategy", strategy, "--workers", 2, cwd=tmp_path, env=environment)
     ticket = shapes((tmp_path / "out/ticket.txt").read_text())
     assert "that <HOSTNAME> keeps connecting to <IP_ADDRESS> on port <PORT>." in ticket
-    assert ticket.startswith("<PERSON>") == (strategy == "standalone")
+    assert ticket.startswith("<PERSON> reported")
+    written = json.loads((tmp_path / "out/_scanveil/manifest.json").read_text())
+    assert bool(written["model"]) == (strategy == "standalone")

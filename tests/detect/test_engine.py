@@ -80,7 +80,7 @@ def test_cuda_without_a_gpu_is_an_error(scanveil):
 
 
 def test_a_model_that_cannot_be_had_is_an_error():
-    with pytest.raises(UsageError, match=r"could not be downloaded.*--model"):
+    with pytest.raises(UsageError, match=r"could not be downloaded.*scanveil fetch"):
         locate("not a/valid/name")
 
 

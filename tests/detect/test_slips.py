@@ -1,9 +1,7 @@
-import time
-
 import pytest
 from scanveil.schemas.settings import Settings
 from scanveil.transforms.detect.known import KnownNames, as_blurred, settle
-from scanveil.transforms.detect.names import Name
+from scanveil.transforms.detect.names import Name, names_from
 from scanveil.transforms.detect.scanner import Scanner
 from scanveil.transforms.editors.fields import Handling
 from scanveil.transforms.editors.finder import find
@@ -72,8 +70,7 @@ def test_clean_names_that_look_alike_stay_apart():
     assert values("quorvex1 and quorvexl", *names) == ["quorvex1", "quorvexl"]
 
 
-@pytest.mark.parametrize("unit", ["1 ", "l.", "\n<", "filmora10. ", "http: //"])
-def test_repetitive_text_is_quick(unit):
-    started = time.process_time()
-    values(unit * (40_000 // len(unit)))
-    assert time.process_time() - started < 5
+def test_a_person_on_a_page_is_no_misreading_of_their_account():
+    names = map(as_blurred, names_from("PERSON", "Marisol Quintanar"))
+    text = "Marisol Quintanar has marisolquintanar"
+    assert values(text, *names) == ["Marisol Quintanar", "marisolquintanar"]

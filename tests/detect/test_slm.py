@@ -234,7 +234,7 @@ def test_a_malformed_address_is_refused(mock, form):
 
 def test_a_model_that_cannot_be_had_says_how_to_get_it(tmp_path, default_model):
     for name in (tmp_path, tmp_path / "absent"):
-        with pytest.raises(UsageError, match="give its folder with --slm-model"):
+        with pytest.raises(UsageError, match="scanveil fetch NAME"):
             slm.check(Settings(slm_model=str(name)))
     with pytest.raises(UsageError, match="no chat template"):
         slm.check(Settings(slm_model=str(default_model.folder)))

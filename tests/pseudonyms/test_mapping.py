@@ -41,4 +41,5 @@ def test_a_collision_with_an_earlier_run_leaves_the_vault_as_it_was(tmp_path):
         with pytest.raises(RunFailed, match="earlier one"):
             for stored in range(17):
                 vault.merge([table([f"host{stored}"], length=1)])
-        assert len(list(vault.originals())) == stored
+        with vault.entries() as entries:
+            assert len(entries) == stored

@@ -73,18 +73,20 @@ def settle(names: Iterable[Name], languages: tuple[str, ...]) -> Settled:
     if distinct == given:
         return settled
     clean = {fold(name.text) for name in given & distinct}
-    misread = _misread([name.text for name, reach in settled if reach == Reach.ANY_CASE], clean)
+    misread = _misread([name for name, reach in settled if reach == Reach.ANY_CASE], clean)
     return [
         (name, Reach.MISREAD if reach == Reach.ANY_CASE and name.text in misread else reach)
         for name, reach in settled
     ]
 
 
-def _misread(spellings: list[str], clean: set[str]) -> set[str]:
+def _misread(names: list[Name], clean: set[str]) -> set[str]:
     """Those seen only on pages that are slips of a clean spelling, or of a more likely one."""
-    groups: dict[str, list[str]] = {}
-    for text in spellings:
-        groups.setdefault(skeleton(text), []).append(text)
+    groups: dict[tuple[str, bool], list[str]] = {}
+    for name in names:
+        # `Ana Prado` is a person, though `anaprado` is her account.
+        in_words = name.type in _PROPER_NOUNS and " " in name.text
+        groups.setdefault((skeleton(name.text), in_words), []).append(name.text)
     misread = set()
     for group in (group for group in groups.values() if len(group) > 1):
         kept: list[str] = []

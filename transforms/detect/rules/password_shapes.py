@@ -8,6 +8,10 @@ from ..vocabulary import is_generic, is_public
 
 _MARK = re.compile(r"[!#^~*&]|\$(?!\Z)|@\d{2,}[!#$]*\Z|[a-z]\d*\$\Z")
 # A method, an inner class, a short file name, an operator, an entity, a debugger's symbol.
+_AT_PROMPT = re.compile(
+    r"#(?:sh(?:ow?)?|conf\w*|copy|(?:un)?debug|ping|trace\w*|wr(?:ite)?|reload|clear|dir|more"
+    r"|en(?:able|d)?|term\w*|telnet|ssh|exit|delete|erase|no|do|int\w*|get|set|diag\w*|exec\w*)\Z"
+)
 _CODE = re.compile(
     r"\A\W|[A-Za-z]#[a-z]+[A-Z]|\$\d\Z|~\d|\*\*|&&|&(?:[lg]t|amp|quot|#\w+)\Z"
     r"|\A(?:[A-Z]+|ntdll|[a-z]+32)!"
@@ -29,8 +33,8 @@ def _has_marks(match: Match) -> bool:
     if not (words and re.search(r"\d", text) and _MARK.search(text)) or _CODE.search(text):
         return False
     numbered = re.match(r"[A-Za-z]+#\d", text) and (is_generic(words[0]) or words[0].isupper())
-    command = re.search(r"#[a-z]+\Z", text) and (is_generic(words[-1]) or len(words) == 1)
-    return not (numbered or command or all(map(is_public, words)))
+    anchor = re.search(r"#[a-z]+\Z", text) and text.islower() and is_generic(words[-1])
+    return not (numbered or anchor or _AT_PROMPT.search(text) or all(map(is_public, words)))
 
 
 RULES = (
@@ -65,7 +69,7 @@ RULES = (
             "| kim | «PASSWORD:Blue!door13» | and «USERNAME:kzorvia» / «PASSWORD:f4ke#Roof».",
             "-id «USERNAME:k_okafor»:«PASSWORD:Fak3#word»",
             "Outer$1 Util#parseInt32 PROGRA~1 lodash@4 kernel32!Sleep issue#1234 kim@host12",
-            "PKCS#11-based sw1#show Map&lt;a1",
+            "PKCS#11-based sw1#show Edge01#reload page2#summary Map&lt;a1",
         ),
     ),
 )

@@ -30,6 +30,12 @@ def _password_in_prose(match: Match) -> bool:
     )
 
 
+def _languages(match: Match) -> tuple[str, ...]:
+    """Those whose ordinary words the list of plain ones lacks, if the match may be in one."""
+    ours = re.search(r"(?i)(?:with|and|com|\be)\s+(?:\w+\s){0,2}(?:password|senha)\Z", match[0])
+    return () if ours else ("es", "it", "fr", "de")
+
+
 def _is_login_pair(match: Match) -> bool:
     user, password = match["USERNAME"], match["PASSWORD"]
     if re.fullmatch(r"(?i)user(?:name)?|login|usu[áa]rio", user) and re.match(
@@ -122,13 +128,15 @@ RULES = (
     ),
     Rule(
         "user-with-password",
-        trigger=r"password|senha",
-        pattern=rf"""(?i:\b(?:user(?:name)?|account|as|usu[áa]rio|login))\s{{1,4}}["'`]?
+        trigger=r"password|senha|contrase|mot de passe|passwort|kennwort",
+        pattern=rf"""(?i:\b(?:user(?:name)?|account|as|usu[áa]rio|login|como|come|als|que))\s{{1,4}}["'`]?
                      (?P<USERNAME>{USER})["'`]?,?\s{{1,4}}
-                    (?i:(?:with|and|com|e)\s{{1,4}}(?:(?:the|an?)\s)?(?:empty[ ]|blank[ ])?
-                      (?:password|senha))\b""",
+                    (?i:(?:with|and|co[mn]|e|y|avec|et|mit|und)\s{{1,4}}(?:(?:the|an?|l[ae]|dem)\s)?
+                      (?:empty[ ]|blank[ ])?
+                      (?:password|senha|contraseña|mot[ ]de[ ]passe|passwort|kennwort))\b""",
         confirm=lambda match: (
-            match["USERNAME"] in STOCK_ACCOUNTS[:5] or not is_plain(match["USERNAME"])
+            match["USERNAME"] in STOCK_ACCOUNTS[:5]
+            or not (is_plain(match["USERNAME"]) or is_common(match["USERNAME"], _languages(match)))
         ),
         read=real_groups,
         examples=("as user «USERNAME:oracle» with password", "the user name and password"),
