@@ -9,8 +9,12 @@ from .pseudonyms.state import State
 
 
 def uncertain(known: Settled) -> Iterable[Item]:
-    """They were replaced all the same."""
-    return (Item(name.text, name.type, name.context) for name, _ in known if name.context)
+    """They were replaced all the same. An account that was guessed from a name is not queued."""
+    return (
+        Item(name.text, name.type, name.context)
+        for name, _ in known
+        if name.context and (name.type != "USERNAME" or name.text in name.context)
+    )
 
 
 def with_decisions(settings: Settings, state: State) -> Settings:

@@ -61,3 +61,16 @@ def test_the_attack_stays(text):
 def test_of_a_providers_host_only_the_tenant_goes():
     output = shapes(veil("https://zorv-logs.s3.eu-west-1.amazonaws.com/a", **PENTEST))
     assert output == "https://<HOSTNAME>.s3.eu-west-1.amazonaws.com/a"
+
+
+@pytest.mark.parametrize(
+    ("agent", "expected"),
+    [
+        ("PerchCourier/3.9 (iPhone; iOS 18)", "<BRAND>/3.9 (iPhone; iOS 18)"),
+        ("ZorviaPay/2.4 CFNetwork/1496", "<BRAND>Pay/2.4 CFNetwork/1496"),
+        ("Mozilla/5.0 (iPhone; CPU iPhone OS 17_5)", None),
+        ("MobileSafari/604.1 CFNetwork/1496", None),
+    ],
+)
+def test_an_app_is_named_by_its_user_agent(agent, expected):
+    assert shapes(veil(agent, brand="Zorvia", **PENTEST)) == (expected or agent)

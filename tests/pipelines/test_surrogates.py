@@ -164,3 +164,10 @@ def test_guesses_are_replaced_and_queued_and_decisions_hold(scanveil):
     assert scanveil("review", "list").out == ""
     scanveil("review", "approve", "Brastel")
     assert output() == "Vendor, [BRAND], [PERSON].\n"
+
+
+def test_accounts_guessed_from_a_name_do_not_fill_the_queue(scanveil):
+    Path("a.txt").write_text("The badge was found by Wojciech Grzegorzewski on Monday.\n")
+    scanveil("run", "a.txt", "-o", "out")
+    queue = [line.split("\t") for line in scanveil("review", "list").out.splitlines()]
+    assert {row[1] for row in queue} == {"PERSON"}

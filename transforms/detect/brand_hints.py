@@ -3,7 +3,8 @@
 import re
 from collections.abc import Iterable, Iterator
 
-from .brands import BRAND, forms_of, letters_of
+from ...schemas.spans import Evidence
+from .brands import BRAND, Brands, forms_of, letters_of
 from .domains import registered_domain
 from .known import plain_type
 from .names import Name
@@ -13,6 +14,13 @@ from .vocabulary import all_generic, is_common, is_generic, is_listed, is_public
 _ABBREVIATION = "#abbreviation"
 """The type of a few capitals that count once a brand is found that they could stand for."""
 
+_APP = "#app"
+"""The type of an app's name in its user agent. It is a brand, unless it holds one."""
+
+_APP_AGENT = re.compile(
+    r"(?<![\w./-])([A-Za-z][\w-]{3,40}+)/\d[\w.]{0,20}+ "
+    r"(?:\((?:iPhone|iPad|iOS|Android)|CFNetwork/|Dalvik/|okhttp/)"
+)
 _COINED = re.compile(
     r"""(?<![\w.])(?:com|[a-z]{2}\.(?:com?|gov)|it|de|fr|es|nl|ch|pt)\.
         (?P<package>[a-z][a-z0-9]{3,30})\.[a-z]
@@ -29,8 +37,11 @@ def hints_in(text: str) -> Iterator[Name]:
     for match in _COINED.finditer(text):
         word = match[match.lastgroup or 0]
         coined = not is_common(word, _LANGUAGES) if match["package"] else is_unheard_of(word)
-        if coined and not is_generic(word):
+        if coined and not (is_generic(word) or (match["agent"] and is_listed(word, _LANGUAGES))):
             yield Name(word, BRAND, True, match[0])
+    for match in _APP_AGENT.finditer(text):
+        if not (is_generic(match[1]) or all_generic(re.sub("(?=[A-Z][a-z])", " ", match[1]))):
+            yield Name(match[1], _APP, True, match[0])
     if title := _TITLE.match(text):
         for word in re.findall(r"\b[A-ZÀ-Þ][^\W\d_]{4,}", title[0]):
             if (
@@ -67,12 +78,15 @@ def with_brands(names: set[Name], given: Iterable[str], *, infer: bool) -> set[N
             len(name.text) > 2 and any(re.match(pattern, s) for s in spelt)
         ):
             brands.add(name._replace(type=BRAND))
+    others = Brands((brand.text for brand in brands), Evidence.KNOWN)
+    apps = (name for name in names if plain_type(name) == _APP)
+    brands |= {app._replace(type=BRAND) for app in apps if not any(others.find(app.text))}
     # As a host, a domain's owner would take the labels before it along: `com.acme` is no host.
     owners = {letters_of(brand.text) for brand in brands}
     return brands | {
         name
         for name in names
-        if name.type not in (BRAND, _ABBREVIATION)
+        if name.type not in (BRAND, _ABBREVIATION, _APP)
         and not (
             plain_type(name) == "HOSTNAME"
             and "." not in name.text

@@ -15,9 +15,10 @@ from ..offsets import Decoded
 # OpenVAS breaks lines at exactly 80 characters. That is certain enough to undo first.
 _HARD_WRAP = re.compile(r"!(?<=^[^\n]{80}!)\r?\n", re.MULTILINE)
 _DISGUISE = re.compile(
-    r"""(?=[%&\\ \[({hHf!=\r\n+]|[^\x00-\x7f])(?![ ][^\[({]|[hf][^xX*])(?:
+    r"""(?=[%&\\ \[({hHf!=\r\n+\#]|[^\x00-\x7f])(?![ ][^\[({]|[hf][^xX*])(?:
         (?P<percent>(?:%(?:25)?[0-9A-Fa-f]{2})++)
       | (?P<entity>&(?:amp;)?(?:\#\d{1,7}|\#[xX][0-9A-Fa-f]{1,6}|[A-Za-z]{2,8});)
+      | \#(?P<octal>01[125])
       | (?P<parameter>&(?=[\w.-]{1,40}=))
       | (?P<bytes>(?:\\{1,4}x[0-9A-Fa-f]{2})++)
       | \\{1,4}(?:u(?P<code>[0-9A-Fa-f]{4})|(?P<escaped>[nrt/"'.@_-]))
@@ -35,8 +36,8 @@ _DISGUISE = re.compile(
     re.VERBOSE,
 )
 _ASCII_SIGNS = re.compile(
-    r"[%&\\\[({!=+x*X](?:(?<=[%&\\])|(?<=[\[({])[.@:/adpADP]|(?<=[!=])\r?\n|(?<=[xX*])[pP]"
-    r"|(?<==)(?:40|2E|20|3D|[C-E].=)|(?<=\+)[A-Z])"
+    r"[%&\\\[({!=+x*X#](?:(?<=[%&\\])|(?<=[\[({])[.@:/adpADP]|(?<=[!=])\r?\n|(?<=[xX*])[pP]"
+    r"|(?<==)(?:40|2E|20|3D|[C-E].=)|(?<=\+)[A-Z]|(?<=#)01[125])"
 )
 # Base64 of text changes its case within a word.
 _CASE_CHANGE = re.compile(r"[A-Z?](?:(?<=[a-z0-9].)|(?<=[A-Z].)[a-z]|(?<==\?))")
@@ -87,6 +88,8 @@ def _meaning(match: re.Match[str]) -> str:
         case "code":
             code = int(match["code"], 16)
             return "\ufffd" if 0xD800 <= code < 0xE000 else chr(code)
+        case "octal":
+            return chr(int(match["octal"], 8))  # How rsyslog writes tabs and line ends.
         case "escaped":
             return {"n": "\n", "r": "\r", "t": "\t"}.get(text[-1], text[-1])
         case "plus":

@@ -45,7 +45,8 @@ _CODE_ROOTS = frozenset(
     this threading window div span ctx np pd rc jail env""".split()
 )
 _LIBRARY_NAMES = re.compile(
-    r"(?:command|more|format)\.com|(?:asp|ado|vb|json|dot|ml|microsoft)\.net|(?:socket|engine)\.io",
+    r"(?:command|more|format)\.com|(?:asp|ado|vb|json|dot|ml|microsoft)\.net|(?:socket|engine)\.io"
+    r"|_*(?:log|logger|logging)\.info",
     re.I,
 )
 

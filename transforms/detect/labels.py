@@ -108,6 +108,7 @@ _MEANINGS: tuple[tuple[str | None, str], ...] = (
         r"|(?:created|modified|updated|reported|approved|opened|closed|resolved|reviewed|requested"
         r"|prepared|tested) by"
         r"|responsavel(?: tecnico)?|solicitante|analista|autor|contato|funcionario|colaborador"
+        r"|(?:referente|conta(?:c?to|ct)|responsa\w+|interlocut\w+)(?: \w+){0,2} cliente?"
         r"|titular|nome|display ?name",
     ),
     ("ORGANIZATION", r"(?:company|organi[sz]ation|org|customer|tenant|client) ?name|company"
@@ -131,14 +132,14 @@ LABEL_TRIGGER = (
     r"|sam|nome|completo"
     r"|owner|author|assignee|to|by|ter|tor|analyst|contact|employee|consultant|caller|vel|cnico"
     r"|solicitante|analista"
-    r"|contato|titular|company|org|organiza\S+|institui\S+|auth|ation|customer|cliente|empresa"
+    r"|contato|titular|company|org|organiza\S+|institui\S+|auth|ation|customer|cliente?|empresa"
     r"|segre[dt]o|secreto|geheim\w*|chiave|llave|ssel|sleutel|ordine"
     r"|social|for|street|logradouro)(?:[ _](?:[a-z]+(?:[ai][dt][oa]s?|ed)|inicial|atual))?"
 )
 """How the labels above can end, for RE2. It spares most text the search for labels."""
 
 _PLACEHOLDER = re.compile(
-    rf"""[\W_]* | x{{3,}} | \*{(3,)}\w*\*+ | \*+\w{0, 2}\*+
+    rf"""[\W_]* | x{{3,}} | \*{{3,}}[A-Z]*\*+
          | <[^<>]*> | \$\{{.*\}} | \$[A-Z_]+ | \$[a-z_]+ | \$env:\w+
          | %\w+% | \{{\{{.*\}}\}} | \{{\w*\}} | %\w
       | [(\[]?(?i: none | null | nil | n/?a | true | false | yes | no | sim | não | unknown
@@ -246,7 +247,7 @@ def _random(entity_type: str, value: str) -> Labelled:
 
 def _addresses(entity_type: str, value: str) -> Labelled:
     for item in _ITEM.finditer(value):
-        text = item[0].partition("/")[0]
+        text = re.split("[/%]", item[0])[0]
         try:
             address = ipaddress.ip_address(
                 int(text) if text.isdecimal() and 7 < len(text) < 11 else text

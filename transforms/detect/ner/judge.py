@@ -35,6 +35,16 @@ _TECHNICAL_AFTER = re.compile(
       | [ ]?[<>]=?[ ]\# | \( | [_/\\=]\w | \.[a-z] | ::""",
     re.IGNORECASE | re.VERBOSE,
 )
+_TECHNICAL_BEFORE = re.compile(
+    r"(?i)\b(?:ataque|attaque|attacco|algoritm[oe]|algorithme|cifra|or[áa]culo|curvas?|teorema) "
+    r"d[ei] \Z"
+)
+_CATEGORY_BEFORE = re.compile(
+    r"(?i)\b(?:categor\w+|classifica\w+|t[iy]p[oe]|status|estado|situa\w+|priori\w+|impacto?"
+    r"|severi\w+|motivo|reason|causa|cause|fila|queue): ?\Z"
+)
+_TOOL = re.compile(r"(?i)john the ripper|cain (?:and|&) abel")
+_LINKING_WORD = re.compile(r"(?i) (?:por|pel[ao]|para|com|em|by|for|with|to|from) ")
 # How vendors name the groups that they track.
 _THREAT_GROUP = re.compile(
     r" (?:Bear|Panda|Kitten|Spider|Chollima|Typhoon|Blizzard|Sleet|Sandstorm|Tempest)\Z"
@@ -107,7 +117,7 @@ def _proper_noun(segment: str, entity: Entity, languages: tuple[str, ...]) -> st
         return None
     if re.search(r"[\w][_/\\.]\Z|[$%]\Z", before) or value.islower():
         return None
-    if _is_foreign_phrase(segment, start, words, languages):
+    if _is_foreign_phrase(segment, start, words, languages) or _TOOL.match(segment, start):
         return None
     after_product = is_public(re.split(r"[^\w.]", before.removesuffix(" "))[-1])
     advisory = _ADVISORY.search(segment) is not None
@@ -121,7 +131,12 @@ def _proper_noun(segment: str, entity: Entity, languages: tuple[str, ...]) -> st
             )
         if value.isupper() or segment.startswith(("=", " #") if advisory else "=", end):
             return None
-        ordinary = advisory or after_product or is_common(value, languages)
+        common = is_common(value, languages)
+        if fold(value) not in given_names() and (
+            _TECHNICAL_BEFORE.search(before) or (common and _CATEGORY_BEFORE.search(before))
+        ):
+            return None
+        ordinary = advisory or after_product or common
         if acts:
             return value if entity.score >= _SURE or not ordinary else None
         return value if entity.score >= _SURE and not (advisory or after_product) else None
@@ -200,6 +215,11 @@ def _whole_name(segment: str, entity: Entity) -> tuple[int, int]:
                 first, last = without_plain_ends(segment, *run.span())
                 if not any(map(is_public, segment[first:last].split())):
                     start, end = min(start, first), max(end, last)
+        # In capitals, nothing shows where the sentence before a name ends.
+        for link in _LINKING_WORD.finditer(segment, start, end):
+            lead = segment[start : link.start()].split()
+            if all(is_listed(w, ("en", "pt")) and fold(w) not in given_names() for w in lead):
+                start = link.end()
         start, end = without_plain_ends(segment, start, end)
     # Capitals mark the ends of a name in the scripts that have them.
     words = [w for w in re.compile(r"\S+").finditer(segment, start, end) if not w[0].islower()]

@@ -74,6 +74,8 @@ def _is_foreign(match: Match) -> bool:
     cued = re.match(r"(?i)usuario|cuenta|uten|benutzer|konto|compte|utilis|identif", match[0])
     word = match["USERNAME"]
     inflected = re.search(r"(?:[aiu]t[oai]|[ai]d[oa]s?|ée?s?|ante|ente|ale|iv[oa])\Z", word)
+    # Italian borrows `account`.
+    cued = cued or before(match, 2).lower() in ("l'", "l’")
     return bool(cued) and bool(inflected or is_listed(word, ("es", "it", "de", "fr")))
 
 
@@ -219,6 +221,7 @@ RULES = (
             "user «USERNAME:kokafor» and account '«USERNAME:backup»', a conta «USERNAME:svc_erp»",
             "the user interface, a user account, user-supplied data, account lockout, user "
             "enumerates",
+            "l'account viene bloccato",
         ),
     ),
     Rule(

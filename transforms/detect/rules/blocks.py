@@ -45,6 +45,15 @@ def _aligned(match: Match) -> Iterator[Found]:
                 yield from ((at + s, at + e, t) for s, e, t in find_by_label(entity_type, cell))
 
 
+def _selected(match: Match) -> Iterator[Found]:
+    """A client that prints no header leaves it to the query to name the columns."""
+    names = [column.split()[-1] for column in match["columns"].split(",") if column.strip()]
+    rows = re.compile(r"(.+)").finditer(match.string, *match.span("rows"))
+    fitting = takewhile(lambda row: row[1].count("|") == len(names) - 1, rows)
+    named = (row for row in fitting if [cell.strip() for cell in row[1].split("|")] != names)
+    return _columns("|".join(names), named, "|")
+
+
 def _columns(header: str, rows: Iterable[Match], gap: str) -> Iterator[Found]:
     types = [type_of_label((cell.strip(" *`"),)) for cell in header.split(gap)]
     for row in rows if any(types) else ():
@@ -101,6 +110,17 @@ RULES = (
         examples=(
             "login;senha;nota\n«USERNAME:kim»;«PASSWORD:fraca»;7\nfim",
             "Hostname|Found by\n«HOSTNAME:nginx2.zorvia_lab»|PTR",
+        ),
+    ),
+    Rule(
+        "selected-column",
+        trigger=r"select [^\n]+\n[^\n]+\|",
+        pattern=r"""(?i)\bselect[ ](?P<columns>[\w., ]{3,300}?)[ ]from[ ][^\n]{1,300}+\n
+                    (?P<rows>(?:[^\n|]{0,300}+\|[^\n]*+\n?)++)""",
+        read=_selected,
+        examples=(
+            "sqlite> select id, u.login, pw from u;\n1|«USERNAME:kim»|«PASSWORD:fraca»\nsqlite>",
+            "select login, pw from u;\n login | pw\n",
         ),
     ),
     Rule(

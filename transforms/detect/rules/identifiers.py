@@ -10,7 +10,7 @@ from ..vocabulary import is_public
 
 _PHONE_CUE = re.compile(
     r"(?i)\b(?:tel|telefone|fone|phone|telephone|call(?:ed)?|mobile|cell|celular|cel|fax|whatsapp"
-    r"|ligar|ligue"
+    r"|ligar|ligue|l[íi]nea|linha (?:de teste|m[óo]vel|fixa)|(?:test|land) ?line|msisdn|rufnummer"
     r"|ligou|contato|contact|reach(?:ed)?|dial|sms|hotline|consultant|ramal|ring|mobil"
     r"|telefono?|t[ée]l(?:[ée]fono|[ée]phone)?|m[óo]vil|cellulare|portable|durchwahl|llamar"
     r"|joindre|chiam\w+|anruf\w*|erreichbar|appel\w*|bel(?:len)?|bereikbaar)\b[^\n\d]{0,30}\Z"
@@ -83,7 +83,7 @@ def _phone(match: Match) -> Iterator[Found]:
     text, preceding = match.string[start : match.end()], before(match, 45)
     if re.fullmatch(
         r"\d{4}-\d\d-\d\d.*|\d\d?[./-]\d\d?[./-]\d{2,4}(?![.\d]).*"
-        r"|\d{1,3}(?:\.\d{1,3}){2,3}|\+?\d+\.\d+",
+        r"|\d{1,3}(?:\.\d{1,3}){2,3}|\d{1,3}(?:\.\d{1,3}){3}[ /-].*|\+?\d+\.\d+",
         text,
     ):
         return
@@ -193,7 +193,8 @@ RULES = (
         "phone",
         trigger=r"\+ ?\(?\d\d?[\d (.-]{7}|\d\) ?\d{3}|\d{3}[ .-]\d{3}|\(0\)|\b00\d{10}"
         r"|\b0\d(?:[ .]\d\d){4}|(?:t\S{1,2}l|fon|phone|call|cel|m\S{1,2}[bv]il|fax|whats|lig|conta"
-        r"|ring|portable|durchwahl|llamar|joindre|chiam|anruf|erreich|appel|bel|bereik)[^\n]*\d"
+        r"|ring|portable|durchwahl|llamar|joindre|chiam|anruf|erreich|appel|bel|bereik|l\S{1,2}n[eh]"
+        r"|msisdn|rufn)[^\n]*\d"
         r"(?:[ ./-]{0,3}\d){6}",
         pattern=r"""(?<![\w.+/-])(?<!\d[: ])(?:\+[ ]?)?\(?\d
                     (?:\)?(?:[ ]?/[ ]?|[ .-])?\(?\d){6,16}+ (?![\w/:]|[.,-]\d)""",
@@ -203,6 +204,7 @@ RULES = (
             "«PHONE_NUMBER:020 7946 0000»",
             "«PHONE_NUMBER:+33 (0)1 99 00 12 34» ou «PHONE_NUMBER:06.39.98.12.34»",
             "Durchwahl «PHONE_NUMBER:030 / 23 125-123», sms «PHONE_NUMBER:00447700900123»",
+            "la línea de pruebas «PHONE_NUMBER:722 06 38 51»; it can reach 10.64.0.0/16",
             "at 2024-01-05 10:00 +0300, 1704448801, 12345-6789, pid 1234 5678",
         ),
     ),

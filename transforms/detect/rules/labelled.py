@@ -37,6 +37,10 @@ _WITH_SPACES = (
     "IBAN",
     "CREDIT_CARD",
 )
+_SETTING = re.compile(
+    r"FILE|PATH|DIR|UR[LI]|AGENT|ROL[E_]|TYPE|TIPO|MODE|POLI[CT]|HASHER|ALGO|ENCOD|SCHEME|FORMAT"
+    r"|PATTERN|REGEX|FIELD|HEADER|PREFIX|TABLE|CLASS|MODEL|FILTER|ATTR|SCOPE|SHELL|LANG|EXPIR|TTL"
+)
 _SECRETS = ("PASSWORD", "AUTH_TOKEN", "CRYPTOGRAPHIC_KEY")
 
 
@@ -145,6 +149,19 @@ def _directive(match: Match) -> Iterator[Found]:
         yield from _value_by_label(match["name"], match, "value")
 
 
+def _variable(match: Match) -> Iterator[Found]:
+    """`SENHA_BANCO`: what follows the label says whose it is, unless it names a setting."""
+    value = match["value"]
+    plain = value.isalpha() and not is_unheard_of(value)
+    if not (
+        _SETTING.search(match["rest"])
+        or type_of_label((match["rest"],))
+        or plain
+        or re.match(r"[/.~$]|\w+://|\d+[a-z]{0,3}\Z", value)
+    ):
+        yield from _value_by_label(match["name"], match, "value")
+
+
 def _value_by_label(label: str, match: Match, group: str) -> Iterator[Found]:
     entity_type = type_of_label((label,))
     for first, last, found_type in find_by_label(entity_type, match[group]) if entity_type else ():
@@ -186,6 +203,20 @@ RULES = (
             'requirepass «PASSWORD:zorvia»\n  set hostname "«HOSTNAME:orion1»"\n'
             "User «USERNAME:nokafor»",
             "Password expired\nUser enumeration\nHost unreachable.",
+        ),
+    ),
+    Rule(
+        "variable-with-label-first",
+        trigger=r"(?:pass\w*|senha|clave|contrasena|usuario|utente|user|secret\w?|segre[dt]o|token)_"
+        r"\w+=",
+        pattern=r"""(?<![\w$])(?P<name>PASS(?:WORD|WD)?|SENHA|CLAVE|CONTRASENA|USUARIO|UTENTE|USER
+                      |SECRETO?|SEGRE[DT]O|TOKEN)_(?P<rest>[A-Z\d_]{2,60}+)=
+                    ["']?(?P<value>[^\s"']{4,512}+)""",
+        read=_variable,
+        examples=(
+            "USUARIO_ERP=«USERNAME:tpv_ventas»\nSENHA_BANCO='«PASSWORD:Fals4#x»'",
+            "PASSWORD_MIN_LENGTH=12 TOKEN_URL=https://a/b SECRET_FILE=key_1.pem USER_AGENT=curl_8",
+            "PASSWORD_HASHER=argon2id USER_ROLE=read_only SECRET_KEY_BASE=$BASE",
         ),
     ),
     Rule(

@@ -27,6 +27,7 @@ _NEXT_WORD = re.compile(
     rf"((?:[^\W\d_]|[\u0300-\u036f]){{2,30}}+(?:['’-][^\W\d_]{{2,30}}+)*+)"
 )
 _NOT_A_PERSON_BEFORE = re.compile(r"(?i)(?:[\w./\\@=-]|\b(?:s[ãa]o|sant?[ao]?|saint|st\.?)[ ])\Z")
+_NOT_A_PERSON_AFTER = re.compile(r"(?i)[\w@/=(]|[.-]\w| the ripper")
 _PERSON_BEFORE = re.compile(
     r"(?i)\b(?:by|with|ask|call|contact|told|thanks|hi|hey|por|com|pel[oa]|procurar"
     r"|obrigad[oa]|pr[ao]|para"
@@ -74,7 +75,7 @@ def _with_given_name(match: Match) -> Iterator[Found]:
                 break
             end = more.end()
         alone = (text[start].isupper() or len(word[0]) > 4) and _PERSON_BEFORE.search(preceding)
-        if (end > word.end() or alone) and not re.match(r"[\w@/=(]|[.-]\w", text[end : end + 2]):
+        if (end > word.end() or alone) and not _NOT_A_PERSON_AFTER.match(text, end):
             yield start, end, "PERSON"
 
 
