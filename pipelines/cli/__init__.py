@@ -1,5 +1,7 @@
 """The command line. Commands import what they need when they run, so `--help` answers at once."""
 
+import atexit
+import gc
 import logging
 import os
 import sys
@@ -50,3 +52,5 @@ def main() -> None:
             raise
         print(f"Error: {describe(error)}", file=sys.stderr)
         sys.exit(2 if isinstance(error, UsageError) else 1)
+    finally:
+        atexit.register(gc.freeze)  # Spares the interpreter a last walk over all of Beam.
