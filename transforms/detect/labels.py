@@ -139,7 +139,7 @@ LABEL_TRIGGER = (
 """How the labels above can end, for RE2. It spares most text the search for labels."""
 
 _PLACEHOLDER = re.compile(
-    rf"""[\W_]* | x{{3,}} | \*{{3,}}[A-Z]*\*+
+    rf"""[\W_]* | x{{3,}} | \*{{3,}}[A-Za-z]*\*{{3,}}
          | <[^<>]*> | \$\{{.*\}} | \$[A-Z_]+ | \$[a-z_]+ | \$env:\w+
          | %\w+% | \{{\{{.*\}}\}} | \{{\w*\}} | %\w
       | [(\[]?(?i: none | null | nil | n/?a | true | false | yes | no | sim | não | unknown

@@ -62,7 +62,7 @@ def looks_chosen(word: str) -> bool:
     """Whether this cannot be the next word of a sentence."""
     if re.fullmatch(
         r"[\d.]{1,3}|[A-Za-z]+(?:[/-][A-Za-z]+)+|\(.*|\w+\(\)?|v?[\d.]+\.\d+|\w+://.*"
-        r"|[a-z]+[.,;]\|.*|[a-z]+\W+",
+        r"|[a-z]+[.,;]\|.*|[a-z]+\W+|\*[a-z-]+\*",
         word,
     ):
         return False

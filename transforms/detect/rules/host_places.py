@@ -60,6 +60,8 @@ def _named_in_prose(match: Match) -> bool:
         len(name) > 3
         and name.isalpha()
         and bool(_ENDS_SUBJECT.match(after(match)))
+        # In `a server symlink`, the word says what kind of thing it is.
+        and not re.search(r"(?i)\ba (?:host|server|machine) \w+\Z", before(match, 3) + match[0])
         and is_unheard_of(name)
     )
 
@@ -223,6 +225,7 @@ RULES = (
             "«HOSTNAME:TESOURARIA»",
             "the server reboots; Server 2019, server x64, host OS, the server SSLv3 stack, "
             "host-based",
+            "it uses a server symlink to read",
         ),
     ),
 )

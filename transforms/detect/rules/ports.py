@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from ..rule import Found, Match, Rule, each, groups
+from ..rule import BLANK, Found, Match, Rule, each, groups
 
 _PORT_LIST = (
     r"\d{1,5}(?:(?:/(?:tcp|udp))?(?:[ ]?[,/-][ ]?|,?[ ](?:and|or|e|ou|to|y|&)[ ])\d{1,5}){0,200}+"
@@ -30,8 +30,8 @@ RULES = (
     Rule(
         "port-after-protocol",
         trigger=r"(?:tcp|udp|tls|ssl)[/: ]+\d",
-        pattern=rf"""(?i)\b(?<!\d/)(?:(?:tcp|udp)(?:/|:[ ]?|[ ])|(?:tls|ssl)/(?=\d\d))(?!0\b)
-                     (?P<ports>{_PORT_LIST})
+        pattern=rf"""(?i)\b(?<![\d{BLANK}]/)(?:(?:tcp|udp)(?:/|:[ ]?|[ ])|(?:tls|ssl)/(?=\d\d))
+                     (?!0\b)(?P<ports>{_PORT_LIST})
                     {_NOT_A_PORT_AFTER}(?![ ](?:packets|connections|\d))""",
         read=_ports,
         examples=("allow TCP «PORT:445» and udp/«PORT:161»", "tcp 0 0, TCP 10.0.0.1, TLS/1.2"),
