@@ -40,6 +40,7 @@ def test_expectations(scanveil, policy, least_gone, least_stay):
     outputs = tree("out")
     gone = [not occurs(x, outputs[n].decode()) for n, e in expected.items() for x in e["gone"]]
     stay = [x in outputs[n].decode() for n, e in expected.items() for x in e["stay"]]
+    print(f"gone {sum(gone)}/{len(gone)}, stay {sum(stay)}/{len(stay)}")
     assert sum(gone) / len(gone) >= least_gone
     assert sum(stay) / len(stay) >= least_stay
     for name in expected:
