@@ -51,3 +51,16 @@ def test_the_main_job_runs_outside_the_checkout(source, tmp_path):
     assert ticket.startswith("<PERSON> reported")
     written = json.loads((tmp_path / "out/_scanveil/manifest.json").read_text())
     assert bool(written["model"]) == (strategy == "standalone")
+
+
+@pytest.mark.parametrize("strategy", ["regex", "standalone"])
+def test_the_summary_is_the_last_that_a_run_prints(strategy, tmp_path):
+    command = (UV.with_name("scanveil"), "run", ROOT / "examples/data", "-o", tmp_path / "out")
+    done = subprocess.run(
+        [*command, "--strategy", strategy, "--workers", "1"],
+        stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT,
+        text=True,
+        check=True,
+    )
+    assert done.stdout.splitlines()[-1].startswith("Report: ")

@@ -53,4 +53,7 @@ def main() -> None:
         print(f"Error: {describe(error)}", file=sys.stderr)
         sys.exit(2 if isinstance(error, UsageError) else 1)
     finally:
-        atexit.register(gc.freeze)  # Spares the interpreter a last walk over all of Beam.
+        # This spares the interpreter a last walk over all of Beam. Torch's extensions would report
+        # what is then left uncollected as leaks.
+        if "torch" not in sys.modules:
+            atexit.register(gc.freeze)
