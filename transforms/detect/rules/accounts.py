@@ -75,8 +75,8 @@ def _is_foreign(match: Match) -> bool:
     word = match["USERNAME"]
     inflected = re.search(r"(?:[aiu]t[oai]|[ai]d[oa]s?|ée?s?|ante|ente|ale|iv[oa])\Z", word)
     # Italian borrows `account`.
-    cued = cued or before(match, 2).lower() in ("l'", "l’")
-    return bool(cued) and bool(inflected or is_listed(word, ("es", "it", "de", "fr")))
+    italian = before(match, 2).lower() in ("l'", "l’")
+    return bool(cued or italian) and bool(inflected or is_listed(word, ("es", "it", "de", "fr")))
 
 
 def _user_in_prose(match: Match) -> bool:
