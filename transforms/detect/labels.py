@@ -80,7 +80,8 @@ _MEANINGS: tuple[tuple[str | None, str], ...] = (
         rf"{_SIDE}?host(?: ?names?)?|\w*fqdn|(?:computer|machine|workstation|dns|net ?bios|nb"
         r"|domain) ?name|computer|machine|workstation|net ?bios|workgroup|maquina|estacao"
         r"|computador"
-        r"|sni|helo|rrname|dvchost|[ds]ntdom|(?:account|logon|user|nt) domain|dominio da conta"
+        r"|e?ssid|sni|helo|rrname|dvchost|[ds]ntdom|(?:account|logon|user|nt) domain"
+        r"|dominio da conta"
         r"|nome d[oa] (?:host|maquina|computador|servidor|estacao|dominio)"
         r"(?: de trabalho| chamador| de origem)?",
     ),
@@ -90,7 +91,8 @@ _MEANINGS: tuple[tuple[str | None, str], ...] = (
         r"|(?:nas|host) identifier|endpoint name"
         r"|dns|domain|dominio|realm|server|servidor|data source",
     ),
-    ("CERT_SERIAL", r"devid|(?:device|product|system|chassis) serial|serial ?(?:number|no)"),
+    ("CERT_SERIAL", r"devid|device external id|(?:device|product|system|chassis) serial"
+                    r"|serial ?(?:number|no)|service tag|imei|numero de serie"),
     (
         "USERNAME",
         rf"{_SIDE}?user(?: ?(?:names?|id))?|\w*username|[a-z]{{2,10}}user|(?:actor|alternate) id"
@@ -122,7 +124,7 @@ _MEANINGS: tuple[tuple[str | None, str], ...] = (
 LABEL_TRIGGER = (
     r"(?:pass\w*|pw|pwd|senha|contrase\S+|pin|psk|wort|woord|clave|utente|benutzer|sateur|fiant"
     r"|fier|machine"
-    r"|kunde|geber|ttente|azienda|chave|credentials?|serial|trabalho|key|token"
+    r"|kunde|geber|ttente|azienda|chave|credentials?|seri(?:al|e)|rie|tag|imei|trabalho|key|token"
     r"|secret|id|community|string|api|mail|addr\w*|mac"
     r"|ip|ipv.|port\w*|pt|_p|origem|destino|phone|number|no|tel|fone|celular|mobile|fax|msisdn"
     r"|whatsapp|cpf|cnpj|iban"

@@ -23,6 +23,7 @@ _SAID_AFTER = re.compile(
       | (?:[-+~]\d+)?[-.+~](?:el\d|fc\d|amzn|ubuntu|deb\d|dfsg|rc\d|beta|alpha|snapshot|release\b
       |final\b
                             |x86|x64|amd64|noarch|microsoft|generic|lts\b)
+      | \ (?:release\ notes|changelog)\b
       | -\d+(?:ubuntu|\+deb|\.\d+\.(?:el|amzn)) | \.(?:jar|dll|msi|nupkg|rpm|deb|whl|gem)\b""",
     re.IGNORECASE | re.VERBOSE,
 )

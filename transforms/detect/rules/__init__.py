@@ -3,6 +3,7 @@
 from . import (
     accounts,
     addresses,
+    blocks,
     certificates,
     cloud,
     commands,
@@ -10,22 +11,27 @@ from . import (
     hosts,
     identifiers,
     labelled,
+    login_pairs,
     password_shapes,
     passwords,
     people,
+    places,
     ports,
     secrets,
+    services,
 )
-from .blocks import RULES as BLOCK_RULES
 from .reports import RULES as REPORT_RULES
 from .web import EMAIL_RULES, URL_RULES
 
+BLOCK_RULES = (*blocks.RULES, *services.BLOCK_RULES)
 PASSAGE_RULES = (
     *EMAIL_RULES,
     *secrets.RULES,
     *certificates.RULES,
     *passwords.RULES,
+    *login_pairs.RULES,
     *password_shapes.RULES,
+    *services.RULES,
     *accounts.RULES,
     *commands.RULES,
     *cloud.RULES,
@@ -36,6 +42,7 @@ PASSAGE_RULES = (
     *hosts.RULES,
     *labelled.RULES,
     *people.RULES,
+    *places.RULES,
 )
 
 __all__ = ["BLOCK_RULES", "PASSAGE_RULES", "REPORT_RULES", "URL_RULES"]

@@ -34,6 +34,14 @@ _BUILT_IN_DOMAINS = re.compile(
     r"|windows"
     r"|root|software|system|users|files|microsoft|currentversion|sysvol|netlogon"
 )
+_AFTER_PATH = re.compile(
+    r"\.[A-Za-z]\w{1,3}\s|[,;'\t]|\s[/-]\w|\s\s|\s(?:as|by|to|from|user|por|pel[oa]|como)\s"
+)
+# Not `:F` or `:(OI)`, which are rights.
+_PASSWORD_AFTER_ACCOUNT = re.compile(
+    r"""[:%](?![(/\\])([^\s"'`]{3,127}[^\s"'`.,;:)])(?![^\s"'`.,;)])"""
+)
+_DUMPED_KEY = re.compile(r"(?:\d*|[\da-f]{32}|(?:aes|des|rc4)[\w-]*):")
 _NO_SURNAME = re.compile(
     r"[^aeiouy]{4}|(?:[^aeiouylnrst][^aeiouyhszt]|x|alloc|lib|proto|map|ed|ly|ure|at|ic|[ai]d)\Z"
 )
@@ -133,16 +141,25 @@ def _is_initial_and_surname(match: Match) -> bool:
     )
 
 
+def _continues_path(match: Match) -> bool:
+    """In `C:\\Zorvia App\\bin`, `App` ends a folder's name. But a sentence can follow a path."""
+    path = re.search(r"[A-Za-z]:\\(?:[^\n:>\"|]*\\)?([^\n:>\"|\\]*)\Z", before(match, 120))
+    if not path or _AFTER_PATH.search(path[1]) or len(path[1].split()) > 4:
+        return False
+    user = match["USERNAME"]
+    return not (match["HOSTNAME"].isupper() and user.islower() and not all_generic(user))
+
+
 def _is_windows_account(match: Match) -> bool:
     domain, user = match["HOSTNAME"], match["USERNAME"]
     if _BUILT_IN_DOMAINS.fullmatch(domain) or re.search(
         r"(?i)\.(?:exe|dll|sys|txt|log|ini|ps1|bat|php|xml|dat)\Z", user
     ):
         return False
-    if re.match(r"x[0-9A-Fa-f]{2}|u[0-9A-Fa-f]{4}|\d", user) or re.search(
-        r"[A-Za-z]:\\[^\n:]*\Z", before(match, 120)
-    ):
+    if re.match(r"x[0-9A-Fa-f]{2}|u[0-9A-Fa-f]{4}|\d", user) or _continues_path(match):
         return False
+    if re.search(r"(?i:(?:server|source|address) ?= ?(?:tcp:)?)\Z| -S \Z", before(match, 16)):
+        return False  # An instance of SQL Server.
     # After a lower-case word, `\n`, `\r` and `\t` are far more often escapes.
     escape = user[0] in "nrt" and (
         len(user) < 3 or not domain.isupper() or is_generic(user[1:]) or user[1].isupper()
@@ -156,6 +173,9 @@ def _windows_account(match: Match) -> Iterator[Found]:
         r"(?i)(?:Domain|Enterprise|Schema) ", match.string[match.start("USERNAME") :][:12]
     ):
         yield *match.span("USERNAME"), "HOSTNAME" if match["USERNAME"].endswith("$") else "USERNAME"
+    secret = _PASSWORD_AFTER_ACCOUNT.match(match.string, match.end())
+    if secret and not (is_placeholder(secret[1]) or _DUMPED_KEY.match(secret[1])):
+        yield *secret.span(1), "PASSWORD"
 
 
 def _is_mention(match: Match) -> bool:
@@ -287,6 +307,8 @@ RULES = (
         read=_windows_account,
         examples=(
             r"as «HOSTNAME:ZORVIA»\«USERNAME:nokafor», «HOSTNAME:zorvia»\«USERNAME:k.lee»",
+            r"C:\a.exe ran as «HOSTNAME:ZORVIA»\«USERNAME:kim»:«PASSWORD:fake1» (Pwn3d!)",
+            r"icacls D:\Files /grant «HOSTNAME:ZORVIA»\«USERNAME:kim»:(OI)F",
             r"NT AUTHORITY\SYSTEM HKLM\Software\Run C:\Program Files\App done\nNext line",
         ),
     ),

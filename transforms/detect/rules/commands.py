@@ -1,8 +1,10 @@
 """Logins and hosts on command lines."""
 
 import re
+from collections.abc import Iterator
 
-from ..rule import Match, Rule
+from ..labels import is_placeholder
+from ..rule import Found, Match, Rule, before
 from ..vocabulary import all_generic, is_common
 from .accounts import USER, real_groups
 
@@ -15,6 +17,20 @@ _ARGUMENT = (
 def _is_host(match: Match) -> bool:
     name = match["HOSTNAME"]
     return not (all_generic(name) or is_common(name)) or re.search(r"[\d-]\d", name) is not None
+
+
+def _is_login(match: Match) -> bool:
+    command = re.split(r"[|;&\n]", before(match, 200))[-1]
+    if "://" in match[0] or re.search(r"\b(?:mysql\w*|mariadb|journalctl|ps|top)\b", command):
+        return False
+    return bool(match["quote"]) or not all_generic(match["PASSWORD_2"])
+
+
+def _snmp_login(match: Match) -> Iterator[Found]:
+    options = re.compile(r""" -([uAX]) ?["']?([^\s"']+)""")
+    for option in options.finditer(match.string, *match.span("options")):
+        if not is_placeholder(option[2]):
+            yield *option.span(2), "USERNAME" if option[1] == "u" else "PASSWORD"
 
 
 RULES = (
@@ -63,6 +79,46 @@ RULES = (
         ),
     ),
     Rule(
+        "login-options",
+        trigger=r" -u \S.* -p \S",
+        # Whatever the program, `-p` beside `-u` is a password, or else a port or a process.
+        pattern=rf"""[ ]-[uU][ ]["']?
+                     (?:(?![\da-f]{{8}}-)(?P<USERNAME>(?>{USER}))(?![\\/@:])|\S{{1,200}}+)["']?
+                     (?:[ ]-[a-zA-Z-]{{1,20}}+(?:[ ][^\s|;&-]\S{{0,100}}+)?){{0,3}}?
+                     [ ]-[pP][ ](?![-\d,:]+(?:\s|$)|[-/~.]|\S{{1,100}}\.(?:txt|lst)\b)
+                     {_ARGUMENT}""",
+        confirm=_is_login,
+        read=real_groups,
+        examples=(
+            "certipy find -u kim@zorvia.lan -p «PASSWORD:Fake24» -ns x",
+            "ipmitool -U «USERNAME:ADMIN» -H 10.0.0.1 -P '«PASSWORD:a b»'",
+            "docker run -u app -p 80:80 x; journalctl -u ssh -p err; mysql -u app -p shop",
+            "sqlmap -u http://a.example/?id=1 -p id1",
+        ),
+    ),
+    Rule(
+        "password-of-tool",
+        trigger=r"(?:7za?|rar|zip|schtasks|passwordspray) ",
+        pattern=rf"""(?: \b(?:7za?|(?:un)?rar)[ ][^\n|;]{{0,200}}?(?<=[ ])-h?p
+                      | \b(?:un)?zip[ ][^\n|;]{{0,200}}?(?<=[ ])-P[ ]
+                      | \b(?i:schtasks)[ ][^\n|;]{{0,300}}?[ ]/(?i:rp|p)[ ]
+                      | \bpasswordspray[ ][^\n|;]{{0,200}}?\.(?:txt|lst)[ ](?!-) )
+                    {_ARGUMENT}""",
+        read=real_groups,
+        examples=(
+            "7z x -p«PASSWORD:fake» a.7z; unzip -P «PASSWORD:fake» a.zip",
+            "schtasks /create /ru kim /rp «PASSWORD:fake»",
+            "kerbrute passwordspray -d zorvia.lan users.txt «PASSWORD:Fake24»",
+        ),
+    ),
+    Rule(
+        "snmp-login",
+        trigger=r"snmp\w+ ",
+        pattern=r"\bsnmp(?:walk|get|set|bulkwalk)(?P<options>[ ][^\n|;]{1,300}+)",
+        read=_snmp_login,
+        examples=("snmpwalk -v3 -u «USERNAME:noc» -a SHA -A «PASSWORD:fake» -X «PASSWORD:f2» x",),
+    ),
+    Rule(
         "password-argument",
         trigger=r"net use|htpasswd",
         pattern=rf"""(?: (?i:\bnet[ ]use\b[^\n|;]{{0,200}}?[ ]/u(?:ser)?:\S{{1,100}}+[ ](?![/*]))
@@ -105,12 +161,13 @@ RULES = (
     ),
     Rule(
         "host-argument",
-        trigger=r" -[hs]|ping |ssh |nslookup |telnet |-computername|/node:| /v:|instances "
-        r"|traceroute ",
+        trigger=r" -[hs]|ping |ssh |nslookup |telnet |-computername|/node:| /v:| /dc:|instances "
+        r"|traceroute |smbclient ",
         pattern=r"""(?: \b(?:mysql\w*|mariadb|psql|pg_\w+|redis-cli|mongo\w*
                     |ldap\w+)\b[^\n|;]{0,200}?[ ]-h[ ]?
                       | \bsqlcmd\b[^\n|;]{0,200}?[ ]-S[ ]? | (?i:-ComputerName[ ]|/node:)["']?
-                      | \b(?:compute[ ](?:ssh|instances[ ]\w+)|vagrant[ ]ssh)[ ] | [ ]/v:
+                      | \b(?:compute[ ](?:ssh|instances[ ]\w+)|vagrant[ ]ssh)[ ] | [ ]/(?:v|dc):
+                      | \bsmbclient\b[^\n|;]{0,200}?[ ]-L[ ]
                       | (?:^|[$\#>;`][ ]?)(?:ping|ssh|nslookup|telnet|traceroute)[ ]
                         (?:-\w[ ]\d+[ ])? )
                     (?P<HOSTNAME>[A-Za-z][\w.-]{1,100}+)(?<![.-])(?!@)""",

@@ -144,9 +144,13 @@ RULES = (
         trigger=r"(?m)^[\d.]{7,15}[ \t]+\S+[ \t]+[a-z]",
         pattern=r"""^\d{1,3}(?:\.\d{1,3}){3}[ \t]{1,16}
                      (?P<name>[A-Za-z][\w-]{0,62}+)\.[\w.-]{1,200}+
-                     [ \t]{1,16}(?P<HOSTNAME>(?P=name))(?!\S)""",
+                     [ \t]{1,16}(?P<HOSTNAME>(?P=name))(?!\S)
+                    | ^\d{1,3}(?:\.\d{1,3}){3}[ \t]{1,16}(?P<HOSTNAME_2>[A-Za-z][\w-]{0,62}+)
+                     [ \t]{1,16}(?P=HOSTNAME_2)\.\w""",
         read=_hosts,
-        examples=("10.0.0.1\tgitlab.zorvia.lan «HOSTNAME:gitlab»",),
+        examples=(
+            "10.0.0.1\tgitlab.zorvia.lan «HOSTNAME:gitlab»\n10.0.0.2 «HOSTNAME:mail» mail.lan",
+        ),
     ),
     Rule(
         "host-in-lease",

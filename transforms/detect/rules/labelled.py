@@ -7,6 +7,7 @@ from ..labels import ACTOR, LABEL_TRIGGER, SERVER, find_by_label, type_of_label
 from ..rule import BLANK, Found, Match, Rule, before
 from ..vocabulary import all_generic, is_common, is_generic, is_unheard_of
 from .accounts import looks_chosen
+from .passwords import is_pass_phrase
 from .people import FULL_NAME
 
 _LONGEST = 2048
@@ -14,7 +15,7 @@ _LONGEST = 2048
 _LABEL_BACKWARDS = re.compile(
     r"""[ \t.*]*+\]?["'`]?\\*+(?:\)[^()\n]{1,30}\([ ]?)?([\w.$-]++(?:[ ][\w.]++){0,5})"""
 )
-_QUOTED = re.compile(r"""(\\*+["'`])((?:(?!\1)(?:\\.|[^\n]))*+)\1""")
+_QUOTED = re.compile(r"""(?:[Nbru](?=["']))?(\\*+["'`])((?:(?!\1)(?:\\.|[^\n]))*+)\1""")
 _CODE = re.compile(
     r"[\w.]+[(\[].*|(?:e|this|self|req|request|document|window|os|process|config)\.\w+\.[\w.]+"
 )
@@ -24,6 +25,8 @@ _AFTER_EQUALS = re.compile(
     r"""(?:[^\s"'&;<>\\]|[&;](?![\w .-]{1,40}=|(?:echo|export|cd|set|unset|sudo)\s|\s|$|amp;)"""
     r"""|\\(?![nrt"'])|['"<>](?=[^\W_]))*+"""
 )
+_IN_CONNECTION_STRING = re.compile(r"""[^\s;"'=<>]{1,40}+(?:[ ][^\s;"'=<>]{1,40}+){1,5}(?=[;"'])""")
+_REST_OF_LINE = re.compile(r"(?m)(\w{1,40}+)(?:[ ]\w{1,40}+){1,7}(?=[ \r]*+$)")
 _TO_LINE_END = re.compile(r"[^\n\r\t|]*+")
 _FIELD_END = re.compile(r"""[ ]{2}|[,;]\s|\.\s|\s\(|\s<|[ \t][\w.-]+[:=]|\s-\s|\s\#|\\[nr]|</""")
 _ON_NEXT_LINE = re.compile(r"\r?\n[ \t]*+([^\s:=]++)[ \t\r]*+$", re.MULTILINE)
@@ -72,12 +75,29 @@ def _assignment(match: Match) -> Iterator[Found]:
         start, end = braced.span(1)
     elif text[start : start + 1] in ("{", "[", "=", BLANK):
         return
+    elif entity_type == "PASSWORD" and (phrase := _pass_phrase(match)):
+        end = phrase.end()
     else:
         end = _unquoted_end(match, entity_type, limit)
+        if text.startswith(": ", end) and type_of_label((text[start:end],)):
+            return  # `imap-login: Login: …` has a label where its value would be.
         if "=" not in match[0] and _is_caption(label, text[start:end], entity_type):
             return
     for first, last, found_type in find_by_label(entity_type, text[start:end]):
         yield start + first, start + last, found_type
+
+
+def _pass_phrase(match: Match) -> Match | None:
+    """An unquoted password with spaces, where a line's or a setting's end shows how far it goes."""
+    preceding = before(match, 60)
+    if "=" in match[0] and re.search(r"=[^\n=;]*;[ ]?\w+\Z", preceding):
+        return _IN_CONNECTION_STRING.match(match.string, match.end())
+    phrase = _REST_OF_LINE.match(match.string, match.end())
+    if not phrase or not re.search(r"(?:\A|\n)[ \t>*-]*[\w.-]+(?: \w+){0,2} ?\Z", preceding):
+        return None
+    # In `PGPASSWORD=fake psql`, a command follows.
+    setting = match[0] == "=" and not preceding[-1:].isupper() and not looks_chosen(phrase[1])
+    return phrase if setting or (match[0] != "=" and is_pass_phrase(phrase[0])) else None
 
 
 def _is_pair(label: Match, rest: str) -> bool:
@@ -111,6 +131,8 @@ def _unquoted_end(match: Match, entity_type: str, limit: int) -> int:
     line = _TO_LINE_END.match(text, start, limit)
     assert line
     value = _FIELD_END.split(line[0], maxsplit=1)[0].rstrip()
+    if entity_type == "PORT":
+        value = re.split(r"[\])] ", value)[0]
     if entity_type in ("PERSON", ACTOR) and re.fullmatch(rf"\w+, {FULL_NAME}\s*", line[0]):
         value = line[0].rstrip()
     first, _, rest = value.partition(" ")
@@ -217,6 +239,19 @@ RULES = (
             "USUARIO_ERP=«USERNAME:tpv_ventas»\nSENHA_BANCO='«PASSWORD:Fals4#x»'",
             "PASSWORD_MIN_LENGTH=12 TOKEN_URL=https://a/b SECRET_FILE=key_1.pem USER_AGENT=curl_8",
             "PASSWORD_HASHER=argon2id USER_ROLE=read_only SECRET_KEY_BASE=$BASE",
+        ),
+    ),
+    Rule(
+        "labelled-variable",
+        trigger=r"(?m)^(?:env|arg) \w+ \S|name: \S+\s+value: ",
+        # In a Dockerfile, and in Kubernetes's lists.
+        pattern=r"""(?: ^ENV[ ](?P<name>\w{2,80}+)[ ]
+                      | \bname:[ ]["']?(?P<entry>[\w.-]{2,80}+)["']?\s{1,60}+value:[ ] )
+                    ["']?(?P<value>[^\n"']{1,512}+)""",
+        read=lambda match: _value_by_label(match["name"] or match["entry"], match, "value"),
+        examples=(
+            "ENV DB_PASSWORD «PASSWORD:fake»\nENV LANG C\n"
+            '- name: DB_HOST\n  value: "«HOSTNAME:orion»"\n- name: MODE\n  value: fast',
         ),
     ),
     Rule(

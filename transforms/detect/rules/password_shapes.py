@@ -20,6 +20,8 @@ _CODE = re.compile(
 
 def _is_worded_password(match: Match) -> bool:
     """`Issue#12` and `Java@17` have the shape too, but no year and no mark at their end."""
+    if re.fullmatch(r"[A-Z]+\d+\$", match["PASSWORD"]):
+        return False  # A machine's account.
     usual = re.fullmatch(r"(?:19|20)\d\d|1234?", match["number"])
     if is_public(match["word"]):
         return bool(usual and match["end"])

@@ -11,6 +11,30 @@ _BARE = r"""[^\s"'`]{0,127}[^\s"'`.,;:)]"""
 _QUOTED_OR_BARE = rf"""(?: (?P<quote>["'`])(?P<PASSWORD>[^\n]{{1,128}}?)(?P=quote)
                        | [«„“‘][ \u00a0]?(?P<PASSWORD_3>[^\n«»„“”‘’]{{1,128}}?)[ \u00a0]?[»“”’]
     | (?P<PASSWORD_2>{_BARE}) )"""
+_TO_PUNCTUATION = re.compile(r"(?m)[\w ]{1,80}+(?<! )(?=[,.;]\s|\.?\r?$)")
+_IN_SENTENCE = re.compile(
+    r"""(?i)\b(?: the | an? | is | are | was | be | not? | to | for | as | by | in | on | at
+        | of | and | or | but | with | via | see | must | o | e | é | foi | não | por | pel[oa]
+        | m[ií]nim\w+ | m[aá]xim\w+ | ch?aracter\w* | d[ií]git\w* | days | dias | para | com | em
+        | n[ao] | ao | mas | que | ver | deve | \w{3,}(?:ed|[ai]d[oa]) )\b""",
+    re.VERBOSE,
+)
+
+
+def is_pass_phrase(text: str) -> bool:
+    """A few words that are no sentence, nor a password and a remark on it."""
+    words = text.split()
+    return (
+        1 < len(words) < 7
+        and all(word.isalnum() for word in words)
+        and not (looks_chosen(words[0]) or all_generic(text) or _IN_SENTENCE.search(text))
+    )
+
+
+def _said_password(match: Match) -> Iterator[Found]:
+    for start, end, *_ in real_groups(match):
+        phrase = match["PASSWORD_2"] and _TO_PUNCTUATION.match(match.string, start)
+        yield start, phrase.end() if phrase and is_pass_phrase(phrase[0]) else end, "PASSWORD"
 
 
 def _password_in_prose(match: Match) -> bool:
@@ -119,10 +143,11 @@ RULES = (
                         |been)){{1,4}}:?)? )
                     \s{{1,4}}{_QUOTED_OR_BARE}""",
         confirm=_password_in_prose,
-        read=real_groups,
+        read=_said_password,
         examples=(
             'with password "«PASSWORD:blue door»"; a senha era «PASSWORD:Fak3#2024».',
             "the password for kim was reset to «PASSWORD:Wint3r!»",
+            "a senha é «PASSWORD:jabuti roxo 31», e a senha era «PASSWORD:jabuti» até ontem no ERP",
             "The password policy is weak. The password is required. A senha é fraca.",
         ),
     ),

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from ..phrases import fold
-from ..rule import Found, Match, Rule, groups
+from ..rule import Found, Match, Rule, after, before, groups
 from ..vocabulary import (
     ALSO_NAMES,
     all_generic,
@@ -33,6 +33,18 @@ _PERSON_BEFORE = re.compile(
     r"|obrigad[oa]|pr[ao]|para"
     r"|(?:conta|senha|máquina|e-?mail|notebook|celular|acesso) d[oa]),?[ ](?:[oa][ ])?\Z"
 )
+_PORTUGUESE = re.compile(
+    r"(?i)\b(?:que|não|para|com(?<!\.com)|foi|uma?|d[ae]|na|está|já|e|\w{3,}(?:ou|iu|ei))\b"
+)
+_TALKED_TO = re.compile(
+    r"(?i)\b(?:avis(?:ei|amos|ar|e)|(?:fal|convers|confirm)\w{1,4} com|lig\w{1,5} para"
+    r"|ped(?:i|imos|ir)(?: para)?|pergunt\w{1,4}|orient(?:ei|amos)) \Z"
+)
+_DOES_AS_PEOPLE_DO = re.compile(
+    r" (?:me |nos |já |não )?(?:disse|falou|clicou|ligou|reclamou|comentou|relatou|esqueceu"
+    r"|digitou|pediu|abriu (?:um|o) chamado|está de férias|vai ver)\b"
+)
+_GIVEN_ENDING = re.compile(r"(?:[ie][lr]son|[aeiy]{2}[lr]?ton|ilton|aldo|ilene|eide|ilda)\Z")
 _LEGAL_FORM = (
     r"(?:Ltda|LTDA|Ltd|LLC|LLP|Inc|GmbH|PLC|plc|Pty[ ]Ltd|Limited|Corp|Corporation|S\.A"
     r"|S/A|S\.p\.A|S\.r\.l|B\.V|EIRELI)"
@@ -92,6 +104,21 @@ def _continues_name(first: str, word: str) -> bool:
     return word.isupper() if first.isupper() else word[0].isupper() and not word.isupper()
 
 
+def _is_person_after_article(match: Match) -> bool:
+    """Portuguese puts an article before a person's name, as it does before a product's."""
+    name, preceding, following = match["PERSON"], before(match), after(match)
+    if is_generic(name) or not name.istitle() or _NOT_A_PERSON_AFTER.match(following):
+        return False
+    if match["title"]:
+        return _is_given(fold(name)) or not is_common(name, ("en", "pt"))
+    if not _PORTUGUESE.search(f"{preceding} {following}"):
+        return False
+    if _is_given(fold(name)):
+        return True
+    human = _TALKED_TO.search(preceding) or _DOES_AS_PEOPLE_DO.match(following)
+    return bool(human or _GIVEN_ENDING.search(name)) and not is_common(name, ("en", "pt"))
+
+
 def _introduced(match: Match) -> bool:
     first, *rest = match["PERSON"].split()
     sure = match["cue"].lower() not in ("this is", "i am", "i'm", "sou")
@@ -102,14 +129,13 @@ def _introduced(match: Match) -> bool:
 
 def _institution(match: Match) -> Iterator[Found]:
     words = match[0].split()
-    if is_plain(words[0]) and words[0] not in ("Banco", "Grupo", "Fundação"):
+    kind_last = re.search(r"(?:University|College|Hospital|Bank|Union)\Z", match[0])
+    if kind_last and is_plain(words[0]):
         words = words[1:]
-    named = (
-        words[:-1]
-        if re.search(r"(?:University|College|Hospital|Bank|Union)\Z", match[0])
-        else words[1:]
-    )
-    if not all_generic(" ".join(named)) and not any(map(is_public, named)):
+    named = words[:-1] if kind_last else words[1:]
+    # A town's name can be made of ordinary words.
+    of_place = re.match(r"(?:Prefeitura|Universidade)\b.* d[aeo]s? \S+ \S", match[0])
+    if of_place or not (all_generic(" ".join(named)) or any(map(is_public, named))):
         yield match.end() - len(" ".join(words)), match.end(), "ORGANIZATION"
 
 
@@ -157,6 +183,18 @@ RULES = (
             "ask «PERSON:Nair Bonfim», «PERSON:PEDRO DA SILVA» or «PERSON:ana zorvia» and falar "
             "com «PERSON:Wagner».",
             "São Paulo, Santa Maria, Alice and Bob, Adam Optimizer, the ben file",
+        ),
+    ),
+    Rule(
+        "name-after-article",
+        trigger=r"(?:\b(?:[oa]|d[oa]|ao|dona|seu)|\xc3\xa0) (?-i:[A-Z]|\xc3)",
+        pattern=rf"""(?<![\w'’/-])(?:(?P<title>[Dd]ona|o[ ]seu)|[OoAaà]|d[oa]|ao)[ ]
+                     (?P<PERSON>(?>{_WORD}))(?![ ]v?\d|[ ][{_UPPER}])""",
+        confirm=_is_person_after_article,
+        examples=(
+            "a «PERSON:Camila» disse que o «PERSON:Jadilson» e a dona «PERSON:Zuleica» já saíram",
+            "Avisei o «PERSON:Tibúrcio», e o Financeiro disse que o Zabbix falhou.",
+            "It is a Victoria sponge",
         ),
     ),
     Rule(

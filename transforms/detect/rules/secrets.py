@@ -62,13 +62,14 @@ RULES = (
     Rule(
         "vendor-token",
         trigger=r"a[ks]ia|gh[pousr]_|github_pat|gl[a-z]+-|xox|[srp]k[_-]|aiza|ya29|npm_|hf_|sg\."
-        r"|hv[sb]\.|pypi-|whsec_|dop_|shpat_",
+        r"|hv[sb]\.|pypi-|whsec_|dop_|shpat_|\d:aa",
         pattern=r"""(?<![\w-])(?P<AUTH_TOKEN>A[KS]IA[A-Z0-9]{12,}+
                     | (?:gh[pousr]|github_pat|npm|hf|whsec|dop_v1|shpat)_(?=\w*\d)\w{20,}+
                       | gl(?:pat|rt|dt|ptt)-[\w-]{16,}+ | xox[abeprs]-[\w-]{10,}+
                       | [srp]k_(?:live|test)_\w{10,}+
                       | sk-(?=[\w-]{0,40}[A-Z])[\w-]{20,}+ | AIza[\w-]{30,}+ | ya29\.[\w.-]{20,}+
                       | SG\.[\w-]{16,}+\.[\w-]{16,}+
+                      | (?:bot)?\d{8,10}:AA[\w-]{30,}+
                       | hv[sb]\.[\w-]{20,}+ | pypi-[\w-]{50,}+)""",
         examples=(
             "«AUTH_TOKEN:AKIA0000FAKE0000FAKE» «AUTH_TOKEN:xoxb-00-fake-token»",
@@ -104,7 +105,7 @@ RULES = (
                     (?:[ ]is)?(?::\s{0,8}|[ ](?=["']))
                       | \bcommunity[ ](?=["']) | \bsnmp[ ]community(?:[ ]string)?
                         (?:[ ]is[ ]|:[ ]|[ ](?=\S*[\d_]))
-                      | snmp-server[ ]community[ ] | \br[ow]community6?[ ]
+                      | (?:snmp-server|set[ ]snmp)[ ]community[ ] | \br[ow]community6?[ ]
                       | \bsnmp(?:walk|get|set|bulkwalk)\b[^\n]{0,80}?[ ]-c[ ]? )
                     ["']?(?P<AUTH_TOKEN>[^\s"',;]{0,127}[^\s"',;.])""",
         confirm=lambda match: not is_placeholder(match["AUTH_TOKEN"]),
@@ -116,9 +117,10 @@ RULES = (
     ),
     Rule(
         "device-key",
-        trigger=r"key|md5 |auth plain",
+        trigger=r"key|md5 |auth plain|wpa-psk|ap password",
         pattern=r"""(?: \b(?:(?:tacacs|radius)-server[ ](?:host[ ]\S{1,64}+[ ])?key | isakmp[ ]key
                     | key-string | pre-shared-key(?:[ ](?:local|remote|ascii-text))?
+                           | wpa-psk[ ](?:ascii|hex) | (?:chap|pap)[ ]password
                            | authentication-key | md5(?=[ ][07][ ])
                            | ^[ ]{1,4}key(?=[ ][067][ ]) )[ ](?:[0-9][ ])?"?
                       | \bAUTH[ ]PLAIN[ ](?=\S{12}) )(?P<AUTH_TOKEN>[^\s";]{4,256}+)""",

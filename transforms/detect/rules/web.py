@@ -10,6 +10,7 @@ from ..vocabulary import is_public
 
 # A comma or semicolon before another scheme separates two URLs.
 _BODY = r"""(?:[^\s<>"`\\|,;“”«»]++|[,;|](?![A-Za-z]{2,10}://|\s))*+"""
+_INSTANCE = re.compile(rf"\\\\?\w{{1,16}}(?=[:;]){_BODY}")
 _CLOSERS = {")": "(", "]": "[", "}": "{"}
 # SSH names its algorithms like addresses.
 _ALGORITHM_DOMAINS = ("openssh.com", "libssh.org", "lysator.liu.se", "ssh.com", "tartarus.org")
@@ -46,6 +47,8 @@ def url_end(text: str, start: int, end: int) -> int:
 
 def _url(match: Match) -> Iterator[Found]:
     end = url_end(match.string, *match.span())
+    if match[0].startswith("jdbc:") and (instance := _INSTANCE.match(match.string, end)):
+        end = url_end(match.string, match.start(), instance.end())
     if re.search(r"[^\W_]", match.string[match.start("rest") : end]):
         yield match.start(), end, "URL"
     if (linked := match.string.find("](", end, match.end())) >= 0:

@@ -1,0 +1,106 @@
+"""An account and its password side by side, as code, protocols and cracking tools write them."""
+
+import re
+from collections.abc import Iterator
+
+from ..labels import is_placeholder
+from ..rule import Found, Match, Rule
+from ..vocabulary import all_generic
+from .accounts import STOCK_ACCOUNTS, USER, looks_chosen, real_groups
+
+_PLAIN = r"""[^\s"'`:]{3,127}[^\s"'`.,;:)]"""
+_STRING = re.compile(r"""(["'])([^\n]*?)\1""")
+
+
+def _arguments(match: Match) -> Iterator[Found]:
+    kinds = ("HOSTNAME",) * bool(match["host_first"]) + ("USERNAME", "PASSWORD")
+    strings = _STRING.finditer(match.string, *match.span("strings"))
+    for kind, string in zip(kinds, strings, strict=False):
+        value = string[2]
+        stock = re.fullmatch(r"(?i)localhost|[\d.]+|user(?:name)?|pass(?:word)?|host", value)
+        # An address or a Windows account has a rule of its own.
+        whole = kind == "PASSWORD" or re.fullmatch(USER, value)
+        if whole and not is_placeholder(value) and not (stock and not value.isdigit()):
+            yield *string.span(2), kind
+
+
+def _is_cracked(match: Match) -> bool:
+    word = match["PASSWORD"]
+    return not (re.fullmatch(r"[\da-fA-F]{16,}|\d{1,5}|[/~].*|.*\.\w{2,4}", word) or "/" in word)
+
+
+def _is_johns_line(match: Match) -> bool:
+    password, user = match["PASSWORD"], match["USERNAME"]
+    if user[0].isdigit() or password.endswith(":"):
+        return False
+    return looks_chosen(password) and (user in STOCK_ACCOUNTS or not all_generic(user))
+
+
+RULES = (
+    Rule(
+        "login-as-arguments",
+        trigger=r"""(?:connect|mysqli|credentials?|auth\w*|login|bind\w*)(?: ?= ?)?\( ?["']""",
+        pattern=r"""(?: (?P<host_first>mysqli?_p?connect|new[ ]mysqli)
+                      | Credentials?|Auth(?:entication(?:Token)?)?|\bauth[ ]?=[ ]?|\.login )
+                    \([ ]?(?P<strings>(?:(?:"[^"\n]{0,128}+"|'[^'\n]{0,128}+')[ ]?,?[ ]?){2,4})""",
+        read=_arguments,
+        examples=(
+            'mysqli_connect("«HOSTNAME:orion»", "«USERNAME:shop»", "«PASSWORD:fake»", "db")',
+            "get(url, auth=('«USERNAME:kim»', '«PASSWORD:a b»')); ftp.login('user', 'password')",
+        ),
+    ),
+    Rule(
+        "login-in-protocol",
+        trigger=r"login \S+ \S|auth \S",
+        # IMAP and Redis.
+        pattern=rf"""^(?:C:[ ])?(?: [A-Za-z.]{{0,4}}\d{{0,5}}[ ]LOGIN[ ]"?(?P<USERNAME>{USER})
+                         (?:@[\w.-]{{1,100}}+)?"?[ ]"?(?P<PASSWORD>[^\s"]{{1,128}}+)"?
+                       | (?:\S{{1,100}}>[ ])?AUTH[ ](?![A-Z\d-]++\s*$)(?P<PASSWORD_2>\S{{4,128}}+) )
+                     \r?$""",
+        confirm=lambda match: not all_generic(match["PASSWORD"] or match["PASSWORD_2"]),
+        read=real_groups,
+        examples=(
+            "a1 LOGIN «USERNAME:kim» «PASSWORD:fake1»\nAUTH «PASSWORD:fake2»\nAUTH CRAM-MD5",
+            "AUTH failed",
+        ),
+    ),
+    Rule(
+        "password-after-address",
+        trigger=r"\.[a-z]+:\S",
+        pattern=rf"""@[\w-]{{1,63}}+(?:\.[A-Za-z][\w-]{{0,62}}+){{1,6}}+:(?P<PASSWORD>{_PLAIN})
+                     (?![^\s"'`.,;)])""",
+        confirm=lambda match: _is_cracked(match) and looks_chosen(match["PASSWORD"]),
+        read=real_groups,
+        examples=(
+            "kim@zorvia.example:«PASSWORD:Fake24» was leaked",
+            "git@zorvia.example:ops/app.git kim@zorvia.example:2222 kim@zorvia.example:backup.tar",
+        ),
+    ),
+    Rule(
+        "password-after-hash",
+        trigger=r"[0-9a-f]{32}:\S|\$[\w./]{20,}:\S",
+        # As hashcat prints what it has cracked.
+        pattern=rf"""(?:(?<![^\W_])[0-9A-Fa-f]{{32,}}+|\$[\w./]{{20,100}}+):
+                     (?P<PASSWORD>{_PLAIN})[ \r]*+$""",
+        confirm=_is_cracked,
+        read=real_groups,
+        examples=(f"{'0a1b' * 8}:«PASSWORD:fake»\n{'0a1b' * 8}:{'2c3d' * 8}\n{'0a1b' * 8}:a.exe",),
+    ),
+    Rule(
+        "cracked-by-john",
+        trigger=r"(?m)^\S+ +\(\S+\) *\r?$",
+        # It pads the password to 16 characters.
+        pattern=rf"""^(?=[^\n]{{16}}[ ]\()(?P<PASSWORD>\S{{4,15}}+)[ ]{{2,13}}
+                     \((?P<USERNAME>{USER})\)[ \r]*+$""",
+        confirm=_is_johns_line,
+        examples=("«PASSWORD:Fake24»           («USERNAME:kokafor»)\nStatus           (enabled)",),
+    ),
+    Rule(
+        "one-time-code",
+        trigger=r"otp|pin |code |digo ",
+        pattern=r"""(?: \b(?:T?OTP|PIN) | (?i:\b(?:verification|security|one-time|2fa|mfa)[ ]code
+                      | \bcódigo[ ]de[ ](?:verificação|segurança|acesso)) )
+                    (?:[ ](?:is|was|é|era))?:?[ ](?P<PASSWORD>\d{4,8})(?![\w-]|[.,]\d)""",
+        examples=("the verification code is «PASSWORD:004711», PIN «PASSWORD:0815». Code 4040",),
+    ),
+)
