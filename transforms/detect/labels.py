@@ -26,6 +26,8 @@ SERVER = "SERVER"
 """A host or the product that it runs, as the value says."""
 MAYBE_SECRET = "MAYBE_SECRET"
 """A secret only if the value looks random."""
+MAYBE_HOST = "MAYBE_HOST"
+"""A host only if the value is no ordinary word. Prose uses such labels too loosely to count."""
 ACTOR = "ACTOR"
 """A person or an account, as the value's shape says."""
 
@@ -49,7 +51,8 @@ _MEANINGS: tuple[tuple[str | None, str], ...] = (
     ("PASSWORD", r"\w*(?:password|passwd|passphrase)|pass phrase|pwd|pass|pw"
                  r"|(?:require|db|user|admin|store|key)pass|\w+pwd|rootpw|senha|contrasena|passwort"
                  r"|kennwort|mot de passe|wachtwoord|clave|passcode"
-                 r"|pin|psk|bindpw|parola d ordine"),
+                 r"|pin|psk|bindpw|parola d ordine|bind credentials?|security answer"
+                 r"|otp(?: code)?"),
     ("CRYPTOGRAPHIC_KEY", r"(?:private|encryption|signing|master|(?:pre)?shared|crypto|aes|hmac|wep"
                           r"|wpa) ?key"),
     (
@@ -59,7 +62,8 @@ _MEANINGS: tuple[tuple[str | None, str], ...] = (
         r"|storage|consumer) ?key(?: id)?|session (?:id|key)|(?:snmp |ro |rw )community"
         r"|community string|chave (?:de )?api",
     ),
-    (MAYBE_SECRET, r"auth|key|chave|chiave|cle|llave|schlussel|sleutel|credentials?"),
+    (MAYBE_SECRET, r"auth|key|chave|chiave|cle|llave|schlussel|sleutel|credentials?|key id"
+                   r"|authorization|cookie|bearer|refresh|sig"),
     ("EMAIL_ADDRESS", r"e ?mail(?: address)?"),
     ("MAC_ADDRESS", r"mac(?: ?addr(?:ess)?(?:es)?)?|hw ?addr|bssid"),
     ("IP_ADDRESS", rf"{_SIDE}?ip(?: ?v[46])?(?: ?addr(?:ess)?(?:es)?)?|{_SIDE} ?addr(?:ess)?"),
@@ -91,6 +95,8 @@ _MEANINGS: tuple[tuple[str | None, str], ...] = (
         r"|(?:nas|host) identifier|endpoint name"
         r"|dns|domain|dominio|realm|server|servidor|data source",
     ),
+    (MAYBE_HOST, r"assets?|hosts|servers|devices?|nodes?|endpoints?|equipamento|dispositivo"
+                 r"|(?<! )ativo(?: afetado)?|(?:host|server|device) alias"),
     ("CERT_SERIAL", r"devid|device external id|(?:device|product|system|chassis) serial"
                     r"|serial ?(?:number|no)|service tag|imei|numero de serie"),
     (
@@ -98,7 +104,7 @@ _MEANINGS: tuple[tuple[str | None, str], ...] = (
         rf"{_SIDE}?user(?: ?(?:names?|id))?|\w*username|[a-z]{{2,10}}user|(?:actor|alternate) id"
         rf"|usr ?name"
         rf"|(?:account|login|logon|principal|sam ?account) ?name|login|logname|account|acct"
-        r"|uid|upn|usr|usuario|utente|benutzer(?:name)?|utilisateur|identifiant"
+        r"|user principal|uid|upn|usr|usuario|utente|benutzer(?:name)?|utilisateur|identifiant"
         r"|nome d[eoa] (?:usuario|conta)|conta|(?:logged in|run) as|sam",
     ),
     ("PERSON", r"(?:full|first|last|given|family|middle|real|person|contact|employee|owner|author"
@@ -107,6 +113,8 @@ _MEANINGS: tuple[tuple[str | None, str], ...] = (
         ACTOR,
         r"owner|author|assignee|assigned to|reporter|requester|requestor|analyst|contact|employee"
         r"|consultant|operator|caller|auditor|pentester|tester|revisor|reviewer|pruferi?n?"
+        r"|victim|sender|recipient|approver|requerente|observador|aprovador|atribuido a"
+        r"|(?<! )(?:tecnico|member|who)|(?:aberto|criado|fechado|aprovado|alterado) por"
         r"|(?:created|modified|updated|reported|approved|opened|closed|resolved|reviewed|requested"
         r"|prepared|tested) by"
         r"|responsavel(?: tecnico)?|solicitante|analista|autor|contato|funcionario|colaborador"
@@ -116,7 +124,7 @@ _MEANINGS: tuple[tuple[str | None, str], ...] = (
     ("ORGANIZATION", r"(?:company|organi[sz]ation|org|customer|tenant|client) ?name|company"
                      r"|organi[sz]ation|org|organizacao|instituicao|customer|cliente|kunde"
                      r"|auftraggeber|committente|azienda|empresa"
-                     r"|razao social|prepared for"),
+                     r"|razao social|(?<! )entidade|prepared for"),
     ("LOCATION", r"street(?: address)?|(?:postal|home|billing|shipping) address|logradouro"
                  r"|(?:sys|system) ?location"),
 )  # fmt: skip
@@ -136,6 +144,8 @@ LABEL_TRIGGER = (
     r"|solicitante|analista"
     r"|contato|titular|company|org|organiza\S+|institui\S+|auth|ation|customer|cliente?|empresa"
     r"|segre[dt]o|secreto|geheim\w*|chiave|llave|ssel|sleutel|ordine"
+    r"|victim|sender|recipient|approver|requerente|member|who|por|do a|entidade|principal|otp"
+    r"|code|answer|cookie|bearer|refresh|sig"
     r"|social|for|street|logradouro)(?:[ _](?:[a-z]+(?:[ai][dt][oa]s?|ed)|inicial|atual))?"
 )
 """How the labels above can end, for RE2. It spares most text the search for labels."""
@@ -166,6 +176,10 @@ _QUALIFIER = re.compile(
 )
 _CONTROL = re.compile(r"\x1b\[[\d;]*m|[\x00-\x08]")
 _HOST = re.compile(r"(?:\*\.)?(?P<name>(?=[\w.-]*[^\W\d_])\w(?:[\w.-]*\w)?)\.?\$?(?::\d{1,5})?")
+_PART_OF_A_MACHINE = re.compile(
+    r"(?i)(?:eth|en[ops]|wl[ap]n?|br|bond|vlan|tun|tap|lo|[shv]d[a-z]|nvme|md|dm-|loop|tty|cuda|com"
+    r"|[cg]pu|v)(?:\d[\w-]*)?"
+)
 _NAME_WORD = re.compile(r"[^\W\d_][\w\u0300-\u036f'’.-]*,?")
 
 Labelled = Iterator[tuple[int, int, str]]
@@ -293,6 +307,21 @@ def _hosts(entity_type: str, value: str) -> Labelled:
             yield item.start() + host.start("name"), item.start() + host.end("name"), "HOSTNAME"
 
 
+def _named_things(entity_type: str, value: str) -> Labelled:
+    for start, end, found_type in _hosts("HOSTNAME", value):
+        name = value[start:end]
+        stem = re.match(r"[^\W\d_]*", name)
+        assert stem
+        named = name.islower() or name.isupper() or re.search(r"\d", name)
+        if found_type != "HOSTNAME" or (
+            named
+            and not (all_generic(name) or is_public(stem[0]) or is_common(name, ("en", "pt")))
+            and not _PART_OF_A_MACHINE.fullmatch(name)
+            and ("." not in name and not re.search(r"/\Z", value[:start]))
+        ):
+            yield start, end, found_type
+
+
 def _accounts(entity_type: str, value: str) -> Labelled:
     if re.fullmatch(
         r"(?i)(?:NT AUTHORITY\\+)?(?:system|(?:local|network) service|anonymous logon)|S-1-[\d-]+",
@@ -372,6 +401,7 @@ _READERS: dict[str, Callable[[str, str], Labelled]] = {
     "PORT": _ports,
     "HOSTNAME": _hosts,
     SERVER: _hosts,
+    MAYBE_HOST: _named_things,
     MAYBE_SECRET: _random,
     "CERT_SERIAL": _shaped(r"(?=.*\d)[A-Za-z0-9][A-Za-z0-9: -]{5,120}"),
     "USERNAME": _accounts,

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from ..labels import ACTOR, LABEL_TRIGGER, SERVER, find_by_label, type_of_label
+from ..labels import ACTOR, LABEL_TRIGGER, MAYBE_HOST, SERVER, find_by_label, type_of_label
 from ..rule import BLANK, Found, Match, Rule, before
 from ..vocabulary import all_generic, is_common, is_generic, is_unheard_of
 from .accounts import looks_chosen
@@ -50,7 +50,7 @@ _SECRETS = ("PASSWORD", "AUTH_TOKEN", "CRYPTOGRAPHIC_KEY")
 def _assignment(match: Match) -> Iterator[Found]:
     label = _LABEL_BACKWARDS.match(before(match, 90)[::-1])
     entity_type = label and type_of_label((label[1][::-1],))
-    if not label or not entity_type:
+    if not label or not entity_type or entity_type == MAYBE_HOST:
         return
     text, start = match.string, match.end()
     # `define('DB_USER', 'x')` is a pair, and `('user', 'host')` a list of names.
@@ -163,7 +163,7 @@ def _directive(match: Match) -> Iterator[Found]:
         return  # The end of a sentence.
     if re.fullmatch(r"(?:[A-Z][a-z]+){2,}|[a-z]+(?:_[a-z]+)+", value) and type_of_label((value,)):
         return  # A table's header of two columns.
-    if entity_type and (
+    if entity_type not in (None, MAYBE_HOST) and (
         looks_chosen(value)
         or is_unheard_of(value)
         or (match["name"].islower() and not is_generic(value) and not is_common(value))

@@ -62,14 +62,14 @@ RULES = (
     Rule(
         "vendor-token",
         trigger=r"a[ks]ia|gh[pousr]_|github_pat|gl[a-z]+-|xox|[srp]k[_-]|aiza|ya29|npm_|hf_|sg\."
-        r"|hv[sb]\.|pypi-|whsec_|dop_|shpat_|\d:aa",
+        r"|hv[sb]\.|pypi-|whsec_|dop_|shpat_|\d:aa|1//0",
         pattern=r"""(?<![\w-])(?P<AUTH_TOKEN>A[KS]IA[A-Z0-9]{12,}+
                     | (?:gh[pousr]|github_pat|npm|hf|whsec|dop_v1|shpat)_(?=\w*\d)\w{20,}+
                       | gl(?:pat|rt|dt|ptt)-[\w-]{16,}+ | xox[abeprs]-[\w-]{10,}+
                       | [srp]k_(?:live|test)_\w{10,}+
                       | sk-(?=[\w-]{0,40}[A-Z])[\w-]{20,}+ | AIza[\w-]{30,}+ | ya29\.[\w.-]{20,}+
                       | SG\.[\w-]{16,}+\.[\w-]{16,}+
-                      | (?:bot)?\d{8,10}:AA[\w-]{30,}+
+                      | (?:bot)?\d{8,10}:AA[\w-]{30,}+ | 1//0[\w-]{20,}+
                       | hv[sb]\.[\w-]{20,}+ | pypi-[\w-]{50,}+)""",
         examples=(
             "«AUTH_TOKEN:AKIA0000FAKE0000FAKE» «AUTH_TOKEN:xoxb-00-fake-token»",
