@@ -70,7 +70,11 @@ def submit(cluster, scanveil):
 
     def start():
         write({"hosts.csv": large_table(), **SMALL})
-        script = "from scanveil.pipelines.cli import main; main()"
+        # Ctrl-C has to work as in a terminal, though a shell's background jobs ignore it.
+        script = (
+            "import signal; signal.signal(signal.SIGINT, signal.default_int_handler); "
+            "from scanveil.pipelines.cli import main; main()"
+        )
         command = [sys.executable, "-c", script, *on_flink(cluster, "--strategy", "regex")]
         started.append(psutil.Popen(command, stderr=subprocess.PIPE, text=True))
         return started[-1]

@@ -51,7 +51,7 @@ _MEANINGS: tuple[tuple[str | None, str], ...] = (
     ("PASSWORD", r"\w*(?:password|passwd|passphrase)|pass phrase|pwd|pass|pw"
                  r"|(?:require|db|user|admin|store|key)pass|\w+pwd|rootpw|senha|contrasena|passwort"
                  r"|kennwort|mot de passe|wachtwoord|clave|passcode"
-                 r"|pin|psk|bindpw|parola d ordine|bind credentials?|security answer"
+                 r"|pin|cv[cv]|psk|bindpw|parola d ordine|bind credentials?|security answer"
                  r"|otp(?: code)?"),
     ("CRYPTOGRAPHIC_KEY", r"(?:private|encryption|signing|master|(?:pre)?shared|crypto|aes|hmac|wep"
                           r"|wpa) ?key"),
@@ -130,7 +130,7 @@ _MEANINGS: tuple[tuple[str | None, str], ...] = (
 )  # fmt: skip
 
 LABEL_TRIGGER = (
-    r"(?:pass\w*|pw|pwd|senha|contrase\S+|pin|psk|wort|woord|clave|utente|benutzer|sateur|fiant"
+    r"(?:pass\w*|pw|pwd|senha|contrase\S+|pin|cv[cv]|psk|wort|woord|clave|utente|benutzer|sateur|fiant"
     r"|fier|machine"
     r"|kunde|geber|ttente|azienda|chave|credentials?|seri(?:al|e)|rie|tag|imei|trabalho|key|token"
     r"|secret|id|community|string|api|mail|addr\w*|mac"

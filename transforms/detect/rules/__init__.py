@@ -11,6 +11,7 @@ from . import (
     hosts,
     identifiers,
     labelled,
+    listings,
     login_pairs,
     password_shapes,
     passwords,
@@ -23,7 +24,7 @@ from . import (
 from .reports import RULES as REPORT_RULES
 from .web import EMAIL_RULES, URL_RULES
 
-BLOCK_RULES = (*blocks.RULES, *services.BLOCK_RULES)
+BLOCK_RULES = (*blocks.RULES, *services.BLOCK_RULES, *listings.BLOCK_RULES)
 PASSAGE_RULES = (
     *EMAIL_RULES,
     *secrets.RULES,
@@ -40,6 +41,7 @@ PASSAGE_RULES = (
     *ports.RULES,
     *host_places.RULES,
     *hosts.RULES,
+    *listings.RULES,
     *labelled.RULES,
     *people.RULES,
     *places.RULES,

@@ -246,13 +246,14 @@ RULES = (
     ),
     Rule(
         "user-as-object",
-        trigger=r"(?:password|senha|mfa|access|acesso|session) (?:for|of|d[aeo]) |-identity "
-        r"|-samaccountname |\w/\d+\.\d+\.\d+\.\d+:| as [a-z]",
-        pattern=r"""(?: (?i:\b(?:password|senha|mfa|access|acesso|session)[ ](?:for|of|d[aeo]))
+        trigger=r"(?:password|senha|mfa|access|acesso|session|account|conta|cred\w+) "
+        r"(?:for|of|d[aeo]) |-identity |-samaccountname |\w/\d+\.\d+\.\d+\.\d+:| as [a-z]",
+        pattern=r"""(?: (?i:\b(?:password|senha|mfa|access|acesso|session|account|conta|creds
+                         |credentials)[ ](?:for|of|d[aeo]))
                        | (?P<sure>(?i:-Identity|-SamAccountName))
                        | \b(?:open(?:ed)?|r[au]n|connect(?:ed)?|access(?:ed)?|log(?:ged)?[ ]?in)
                          (?:[ ]\S{1,60}+){0,5}?[ ]as )
-                     [ ](?P<USERNAME>[a-z][\w.]{2,31}+)(?<!\.)(?![\w(/\\@:=-])
+                     [ ](?P<USERNAME>(?>[a-z][\w.]{1,30}\w))(?![\w(/\\@:=-])
                    | (?<![^\s])(?P<USERNAME_2>[a-z][\w.-]{2,31}+)/\d{1,3}
                      (?:\.\d{1,3}){3}:\d""",
         confirm=_is_object_account,

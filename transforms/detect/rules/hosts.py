@@ -42,7 +42,7 @@ _TRACKED = frozenset(
 )
 _HOST_BEFORE = re.compile(
     r"(?i)\b(?:(?:login|logon|traffic|connections?|connected|ssh|rdp|moved|pivoted|backup)[ ]"
-    r"(?:from|to|of|de)"
+    r"(?:from|to|of|de)|log(?:ged|s)?[ ]?(?:on|in)[ ]?to"
     r"|\d[ ]from|re(?:imag|boot|start)ed|isolated|quarantined|wiped|flagged|infected|reiniciei"
     r"|isolamos)[ ]\Z"
 )

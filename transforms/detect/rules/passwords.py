@@ -255,8 +255,8 @@ RULES = (
     ),
     Rule(
         "password-nearby",
-        trigger=r"pass|senha|contrase|kennwort|pwd|credenc|credential",
-        pattern=r"""(?i:(?<![\w/])(?:passwords?|passphrase|senhas?|pwd|credentials?
+        trigger=r"pass|senha|contrase|kennwort|pw|credenc|credential",
+        pattern=r"""(?i:(?<![\w/])(?:passwords?|passphrase|senhas?|pwd?|credentials?
                     |credencia(?:l|is)))[,:]?
                     (?:[ ](?:base64|[^\W\d_]{1,20}+[,:]?|[-(]|\ufffc++)){0,8}?[ ]
                     [("'`]?(?P<PASSWORD>(?=[^\s\d]{0,63}[\d=])[^\s"'`(),;/=:\[\]<>|\\]{7,64}+
