@@ -63,7 +63,7 @@ _MEANINGS: tuple[tuple[str | None, str], ...] = (
         r"|community string|chave (?:de )?api",
     ),
     (MAYBE_SECRET, r"auth|key|chave|chiave|cle|llave|schlussel|sleutel|credentials?|key id"
-                   r"|authorization|cookie|bearer|refresh|sig"),
+                   r"|authorization|cookie|bearer|refresh|sig|sid"),
     ("EMAIL_ADDRESS", r"e ?mail(?: address)?"),
     ("MAC_ADDRESS", r"mac(?: ?addr(?:ess)?(?:es)?)?|hw ?addr|bssid"),
     ("IP_ADDRESS", rf"{_SIDE}?ip(?: ?v[46])?(?: ?addr(?:ess)?(?:es)?)?|{_SIDE} ?addr(?:ess)?"),

@@ -46,6 +46,16 @@ def _ipv4(match: Match) -> Iterator[Found]:
         yield start, end, "IP_ADDRESS"
 
 
+def _wildcard(match: Match) -> Iterator[Found]:
+    """`10.2.0.x` is a line of versions as well, so it has to be called a network."""
+    octets = _octets(match["network"])
+    called = re.search(
+        r"(?i)\b(?:\w*net|network|range|vlan|\w*rede|faixa|ips?)\W+\Z", before(match)
+    )
+    if octets and octets[0] not in (127, 255) and (called or (40 < octets[0] < 224 and octets[1])):
+        yield *match.span(), "IP_ADDRESS", ".".join(map(str, [*octets, 0]))
+
+
 def _dashed_ipv4(match: Match) -> Iterator[Found]:
     octets = _octets(match["address"])
     if not octets or re.search(r"(?<!\d)0\d", match["address"]):
@@ -120,6 +130,17 @@ RULES = (
             "version 10.3.6.1, v2.4.1.7, Edge/120.0.0.0, Splunk Enterprise 9.0.4.1",
             "Upgrade to 7.2.1.3 or later. Affects 6.1.0.2 through 6.1.0.9 in older versions",
             "libfoo-3.1.4.2-7.el8 mask 255.255.255.0 on 0.0.0.0, 999.1.1.1, 1.2.3.4.5.6",
+        ),
+    ),
+    Rule(
+        "ipv4-wildcard",
+        trigger=r"\d\.\d{1,3}\.\d{1,3}\.[*x%]",
+        pattern=r"(?<![\w./-])(?P<network>\d{1,3}(?:\.\d{1,3}){2})\.(?:\*|%|[xX]{1,3})(?!\w|\.\w)",
+        read=_wildcard,
+        evidence=Evidence.SHAPE,
+        examples=(
+            "«IP_ADDRESS:192.168.7.*» and the subnet «IP_ADDRESS:10.2.0.x»",
+            "Oracle 10.2.0.x, Chrome 120.0.6.x",
         ),
     ),
     Rule(

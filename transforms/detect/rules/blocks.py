@@ -54,6 +54,12 @@ def _selected(match: Match) -> Iterator[Found]:
     return _columns("|".join(names), named, "|")
 
 
+def _form_part(match: Match) -> Iterator[Found]:
+    entity_type, at = type_of_label((match["name"],)), match.start("value")
+    if entity_type and not match["value"].startswith("--"):
+        yield from ((at + s, at + e, t) for s, e, t in find_by_label(entity_type, match["value"]))
+
+
 def _columns(header: str, rows: Iterable[Match], gap: str) -> Iterator[Found]:
     types = [type_of_label((cell.strip(" *`"),)) for cell in header.split(gap)]
     for row in rows if any(types) else ():
@@ -99,6 +105,14 @@ RULES = (
         pattern=r"""334[ ](?:VXNlcm5hbWU6|UGFzc3dvcmQ6)\r?\n(?:C:[ ]|>[ ])?
                     (?P<AUTH_TOKEN>[A-Za-z0-9+/]{4,}+={0,2})""",
         examples=("334 UGFzc3dvcmQ6\n«AUTH_TOKEN:ZmFrZQ==»\n235 ok",),
+    ),
+    Rule(
+        "form-part",
+        trigger=r"form-data; name=",
+        pattern=r"""form-data;[ ]name="(?P<name>[^"\n]{1,80}+)"\r?\n\r?\n
+                    (?P<value>[^\r\n]{1,2000}+)""",
+        read=_form_part,
+        examples=('form-data; name="password"\r\n\r\n«PASSWORD:fake»\r\n--x',),
     ),
     Rule(
         "delimited-column",

@@ -14,6 +14,13 @@ _ARGUMENT = (
 )
 
 
+def _given(match: Match) -> Iterator[Found]:
+    """The groups, less the word lists that an attack's tools take in their place."""
+    for found in real_groups(match):
+        if not re.search(r"\.(?:txt|lst|list|dict?)\Z", match.string[found[0] : found[1]]):
+            yield found
+
+
 def _is_host(match: Match) -> bool:
     name = match["HOSTNAME"]
     return not (all_generic(name) or is_common(name)) or re.search(r"[\d-]\d", name) is not None
@@ -46,11 +53,11 @@ RULES = (
                     ["']?(?:(?P<HOSTNAME>[\w.-]{{1,63}}+)[\\/])?
                       (?P<USERNAME>{USER}(?:@[\w.-]{{1,100}}+)?)
                         (?:[:%](?!//)(?P<PASSWORD>[^\s"']{{1,128}}+)|(?![\w:]))""",
-        read=real_groups,
+        read=_given,
         examples=(
             "curl -s -u '«USERNAME:kim»:«PASSWORD:a#b»' x",
             "mysql -u«USERNAME:app» db",
-            "sort -u list",
+            "sort -u list; nxc smb x -u users.txt",
         ),
     ),
     Rule(
@@ -71,10 +78,11 @@ RULES = (
                       | \b(?:enable|username[ ]\S{{1,64}}(?:[ ]privilege[ ]\d+)?)[ ]
                         (?:secret|password)[ ]\d[ ] )
                     {_ARGUMENT}""",
-        read=real_groups,
+        read=_given,
         examples=(
             "mysql -p«PASSWORD:Fak3» db; sshpass -p '«PASSWORD:a b»' ssh",
             "net user «USERNAME:kim» «PASSWORD:Fak3!» /add",
+            "nxc smb x -p rockyou.txt",
             "mysql -p db; mkdir -p dir; tool --password $PASS",
         ),
     ),
@@ -85,10 +93,10 @@ RULES = (
         pattern=rf"""[ ]-[uU][ ]["']?
                      (?:(?![\da-f]{{8}}-)(?P<USERNAME>(?>{USER}))(?![\\/@:])|\S{{1,200}}+)["']?
                      (?:[ ]-[a-zA-Z-]{{1,20}}+(?:[ ][^\s|;&-]\S{{0,100}}+)?){{0,3}}?
-                     [ ]-[pP][ ](?![-\d,:]+(?:\s|$)|[-/~.]|\S{{1,100}}\.(?:txt|lst)\b)
+                     [ ]-[pP][ ](?![-\d,:]+(?:\s|$)|[-/~.])
                      {_ARGUMENT}""",
         confirm=_is_login,
-        read=real_groups,
+        read=_given,
         examples=(
             "certipy find -u kim@zorvia.lan -p «PASSWORD:Fake24» -ns x",
             "ipmitool -U «USERNAME:ADMIN» -H 10.0.0.1 -P '«PASSWORD:a b»'",
@@ -104,7 +112,7 @@ RULES = (
                       | \b(?i:schtasks)[ ][^\n|;]{{0,300}}?[ ]/(?i:rp|p)[ ]
                       | \bpasswordspray[ ][^\n|;]{{0,200}}?\.(?:txt|lst)[ ](?!-) )
                     {_ARGUMENT}""",
-        read=real_groups,
+        read=_given,
         examples=(
             "7z x -p«PASSWORD:fake» a.7z; unzip -P «PASSWORD:fake» a.zip",
             "schtasks /create /ru kim /rp «PASSWORD:fake»",
@@ -127,7 +135,7 @@ RULES = (
                       | \bhtpasswd[ ](?:-\w+[ ]){{0,3}}-\w*b\w*[ ](?:-\w+[ ]){{0,3}}\S{{1,200}}+[ ]
                         (?P<USERNAME>{USER})[ ] )
                     {_ARGUMENT}""",
-        read=real_groups,
+        read=_given,
         examples=(
             r"net use Z: \\orion\c$ /user:kim «PASSWORD:Fak3!» /persistent:no",
             "htpasswd -cb users «USERNAME:kim» «PASSWORD:fake»",
@@ -139,7 +147,7 @@ RULES = (
         pattern=rf"""\b(?:echo|printf)[ ](?:-\w[ ])?["']?(?:(?P<USERNAME>{USER}):)?
                      (?P<PASSWORD>[^\n|]{{1,128}}?)["']?[ ]?\|[ ]?
                     (?:(?:sudo[ ])?(?:chpasswd|passwd[ ]--stdin)|sudo[ ]-S|docker[ ]login)""",
-        read=real_groups,
+        read=_given,
         examples=("echo '«USERNAME:kim»:«PASSWORD:a b!»' | chpasswd; echo $PW | sudo -S id",),
     ),
     Rule(

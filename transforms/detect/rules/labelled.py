@@ -56,6 +56,8 @@ def _assignment(match: Match) -> Iterator[Found]:
     # `define('DB_USER', 'x')` is a pair, and `('user', 'host')` a list of names.
     if match[0][0] == "," and not _is_pair(label, text[start : start + 60]):
         return
+    if match[0][0] == "-" and entity_type not in _SECRETS:
+        return  # `client -> server` is a direction.
     limit = start + _LONGEST
     if entity_type in _SECRETS and (below := _ON_NEXT_LINE.match(text, start, limit)):
         if looks_chosen(below[1]):
@@ -81,6 +83,8 @@ def _assignment(match: Match) -> Iterator[Found]:
         end = _unquoted_end(match, entity_type, limit)
         if text.startswith(": ", end) and type_of_label((text[start:end],)):
             return  # `imap-login: Login: …` has a label where its value would be.
+        if match[0][0] == "-" and not looks_chosen(text[start:end]):
+            return
         if "=" not in match[0] and _is_caption(label, text[start:end], entity_type):
             return
     for first, last, found_type in find_by_label(entity_type, text[start:end]):
@@ -198,8 +202,8 @@ def _in_markup(match: Match) -> Iterator[Found]:
 RULES = (
     Rule(
         "labelled-value",
-        trigger=LABEL_TRIGGER + r"""(?: ?\([^()\n]*\))?[\\"'`\]. \t*]*[:=,]""",
-        pattern=r"""(?:=>|:=|=|::[ ]|(?<!:):(?![:/])\*{0,2}
+        trigger=LABEL_TRIGGER + r"""(?: ?\([^()\n]*\))?[\\"'`\]. \t*]*(?:[:=,]|->)""",
+        pattern=r"""(?:=>|(?<=[ ])->|:=|=|::[ ]|(?<!:):(?![:/])\*{0,2}
                     |(?<=[\"']),[ ]?(?=[\"'][^\n]{1,200}?[\"']\)))[ \t]*+""",
         read=_assignment,
         examples=(
@@ -256,10 +260,10 @@ RULES = (
     ),
     Rule(
         "labelled-in-markup",
-        trigger=LABEL_TRIGGER + r"""(?:["']|:?</(?:t[dh]|key|name)|>)""",
+        trigger=LABEL_TRIGGER + r"""(?:["']|:?</(?:t[dh]|key|name)|>| type=| xmlns)""",
         pattern=r"""(?: <(?:key|name)>(?P<entry>[\w. -]{2,80}+)</(?:key|name)>\s{0,40}
                       <(?:string|value|integer)>
-                    | <(?P<tag>[\w:.-]{2,40}+)>
+                    | <(?P<tag>[\w:.-]{2,40}+)(?:[ ](?i:type|xmlns)[\w:]{0,20}="[^"<>]{0,200}+")?>
                     | <t[dh][^<>]{0,80}>(?P<cell>[\w ]{2,30}+):?[ ]?</t[dh]>\s{0,20}<td[^<>]{0,80}>
                       | \b(?i:name|key)=["'](?P<name>[\w.:\[\] -]{2,60}+)["']
                         (?:[^<>]{0,80}?\bvalue=["'](?P<value>[^"'<>]{1,512}+)["']|>) )

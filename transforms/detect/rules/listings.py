@@ -70,6 +70,12 @@ def _is_endpoint(match: Match) -> bool:
     ) and not (all_generic(name) or re.search(r"\bimage", before(match)))
 
 
+def _speaker(match: Match) -> Iterator[Found]:
+    word = match["USERNAME_2"]
+    if not (word and is_common(word, _LANGUAGES)):
+        yield from _named(match)
+
+
 def _group_members(match: Match) -> Iterator[Found]:
     for found in each(USER, match, "members", "USERNAME"):
         if not all_generic(match.string[found[0] : found[1]]):
@@ -143,6 +149,17 @@ RULES = (
         examples=(
             "-rw-r--r-- 1 «USERNAME:kokafor» staff 22 Mar 3\ndrwxr-xr-x 2 root root 4096",
             "«USERNAME:kokafor»  2211  0.0  0.1  22100  5100 ?",
+        ),
+    ),
+    Rule(
+        "speaker-in-chat",
+        trigger=r"\d:\d\d\]? [<a-z]",
+        pattern=rf"""^\[?\d\d?:\d\d\]?[ ]
+                     (?:<[@+]?(?P<USERNAME>{USER})>
+                       |(?P<USERNAME_2>[a-z][\w.]{{2,30}}+)(?<!d):)[ ]""",
+        read=_speaker,
+        examples=(
+            "[10:02] «USERNAME:kokafor»: done\n10:03 <«USERNAME:mlins»> thanks\n10:04 update: done",
         ),
     ),
     Rule(

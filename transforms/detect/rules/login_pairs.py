@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from ..labels import is_placeholder
 from ..rule import Found, Match, Rule
-from ..vocabulary import all_generic
+from ..vocabulary import all_generic, is_common, is_plain
 from .accounts import STOCK_ACCOUNTS, USER, looks_chosen, real_groups
 
 _PLAIN = r"""[^\s"'`:]{3,127}[^\s"'`.,;:)]"""
@@ -22,6 +22,14 @@ def _arguments(match: Match) -> Iterator[Found]:
         whole = kind == "PASSWORD" or re.fullmatch(USER, value)
         if whole and not is_placeholder(value) and not (stock and not value.isdigit()):
             yield *string.span(2), kind
+
+
+def _is_word_for_password(match: Match) -> bool:
+    user, word = match["user"], match["PASSWORD"]
+    if user.lower() == word.lower():
+        return True
+    ordinary = is_plain(word) or re.search(r"(?:ed|ing|ly|[ai]d[oa])\Z", word)
+    return not ordinary and (user in STOCK_ACCOUNTS or not is_plain(user)) and not is_common(word)
 
 
 def _is_cracked(match: Match) -> bool:
@@ -48,6 +56,39 @@ RULES = (
             'mysqli_connect("«HOSTNAME:orion»", "«USERNAME:shop»", "«PASSWORD:fake»", "db")',
             "get(url, auth=('«USERNAME:kim»', '«PASSWORD:a b»')); ftp.login('user', 'password')",
         ),
+    ),
+    Rule(
+        "word-after-account",
+        trigger=r"password [a-z]|senha [a-z]",
+        # Once an account is named, a plain word after `password` is the password.
+        pattern=rf"""(?i:\b(?:user(?:name)?|account|usu[áa]rio|login))[ ](?P<user>(?>{USER}))
+                     (?:,|,?[ ](?:and|with|e|com))[ ](?:(?:the|a)[ ])?(?:password|senha)[ ]
+                     (?P<PASSWORD>[^\W\d_]{{3,40}}+)(?![^\s.,;)]|\.\w)""",
+        confirm=_is_word_for_password,
+        examples=(
+            "user kokafor and password «PASSWORD:jabuti», account cisco with the password "
+            "«PASSWORD:cisco».",
+            "user kokafor with password expired; the user name and password combination",
+        ),
+    ),
+    Rule(
+        "password-before-its-word",
+        trigger=r"as (?:the |a |its |their )?pass|como senha",
+        pattern=rf"""(?<!\S)["'`]?(?P<PASSWORD>{_PLAIN})["'`]?
+                     [ ](?:as[ ](?:(?:the|a|its|their)[ ])?password|como[ ]senha)\b(?![ ]hash)""",
+        confirm=lambda match: looks_chosen(match["PASSWORD"]),
+        read=real_groups,
+        examples=("use «PASSWORD:Fake24» as the password, not the name as a password",),
+    ),
+    Rule(
+        "pgpass",
+        trigger=r":\d+:\S+:\S+:",
+        pattern=rf"""^(?:(?P<HOSTNAME>[A-Za-z][\w.-]{{1,100}}+)|[\d.]{{7,15}}|\*):(?P<PORT>[56]43\d):
+                     (?:\w{{1,63}}+|\*):(?P<USERNAME>(?>{USER})):(?P<PASSWORD>\S{{1,128}}+)\r?$""",
+        read=lambda match: (
+            found for found in real_groups(match) if match.string[slice(*found[:2])] != "localhost"
+        ),
+        examples=("«HOSTNAME:orion»:«PORT:5432»:*:«USERNAME:kim»:«PASSWORD:fake»",),
     ),
     Rule(
         "login-in-protocol",

@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from ..rule import BLANK, Found, Match, Rule, each, groups
 
 _PORT_LIST = (
-    r"\d{1,5}(?:(?:/(?:tcp|udp))?(?:[ ]?[,/-][ ]?|,?[ ](?:and|or|e|ou|to|y|&)[ ])\d{1,5}){0,200}+"
+    r"\d{1,5}(?:(?:/(?:tcp|udp))?(?:[ ]?[,/-][ ]?|,?[ ](?:and|or|e|ou|to|through|y|&)[ ])"
+    r"\d{1,5}){0,200}+"
 )
 _NOT_A_PORT_AFTER = (
     r"(?![\w%]|\.\d|:\d\d:|[ ](?:times|hosts|bytes|seconds|ms|vezes|(?:\w+[ ])?ports)\b)"
@@ -42,7 +43,7 @@ RULES = (
         pattern=rf"""(?i)(?<![a-z])(?<!switch[ ])(?<!serial[ ])(?<!usb[ ])
                      (?:ports?|portas?|puertos?)(?:\(s\))?
                     (?:\s{{1,3}}(?:numbers?|no\.|range|is|are|was|such[ ]as|like|tcp|udp|padrão
-                      |open)){{0,3}}
+                      |open|de[ ](?:origem|destino))){{0,3}}
                     [\s:=\#("'-]{{1,24}}+(?:e\.g\.[ ])?(?:(?:tcp|udp)[:/ ])?
                       (?P<ports>{_PORT_LIST}){_NOT_A_PORT_AFTER}""",
         read=_ports,

@@ -41,6 +41,15 @@ def _is_credential(match: Match) -> bool:
     )
 
 
+def _is_random(match: Match) -> bool:
+    """Names of algorithms and settings have digits too, but between whole words."""
+    value = match["AUTH_TOKEN"]
+    runs = re.findall(r"[a-z]+|[A-Z][a-z]*|\d+", value)
+    numbers = sum(map(str.isdigit, runs))
+    shaped = re.fullmatch(r"[0-9a-fA-F-]{32,}|[A-Z\d]+(?:[_-][A-Z\d]+)+", value)
+    return not shaped and numbers > 2 and len(value) < 2.5 * len(runs)
+
+
 def _is_digest(match: Match) -> bool:
     digits = match["HASH"]
     return not digits.isdigit() and len(set(digits)) > 4 and re.search(r"\d", digits) is not None
@@ -87,6 +96,18 @@ RULES = (
         examples=(
             "Authorization: Basic «AUTH_TOKEN:a2ltOmZha2U=» and Bearer «AUTH_TOKEN:f4ke-t0ken»",
             'Basic authentication, Bearer tokens, Basic realm="x", Basic Constraints',
+        ),
+    ),
+    Rule(
+        "token-in-prose",
+        trigger=r"(?:key|token|secret|chave|segredo)[a-z ,\x80-\xff]{1,24}[\"'`]?[a-z_-]*\d",
+        pattern=r"""(?i:\b(?:key|token|secret|chave|segredo)(?:[ ]de[ ](?:api|acesso|sessão))?
+                      (?:[ ](?:is|was|é|era|value|used)){0,2}),?[ ]["'`]?
+                    (?P<AUTH_TOKEN>[\w+/-]{12,256}+={0,2}+)(?![.:(]\w)""",
+        confirm=_is_random,
+        examples=(
+            "the API key is «AUTH_TOKEN:7f3k9s2l0d8h4j6m», the token «AUTH_TOKEN:9aB3xK7pQ2mN5»",
+            "the key ECDHE-RSA-AES128-GCM-SHA256, key x25519mlkem768, key DisableIPv6SourceRouting",
         ),
     ),
     Rule(
