@@ -11,7 +11,8 @@ _DANGLING = re.compile(
     r"""(?: [:=,!\\>"'(|\[-]
       | \b(?: versions? | vers[ãa]o | ports? | portas? | users? | usu[áa]rio | password | senha
             | account | members | membros | host | name | login | as | with | and | or | to
-            | through | before | of | the | on | is | was | by | de | da | do | dos | e | por ) )\Z""",
+            | through | before | of | the | on | is | was | by | de | da | do | dos | e
+            | por ) )\Z""",
     re.IGNORECASE | re.VERBOSE,
 )
 # A line break that an unindented line follows. Blank lines go with the passage before them.

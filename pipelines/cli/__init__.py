@@ -53,7 +53,10 @@ def main() -> None:
         print(f"Error: {describe(error)}", file=sys.stderr)
         sys.exit(2 if isinstance(error, UsageError) else 1)
     finally:
-        # This spares the interpreter a last walk over all of Beam. Torch's extensions would report
-        # what is then left uncollected as leaks.
-        if "torch" not in sys.modules:
-            atexit.register(gc.freeze)
+        atexit.register(_skip_last_collection)
+
+
+def _skip_last_collection() -> None:
+    """Spares a walk over all of Beam. Torch's extensions would report what that leaves as leaks."""
+    if "torch" not in sys.modules:
+        gc.freeze()

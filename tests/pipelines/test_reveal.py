@@ -2,6 +2,7 @@ import base64
 import io
 import os
 import pwd
+import string
 import sys
 from pathlib import Path
 
@@ -23,6 +24,14 @@ def test_whole_files_come_back(scanveil):
         assert Path("out", name).read_text() != content
         scanveil("reveal", f"out/{name}", "-o", name)
     assert {name: data.decode() for name, data in tree(".").items() if "/" not in name} == FILES
+
+
+def test_what_stands_beside_a_token_comes_back(scanveil):
+    lines = [r"ZORVIA\nokafor read C:\Users\nokafor\a.txt on \\orion7\files"]
+    lines += [f"seen {mark}10.20.4.17{mark} here" for mark in string.punctuation]
+    scanveil.regex({"a.txt": "\n".join(lines)})
+    assert "nokafor" not in Path("out/a.txt").read_text()
+    assert scanveil("reveal", "out/a.txt").out.splitlines() == lines
 
 
 def test_tokens_of_any_length_are_revealed(scanveil):

@@ -28,7 +28,7 @@ _SLUG = re.compile(
               | [0-9a-f]{4,64}(?![0-9a-f]) )""",
     re.VERBOSE,
 )
-_OPENED = re.compile(r"\\?\[([^\[\]\n]+)\Z")
+_OPENED = re.compile(r"\[([^\[\]\n]+)\Z")
 _BARE = re.compile(r"[A-Za-z](?:[A-Za-z0-9]|\\?_)*\Z")
 # With fewer, `[PERSON_1]` would be somebody's token by chance.
 _UNMISTAKABLE_DIGITS = 8
@@ -79,10 +79,14 @@ class Revealing(Pass):
         opened = end["closed"] and _OPENED.search(end.string, first, end.start())
         kind = opened[1].replace("\\", "") if opened else ""
         if opened:
+            start = opened.start()
+            # In `DOMAIN\[USERNAME_…]` the backslash is the text's own.
+            if "\\" in end.string[start : end.end()] and end.string.endswith("\\", 0, start):
+                start -= 1
             # AnonShield stored a value under the first of its types only.
             for candidate in (kind, kind.upper(), *[None] * (sure and kind in CATALOGUE)):
                 if (original := self._original(candidate, slug)) is not None:
-                    return Span(opened.start(), end.end(), "", "", value=original)
+                    return Span(start, end.end(), "", "", value=original)
         bare = len(slug) > 3 and _BARE.search(end.string, first, end.start())
         # Without brackets, the letters before a token look like a part of its type.
         for start in range(*bare.span()) if bare else ():
