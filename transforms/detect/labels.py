@@ -132,7 +132,7 @@ _MEANINGS: tuple[tuple[str | None, str], ...] = (
 LABEL_TRIGGER = (
     r"(?:pass\w*|pw|pwd|senha|contrase\S+|pin|cv[cv]|psk|wort|woord|clave|utente|benutzer|sateur|fiant"
     r"|fier|machine"
-    r"|kunde|geber|ttente|azienda|chave|credentials?|seri(?:al|e)|rie|tag|imei|trabalho|key|token"
+    r"|kunde|geber|ttente|azienda|chave|credentials?|serial|rie|tag|imei|trabalho|key|token"
     r"|secret|id|community|string|api|mail|addr\w*|mac"
     r"|ip|ipv.|port\w*|pt|_p|origem|destino|phone|number|no|tel|fone|celular|mobile|fax|msisdn"
     r"|whatsapp|cpf|cnpj|iban"
@@ -309,17 +309,22 @@ def _hosts(entity_type: str, value: str) -> Labelled:
 
 def _named_things(entity_type: str, value: str) -> Labelled:
     for start, end, found_type in _hosts("HOSTNAME", value):
-        name = value[start:end]
-        stem = re.match(r"[^\W\d_]*", name)
-        assert stem
-        named = name.islower() or name.isupper() or re.search(r"\d", name)
-        if found_type != "HOSTNAME" or (
-            named
-            and not (all_generic(name) or is_public(stem[0]) or is_common(name, ("en", "pt")))
-            and not _PART_OF_A_MACHINE.fullmatch(name)
-            and ("." not in name and not re.search(r"/\Z", value[:start]))
-        ):
+        in_path = value.endswith("/", 0, start)
+        if found_type != "HOSTNAME" or (not in_path and _is_own_name(value[start:end])):
             yield start, end, found_type
+
+
+def _is_own_name(name: str) -> bool:
+    """Not an ordinary word, a product or a part of a machine."""
+    if "." in name or not (name.islower() or name.isupper() or re.search(r"\d", name)):
+        return False
+    stem = re.split(r"[\W\d_]", name)[0]
+    return not (
+        _PART_OF_A_MACHINE.fullmatch(name)
+        or all_generic(name)
+        or is_public(stem)
+        or is_common(name, ("en", "pt"))
+    )
 
 
 def _accounts(entity_type: str, value: str) -> Labelled:

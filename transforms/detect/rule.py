@@ -59,6 +59,11 @@ def groups(match: Match) -> Iterator[Found]:
             yield (*match.span(name), name.rstrip("0123456789").rstrip("_"))
 
 
+def unless(test: Callable[[str], object], match: Match, found: Iterable[Found]) -> Iterator[Found]:
+    """Leaves out the findings whose text passes the test."""
+    return (item for item in found if not test(match.string[item[0] : item[1]]))
+
+
 def before(match: Match, length: int = 60) -> str:
     return match.string[max(match.start() - length, 0) : match.start()]
 

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from ....schemas.spans import Evidence
 from ..domains import judge, registered_domain
 from ..labels import is_placeholder
-from ..rule import BLANK, Found, Match, Rule, after, before, each, groups
+from ..rule import BLANK, Found, Match, Rule, after, before, each, groups, unless
 from ..vocabulary import (
     all_generic,
     is_generic,
@@ -61,9 +61,7 @@ STOCK_ACCOUNTS = (
 
 def real_groups(match: Match) -> Iterator[Found]:
     """The groups, less placeholders such as `<password>` and `$PASS`."""
-    return (
-        found for found in groups(match) if not is_placeholder(match.string[found[0] : found[1]])
-    )
+    return unless(is_placeholder, match, groups(match))
 
 
 def looks_chosen(word: str) -> bool:

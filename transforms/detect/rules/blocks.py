@@ -6,6 +6,7 @@ from itertools import takewhile
 
 from ..labels import find_by_label, type_of_label
 from ..rule import Found, Match, Rule
+from .labelled import value_by_label
 
 
 def _armoured(match: Match) -> Iterator[Found]:
@@ -52,12 +53,6 @@ def _selected(match: Match) -> Iterator[Found]:
     fitting = takewhile(lambda row: row[1].count("|") == len(names) - 1, rows)
     named = (row for row in fitting if [cell.strip() for cell in row[1].split("|")] != names)
     return _columns("|".join(names), named, "|")
-
-
-def _form_part(match: Match) -> Iterator[Found]:
-    entity_type, at = type_of_label((match["name"],)), match.start("value")
-    if entity_type and not match["value"].startswith("--"):
-        yield from ((at + s, at + e, t) for s, e, t in find_by_label(entity_type, match["value"]))
 
 
 def _columns(header: str, rows: Iterable[Match], gap: str) -> Iterator[Found]:
@@ -111,7 +106,8 @@ RULES = (
         trigger=r"form-data; name=",
         pattern=r"""form-data;[ ]name="(?P<name>[^"\n]{1,80}+)"\r?\n\r?\n
                     (?P<value>[^\r\n]{1,2000}+)""",
-        read=_form_part,
+        confirm=lambda match: not match["value"].startswith("--"),
+        read=lambda match: value_by_label(match["name"], match, "value"),
         examples=('form-data; name="password"\r\n\r\n«PASSWORD:fake»\r\n--x',),
     ),
     Rule(

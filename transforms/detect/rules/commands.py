@@ -4,10 +4,11 @@ import re
 from collections.abc import Iterator
 
 from ..labels import is_placeholder
-from ..rule import Found, Match, Rule, before
+from ..rule import Found, Match, Rule, before, unless
 from ..vocabulary import all_generic, is_common
 from .accounts import USER, real_groups
 
+_WORD_LIST = re.compile(r"\.(?:txt|lst|list|dict?)\Z")
 _ARGUMENT = (
     r"""(?: (?P<quote>["'])(?P<PASSWORD>[^\n]{1,128}?)(?P=quote) """
     r"""| (?P<PASSWORD_2>[^\s"';]{1,128}+) )"""
@@ -16,9 +17,7 @@ _ARGUMENT = (
 
 def _given(match: Match) -> Iterator[Found]:
     """The groups, less the word lists that an attack's tools take in their place."""
-    for found in real_groups(match):
-        if not re.search(r"\.(?:txt|lst|list|dict?)\Z", match.string[found[0] : found[1]]):
-            yield found
+    return unless(_WORD_LIST.search, match, real_groups(match))
 
 
 def _is_host(match: Match) -> bool:

@@ -172,7 +172,7 @@ def _directive(match: Match) -> Iterator[Found]:
         or is_unheard_of(value)
         or (match["name"].islower() and not is_generic(value) and not is_common(value))
     ):
-        yield from _value_by_label(match["name"], match, "value")
+        yield from value_by_label(match["name"], match, "value")
 
 
 def _variable(match: Match) -> Iterator[Found]:
@@ -185,10 +185,10 @@ def _variable(match: Match) -> Iterator[Found]:
         or plain
         or re.match(r"[/.~$]|\w+://|\d+[a-z]{0,3}\Z", value)
     ):
-        yield from _value_by_label(match["name"], match, "value")
+        yield from value_by_label(match["name"], match, "value")
 
 
-def _value_by_label(label: str, match: Match, group: str) -> Iterator[Found]:
+def value_by_label(label: str, match: Match, group: str) -> Iterator[Found]:
     entity_type = type_of_label((label,))
     for first, last, found_type in find_by_label(entity_type, match[group]) if entity_type else ():
         yield match.start(group) + first, match.start(group) + last, found_type
@@ -196,7 +196,7 @@ def _value_by_label(label: str, match: Match, group: str) -> Iterator[Found]:
 
 def _in_markup(match: Match) -> Iterator[Found]:
     label = match["tag"] or match["name"] or match["cell"] or match["entry"]
-    return _value_by_label(label, match, "value" if match["value"] is not None else "text")
+    return value_by_label(label, match, "value" if match["value"] is not None else "text")
 
 
 RULES = (
@@ -247,12 +247,12 @@ RULES = (
     ),
     Rule(
         "labelled-variable",
-        trigger=r"(?m)^(?:env|arg) \w+ \S|name: \S+\s+value: ",
+        trigger=r"(?m)^env \w+ \S|name: \S+\s+value: ",
         # In a Dockerfile, and in Kubernetes's lists.
         pattern=r"""(?: ^ENV[ ](?P<name>\w{2,80}+)[ ]
                       | \bname:[ ]["']?(?P<entry>[\w.-]{2,80}+)["']?\s{1,60}+value:[ ] )
                     ["']?(?P<value>[^\n"']{1,512}+)""",
-        read=lambda match: _value_by_label(match["name"] or match["entry"], match, "value"),
+        read=lambda match: value_by_label(match["name"] or match["entry"], match, "value"),
         examples=(
             "ENV DB_PASSWORD «PASSWORD:fake»\nENV LANG C\n"
             '- name: DB_HOST\n  value: "«HOSTNAME:orion»"\n- name: MODE\n  value: fast',

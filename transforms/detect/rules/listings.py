@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from ..labels import is_placeholder
-from ..rule import Found, Match, Rule, before, each, groups
+from ..rule import Found, Match, Rule, before, each, groups, unless
 from ..vocabulary import all_generic, is_common, is_public, is_unheard_of
 from .accounts import USER
 
@@ -25,7 +25,7 @@ _DETERMINED = re.compile(
 
 
 def _named(match: Match) -> Iterator[Found]:
-    return (found for found in groups(match) if not all_generic(match.string[found[0] : found[1]]))
+    return unless(all_generic, match, groups(match))
 
 
 def _items(match: Match) -> Iterator[Found]:
@@ -42,9 +42,9 @@ def _is_made_up(name: str, preceding: str) -> bool:
     """`the honeypot (10.0.0.1)` says what a host is, and `titan (10.0.0.1)` names it."""
     if all_generic(name) or is_public(re.split(r"[-_\d]", name)[0]) or len(name) < 4:
         return False
-    if not (name.islower() or name.isupper()) or is_common(name, _LANGUAGES):
+    if not (name.islower() or name.isupper()) or _DETERMINED.search(preceding):
         return False
-    if _DETERMINED.search(preceding):
+    if is_common(name, _LANGUAGES):
         return False
     return is_unheard_of(name) or not re.search(r"(?i)(?:[eo]r|ed|ing|ly|al|ic|ive)s?\Z", name)
 
@@ -77,9 +77,7 @@ def _speaker(match: Match) -> Iterator[Found]:
 
 
 def _group_members(match: Match) -> Iterator[Found]:
-    for found in each(USER, match, "members", "USERNAME"):
-        if not all_generic(match.string[found[0] : found[1]]):
-            yield found
+    return unless(all_generic, match, each(USER, match, "members", "USERNAME"))
 
 
 RULES = (
@@ -110,7 +108,7 @@ RULES = (
     ),
     Rule(
         "name-before-port",
-        trigger=r"[a-z\d]:\d\d",
+        trigger=r"[a-z\x80-\xff][\w\x80-\xff-]*[a-z\d]:\d\d",
         pattern=rf"""(?: (?i:\b(?:servers?|hosts?|brokers?|nodes?|upstream|proxy|to|at|on|from|em))
                          [ =:]{{1,3}}["']?
                        | (?<=\d\d,) )
@@ -124,7 +122,7 @@ RULES = (
     Rule(
         "host-in-message",
         trigger=r"connection to|resolve host|permanently added|last login|bytes from|message-id"
-        r"|(?:svc|termsrv|host|cifs|wsman|ldap)/[a-z]|/instances/",
+        r"|(?:svc|termsrv|host|cifs|wsman)/[a-z]|/instances/",
         pattern=rf"""(?: \bConnection[ ]to[ ](?=\S{{1,100}}[ ](?:closed|\d|port))
                        | \bresolve[ ]host(?:name|:)?[ ] | \bPermanently[ ]added[ ]'\[?
                        | \bLast[ ]login:[^\n]{{10,40}}?[ ]from[ ] | \d[ ]bytes[ ]from[ ](?=\S+[ ]\()

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from ..labels import is_placeholder
-from ..rule import Found, Match, Rule
+from ..rule import Found, Match, Rule, unless
 from ..vocabulary import all_generic, is_common, is_plain
 from .accounts import STOCK_ACCOUNTS, USER, looks_chosen, real_groups
 
@@ -17,10 +17,10 @@ def _arguments(match: Match) -> Iterator[Found]:
     strings = _STRING.finditer(match.string, *match.span("strings"))
     for kind, string in zip(kinds, strings, strict=False):
         value = string[2]
-        stock = re.fullmatch(r"(?i)localhost|[\d.]+|user(?:name)?|pass(?:word)?|host", value)
+        stock = re.fullmatch(r"(?i)localhost|\d*\.[\d.]*|user(?:name)?|pass(?:word)?|host", value)
         # An address or a Windows account has a rule of its own.
         whole = kind == "PASSWORD" or re.fullmatch(USER, value)
-        if whole and not is_placeholder(value) and not (stock and not value.isdigit()):
+        if whole and not (stock or is_placeholder(value)):
             yield *string.span(2), kind
 
 
@@ -47,7 +47,7 @@ def _is_johns_line(match: Match) -> bool:
 RULES = (
     Rule(
         "login-as-arguments",
-        trigger=r"""(?:connect|mysqli|credentials?|auth\w*|login|bind\w*)(?: ?= ?)?\( ?["']""",
+        trigger=r"""(?:connect|mysqli|credentials?|auth\w*|login)(?: ?= ?)?\( ?["']""",
         pattern=r"""(?: (?P<host_first>mysqli?_p?connect|new[ ]mysqli)
                       | Credentials?|Auth(?:entication(?:Token)?)?|\bauth[ ]?=[ ]?|\.login )
                     \([ ]?(?P<strings>(?:(?:"[^"\n]{0,128}+"|'[^'\n]{0,128}+')[ ]?,?[ ]?){2,4})""",
@@ -85,9 +85,7 @@ RULES = (
         trigger=r":\d+:\S+:\S+:",
         pattern=rf"""^(?:(?P<HOSTNAME>[A-Za-z][\w.-]{{1,100}}+)|[\d.]{{7,15}}|\*):(?P<PORT>[56]43\d):
                      (?:\w{{1,63}}+|\*):(?P<USERNAME>(?>{USER})):(?P<PASSWORD>\S{{1,128}}+)\r?$""",
-        read=lambda match: (
-            found for found in real_groups(match) if match.string[slice(*found[:2])] != "localhost"
-        ),
+        read=lambda match: unless(lambda text: text == "localhost", match, real_groups(match)),
         examples=("«HOSTNAME:orion»:«PORT:5432»:*:«USERNAME:kim»:«PASSWORD:fake»",),
     ),
     Rule(

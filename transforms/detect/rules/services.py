@@ -9,12 +9,12 @@ from .accounts import STOCK_ACCOUNTS, USER, real_groups
 from .hosts import NAME
 
 # What a manual writes between angle brackets, where a log has the account.
-_STANDS_FOR_ONE = re.compile(r"(?i).*(?:user|name|login|account|recipient|sender|usu[áa]rio).*")
+_STANDS_FOR_ONE = re.compile(r"(?i)user|name|login|account|recipient|sender|usu[áa]rio")
 
 
 def _is_account_in_angles(match: Match) -> bool:
     name = match["USERNAME"]
-    return name in STOCK_ACCOUNTS[:3] or not (all_generic(name) or _STANDS_FOR_ONE.fullmatch(name))
+    return name in STOCK_ACCOUNTS[:3] or not (all_generic(name) or _STANDS_FOR_ONE.search(name))
 
 
 def _members(match: Match) -> Iterator[Found]:
