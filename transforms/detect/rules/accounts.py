@@ -45,6 +45,8 @@ _DUMPED_KEY = re.compile(r"(?:\d*|[\da-f]{32}|(?:aes|des|rc4)[\w-]*):")
 _NO_SURNAME = re.compile(
     r"[^aeiouy]{4}|(?:[^aeiouylnrst][^aeiouyhszt]|x|alloc|lib|proto|map|ed|ly|ure|at|ic|[ai]d)\Z"
 )
+STOCK_INSTANCE = re.compile(r"(?i)sql\w*express|mssqlserver")
+"""SQL Server's own names for an instance, which follows its host as an account does its domain."""
 STOCK_ACCOUNTS = (
     "root",
     "admin",
@@ -156,8 +158,6 @@ def _is_windows_account(match: Match) -> bool:
         return False
     if re.match(r"x[0-9A-Fa-f]{2}|u[0-9A-Fa-f]{4}|\d", user) or _continues_path(match):
         return False
-    if re.search(r"(?i:(?:server|source|address) ?= ?(?:tcp:)?)\Z| -S \Z", before(match, 16)):
-        return False  # An instance of SQL Server.
     # After a lower-case word, `\n`, `\r` and `\t` are far more often escapes.
     escape = user[0] in "nrt" and (
         len(user) < 3 or not domain.isupper() or is_generic(user[1:]) or user[1].isupper()
@@ -167,9 +167,10 @@ def _is_windows_account(match: Match) -> bool:
 
 def _windows_account(match: Match) -> Iterator[Found]:
     yield *match.span("HOSTNAME"), "HOSTNAME"
-    if not re.match(
+    group = re.match(
         r"(?i)(?:Domain|Enterprise|Schema) ", match.string[match.start("USERNAME") :][:12]
-    ):
+    )
+    if not (group or STOCK_INSTANCE.fullmatch(match["USERNAME"])):
         yield *match.span("USERNAME"), "HOSTNAME" if match["USERNAME"].endswith("$") else "USERNAME"
     secret = _PASSWORD_AFTER_ACCOUNT.match(match.string, match.end())
     if secret and not (is_placeholder(secret[1]) or _DUMPED_KEY.match(secret[1])):

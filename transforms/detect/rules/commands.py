@@ -111,7 +111,7 @@ RULES = (
                       | \b(?i:schtasks)[ ][^\n|;]{{0,300}}?[ ]/(?i:rp|p)[ ]
                       | \bpasswordspray[ ][^\n|;]{{0,200}}?\.(?:txt|lst)[ ](?!-) )
                     {_ARGUMENT}""",
-        read=_given,
+        read=real_groups,
         examples=(
             "7z x -p«PASSWORD:fake» a.7z; unzip -P «PASSWORD:fake» a.zip",
             "schtasks /create /ru kim /rp «PASSWORD:fake»",
@@ -134,7 +134,7 @@ RULES = (
                       | \bhtpasswd[ ](?:-\w+[ ]){{0,3}}-\w*b\w*[ ](?:-\w+[ ]){{0,3}}\S{{1,200}}+[ ]
                         (?P<USERNAME>{USER})[ ] )
                     {_ARGUMENT}""",
-        read=_given,
+        read=real_groups,
         examples=(
             r"net use Z: \\orion\c$ /user:kim «PASSWORD:Fak3!» /persistent:no",
             "htpasswd -cb users «USERNAME:kim» «PASSWORD:fake»",
@@ -146,7 +146,7 @@ RULES = (
         pattern=rf"""\b(?:echo|printf)[ ](?:-\w[ ])?["']?(?:(?P<USERNAME>{USER}):)?
                      (?P<PASSWORD>[^\n|]{{1,128}}?)["']?[ ]?\|[ ]?
                     (?:(?:sudo[ ])?(?:chpasswd|passwd[ ]--stdin)|sudo[ ]-S|docker[ ]login)""",
-        read=_given,
+        read=real_groups,
         examples=("echo '«USERNAME:kim»:«PASSWORD:a b!»' | chpasswd; echo $PW | sudo -S id",),
     ),
     Rule(

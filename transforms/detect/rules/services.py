@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from ..rule import Found, Match, Rule, each, groups
 from ..vocabulary import all_generic
-from .accounts import STOCK_ACCOUNTS, USER, real_groups
+from .accounts import STOCK_ACCOUNTS, STOCK_INSTANCE, USER, real_groups
 from .hosts import NAME
 
 # What a manual writes between angle brackets, where a log has the account.
@@ -27,7 +27,7 @@ def _members(match: Match) -> Iterator[Found]:
 
 def _sql_server(match: Match) -> Iterator[Found]:
     """An instance is named as a host is, unless it has the name that all have."""
-    stock = re.fullmatch(r"(?i)sql\w*express|mssql\w*", match["HOSTNAME_2"])
+    stock = STOCK_INSTANCE.fullmatch(match["HOSTNAME_2"])
     for found in groups(match):
         if not (stock and found[0] == match.start("HOSTNAME_2")):
             yield found
