@@ -18,7 +18,7 @@ test: .venv/installed tesseract
 
 test-flink: .venv/installed java $(FLINK_JAR) $(FLINK_LIBRARIES)/installed
 	SCANVEIL_FLINK_JAR=$(abspath $(FLINK_JAR)) FLINK_HOME=$(abspath $(FLINK_LIBRARIES))/pyflink \
-		$(BIN)/pytest tests/flink
+		$(BIN)/pytest tests/runners/flink
 
 flink-jar: $(FLINK_JAR)
 	@echo "export SCANVEIL_FLINK_JAR=$(abspath $(FLINK_JAR))"

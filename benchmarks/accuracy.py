@@ -14,11 +14,11 @@ from scanveil.transforms import KeyRef, Veil
 from scanveil.transforms.pseudonyms.keys import throwaway_key
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
-from detect.texts import Case, read_cases
 from support import occurs
+from support.texts import Case, read_cases
 
 STRATEGIES = ["standalone", "regex", "hybrid", "filtered", "presidio"]
-OWN_CASES = Path(__file__).parents[1] / "tests/detect/cases"
+OWN_CASES = Path(__file__).parents[1] / "tests/transforms/detect/cases"
 
 
 def labelled_rows(data: Path, settings: Settings) -> list[str]:

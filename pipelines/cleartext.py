@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from ..schemas.errors import UsageError
-from ..transforms.files.sources import REPORT_FOLDER
+from ..transforms.io.sources import REPORT_FOLDER
 from ..transforms.pseudonyms.keys import KeyRef, default_key_file
 
 NER_DATA = "ner_data.jsonl"

@@ -12,9 +12,9 @@ from ..schemas.errors import ScanveilError, describe
 from ..schemas.settings import Settings
 from ..transforms.detect.ner.engine import shared_engine
 from ..transforms.detect.ner.models import locate, on_disk
-from ..transforms.formats import ocr
+from ..transforms.formats.page import ocr
 from ..transforms.pseudonyms.keys import KeyRef, NoKey, default_key_file, load_key
-from ..transforms.pseudonyms.state import State
+from ..transforms.vault.state import State
 
 Status = Literal["ok", "note", "failed"]
 """A note is for what only some jobs need, or what a run sets up on its own."""

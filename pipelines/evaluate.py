@@ -14,14 +14,14 @@ from ..schemas.policy import Policy
 from ..schemas.settings import Settings
 from ..transforms.detect.known import KnownNames, Settled
 from ..transforms.detect.scanner import Scanner
-from ..transforms.editors.fields import Fields
-from ..transforms.editors.finder import find
-from ..transforms.editors.probe import choose_policy
-from ..transforms.files.sources import Source, find_sources
+from ..transforms.engine.fields import Fields
+from ..transforms.engine.finder import find
+from ..transforms.engine.probe import choose_policy
 from ..transforms.formats.sniff import sniff
-from ..transforms.scoring import Mark, Score
+from ..transforms.io.sources import Source, find_sources
 from .rehearsal import rehearse
 from .run import StartRunner
+from .scoring import Mark, Score
 
 # The paper's evaluation has one type for all credentials.
 _CREDENTIALS = ("USERNAME", "PASSWORD")

@@ -11,15 +11,15 @@ from typing import Any, NamedTuple
 
 from ..runners.local import Runner
 from ..schemas.errors import RunFailed, ScanveilError, UsageError
-from ..transforms.calls import Caller, in_place, recorded_failure, recorded_times
+from ..transforms.beam.calls import Caller, in_place, recorded_failure, recorded_times
 from ..transforms.detect.known import Settled
-from ..transforms.files.sources import Source
-from ..transforms.files.steps import Outcome, plan
-from ..transforms.files.surrogates import EARLIER
-from ..transforms.files.workspace import Workspace
-from ..transforms.learning import ModelUse
-from ..transforms.pseudonyms.state import State
-from ..transforms.storage import DRAFT_SUFFIX, load_sealed, save_sealed
+from ..transforms.engine.learning import ModelUse
+from ..transforms.engine.steps import Outcome, plan
+from ..transforms.engine.surrogates import EARLIER
+from ..transforms.io.sources import Source
+from ..transforms.io.storage import DRAFT_SUFFIX, load_sealed, save_sealed
+from ..transforms.io.workspace import Workspace
+from ..transforms.vault.state import State
 from .progress import showing_progress
 
 _RESULTS = ("outcomes", "known", "model", "digest", "mapping.parquet")
@@ -78,7 +78,7 @@ def execute(
     def build(pipeline: Any) -> None:
         import apache_beam as beam
 
-        from ..transforms.graph.files import PseudonymizeFiles
+        from ..transforms.beam.files import PseudonymizeFiles
 
         call = Caller(runner.execute or in_place, space.failure, space.times)
         for thread in ahead:

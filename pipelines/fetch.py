@@ -5,7 +5,7 @@ from pathlib import Path
 
 from ..schemas.errors import UsageError
 from ..transforms.detect.ner.models import fetch as folder_of
-from ..transforms.storage import writing
+from ..transforms.io.storage import writing
 
 
 def fetch(name: str, folder: Path | None) -> Path:

@@ -10,10 +10,10 @@ from ..schemas.errors import UsageError
 from ..schemas.policies import public_name
 from ..schemas.policy import Policy
 from ..schemas.records import Tally
-from ..transforms.files.sources import REPORT_FOLDER
-from ..transforms.files.steps import Outcome
-from ..transforms.job import Tools
-from ..transforms.learning import ModelUse
+from ..transforms.engine.job import Tools
+from ..transforms.engine.learning import ModelUse
+from ..transforms.engine.steps import Outcome
+from ..transforms.io.sources import REPORT_FOLDER
 
 FORMAT_VERSION = 1
 MANIFEST = f"{REPORT_FOLDER}/manifest.json"

@@ -13,10 +13,10 @@ from ..schemas.records import Reject
 from ..schemas.settings import Settings
 from ..transforms.detect.known import KnownNames
 from ..transforms.detect.scanner import Scanner
-from ..transforms.editors.base import Surroundings
-from ..transforms.editors.examples import Examples, Labels
-from ..transforms.files.sources import find_sources
-from ..transforms.storage import writing
+from ..transforms.engine.base import Surroundings
+from ..transforms.engine.examples import Examples, Labels
+from ..transforms.io.sources import find_sources
+from ..transforms.io.storage import writing
 from .cleartext import NER_DATA, refuse_output_folder
 from .rehearsal import rehearse
 from .run import StartRunner

@@ -9,7 +9,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from ..schemas.errors import RunFailed, UsageError
-from ..transforms.files.sources import Source
+from ..transforms.io.sources import Source
 
 PIPE = "-"
 

@@ -4,9 +4,9 @@ import tempfile
 from collections.abc import Sequence
 
 from ..schemas.settings import Settings
-from ..transforms.files.sources import Source
-from ..transforms.files.workspace import Workspace
-from ..transforms.job import Job
+from ..transforms.engine.job import Job
+from ..transforms.io.sources import Source
+from ..transforms.io.workspace import Workspace
 from ..transforms.pseudonyms.keys import throwaway_key
 from .execution import Results, execute
 from .run import StartRunner

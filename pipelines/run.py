@@ -12,15 +12,15 @@ from typing import NamedTuple
 from ..runners.local import Runner
 from ..schemas.errors import RunFailed, TokenCollision, UsageError
 from ..schemas.settings import Settings
-from ..transforms.decisions import with_decisions
-from ..transforms.files.sources import REPORT_FOLDER, Source, find_sources
-from ..transforms.files.steps import Outcome
-from ..transforms.files.workspace import Workspace
-from ..transforms.job import Job, Tools
-from ..transforms.naming import distinct_names
+from ..transforms.engine.job import Job, Tools
+from ..transforms.engine.steps import Outcome
+from ..transforms.io.naming import distinct_names
+from ..transforms.io.sources import REPORT_FOLDER, Source, find_sources
+from ..transforms.io.storage import writing
+from ..transforms.io.workspace import Workspace
 from ..transforms.pseudonyms.keys import KeyRef, load_key
-from ..transforms.pseudonyms.state import State
-from ..transforms.storage import writing
+from ..transforms.vault.decisions import with_decisions
+from ..transforms.vault.state import State
 from .cleartext import refuse_ner_data
 from .execution import Results, execute, locked
 from .manifest import MANIFEST, REPORT, Manifest, describe_run, read_manifest

@@ -7,12 +7,12 @@ from typing import NamedTuple
 
 from ..schemas.errors import UsageError
 from ..schemas.settings import Settings
-from ..transforms.decisions import uncertain
 from ..transforms.detect.known import Reach, Settled
 from ..transforms.detect.names import Name
-from ..transforms.pseudonyms.mapping import read_table
-from ..transforms.pseudonyms.state import State
-from ..transforms.storage import DRAFT_SUFFIX, writing
+from ..transforms.io.storage import DRAFT_SUFFIX, writing
+from ..transforms.vault.decisions import uncertain
+from ..transforms.vault.mapping import read_table
+from ..transforms.vault.state import State
 from .execution import Results
 
 _VERSION = b"scanveil run record 1\n"

@@ -8,7 +8,7 @@ from ..schemas.policies import is_template, unmatched_rules
 from ..schemas.policy import Policy
 from ..schemas.refresh import RefreshJob
 from ..schemas.settings import Settings
-from ..transforms.files.steps import Outcome
+from ..transforms.engine.steps import Outcome
 from .manifest import Manifest, total_of
 
 _MOST_LINES = 20

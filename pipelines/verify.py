@@ -7,9 +7,9 @@ from pathlib import Path
 from ..schemas.errors import UsageError
 from ..schemas.images import ImageUse
 from ..transforms.dataset.checks import check_shard
-from ..transforms.files.sources import REPORT_FOLDER, find_sources
-from ..transforms.inspection import Problem, check_file, make_inspector
-from ..transforms.pseudonyms.state import State
+from ..transforms.engine.checks import Problem, check_file, make_inspector
+from ..transforms.io.sources import REPORT_FOLDER, find_sources
+from ..transforms.vault.state import State
 from .manifest import REPORT_FILES, read_manifest
 from .run_records import load_run
 

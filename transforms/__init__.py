@@ -4,9 +4,9 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from .graph.records import Pseudonymize, Pseudonymized, WriteToVault
+    from .beam.records import Pseudonymize, Pseudonymized, WriteToVault
+    from .engine.veil import Veil
     from .pseudonyms.keys import KeyRef
-    from .veil import Veil
 
 __all__ = ["KeyRef", "Pseudonymize", "Pseudonymized", "Veil", "WriteToVault"]
 
@@ -15,5 +15,5 @@ def __getattr__(name: str) -> Any:
     """Imported on first use, so that the command line and local workers can do without Beam."""
     if name not in __all__:
         raise AttributeError(name)
-    module = {"KeyRef": ".pseudonyms.keys", "Veil": ".veil"}.get(name, ".graph.records")
+    module = {"KeyRef": ".pseudonyms.keys", "Veil": ".engine.veil"}.get(name, ".beam.records")
     return getattr(import_module(module, __name__), name)

@@ -49,7 +49,7 @@ def inspect(
 ) -> None:
     """Show what would be replaced in each field, and why. Write a policy to start from."""
     from ...schemas.errors import UnreadableInput, UsageError
-    from ...transforms.storage import writing
+    from ...transforms.io.storage import writing
     from .. import inspect as job
     from ..inspect.draft import draft_policy
 

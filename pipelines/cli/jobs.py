@@ -65,7 +65,7 @@ def run(
     started = time.monotonic()
     from ...schemas.errors import UsageError
     from ...transforms.pseudonyms.keys import KeyRef
-    from ...transforms.pseudonyms.state import state_folder
+    from ...transforms.vault.state import state_folder
     from .. import run as job
     from ..manifest import REPORT
     from ..pipes import PIPE, standard_input, to_standard_output
@@ -133,7 +133,7 @@ def refresh(
     """
     from ...schemas.errors import ScanveilError
     from ...schemas.refresh import RefreshJob
-    from ...transforms.files.sources import Source
+    from ...transforms.io.sources import Source
     from ...transforms.pseudonyms.keys import KeyRef
     from ..refresh import job as refreshing
     from ..refresh.watch import changes

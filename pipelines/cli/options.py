@@ -13,7 +13,7 @@ import typer
 
 if TYPE_CHECKING:
     from ...schemas.settings import Settings
-    from ...transforms.pseudonyms.state import State
+    from ...transforms.vault.state import State
 
 Command = Callable[..., None]
 
@@ -41,7 +41,7 @@ Workers = Annotated[
 
 def open_state(key_file: Path | None, state: Path | None, *, create: bool = False) -> "State":
     from ...transforms.pseudonyms.keys import KeyRef, load_key
-    from ...transforms.pseudonyms.state import State, state_folder
+    from ...transforms.vault.state import State, state_folder
 
     return State(state_folder(state), load_key(KeyRef.find(key_file, create=create)))
 
@@ -79,8 +79,8 @@ def with_stored_decisions(
     settings: "Settings", key_file: Path | None, state: Path | None
 ) -> "Settings":
     """For a command that needs no vault, but should find what a run would."""
-    from ...transforms.decisions import with_decisions
     from ...transforms.pseudonyms.keys import NoKey
+    from ...transforms.vault.decisions import with_decisions
 
     try:
         store = open_state(key_file, state)

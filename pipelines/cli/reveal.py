@@ -38,8 +38,8 @@ def reveal(
     Exit status 3 means that some tokens are not in the vault.
     """
     from ...schemas.errors import UsageError
-    from ...transforms.files.sources import find_sources
-    from ...transforms.storage import writing
+    from ...transforms.io.sources import find_sources
+    from ...transforms.io.storage import writing
     from ..cleartext import check_target
     from ..pipes import PIPE, standard_input
     from ..vault import reveal as job

@@ -11,7 +11,7 @@ import typer
 from .options import KeyFile, StateFolder, open_state, printable, say
 
 if TYPE_CHECKING:
-    from ...transforms.pseudonyms.review import Item, Review
+    from ...transforms.vault.review import Item, Review
 
 app = typer.Typer()
 decisions = typer.Typer()
@@ -154,7 +154,7 @@ def add(
     state: StateFolder = None,
 ) -> None:
     """Always replace something that was missed."""
-    from ...transforms.pseudonyms.review import Item
+    from ...transforms.vault.review import Item
 
     with _queue(key_file, state) as review:
         review.put([Item(text, _type_name(kind or "BRAND"), "", "replace", substitute)])

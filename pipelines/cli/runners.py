@@ -8,8 +8,8 @@ from ...runners.local import Runner, available_cores, local_runner
 from ...schemas.errors import UsageError
 from ...schemas.settings import Settings
 from ...transforms.detect.ner.engine import choose_device
-from ...transforms.files import steps
-from ...transforms.files.sources import Source
+from ...transforms.engine import steps
+from ...transforms.io.sources import Source
 from ..run import StartRunner
 
 # Below this, starting processes costs more than they save.

@@ -26,7 +26,7 @@ def doctor(
     With --flink_master=HOST:PORT it asks that cluster. It exits with 1 if a check fails.
     """
     from ...schemas.errors import UsageError
-    from ...transforms.pseudonyms.state import state_folder
+    from ...transforms.vault.state import state_folder
     from ..doctor import examine
 
     for option in beam_options or ():

@@ -10,15 +10,15 @@ from ...schemas.errors import UnreadableInput, UsageError, blamed_on_input
 from ...schemas.policy import Policy
 from ...schemas.records import Reject
 from ...schemas.settings import Settings
-from ...transforms.editors.base import Pass, Surroundings
-from ...transforms.editors.discover import Discovery
-from ...transforms.editors.preview import Place, Preview, Seen
-from ...transforms.editors.probe import choose_policy
-from ...transforms.files.sources import Source, find_sources
+from ...transforms.engine.base import Pass, Surroundings
+from ...transforms.engine.discover import Discovery
+from ...transforms.engine.job import Job
+from ...transforms.engine.learning import learn_here, settle_names
+from ...transforms.engine.preview import Place, Preview, Seen
+from ...transforms.engine.probe import choose_policy
 from ...transforms.formats.limits import MIB
 from ...transforms.formats.sniff import sniff
-from ...transforms.job import Job
-from ...transforms.learning import learn_here, settle_names
+from ...transforms.io.sources import Source, find_sources
 from ...transforms.pseudonyms.keys import throwaway_key
 
 _SAMPLE_BYTES = 4 * MIB

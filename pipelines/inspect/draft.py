@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 
 from ...schemas.paths import FieldPath, literal_pattern
 from ...schemas.policy import FieldRule, Policy
-from ...transforms.editors.preview import Seen
+from ...transforms.engine.preview import Seen
 from . import Inspection
 
 _HEAD = """\

@@ -2,7 +2,7 @@
 
 from collections import Counter
 
-from ...transforms.files.sources import REPORT_FOLDER
+from ...transforms.io.sources import REPORT_FOLDER
 from ..manifest import Manifest
 
 # Beside the shards, it would keep pyarrow and pandas from reading the folder.

@@ -10,15 +10,15 @@ from typing import NamedTuple
 from ...schemas.errors import UsageError
 from ...schemas.refresh import RefreshJob
 from ...transforms.dataset.shards import write_shards
-from ...transforms.decisions import with_decisions
-from ...transforms.files import kafka
-from ...transforms.files.sources import REPORT_FOLDER, Source
-from ...transforms.files.steps import Outcome
-from ...transforms.files.workspace import Workspace
-from ...transforms.job import Job
+from ...transforms.engine.job import Job
+from ...transforms.engine.steps import Outcome
+from ...transforms.io import kafka
+from ...transforms.io.sources import REPORT_FOLDER, Source
+from ...transforms.io.storage import writing
+from ...transforms.io.workspace import Workspace
 from ...transforms.pseudonyms.keys import KeyRef, load_key
-from ...transforms.pseudonyms.state import State, state_folder
-from ...transforms.storage import writing
+from ...transforms.vault.decisions import with_decisions
+from ...transforms.vault.state import State, state_folder
 from ..execution import execute, locked
 from ..manifest import MANIFEST, REPORT, Manifest
 from ..report import render

@@ -7,8 +7,8 @@ from contextlib import contextmanager, suppress
 
 from ...schemas.errors import RunFailed
 from ...schemas.refresh import RefreshJob
-from ...transforms.files.sources import REPORT_FOLDER
-from ...transforms.storage import DRAFT_SUFFIX, writing
+from ...transforms.io.sources import REPORT_FOLDER
+from ...transforms.io.storage import DRAFT_SUFFIX, writing
 from ..manifest import Manifest
 
 _PREFIX = "scanveil_refresh_"

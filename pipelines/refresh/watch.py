@@ -4,7 +4,7 @@ import re
 import time
 from collections.abc import Callable, Iterator
 
-from ...transforms.files.sources import Source
+from ...transforms.io.sources import Source
 
 # How copying and downloading programs name a file until it is whole.
 _UNFINISHED = re.compile(r"(?:^|/)\.|(?:\.(?:part|partial|filepart|tmp|crdownload)|~)\Z")

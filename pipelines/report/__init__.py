@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
-from ...transforms.files.steps import Outcome
+from ...transforms.engine.steps import Outcome
 from ..execution import Results
 from ..manifest import Manifest, total_of
 

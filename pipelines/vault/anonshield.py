@@ -9,9 +9,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ...schemas.errors import UsageError
-from ...transforms.pseudonyms.audit import audit
-from ...transforms.pseudonyms.entries import Entry
-from ...transforms.pseudonyms.state import State
+from ...transforms.vault.audit import audit
+from ...transforms.vault.entries import Entry
+from ...transforms.vault.state import State
 
 _ROWS = """
     SELECT id, entity_type, slug_name, full_hash, original_name, first_seen, last_seen

@@ -5,9 +5,9 @@ import io
 import json
 from pathlib import Path
 
-from ...transforms.pseudonyms.audit import audit
-from ...transforms.pseudonyms.state import State
-from ...transforms.storage import writing
+from ...transforms.io.storage import writing
+from ...transforms.vault.audit import audit
+from ...transforms.vault.state import State
 
 _COLUMNS = ("type", "token", "original", "hash", "first_seen", "last_seen")
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")

@@ -13,14 +13,14 @@ from ...schemas.errors import UsageError
 from ...schemas.settings import Settings
 from ...transforms.detect.names import names_from
 from ...transforms.detect.phrases import fold
-from ...transforms.editors.reveal import Revealing
-from ...transforms.pseudonyms.audit import audit
+from ...transforms.engine.reveal import Revealing
+from ...transforms.io.storage import DRAFT_SUFFIX, writing
 from ...transforms.pseudonyms.canonical import canonical, exact
-from ...transforms.pseudonyms.entries import Entry
-from ...transforms.pseudonyms.mapping import read_table, write_table
-from ...transforms.pseudonyms.review import Review
-from ...transforms.pseudonyms.state import State
-from ...transforms.storage import DRAFT_SUFFIX, writing
+from ...transforms.vault.audit import audit
+from ...transforms.vault.entries import Entry
+from ...transforms.vault.mapping import read_table, write_table
+from ...transforms.vault.review import Review
+from ...transforms.vault.state import State
 from ..run_records import load_run, write_record
 
 

@@ -7,13 +7,13 @@ from typing import NamedTuple
 
 from ...schemas.errors import UnreadableInput, blamed_on_input
 from ...schemas.records import Reject
-from ...transforms.editors.reveal import Revealing
-from ...transforms.files.sources import Source
+from ...transforms.engine.reveal import Revealing
 from ...transforms.formats.base import Stream
 from ...transforms.formats.charset import decode, encode
 from ...transforms.formats.limits import MIB
-from ...transforms.pseudonyms.audit import audit
-from ...transforms.pseudonyms.state import State
+from ...transforms.io.sources import Source
+from ...transforms.vault.audit import audit
+from ...transforms.vault.state import State
 
 Work = Callable[[Revealing], Iterable[bytes]]
 

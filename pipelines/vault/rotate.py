@@ -5,11 +5,11 @@ import io
 from pathlib import Path
 
 from ...schemas.errors import TokenCollision, UsageError
-from ...transforms.pseudonyms.audit import audit
+from ...transforms.io.storage import writing
 from ...transforms.pseudonyms.keys import Key
-from ...transforms.pseudonyms.rotation import Rotation
-from ...transforms.pseudonyms.state import State
-from ...transforms.storage import writing
+from ...transforms.vault.audit import audit
+from ...transforms.vault.rotation import Rotation
+from ...transforms.vault.state import State
 
 _COLUMNS = ("type", "old_token", "new_token", "old_hash", "new_hash")
 

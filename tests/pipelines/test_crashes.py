@@ -119,7 +119,7 @@ def test_at_many_points(command, fault, tmp_path):
 
 def test_finished_units_are_not_done_again(scanveil, monkeypatch):
     from scanveil.pipelines import run
-    from scanveil.transforms.files import steps
+    from scanveil.transforms.engine import steps
 
     with monkeypatch.context() as patch:
         patch.setattr(run, "store_run", None)

@@ -11,8 +11,8 @@ import pytest
 import yaml
 from scanveil.pipelines.execution import locked
 from scanveil.pipelines.refresh.watch import changes
-from scanveil.transforms.editors.rewrite import Replacer
-from scanveil.transforms.files.sources import find_sources
+from scanveil.transforms.engine.rewrite import Replacer
+from scanveil.transforms.io.sources import find_sources
 from support import manifest, shapes, token, tree, write
 
 FILES = {

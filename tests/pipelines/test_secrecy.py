@@ -13,7 +13,7 @@ import apache_beam as beam
 import pyarrow.parquet as pq
 import pytest
 from scanveil.schemas import RunFailed
-from scanveil.transforms.calls import Caller
+from scanveil.transforms.beam.calls import Caller
 from support import KEY, tree, write
 
 ORIGINALS = [

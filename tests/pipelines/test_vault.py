@@ -8,9 +8,9 @@ from pathlib import Path
 import pytest
 from scanveil.pipelines.run_records import load_run
 from scanveil.transforms.pseudonyms.keys import KeyRef, load_key
-from scanveil.transforms.pseudonyms.mapping import read_table
-from scanveil.transforms.pseudonyms.state import State
 from scanveil.transforms.pseudonyms.tokens import open_original
+from scanveil.transforms.vault.mapping import read_table
+from scanveil.transforms.vault.state import State
 from support import KEY, audit_log, manifest, token, tree, write
 
 FILES = {

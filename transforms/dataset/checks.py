@@ -10,11 +10,11 @@ import pyarrow.parquet as pq
 from ...schemas.errors import UnreadableInput, blamed_on_input
 from ...schemas.policies import template
 from ...schemas.settings import Settings
-from ..editors.verify import Inspector, Verifying
+from ..engine.checks import Problem, problems_of
+from ..engine.records import edit_records
+from ..engine.verify import Inspector, Verifying
 from ..formats.base import Record
 from ..formats.charset import readable
-from ..inspection import Problem, problems_of
-from ..records import edit_records
 from .rows import text_of
 
 

@@ -13,7 +13,7 @@ import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from ...schemas.tables import DATASET
-from ..storage import writing
+from ..io.storage import writing
 
 _ROW_GROUP_BYTES = 32 << 20
 

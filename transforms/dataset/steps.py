@@ -5,12 +5,12 @@ from functools import lru_cache
 
 from ...schemas.errors import RunFailed, UnreadableInput, blamed_on_input
 from ...schemas.records import Reject, Tally
-from ..editors.verify import Inspector
-from ..files.steps import Outcome
-from ..files.workspace import Workspace
+from ..engine.checks import check_file, make_inspector
+from ..engine.steps import Outcome
+from ..engine.verify import Inspector
 from ..formats.base import Record, Stream
-from ..inspection import check_file, make_inspector
-from ..storage import writing
+from ..io.storage import writing
+from ..io.workspace import Workspace
 from .rows import write_rows
 
 

@@ -8,9 +8,9 @@ from functools import cached_property
 from ...schemas.entities import entity_type
 from ...schemas.spans import Evidence, Span
 from .brands import BRAND, Brands
+from .misreadings import Spellings, is_misreading, oddness, skeleton
 from .names import PUBLIC, Name
 from .phrases import Phrases, fold
-from .slips import Spellings, is_misreading, oddness, skeleton
 from .vocabulary import all_generic, is_common, is_generic, is_plain
 
 _BLURRED = "?"

@@ -6,11 +6,11 @@ from collections.abc import Iterable, Iterator
 from functools import cache
 from itertools import pairwise
 
+from ...schemas.cache import RecentCache
+from ...schemas.offsets import Decoded
+from ...schemas.passages import passage_starts
 from ...schemas.settings import Settings
 from ...schemas.spans import Edit, Evidence, Span, apply_edits
-from ..cache import RecentCache
-from ..offsets import Decoded
-from ..passages import passage_starts
 from .brands import Brands, forms_of
 from .disguises import may_be_disguised, undisguised, unwrapped
 from .domains import registered_domain

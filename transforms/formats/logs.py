@@ -8,9 +8,9 @@ from dataclasses import dataclass
 from ...schemas.paths import FieldPath
 from ...schemas.spans import apply_edits
 from .base import Editor, Format, Piece, Record, Stream
-from .blocks import last_line_end, read_blocks, take_bom
 from .charset import decode, encode, readable, refuse_utf16
-from .tabular import unique_names
+from .common.blocks import last_line_end, read_blocks, take_bom
+from .common.tabular import unique_names
 from .text import Text
 
 _HEADER = re.compile(rb"(?mi)^#fields:?[ \t]+([^\r\n]*)")

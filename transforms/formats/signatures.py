@@ -12,20 +12,23 @@ from .base import Format, Stream
 
 # Each module has `recognize(stream, name, settings)`, which gives a format or None.
 _SIGNATURES = (
-    (rb"(?s)\s{0,64}(?:\xef\xbb\xbf)?%PDF-\d|.{0,1024}\n%PDF-\d\.\d\r?\n?%[\x80-\xff]", "pdf"),
-    (rb"\x89PNG\r\n|\xff\xd8\xff|II[*+]\x00|MM\x00[*+]", "image"),
-    (rb"PK\x03\x04|\xd0\xcf\x11\xe0", "office"),
-    (rb"(?s)PK\x03\x04|PK\x05\x06|.{257}ustar", "archive"),
+    (
+        rb"(?s)\s{0,64}(?:\xef\xbb\xbf)?%PDF-\d|.{0,1024}\n%PDF-\d\.\d\r?\n?%[\x80-\xff]",
+        "pdf.format",
+    ),
+    (rb"\x89PNG\r\n|\xff\xd8\xff|II[*+]\x00|MM\x00[*+]", "image.format"),
+    (rb"PK\x03\x04|\xd0\xcf\x11\xe0", "office.format"),
+    (rb"(?s)PK\x03\x04|PK\x05\x06|.{257}ustar", "archive.format"),
     (
         rb"\x1f\x8b|BZh[1-9](?:1AY|\x17rE)|\xfd7zXZ\x00|\x28\xb5\x2f\xfd|[\x50-\x5f]\x2a\x4d\x18",
-        "compressed",
+        "archive.compressed",
     ),
-    (rb"PAR[1E]", "parquet"),
+    (rb"PAR[1E]", "parquet.format"),
 )
 # Each module has `recognize(start, suffix)`. The pattern is tried on the suffix and the text.
 _OPENINGS = (
-    (rb"\.(?:eml|mbox|mbx) |\S* (?:From |[A-Za-z][\w-]{1,60}:[ \t])", "mail"),
-    (rb"(?is)\.x?html? |\S* (?:<!--.{0,2000}?-->\s*)?<(?:!doctype html|html)", "html"),
+    (rb"\.(?:eml|mbox|mbx) |\S* (?:From |[A-Za-z][\w-]{1,60}:[ \t])", "mail.format"),
+    (rb"(?is)\.x?html? |\S* (?:<!--.{0,2000}?-->\s*)?<(?:!doctype html|html)", "html.format"),
     (
         rb"\S* (?:#(?:Software|Version|Date|Fields|separator)"
         rb"|(?:<\d+>1? ?)?(?:\w{3} [ \d]\d|\d{4}-))",

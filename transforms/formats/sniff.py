@@ -8,16 +8,16 @@ from pathlib import PurePath
 from ...schemas.errors import UnreadableInput
 from ...schemas.settings import Settings
 from .base import Format, Stream
-from .blocks import BOM
 from .charset import decode
-from .csv import Csv
-from .csv_dialect import find_delimiter, table_delimiter
-from .json import Json, JsonLines
+from .common.blocks import BOM
+from .common.wrappers import Transcoded
+from .csv.dialect import find_delimiter, table_delimiter
+from .csv.format import Csv
+from .json.format import Json, JsonLines
 from .signatures import by_opening, by_signature
 from .text import Text
-from .wrappers import Transcoded
-from .xml import Xml
-from .xml_syntax import starts_xml
+from .xml.format import Xml
+from .xml.syntax import starts_xml
 
 HEAD_BYTES = 1 << 18
 

@@ -3,11 +3,11 @@
 import re
 from collections.abc import Iterator
 
+from ...schemas.passages import last_passage_end
 from ...schemas.spans import apply_edits
-from ..passages import last_passage_end
 from .base import Editor, Format, Piece, Record, Stream
-from .blocks import last_line_end, read_blocks, split_blocks, take_bom
 from .charset import decode, encode, readable, refuse_utf16
+from .common.blocks import last_line_end, read_blocks, split_blocks, take_bom
 
 _LOOK_BACK = 1 << 17
 _LONGEST_VALUE = 1 << 20

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from ...cache import RecentCache
+from ....schemas.cache import RecentCache
+from ...io.storage import load_sealed, save_sealed
 from ...pseudonyms.keys import Key
-from ...storage import load_sealed, save_sealed
 from .engine import Entity, shared_engine
 from .models import Model
 

@@ -1,0 +1,93 @@
+"""What many tests need."""
+
+import hashlib
+import hmac
+import json
+import os
+import re
+import sys
+from pathlib import Path
+from typing import NamedTuple
+
+import pytest
+
+KEY = "a key for tests, long enough to be accepted"
+ROOT = Path(__file__).parents[2]
+SHARED = ROOT.parent / "shared" / "data"
+TOKEN = re.compile(r"\[([A-Z][A-Z0-9_]*)_[0-9a-f]{16}\]")
+
+needs_shared = pytest.mark.skipif(not SHARED.is_dir(), reason="../shared/data is not here")
+
+
+def token(kind, value, length=16):
+    """The documented formula, worked out without the product."""
+    digest = hmac.new(KEY.encode(), " ".join(value.split()).encode(), hashlib.sha256).hexdigest()
+    return f"[{kind}_{digest[:length]}]"
+
+
+def shapes(text):
+    """Text with each token cut down to its type."""
+    return TOKEN.sub(r"<\1>", text)
+
+
+def occurs(value, text):
+    return bool(re.search(rf"(?<![A-Za-z0-9]){re.escape(value)}(?![A-Za-z0-9])", text, re.I))
+
+
+def pieces(category, value):
+    """A key is gone only when no eight characters of it are left."""
+    size = min(8, len(value)) if category == "keys" else len(value)
+    return [value[at : at + size].lower() for at in range(len(value) - size + 1)]
+
+
+def write(files, folder="in"):
+    for name, content in files.items():
+        path = Path(folder, name)
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(content.encode() if isinstance(content, str) else content)
+    return folder
+
+
+def tree(folder, *, reports=False):
+    """A report holds times, so no two are equal."""
+    paths = sorted(path for path in Path(folder).rglob("*") if path.is_file())
+    paths = [path for path in paths if reports or not path.match("_scanveil/report.html")]
+    return {path.relative_to(folder).as_posix(): path.read_bytes() for path in paths}
+
+
+def manifest(folder="out"):
+    return json.loads(Path(folder, "_scanveil/manifest.json").read_text())
+
+
+def audit_log():
+    (log,) = Path(os.environ["SCANVEIL_STATE"]).glob("*/audit.jsonl")
+    return list(map(json.loads, log.read_text().splitlines()))
+
+
+class Result(NamedTuple):
+    status: int
+    out: str
+    err: str
+
+
+class Command:
+    def __init__(self, monkeypatch, capfd):
+        self._monkeypatch = monkeypatch
+        self._capfd = capfd
+
+    def __call__(self, *arguments, status=0):
+        from scanveil.pipelines.cli import main
+
+        self._monkeypatch.setattr(sys, "argv", ["scanveil", *map(str, arguments)])
+        self._capfd.readouterr()
+        with pytest.raises(SystemExit) as ended:
+            main()
+        result = Result(ended.value.code, *self._capfd.readouterr())
+        assert result.status == status, result.err
+        return result
+
+    def regex(self, files, *arguments, status=0):
+        """Runs the rules on these files, into `out`."""
+        return self(
+            "run", write(files), "-o", "out", "--strategy", "regex", *arguments, status=status
+        )

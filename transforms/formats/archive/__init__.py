@@ -1,0 +1,1 @@
+"""Archives and compressions, which hold other files."""

@@ -1,0 +1,123 @@
+"""Works out a table's delimiter, and which of its first rows is the header."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+
+from ....schemas.errors import UnreadableInput
+from .cells import last_row_end, rows_of
+
+_DELIMITERS = ",;\t|"
+_SAMPLE_ROWS = 200
+_TITLE_ROWS = 10
+_DECLARED = re.compile(rb'"?sep=([^\r\n])"?[\r\n]', re.IGNORECASE)
+_DATA = re.compile(
+    r"""[-+$€]?[\d.,]+%? | \d+[-/.:]\d+.* | .*\d\.\d+\.\d+.* | \S+@\S+\.\w+ | \w+://.*
+      | [0-9a-f:-]{16,} | true | false""",
+    re.IGNORECASE | re.VERBOSE | re.DOTALL,
+)
+_NAME = re.compile(r"(?!.*(?:\d:\d|[:.!?] \w+ \w))[^=<>{};|\t\r\n]{0,60}")
+
+
+def sample(head: bytes, delimiter: str, *, whole: bool) -> list[list[str]]:
+    end = len(head) if whole else last_row_end(head, ord(delimiter)) or len(head)
+    return [row for _, row in rows_of(head[:end], ord(delimiter))[:_SAMPLE_ROWS]]
+
+
+def find_delimiter(head: bytes, usual: str, *, whole: bool) -> str:
+    """The delimiter that gives the most rows one width. `usual` goes with the file's extension."""
+    if declared := _DECLARED.match(head):
+        return declared[1].decode("latin-1")
+    scores = {
+        delimiter: _score(sample(head, delimiter, whole=whole))
+        for delimiter in _DELIMITERS
+        if delimiter.encode() in head
+    }
+    best = max(scores.values(), default=(0.0, 1))
+    tied = [delimiter for delimiter, score in scores.items() if score == best]
+    if best[1] < 2 or usual in tied:
+        return usual
+    if len(tied) > 1:
+        names = " and ".join(map(repr, tied))
+        raise UnreadableInput(f"{names} fit equally well as the delimiter. Give --delimiter")
+    return tied[0]
+
+
+def table_delimiter(head: bytes, given: str | None, *, whole: bool) -> str | None:
+    """For a file not named as a table. Logs and prose have commas too, but no row of names."""
+    if declared := _DECLARED.match(head):
+        return given or declared[1].decode("latin-1")
+    widths = {
+        delimiter: _table_width(sample(head, delimiter, whole=whole))
+        for delimiter in given or _DELIMITERS
+        if delimiter.encode() in head
+    }
+    return max(widths, key=widths.__getitem__) if any(widths.values()) else None
+
+
+def _table_width(rows: Sequence[list[str]]) -> int:
+    """0 unless a row of names near the top has rows of its own width below it."""
+    number = find_header(rows)
+    if not 0 < number <= _TITLE_ROWS + 1:
+        return 0
+    header, body = rows[number - 1], [row for row in rows[number:] if "".join(row).strip()]
+    fitting = sum(len(row) == len(header) for row in body)
+    named = all(_NAME.fullmatch(cell) and len(cell.split()) < 7 for cell in header)
+    prose = all(cell.startswith(" ") for cell in header[1:]) and (len(header) < 3 or fitting < 3)
+    regular = fitting >= max(0.8 * len(body), min(number, 2))
+    return len(header) if named and regular and not prose else 0
+
+
+def _score(rows: Sequence[list[str]]) -> tuple[float, int]:
+    width = usual_width(rows)
+    if width < 2:
+        return 0.0, 1
+    # Quotes amid cells mean that this delimiter does not stand beside the real quotes.
+    fitting = sum(
+        len(row) == width and not any('";' in c or ',"' in c for c in row[:1]) for row in rows
+    )
+    first_fits = len(rows[0]) == width
+    if not first_fits and fitting * 2 <= len(rows) and len(rows[0]) == 1 and fitting < 2:
+        return 0.0, 1
+    return round(fitting / len(rows), 1), width
+
+
+def usual_width(rows: Sequence[list[str]]) -> int:
+    widths = Counter(len(row) for row in rows if len(row) > 1)
+    return max(widths, key=lambda width: (widths[width] * width, width), default=1)
+
+
+def find_header(rows: Sequence[list[str]]) -> int:
+    """The header's number among the rows, from 1. It is 0 if the table starts with data."""
+    filled = [sum(bool(cell.strip()) for cell in row) for row in rows]
+    # Spreadsheets pad a title with empty cells, so width is measured up to the last filled one.
+    widest = max(filled, default=0)
+    for number, (row, count) in enumerate(zip(rows, filled, strict=True), 1):
+        if count * 2 < widest or (count < 2 <= widest and len(row) != 2) or not count:
+            continue
+        if len(row) == 1 < widest or row[0].lower().startswith("sep="):
+            continue
+        if _groups_columns(row, rows[number : number + 2]):
+            continue
+        data = sum(bool(_DATA.fullmatch(cell.strip())) for cell in row)
+        # A few numbers can be names, as years are. They are scanned in any case.
+        return 0 if data * 4 > count or (data and _like_next(rows, number)) else number
+    return 0
+
+
+def _groups_columns(row: list[str], below: Sequence[list[str]]) -> bool:
+    """Whether its cells are merged over the names in the next row, which has data under it."""
+    filled = [number for number, cell in enumerate(row) if cell.strip()]
+    sparse = filled[0] == 0 and filled[-1] >= len(filled) and len(filled) * 2 <= len(row)
+    if len(below) < 2 or not sparse:
+        return False
+    names, data = ([cell.strip() for cell in cells] for cells in below)
+    return all(names) and not any(map(_DATA.fullmatch, names)) and any(map(_DATA.fullmatch, data))
+
+
+def _like_next(rows: Sequence[list[str]], number: int) -> bool:
+    """Whether a row has its numbers and addresses in the same columns as the row below."""
+    shapes = [
+        [bool(_DATA.fullmatch(c.strip())) for c in row] for row in rows[number - 1 : number + 1]
+    ]
+    return len(shapes) < 2 or sum(a != b for a, b in zip(*shapes, strict=False)) <= 1

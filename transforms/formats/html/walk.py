@@ -1,0 +1,174 @@
+"""Edits an HTML page in place."""
+
+import base64
+import binascii
+import html
+import re
+from bisect import bisect_left
+from collections.abc import Callable, Mapping, Sequence
+from functools import partial
+from itertools import accumulate, pairwise
+from urllib.parse import unquote
+
+from ....schemas.errors import UnreadableInput
+from ....schemas.offsets import Decoded
+from ....schemas.paths import FieldPath
+from ....schemas.spans import Edit, apply_edits
+from ..base import Editor
+from ..charset import readable
+from ..common.declared import read_declared, write_declared
+from ..common.runs import merged, spread
+from .layout import Flow, Layout
+from .syntax import Token, attributes, tokens, unescaped
+
+_DATA_URI = re.compile(
+    r"""(?ix)(?<![a-z])data(?::|%3A)(?P<type>[\w.+-]++(?:\\?/|%2F)(?:[\w.+-]|%2B)++)?
+    (?P<parameters>(?:;\ ?[\w-]++=[\w.%-]*+|;[\w-]++(?!,))*)
+    (?: (?:;\ ?|%3B)base64(?:,|%2C)(?P<base64>[\w+/=%\\\s-]*+(?=["')])|[\w+/=%-]*+)
+      | (?(type),[^\s"'<>)]*+|(?!)) )"""
+)
+_TEXTUAL = re.compile(r"(?i)text|.*(?:xml|json|javascript)\Z")
+_DEEPEST_DATA = 3
+_ESCAPE_TEXT = partial(html.escape, quote=False)
+
+
+def edit_html(page: str, editor: Editor, depth: int = 0) -> str:
+    if re.search(r"(?i)data[:%&]", page):
+        page = _edit_data_uris(page, editor, depth)
+    return _Walk(page, editor).edited()
+
+
+def _edit_data_uris(page: str, editor: Editor, depth: int) -> str:
+    plain = unescaped(page)
+    edits = []
+    line, counted = 1, 0
+    for uri in _DATA_URI.finditer(plain.text):
+        textual = _TEXTUAL.match(uri["type"] or "text")
+        if textual and uri["base64"] is None:
+            continue
+        new = _edit_base64(uri, editor, depth) if textual and depth < _DEEPEST_DATA else None
+        if new is None:
+            line, counted = line + plain.text.count("\n", counted, uri.start()), uri.start()
+            editor.note(f"line {line}", "a data: URI that cannot be scanned was removed")
+            edits.append(Edit(*uri.span(), "data:,"))
+        elif new != uri["base64"]:
+            edits.append(Edit(*uri.span("base64"), new))
+    return plain.splice(edits, str)
+
+
+def _edit_base64(uri: re.Match[str], editor: Editor, depth: int) -> str | None:
+    letters = re.sub(r"[\s\\]", "", unquote(uri["base64"])).rstrip("=")
+    charset = re.search(r"(?i)charset=([\w-]+)", uri["parameters"])
+    try:
+        data = base64.b64decode(letters + "=" * (-len(letters) % 4), validate=True)
+        text, codec = read_declared(data, charset[1] if charset else None)
+    except (binascii.Error, ValueError, UnreadableInput):
+        return None
+    if re.search(r"[\x01-\x08]", text):
+        return None
+    new = edit_html(text, editor, depth + 1)
+    return uri["base64"] if new == text else base64.b64encode(write_declared(new, codec)).decode()
+
+
+class _Walk:
+    def __init__(self, page: str, editor: Editor) -> None:
+        self._page = page
+        self._editor = editor
+        self._edits: list[Edit] = []
+
+    def edited(self) -> str:
+        layout = Layout(self._page)
+        for token in tokens(self._page):
+            layout.feed(token)
+            if token.kind in ("open", "close"):
+                self._tag(token)
+            elif token.kind != "text":
+                self._aside(token)
+        for flow in layout.flows():
+            self._flow(flow)
+        return apply_edits(self._page, sorted(self._edits))
+
+    def _replacements(
+        self, path: FieldPath, text: str, context: Mapping[str, str], count: int = 1
+    ) -> Sequence[Edit]:
+        field = self._editor.field(path, context)
+        return [Edit(0, len(text), "")] if field.dropped else self._editor.edit(field, text, count)
+
+    def _put(
+        self, start: int, content: Decoded, edits: Sequence[Edit], escape: Callable[[str], str]
+    ) -> None:
+        if edits:
+            self._edits.append(Edit(start, start + len(content.raw), content.splice(edits, escape)))
+
+    def _aside(self, token: Token) -> None:
+        content = unescaped(self._page[token.start : token.end])
+        if token.kind == "declaration" and re.fullmatch(
+            r'(?i)doctype html public\s+"-//W3C//[\w ./]+"\s+"https?://www\.w3\.org/[\w./-]+"\s*',
+            content.text,
+        ):
+            return
+        edits = self._replacements((token.name or "#comment",), content.text, {})
+        self._put(token.start, content, edits, _escape_code if token.name else _escape_comment)
+
+    def _tag(self, token: Token) -> None:
+        found = [
+            (attribute, unescaped(self._page[slice(*attribute.value)]))
+            for attribute in attributes(self._page, token)
+        ]
+        context = {attribute.name: value.text for attribute, value in found}
+        for attribute, value in found:
+            # An address in angle brackets is a tag to a browser.
+            if (lead := self._page[slice(*attribute.lead)]).strip():
+                names = unescaped(lead)
+                edits = self._editor.edit_name(names.text, brackets=False)
+                self._put(attribute.lead[0], names, edits, _ESCAPE_TEXT)
+            if not value.text:
+                continue
+            if attribute.name.partition(":")[0] == "xmlns":
+                edits = self._editor.edit_namespace(value.text)
+            else:
+                path = (readable(token.name), f"@{readable(attribute.name)}")
+                edits = self._replacements(path, value.text, context)
+            self._put(attribute.value[0], value, edits, html.escape if attribute.quoted else _bare)
+
+    def _flow(self, flow: Flow) -> None:
+        path = ("table", flow.heading) if flow.heading else ("body",)
+        texts = [run.text for run in flow.runs]
+        edits = self._trimmed(path, "".join(texts), 1)
+        # A tag between two characters may lie inside a value or between two. Both are tried.
+        ends = list(accumulate(map(len, texts)))
+        seams = [
+            end
+            for end, (left, right) in zip(ends, pairwise(texts), strict=False)
+            if left[-1:].strip() and right[:1].strip()
+        ]
+        if seams:
+            edits = merged(edits, self._apart(path, "".join(texts), seams))
+        for index, own in spread(edits, texts).items():
+            if content := flow.runs[index].content:
+                self._put(flow.runs[index].start, content, own, _ESCAPE_TEXT)
+
+    def _trimmed(self, path: FieldPath, text: str, count: int) -> list[Edit]:
+        at = len(text) - len(text.lstrip())
+        edits = self._replacements(path, text.strip(), {}, count)
+        return [Edit(start + at, end + at, new) for start, end, new in edits]
+
+    def _apart(self, path: FieldPath, text: str, seams: list[int]) -> list[Edit]:
+        marked = apply_edits(text, (Edit(seam, seam, " ") for seam in seams))
+        added = [seam + number for number, seam in enumerate(seams)]
+        return [
+            Edit(start - bisect_left(added, start), end - bisect_left(added, end), new)
+            for start, end, new in self._trimmed(path, marked, 0)
+        ]
+
+
+def _bare(text: str) -> str:
+    return re.sub(r"\s", lambda space: f"&#{ord(space[0])};", html.escape(text))
+
+
+def _escape_code(text: str) -> str:
+    return text.replace("</", "<\\/")
+
+
+def _escape_comment(text: str) -> str:
+    return text.replace(">", "&gt;")

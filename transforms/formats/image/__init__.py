@@ -1,0 +1,1 @@
+"""Pictures, on their own or inside a document."""

@@ -1,0 +1,99 @@
+"""JSON documents of any size, and JSON Lines."""
+
+import json
+from collections.abc import Iterator
+from typing import Any
+
+from ..base import SAMPLE_BYTES, Editor, Format, Piece, Record, Stream
+from ..common.blocks import BOM, Block, last_line_end, read_blocks, split_blocks, take_bom
+from ..limits import MIB, NESTING, too_deep
+from .drop import Dropper
+from .records import document_records, line_records
+from .syntax import Cutter, check
+from .walk import Walk
+
+_BLOCK_BYTES = 17 * MIB
+
+
+class Json(Format):
+    name = "json"
+
+    def split(self, stream: Stream, size: int, *, drops: bool = False) -> Iterator[Piece]:
+        if drops:
+            # A dropped value, and the comma beside it, could lie across a cut.
+            yield Piece()
+            return
+        cutter = Cutter(())
+        stack = cutter.stack
+        for block in read_blocks(stream, Piece(), cutter, size):
+            after = () if block.last else cutter.stack
+            yield Piece(block.start, block.start + len(block.data), block.line, (stack, after))
+            stack = after
+
+    def edit(self, stream: Stream, piece: Piece, editor: Editor) -> Iterator[bytes]:
+        stack, final = piece.state or ((), ())
+        cutter, drop = Cutter(stack), Dropper()
+        for block in read_blocks(stream, piece, cutter, _BLOCK_BYTES):
+            bom, data = take_bom(block)
+            after = final if block.last else cutter.stack
+            check(data, stack, after, block.line)
+            yield bom + drop(Walk(data, editor, block.line).edited(stack), last=block.last)
+            stack = after
+
+    def sample(self, stream: Stream, editor: Editor) -> None:
+        head = stream.read(SAMPLE_BYTES).removeprefix(BOM)
+        if len(head) > SAMPLE_BYTES - len(BOM) - 1:
+            cutter = Cutter((), anywhere=True)
+            head = head[: cutter(head)]
+            check(head, (), cutter.stack, 1)
+        else:
+            check(head, (), (), 1)
+        Walk(head, editor, 1).edited()
+
+    def records(self, stream: Stream) -> Iterator[Record]:
+        return document_records(stream)
+
+
+class JsonLines(Format):
+    name = "jsonl"
+
+    def split(self, stream: Stream, size: int, *, drops: bool = False) -> Iterator[Piece]:
+        return split_blocks(stream, last_line_end, size)
+
+    def edit(self, stream: Stream, piece: Piece, editor: Editor) -> Iterator[bytes]:
+        for block in read_blocks(stream, piece, last_line_end, _BLOCK_BYTES):
+            bom, data = take_bom(block)
+            data = _valid_lines(block._replace(data=data), editor)
+            yield bom + Dropper()(Walk(data, editor, block.line).edited(), last=True)
+
+    def records(self, stream: Stream) -> Iterator[Record]:
+        return line_records(stream)
+
+
+_CHECKER = json.JSONDecoder(parse_int=str, parse_float=str)
+
+
+def _valid_lines(block: Block, editor: Editor) -> bytes:
+    """A bad line is rejected alone."""
+    lines = block.data.splitlines(keepends=True)
+    for n, line in enumerate(lines):
+        try:
+            if line.strip(b" \t\r\n"):
+                value = _CHECKER.decode(line.decode("latin-1"))
+                if line.count(b"[") + line.count(b"{") > NESTING and _deeper(value, NESTING):
+                    raise RecursionError
+            continue
+        except json.JSONDecodeError as error:
+            cause = f"not valid JSON ({error.msg.removesuffix(' at').lower()})"
+        except RecursionError:
+            cause = too_deep(0).cause
+        editor.reject(f"line {block.line + n}", cause)
+        lines[n] = b""
+    return b"".join(lines)
+
+
+def _deeper(value: Any, levels: int) -> bool:
+    if not isinstance(value, dict | list):
+        return False
+    children = value.values() if isinstance(value, dict) else value
+    return levels == 0 or any(_deeper(child, levels - 1) for child in children)

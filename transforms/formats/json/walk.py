@@ -1,0 +1,257 @@
+"""Edits the keys and values of one block of valid JSON."""
+
+import re
+from collections import Counter
+from functools import lru_cache
+from itertools import groupby
+
+from ....schemas.paths import FieldPath
+from ....schemas.spans import apply_edits
+from ..base import Editor, Field
+from ..charset import encode, readable
+from ..limits import NESTING, too_deep
+from .drop import DROPPED_KEY
+from .syntax import (
+    Stack,
+    edited_string,
+    is_plainly_escaped,
+    mask,
+    masked_string,
+    string_text,
+    unmask,
+)
+
+_TOKEN = re.compile(rb"[{}\[\],:]|[^\s{}\[\],:]+")
+_OBJECT, _ARRAY, _COMMA, _COLON = b"{[,:"
+
+Literal = tuple[int, int, int]
+"""A number, `true`, `false` or `null`: the gap between strings that holds it, and its range."""
+
+
+class _Node:
+    """One path, and where its values stand among the block's parts."""
+
+    __slots__ = (
+        "children",
+        "context",
+        "field",
+        "literals",
+        "path",
+        "renamed",
+        "strings",
+        "watched",
+    )
+
+    def __init__(self, path: FieldPath, field: Field, renamed: bytes | None = None) -> None:
+        self.path = path
+        self.field = field
+        self.renamed = renamed
+        self.context: dict[str, str] = {}
+        self.watched = bool(renamed or field.needs or field.dropped)
+        self.children: dict[bytes, _Node] = {}
+        self.strings: list[int] = []
+        self.literals: list[Literal] = []
+
+
+class _Level:
+    """An open container."""
+
+    __slots__ = ("is_object", "node", "start", "waiting")
+
+    def __init__(self, node: _Node, start: int, *, is_object: bool) -> None:
+        self.node = node
+        self.start = start
+        self.is_object = is_object
+        self.waiting: list[tuple[int, _Node]] = []
+        """Members whose field depends on a sibling, which may come later."""
+
+
+class Walk:
+    """Split at its quotes, a block alternates between gaps (even parts) and strings (odd parts).
+
+    The walk only sorts values by path. Each distinct value of a path is then edited once.
+    """
+
+    def __init__(self, data: bytes, editor: Editor, line: int) -> None:
+        self._data = data
+        self._editor = editor
+        self._line = line
+        self._parts = mask(data).split(b'"')
+        self._root = _Node((), editor.field(()))
+        self._nodes = [self._root]
+        self._settled: dict[tuple[FieldPath, tuple[tuple[str, str], ...]], _Node] = {}
+        self._new: dict[int, bytes] = {}
+        self._new_literals: list[tuple[Literal, bytes]] = []
+
+    def edited(self, stack: Stack = ()) -> bytes:
+        """Dropped members come back under `DROPPED_KEY`."""
+        self._sort_values(stack)
+        for node in self._nodes:
+            if not node.field.kept:
+                self._edit_strings(node)
+                self._edit_literals(node)
+        if not self._new and not self._new_literals:
+            return self._data
+        parts = self._parts
+        for at, new in self._new.items():
+            parts[at] = new
+        for at, changes in groupby(sorted(self._new_literals), lambda change: change[0][0]):
+            pieces: list[bytes] = []
+            done = 0
+            for (_, start, end), new in changes:
+                pieces += (parts[at][done:start], new)
+                done = end
+            parts[at] = b"".join((*pieces, parts[at][done:]))
+        return unmask(b'"'.join(parts))
+
+    def _sort_values(self, stack: Stack) -> None:
+        parts, node = self._parts, self._root
+        levels = [_Level(node, 0, is_object=False)]
+        for depth, key in enumerate(stack, 1):
+            levels.append(_Level(node, 0, is_object=key is not None))
+            if key is not None and depth < len(stack):
+                node = self._child(node, key)
+        level = levels[-1]
+        at_key = level.is_object
+        colon, comma = b":", b","  # As this file spaces them. Most gaps are one of the two.
+        records = 0
+        for at in range(1, len(parts) + 1, 2):
+            gap = parts[at - 1]
+            if gap == colon:
+                at_key = False
+            elif gap == comma:
+                at_key = level.is_object
+            else:
+                tokens = _tokens(gap)
+                for token, start, end in tokens:
+                    if token == _COMMA:
+                        at_key = level.is_object
+                        comma = gap if len(tokens) == 1 else comma
+                    elif token == _COLON:
+                        at_key = False
+                        colon = gap if len(tokens) == 1 else colon
+                    elif token in (_OBJECT, _ARRAY):
+                        at_key = token == _OBJECT
+                        records += at_key and node is self._root
+                        level = _Level(node, at - 1, is_object=at_key)
+                        levels.append(level)
+                        if len(levels) > NESTING + 1:
+                            raise too_deep(self._line)
+                    elif token in b"}]":
+                        self._settle(level)
+                        node = levels.pop().node
+                        level, at_key = levels[-1], False
+                    else:
+                        node.literals.append((at - 1, start, end))
+            if at == len(parts):
+                break
+            if at_key:
+                node = level.node.children.get(parts[at]) or self._child(level.node, parts[at])
+                if node.watched:
+                    self._watch(at, node, level)
+            else:
+                node.strings.append(at)
+        for level in reversed(levels):
+            self._settle(level)
+        self._editor.count_records(records)
+
+    def _child(self, parent: _Node, key: bytes) -> _Node:
+        name = string_text(key)
+        path = (*parent.path, readable(name))
+        field = self._editor.field(path)
+        edits = () if field.kept or field.dropped else self._editor.edit_name(name)
+        node = _Node(path, field, edited_string(key, name, edits) if edits else None)
+        parent.children[key] = node
+        self._nodes.append(node)
+        return node
+
+    def _watch(self, at: int, node: _Node, level: _Level) -> None:
+        if node.renamed:
+            self._new[at] = node.renamed
+        if node.field.needs:
+            level.waiting.append((at, node))
+        elif node.field.dropped:
+            self._new[at] = DROPPED_KEY
+
+    def _settle(self, level: _Level) -> None:
+        """Moves the values of waiting members to the field that their siblings choose."""
+        if not level.waiting:
+            return
+        # All are read before any moves, since one waiting member can be the context of another.
+        contexts = [tuple(self._siblings(level, n.field.needs).items()) for _, n in level.waiting]
+        for (key_at, node), context in zip(level.waiting[::-1], contexts[::-1], strict=True):
+            settled = self._settled.get((node.path, context))
+            if settled is None:
+                settled = _Node(node.path, self._editor.field(node.path, dict(context)))
+                settled.context = dict(context)
+                self._settled[node.path, context] = settled
+                self._nodes.append(settled)
+            if settled.field.dropped:
+                self._new[key_at] = DROPPED_KEY
+            inside = [node]
+            for holder in inside:
+                inside += holder.children.values() if settled.field.covers_children else ()
+                while holder.strings and holder.strings[-1] > key_at:
+                    settled.strings.append(holder.strings.pop())
+                while holder.literals and holder.literals[-1][0] > key_at:
+                    settled.literals.append(holder.literals.pop())
+
+    def _siblings(self, level: _Level, names: frozenset[str]) -> dict[str, str]:
+        found: dict[str, str] = {}
+        for sibling in level.node.children.values():
+            if (name := sibling.path[-1].strip().lower()) not in names:
+                continue
+            if sibling.strings and sibling.strings[-1] > level.start:
+                found[name] = readable(string_text(self._parts[sibling.strings[-1]]))
+            elif sibling.literals and sibling.literals[-1][0] > level.start:
+                found[name] = self._literal(sibling.literals[-1])
+        return found
+
+    def _literal(self, literal: Literal) -> str:
+        at, start, end = literal
+        return self._parts[at][start:end].decode()
+
+    def _edit_strings(self, node: _Node) -> None:
+        if node.field.dropped:
+            return
+        values = list(map(self._parts.__getitem__, node.strings))
+        new: dict[bytes, bytes] = {}
+        counts = Counter(values)
+        # Most strings can be written back plainly. The others must keep their own escapes.
+        plain: dict[bytes, str] = {}
+        for raw, count in counts.items():
+            text = string_text(raw)
+            if is_plainly_escaped(raw):
+                plain[raw] = text
+            elif edits := self._editor.edit(node.field, text, count):
+                new[raw] = edited_string(raw, text, edits)
+        edited = self._editor.edit_all(node.field, list(plain.values()), [counts[r] for r in plain])
+        new |= {
+            raw: masked_string(t) for raw, t in zip(plain, edited, strict=True) if t is not None
+        }
+        if new:
+            places = zip(node.strings, values, strict=True)
+            self._new.update({at: new[raw] for at, raw in places if raw in new})
+
+    def _edit_literals(self, node: _Node) -> None:
+        if node.field.dropped or not node.literals:
+            return
+        field = self._editor.field(node.path, node.context, number=True)
+        values = list(map(self._literal, node.literals))
+        new: dict[str, bytes] = {}
+        for text, count in Counter(values).items():
+            if text[-1].isdigit() and (edits := self._editor.edit(field, text, count)):
+                edited = encode(apply_edits(text, edits))
+                new[text] = edited if re.fullmatch(rb"0|[1-9]\d*", edited) else b'"%b"' % edited
+        places = zip(node.literals, values, strict=True)
+        self._new_literals += [(literal, new[text]) for literal, text in places if text in new]
+
+
+def _tokens(gap: bytes) -> tuple[tuple[int, int, int], ...]:
+    return _short_tokens(gap) if len(gap) < 200 else _short_tokens.__wrapped__(gap)
+
+
+@lru_cache(maxsize=4096)
+def _short_tokens(gap: bytes) -> tuple[tuple[int, int, int], ...]:
+    """The first byte and the range of each token."""
+    return tuple((gap[token.start()], *token.span()) for token in _TOKEN.finditer(gap))

@@ -1,1 +1,0 @@
-"""Documents and pictures that come back as themselves, under `--keep-layout`."""

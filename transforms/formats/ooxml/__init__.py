@@ -1,1 +1,0 @@
-"""Office Open XML: the packages that Excel and Word write."""

@@ -1,0 +1,1 @@
+"""PDF, written as text or back as PDF."""

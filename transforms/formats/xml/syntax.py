@@ -1,0 +1,113 @@
+"""The lexical side of XML: its tokens, and whether it is well-formed."""
+
+import codecs
+import re
+from collections.abc import Iterator
+
+from lxml import etree
+
+from ....schemas.errors import UnreadableInput
+from ..base import Stream
+from ..charset import readable
+from ..limits import MIB, check_record
+
+_QUOTED = rb""""[^"]*+"|'[^']*+'"""
+_TOKEN = re.compile(
+    rb"""(?P<text>(?:[^<]++|<!\[CDATA\[.*?\]\]>)++)(?=<[^!]|<![-D]|\Z)
+       | </(?P<close>[^>]*+)>
+       | <(?P<open>[^\s/>!?][^\s/>]*+)(?P<attributes>(?:[^>"']++|%b)*+)>
+       | <!--(?P<comment>.*?)-->
+       | <\?(?P<instruction>.*?)\?>
+       | <!DOCTYPE(?P<doctype>(?:[^>\["']++|%b)*+
+            (?:\[(?:<!--.*?-->|<\?.*?\?>|%b|<(?!!--|\?)|[^\]"'<]++)*+\]\s*+)?+)>"""
+    % (_QUOTED, _QUOTED, _QUOTED),
+    re.DOTALL | re.VERBOSE,
+)
+ATTRIBUTE = re.compile(rb"""(?<!\s)(\s+)([^\s=]+)(\s*=\s*)(["'])(.*?)\4""", re.DOTALL)
+
+_BLOCK_BYTES = MIB // 2
+_CAUSES = {
+    code: name.removeprefix("ERR_").replace("_", " ").lower()
+    for name, code in vars(etree.ErrorTypes).items()
+    if name.isupper() and isinstance(code, int)
+}
+
+
+class _Discard:
+    """A parser target that builds nothing."""
+
+    def close(self) -> None:
+        return None
+
+
+class _Checker:
+    """Takes a document block by block, and raises as soon as it is not well-formed."""
+
+    def __init__(self) -> None:
+        self._parser = etree.XMLParser(  # type: ignore[call-overload]
+            target=_Discard(),
+            encoding="utf-8",
+            resolve_entities=False,
+            load_dtd=False,
+            no_network=True,
+            huge_tree=True,
+        )
+        self._decoder = codecs.getincrementaldecoder("utf-8")("surrogateescape")
+        self._started = False
+        self._skipped_lines = 0
+
+    def feed(self, block: bytes) -> None:
+        """An empty block ends the document."""
+        text = readable(self._decoder.decode(block, final=not block))
+        if not self._started:
+            # Exports often have white space or a byte order mark before the declaration.
+            rest = text.lstrip("\ufeff \t\r\n")
+            self._skipped_lines += text.count("\n") - rest.count("\n")
+            text, self._started = rest, bool(rest)
+        try:
+            if text:
+                self._parser.feed(text.encode())
+            if not block:
+                self._parser.close()
+        except etree.XMLSyntaxError as error:
+            # The parser's message quotes names from the file. Its error code does not.
+            cause = _CAUSES.get(error.code, "syntax") if block else "the file is cut short"
+            place = f"line {(error.lineno or 1) + self._skipped_lines}"
+            raise UnreadableInput(f"not well-formed XML ({cause})", place) from None
+
+
+def starts_xml(head: bytes, *, whole: bool) -> bool:
+    """For a file without a declaration. Chat logs and syslog start with `<` as well."""
+    if not head.startswith(b"<") or not (b"</" in head or b"/>" in head):
+        return False
+    checker = _Checker()
+    try:
+        checker.feed(head)
+        if whole:
+            checker.feed(b"")
+    except UnreadableInput:
+        return False
+    return True
+
+
+def tokens(stream: Stream) -> Iterator[re.Match[bytes] | None]:
+    """The tokens of a well-formed document, with None after each block that was read."""
+    checker = _Checker()
+    held, line = b"", 1
+    while True:
+        block = stream.read(max(_BLOCK_BYTES, len(held)))
+        checker.feed(block)
+        held, done = held + block, 0
+        while token := _TOKEN.match(held, done):
+            if block and token.lastgroup == "text" and token.end() == len(held):
+                break
+            done = token.end()
+            yield token
+        line += held.count(b"\n", 0, done)
+        held = held[done:]
+        if not block:
+            if held:
+                raise UnreadableInput("not well-formed XML", f"line {line}")
+            return
+        check_record(len(held), line)
+        yield None

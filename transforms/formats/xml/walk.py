@@ -1,0 +1,258 @@
+"""Edits an XML document token by token."""
+
+import dataclasses
+import re
+from dataclasses import dataclass
+from functools import lru_cache
+
+from ....schemas.errors import UnreadableInput
+from ....schemas.paths import FieldPath
+from ..base import Editor, Field
+from ..charset import decode, edited, readable
+from ..limits import NESTING
+from .entities import Entities
+from .syntax import ATTRIBUTE
+
+_DTD_PART = re.compile(
+    rb"""<!--(?P<comment>.*?)--> | <\?(?P<instruction>.*?)\?>
+       | (?P<external>(?:SYSTEM|PUBLIC)(?:\s+(?:"[^"]*"|'[^']*'))+)
+       | (?:(?P<declares><!ENTITY\s+)(?P<entity>[^\s%]+)(?P<space>\s+))?
+         (?P<quote>["'])(?P<literal>.*?)(?P=quote)
+       | <![A-Z]+ | \#[A-Z]+ | (?P<name>[\w.:\x80-\xff-]+)""",
+    re.DOTALL | re.VERBOSE,
+)
+_LITERAL = re.compile(rb"""(["'])(.*?)\1""", re.DOTALL)
+_OWN_ENTITY = re.compile(rb"<!\[CDATA\[.*?\]\]>|&(?!#|(?:[lg]t|amp|quot|apos);)([^\s;&]+);", re.S)
+_SCHEMA_ATTRIBUTE = re.compile(rb"xmlns(?::.*)?|.*:(?:noNamespaceS|s)chemaLocation")
+_SIBLING_LENGTH = 256
+_MOST_SIBLINGS = 256
+# For how many blocks the output may wait for one element's siblings.
+_HELD_BLOCKS = 8
+
+
+@dataclass(slots=True)
+class _Element:
+    path: FieldPath
+    field: Field
+    start: int
+    """Its place in the output."""
+    attributes: dict[str, str]
+    end: int | None = None
+    texts: list[int] = dataclasses.field(default_factory=list)
+    """Places in the output of texts that wait for the field to be settled."""
+    waiting: list["_Element"] = dataclasses.field(default_factory=list)
+    children: dict[str, str] = dataclasses.field(default_factory=dict)
+    """The latest short text of each child, as context for the others."""
+    trailing: set[str] = dataclasses.field(default_factory=set)
+    """The children that first came after an element that needs them."""
+    context: dict[str, str] = dataclasses.field(default_factory=dict)
+    """The siblings that go with this element, where their names repeat."""
+    settled: bool = True
+    block: int = 0
+
+    def note_child(self, name: str, text: str) -> None:
+        if name not in self.children:
+            if len(self.children) >= _MOST_SIBLINGS:
+                return
+            if any(name in element.field.needs for element in self.waiting):
+                self.trailing.add(name)
+        self.children[name] = text
+        for element in reversed(self.waiting) if name in self.trailing else ():
+            if name in element.context:
+                break
+            element.context[name] = text
+
+
+class Walk:
+    """An element's text and the tails of its children share its path."""
+
+    def __init__(self, editor: Editor) -> None:
+        self._editor = editor
+        self._entities = Entities()
+        self._out: list[bytes] = []
+        self._flushed = 0
+        """How many places of the output lie before `_out`."""
+        self._block = 0
+        self._has_dtd = False
+        self._dropped_name = ""
+        self._open = [_Element((), editor.field((), markup=True), 0, {})]
+        self._skipped = 0
+        """How many elements are open inside a dropped one, itself included."""
+        self._name = lru_cache(maxsize=4096)(self._edited_name)
+
+    def feed(self, token: re.Match[bytes]) -> None:
+        kind = token.lastgroup
+        if self._skipped:
+            if kind == "text" and self._skipped == 1:
+                self._note(self._open[-1], self._dropped_name, token[0])
+            self._skipped += (kind == "attributes" and token[0][-2:] != b"/>") - (kind == "close")
+        elif kind == "text":
+            self._text(token[0])
+        elif kind == "attributes":
+            self._start(token)
+        elif kind == "close":
+            name = token["close"].rstrip()
+            self._out.append(b"</%b%b>" % (self._name(name), token["close"][len(name) :]))
+            self._end()
+        elif kind == "doctype":
+            self._has_dtd = True
+            self._out.append(b"<!DOCTYPE%b>" % _DTD_PART.sub(self._dtd_part, token["doctype"]))
+        else:
+            self._out.append(self._aside(token))
+
+    def flush(self) -> bytes:
+        """The output up to the first element that may still wait for a sibling."""
+        self._block += 1
+        for depth, element in enumerate(self._open):
+            if depth > 1 and element.settled and element.field.dropped:
+                self._skipped += len(self._open) - depth
+                del self._open[depth:]
+                break
+            overdue = sum(self._block - child.block > _HELD_BLOCKS for child in element.waiting)
+            self._settle_children(element, overdue)
+        end = min((e.waiting[0].start for e in self._open if e.waiting), default=self._place())
+        ready = end - self._flushed
+        data, self._out, self._flushed = b"".join(self._out[:ready]), self._out[ready:], end
+        return data
+
+    def _place(self) -> int:
+        return self._flushed + len(self._out)
+
+    def _start(self, token: re.Match[bytes]) -> None:
+        parent = self._open[-1]
+        if len(self._open) > NESTING:
+            raise UnreadableInput(f"nested deeper than the limit of {NESTING} levels")
+        if len(self._open) == 2:
+            self._editor.count_records(1)
+        path = (*parent.path, _local(token["open"]))
+        raw, empty = token["attributes"], token[0][-2:] == b"/>"
+        attributes = {
+            _local(name).lower(): readable(self._entities.text(value))
+            for _, name, _, _, value in (ATTRIBUTE.findall(raw) if b"=" in raw else ())
+        }
+        element = _Element(path, self._editor.field(path, markup=True), self._place(), attributes)
+        if needs := element.field.needs:
+            if needs <= attributes.keys() or not parent.path:
+                element.field = self._editor.field(path, attributes, markup=True)
+            else:
+                element.settled, element.block = False, self._block
+                leading = (needs & parent.children.keys()) - parent.trailing
+                element.context = {name: parent.children[name] for name in leading}
+                parent.waiting.append(element)
+        if element.settled and element.field.dropped and parent.path:
+            self._skipped, self._dropped_name = int(not empty), path[-1]
+            return
+        if attributes:
+            raw = ATTRIBUTE.sub(lambda match: self._attribute(element, *match.groups()), raw)
+            if len(attributes) > 1 and raw != token["attributes"]:
+                names = [match[1] for match in ATTRIBUTE.findall(raw)]
+                if len(set(names)) < len(names):
+                    raise UnreadableInput(
+                        "two attribute names get the same token, which XML forbids"
+                    )
+        self._out.append(b"<%b%b>" % (self._name(token["open"]), raw))
+        self._open.append(element)
+        if empty:
+            self._end()
+
+    def _attribute(
+        self, element: _Element, space: bytes, name: bytes, equals: bytes, quote: bytes, raw: bytes
+    ) -> bytes:
+        if _SCHEMA_ATTRIBUTE.fullmatch(name):
+            raw = self._namespace(raw)
+        else:
+            path = (*element.path, "@" + _local(name))
+            field = self._editor.field(path, element.attributes, markup=True)
+            if field.dropped:
+                return b""
+            raw = self._edited(raw, field, quoted=True)
+        return b"".join((space, self._name(name), equals, quote, raw, quote))
+
+    def _text(self, raw: bytes) -> None:
+        element = self._open[-1]
+        if element.path and not raw.isspace():
+            self._note(self._open[-2], element.path[-1], raw)
+            if element.settled:
+                raw = self._edited(raw, element.field, quoted=False)
+            else:
+                element.texts.append(self._place())
+        self._out.append(raw)
+
+    def _note(self, parent: _Element, name: str, raw: bytes) -> None:
+        if len(raw) < _SIBLING_LENGTH and not raw.isspace():
+            parent.note_child(name.lower(), readable(self._entities.text(raw)))
+
+    def _end(self) -> None:
+        element = self._open.pop()
+        if element.waiting:
+            self._settle_children(element, len(element.waiting))
+        element.end = self._place()
+
+    def _settle_children(self, parent: _Element, count: int) -> None:
+        out, flushed = self._out, self._flushed
+        for element in parent.waiting[:count]:
+            context = parent.children | element.context | element.attributes
+            element.field = self._editor.field(element.path, context, markup=True)
+            element.settled = True
+            if element.field.dropped:
+                end = element.end or self._place()
+                out[element.start - flushed : end - flushed] = [b""] * (end - element.start)
+            for at in element.texts:
+                out[at - flushed] = self._edited(out[at - flushed], element.field, quoted=False)
+        del parent.waiting[:count]
+
+    def _edited(self, raw: bytes, field: Field, *, quoted: bool) -> bytes:
+        if field.dropped:
+            return b""
+        if not field.kept:
+            text = self._entities.text(raw, cdata=not quoted)
+            if edits := self._editor.edit(field, text):
+                raw = self._entities.edited(raw, text, edits, quoted=quoted)
+        return _OWN_ENTITY.sub(self._reference, raw) if self._has_dtd else raw
+
+    def _reference(self, match: re.Match[bytes]) -> bytes:
+        return b"&%b;" % self._name(match[1]) if match[1] else match[0]
+
+    def _edited_name(self, name: bytes) -> bytes:
+        """A prefix is edited on its own, so that it stays equal to its declaration."""
+        return b":".join(
+            edited(part, self._editor.edit_name(decode(part), brackets=False))
+            for part in name.split(b":")
+        )
+
+    def _namespace(self, uri: bytes) -> bytes:
+        return edited(uri, self._editor.edit_namespace(decode(uri)))
+
+    def _aside(self, token: re.Match[bytes]) -> bytes:
+        """A comment or processing instruction."""
+        if token["comment"] is not None:
+            return b"<!--%b-->" % self._unescaped(token["comment"], "#comment")
+        target, *rest = re.split(rb"(?=\s)", token["instruction"], maxsplit=1)
+        if target == b"xml":
+            return token[0]
+        return b"<?%b%b?>" % (self._name(target), self._unescaped(b"".join(rest), "#instruction"))
+
+    def _unescaped(self, raw: bytes, step: str) -> bytes:
+        field = self._editor.field((*self._open[-1].path, step), markup=True)
+        if field.kept or field.dropped:
+            return raw if field.kept else b""
+        return edited(raw, self._editor.edit(field, decode(raw)))
+
+    def _dtd_part(self, part: re.Match[bytes]) -> bytes:
+        if part["name"]:
+            return self._name(part[0])
+        if part["external"]:
+            return _LITERAL.sub(lambda uri: uri[1] + self._namespace(uri[2]) + uri[1], part[0])
+        if part["literal"] is None:
+            return self._aside(part) if part[0].startswith((b"<!--", b"<?")) else part[0]
+        field = self._editor.field(("#dtd",), markup=True)
+        literal = part["quote"] + self._edited(part["literal"], field, quoted=True) + part["quote"]
+        if not part["entity"]:
+            return literal
+        self._entities.declare(part["entity"], part["literal"])
+        return part["declares"] + self._name(part["entity"]) + part["space"] + literal
+
+
+@lru_cache(maxsize=4096)
+def _local(name: bytes) -> str:
+    return readable(decode(name.rpartition(b":")[2]))

@@ -1,0 +1,99 @@
+"""The vault's pseudonyms one by one, for administration. A run adds its own in bulk."""
+
+import sqlite3
+from collections.abc import Iterable, Iterator
+from datetime import UTC, datetime
+from typing import NamedTuple
+
+from ..pseudonyms.keys import Key
+from ..pseudonyms.tokens import open_spellings, seal_original, token_of
+
+_ALL = """
+    SELECT type, slug, hash, original, canonical, first_seen, last_seen FROM pseudonyms"""
+_PUT = """
+    INSERT INTO pseudonyms VALUES (?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO UPDATE SET
+        slug = iif(slug = '', excluded.slug, slug),
+        first_seen = min(first_seen, excluded.first_seen),
+        last_seen = max(last_seen, excluded.last_seen)"""
+_AMBIGUOUS = """
+    SELECT count(*) FROM
+    (SELECT 1 FROM pseudonyms WHERE slug != '' GROUP BY type, slug HAVING count(*) > 1)"""
+_BY_TYPE = """
+    SELECT type, count(*), min(first_seen), max(last_seen) FROM pseudonyms
+    GROUP BY type ORDER BY 2 DESC, 1"""
+
+
+def timestamp() -> str:
+    return datetime.now(UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
+
+
+class Entry(NamedTuple):
+    type: str
+    slug: str
+    hash: str
+    original: str
+    value: str
+    """The original without its disguise."""
+    canonical: bool
+    first_seen: str
+    last_seen: str
+    stand_ins: tuple[str, ...] = ()
+    """What was written for it that does not show its hash."""
+
+    @property
+    def tokens(self) -> tuple[str, ...]:
+        return self.stand_ins or (token_of(self.type, self.slug),)
+
+
+class TypeCount(NamedTuple):
+    type: str
+    values: int
+    first_seen: str
+    last_seen: str
+
+
+class Entries:
+    """Use it inside one of the vault's transactions."""
+
+    def __init__(self, db: sqlite3.Connection, key: Key) -> None:
+        self._db = db
+        self._key = key
+
+    def __iter__(self) -> Iterator[Entry]:
+        texts: dict[tuple[str, str], tuple[str, ...]] = {}
+        for text, digest, kind in self._db.execute("SELECT text, hash, type FROM stand_ins"):
+            texts[digest, kind] = (*texts.get((digest, kind), ()), text)
+        for kind, slug, digest, sealed, canonical, first, last in self._db.execute(_ALL):
+            spelt, value = open_spellings(self._key, sealed, digest)
+            own = texts.get((digest, kind), ())
+            yield Entry(kind, slug, digest, spelt, value, bool(canonical), first, last, own)
+
+    def __len__(self) -> int:
+        count: int = self._db.execute("SELECT count(*) FROM pseudonyms").fetchone()[0]
+        return count
+
+    def put(self, entry: Entry) -> None:
+        """One that is there already keeps its original, and widens its dates."""
+        sealed = seal_original(self._key, entry.hash, entry.original, entry.value)
+        times = (entry.first_seen, entry.last_seen)
+        self._db.execute(
+            _PUT, (entry.hash, entry.type, entry.slug, sealed, entry.canonical, *times)
+        )
+        self._db.execute("INSERT OR IGNORE INTO slug_lengths VALUES (?)", [len(entry.slug)])
+        self._db.executemany(
+            "INSERT OR IGNORE INTO stand_ins VALUES (?, ?, ?)",
+            ((text, entry.hash, entry.type) for text in entry.stand_ins),
+        )
+
+    def remove(self, hashes: Iterable[str]) -> None:
+        for digest in hashes:
+            for table in ("pseudonyms", "stand_ins"):
+                self._db.execute(f"DELETE FROM {table} WHERE hash = ?", [digest])
+
+    def ambiguous(self) -> int:
+        """How many tokens stand for more than one value."""
+        count: int = self._db.execute(_AMBIGUOUS).fetchone()[0]
+        return count
+
+    def by_type(self) -> list[TypeCount]:
+        return list(map(TypeCount._make, self._db.execute(_BY_TYPE)))

@@ -1,0 +1,104 @@
+"""The state folder: one vault, and the records of past runs, for each key."""
+
+import fcntl
+import logging
+import os
+import tempfile
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import IO
+
+import platformdirs
+
+from ...schemas.errors import RunFailed, UsageError
+from ..pseudonyms.keys import Key
+from .vault import Vault
+
+_log = logging.getLogger("scanveil")
+
+
+def state_folder(given: Path | None) -> Path:
+    chosen = given or os.environ.get("SCANVEIL_STATE") or platformdirs.user_data_path("scanveil")
+    return Path(chosen).resolve()
+
+
+class State:
+    """`ROOT/FINGERPRINT/vault.sqlite` and `ROOT/FINGERPRINT/runs/ID/`, for the owner only."""
+
+    def __init__(self, root: Path, key: Key) -> None:
+        self.root = root
+        self.key = key
+        self.folder = root / key.fingerprint
+        self.cache = self.folder / "cache"
+        self.workspaces = self.folder / "refresh"
+        self.audit_log = self.folder / "audit.jsonl"
+        self._vault = self.folder / "vault.sqlite"
+
+    def create(self) -> None:
+        try:
+            for folder in (self.root, self.folder, self.folder / "runs", self.cache):
+                folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+            for leftover in self.cache.glob(".*"):
+                if leftover.stat().st_mtime < time.time() - 3600:
+                    leftover.unlink(missing_ok=True)
+            tempfile.TemporaryFile(dir=self.folder).close()
+        except OSError as error:
+            raise UsageError(
+                f"Cannot write in the state folder {self.root}: {error.strerror}."
+            ) from None
+        with self._open():
+            pass
+
+    def vault(self) -> Vault:
+        if self._vault.exists():
+            return self._open()
+        others = sorted(path.parent.name for path in self.root.glob("*/vault.sqlite"))
+        if others:
+            raise UsageError(
+                f"Wrong key: its fingerprint is {self.key.fingerprint}, and {self.root} only holds "
+                f"vaults for {', '.join(others)}. Give the key of the run with --key-file."
+            )
+        if (self.root / "entities.db").exists():
+            raise UsageError(f"{self.root} is AnonShield's. See `scanveil vault import --help`.")
+        raise UsageError(f"There is no vault in {self.root}. Give the run's folder with --state.")
+
+    @contextmanager
+    def in_use(self, *, allotting: bool = False) -> Iterator[None]:
+        """Any number of jobs can share the folder, but those that allot surrogates take turns."""
+        with self._lock("lock") as lock, self._lock("surrogates.lock") as turn:
+            fcntl.flock(lock, fcntl.LOCK_SH)
+            if allotting and not _try_alone(turn):
+                _log.warning("Waiting for another job to finish choosing its surrogates.")
+                fcntl.flock(turn, fcntl.LOCK_EX)
+            yield
+
+    @contextmanager
+    def alone(self) -> Iterator[None]:
+        """What a job holds of the folder cannot be erased."""
+        with self._lock("lock") as lock:
+            if not _try_alone(lock):
+                raise UsageError(f"A job is using {self.root}. Wait for it to end.")
+            yield
+
+    def _lock(self, name: str) -> IO[str]:
+        return os.fdopen(os.open(self.folder / name, os.O_RDWR | os.O_CREAT, 0o600), "r+")
+
+    def _open(self) -> Vault:
+        # SQLite takes an empty or missing file for a new database.
+        emptied = not self._vault.exists() or self._vault.stat().st_size == 0
+        if emptied and any(self.folder.glob("runs/*")):
+            raise RunFailed(f"{self._vault} is empty or gone. Restore it from a backup.")
+        return Vault(self._vault, self.key)
+
+    def run_folder(self, run_id: str) -> Path:
+        return self.folder / "runs" / run_id
+
+
+def _try_alone(lock: IO[str]) -> bool:
+    try:
+        fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+    except BlockingIOError:
+        return False
+    return True
