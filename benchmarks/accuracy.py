@@ -7,8 +7,8 @@ import hashlib
 import sys
 from pathlib import Path
 
-from scanveil.pipelines import evaluate
 from scanveil.pipelines.cli.runners import local
+from scanveil.pipelines.evaluate import job as evaluate
 from scanveil.schemas import Settings
 from scanveil.transforms import KeyRef, Veil
 from scanveil.transforms.pseudonyms.keys import throwaway_key
@@ -28,10 +28,10 @@ def labelled_rows(data: Path, settings: Settings) -> list[str]:
     ordered = sorted(rows, key=lambda row: hashlib.sha256(f"{row[0]}:{row[1]}".encode()).digest())
     held_out = [label for label in labels if (label.file, label.row) in ordered[: len(rows) // 3]]
     folder = data / "openvas/csv"
-    known = evaluate.known_names([str(folder)], [], settings, local(settings, None))
+    scanner = evaluate.scanner_for([str(folder)], [], settings, local(settings, None))
     cells = []
     for part in (labels, held_out):
-        score = evaluate.score(part, evaluate.tables_of(part, folder), settings, known)
+        score = evaluate.score(part, evaluate.tables_of(part, folder), settings, scanner)
         cells.append(f"{dict(score.rows())['all']['f1']:.3f}, {score.leaks} leaks")
     return cells
 

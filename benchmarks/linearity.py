@@ -9,7 +9,7 @@ import time
 from collections.abc import Callable
 
 from scanveil.schemas import Settings
-from scanveil.transforms.detect.known import KnownNames, settle
+from scanveil.transforms.detect.known import KnownNames, choose_names
 from scanveil.transforms.detect.names import Name
 from scanveil.transforms.detect.ner.segments import segments
 from scanveil.transforms.detect.rules import BLOCK_RULES, PASSAGE_RULES, REPORT_RULES, URL_RULES
@@ -60,7 +60,9 @@ def seconds(work: Callable[[str], object], text: str) -> float:
 def main() -> None:
     settings = Settings(strategy="regex")
     scanner = Scanner(settings)
-    knowing = Scanner(settings, KnownNames(settle([Name("quorvex10.lab", "HOSTNAME")], ("en",))))
+    knowing = scanner.knowing(
+        KnownNames(choose_names([Name("quorvex10.lab", "HOSTNAME")], ("en",)))
+    )
 
     def detect(text: str) -> None:
         list(segments(text, find(scanner, NAME, text).spans))

@@ -1,11 +1,10 @@
 """`scanveil fetch`: models on disk ahead of time, and in a folder for an air-gapped site."""
 
-import shutil
 from pathlib import Path
 
 from ..schemas.errors import UsageError
 from ..transforms.detect.ner.models import fetch as folder_of
-from ..transforms.io.storage import writing
+from ..transforms.io.storage import Location
 
 
 def fetch(name: str, folder: Path | None) -> Path:
@@ -20,6 +19,5 @@ def fetch(name: str, folder: Path | None) -> Path:
     (copy := folder / name).mkdir(parents=True, exist_ok=True)
     # The weights come last, so that a folder which has them is whole.
     for path in sorted(filter(Path.is_file, cached.iterdir()), key=lambda p: p.stat().st_size):
-        with path.open("rb") as source, writing(copy / path.name) as out:
-            shutil.copyfileobj(source, out)
+        Location.of(path).copy_to(Location.of(copy / path.name))
     return copy

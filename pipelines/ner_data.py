@@ -1,25 +1,23 @@
 """`scanveil ner-data`: detections as labelled text, in the form that AnonShield writes."""
 
 import json
-from collections import deque
 from collections.abc import Sequence
 from itertools import count
 from pathlib import Path
 from typing import NamedTuple
 
-from ..schemas.errors import UsageError, blamed_on_input
-from ..schemas.policies import template
+from ..schemas.errors import UsageError
 from ..schemas.records import Reject
-from ..schemas.settings import Settings
-from ..transforms.detect.known import KnownNames
-from ..transforms.detect.scanner import Scanner
-from ..transforms.engine.base import Surroundings
-from ..transforms.engine.examples import Examples, Labels
+from ..transforms.engine.batches import File
+from ..transforms.engine.job import Job
+from ..transforms.engine.passes.examples import Examples, Labels
 from ..transforms.io.sources import find_sources
-from ..transforms.io.storage import writing
-from .cleartext import NER_DATA, refuse_output_folder
-from .rehearsal import rehearse
-from .run import StartRunner
+from ..transforms.io.storage import Location
+from .common.cleartext import NER_DATA, refuse_output_folder
+from .common.execution import StartRunner, rehearse
+
+# Tokens play no part, so nothing about them may fail the job.
+WITHOUT_TOKENS = {"style": "token", "slug_length": 64, "format": "same", "keep_layout": False}
 
 
 class Exported(NamedTuple):
@@ -31,7 +29,7 @@ class Exported(NamedTuple):
 def export(
     inputs: Sequence[str],
     folder: Path,
-    settings: Settings,
+    job: Job,
     start_runner: StartRunner,
     *,
     include_all: bool,
@@ -47,24 +45,17 @@ def export(
         folder.mkdir(mode=0o700, parents=True, exist_ok=True)
     except OSError as error:
         raise UsageError(f"Cannot write in {folder}: {error.strerror}.") from None
-    # Tokens play no part, so nothing about them may fail the job.
-    plain = {"style": "token", "slug_length": 64, "format": "same", "keep_layout": False}
-    settings = settings.model_copy(update=plain)
-    results = rehearse(sources, settings, start_runner)
+    engine, results = job.engine(), rehearse(job, sources, start_runner)
     ids = count()
-    with writing(path, mode=0o600) as out:
+    with Location.of(path).writing(private=True) as out:
 
         def write(text: str, labels: Labels) -> None:
             if labels or include_all:
                 example = {"text": text, "label": labels, "id": next(ids)}
                 out.write(json.dumps(example, ensure_ascii=False).encode() + b"\n")
 
-        examples = Examples(
-            template("generic"), Scanner(settings, KnownNames(results.known)), write
-        )
-        examples.surroundings = Surroundings(settings)
+        examples = Examples(engine.settings, engine.replacer(results.known).scanner, write)
         for source in (outcome.source for outcome in results.outcomes if outcome.output):
-            with blamed_on_input(), source.open() as stream:
-                deque(examples.edit_stream(source.name, stream), maxlen=0)
-    rejects = [r._replace(source=o.source.path) for o in results.outcomes for r in o.rejects]
+            File.open(source, engine.settings).edit(examples)
+    rejects = [reject for outcome in results.outcomes for reject in outcome.rejects_by_path()]
     return Exported(path, next(ids), rejects)

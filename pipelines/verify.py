@@ -6,12 +6,14 @@ from pathlib import Path
 
 from ..schemas.errors import UsageError
 from ..schemas.images import ImageUse
-from ..transforms.dataset.checks import check_shard
-from ..transforms.engine.checks import Problem, check_file, make_inspector
+from ..transforms.dataset.checks import PublishedShard
+from ..transforms.engine.engine import Engine
+from ..transforms.engine.verifier import Problem, Verifier
 from ..transforms.io.sources import REPORT_FOLDER, find_sources
+from ..transforms.io.storage import Location
+from ..transforms.vault.runs import read_record
 from ..transforms.vault.state import State
-from .manifest import REPORT_FILES, read_manifest
-from .run_records import load_run
+from .common.manifest import REPORT_FILES, read_manifest
 
 
 def verify(folder: Path, state: State) -> Iterator[Problem]:
@@ -19,9 +21,13 @@ def verify(folder: Path, state: State) -> Iterator[Problem]:
     manifest = read_manifest(folder)
     if manifest["key_fingerprint"] != state.key.fingerprint:
         raise UsageError(f"Wrong key: {folder} was made with {manifest['key_fingerprint']}.")
-    settings, known, mapping = load_run(state, manifest["run"])
+    if not (run := read_record(state.runs / Path(manifest["run"]).name, state.key)):
+        raise UsageError(
+            f"{state.root} has no record of this run. Give the run's state folder with --state. "
+            "A run with --in-memory leaves none."
+        )
     with state.vault() as vault, vault.entries() as entries:
-        inspector = make_inspector(settings, state.key, known, mapping, entries)
+        verifier = Verifier(Engine(run.settings, state.key), run.known, run.mapping, entries)
     sources = find_sources([str(folder)])
     shards = {shard["name"] for shard in manifest.get("shards", ())}
     listed = shards or {file["name"] for file in manifest["files"]}
@@ -36,8 +42,6 @@ def verify(folder: Path, state: State) -> Iterator[Problem]:
         images[entry["source"]].append(ImageUse(*(entry[name] for name in ImageUse._fields)))
     for source in sources:
         if source.name in shards:
-            yield from check_shard(Path(source.path), settings, inspector)
+            yield from verifier.check(PublishedShard(Location(source.path)), source.name)
         else:
-            yield from check_file(
-                source.name, source.open, settings, inspector, images[source.name]
-            )
+            yield from verifier.check_file(source, images[source.name])

@@ -1,4 +1,8 @@
-"""A cache bounded by the size of what it holds."""
+"""The one cache for results that depend on the data.
+
+Its key holds all that the result depends on, so a hit or a miss never changes the output. A fault
+is never stored. What has to outlast a process is the same cache, sealed into a file.
+"""
 
 from collections.abc import Hashable
 from typing import Generic, TypeVar
@@ -9,7 +13,7 @@ V = TypeVar("V")
 _ENTRY_OVERHEAD = 200
 
 
-class RecentCache(Generic[K, V]):
+class Cache(Generic[K, V]):
     """An LRU cache that evicts in halves: whatever was not used while the newer half filled.
 
     Texts vary from one byte to megabytes, so `functools.lru_cache`, which counts entries, would

@@ -29,7 +29,7 @@ class RefreshJob(Settings):
     key_file: Path | None = None
     state: Path | None = None
     workers: int | None = Field(default=None, ge=1)
-    runner: Literal["direct", "flink"] = "direct"
+    runner: Literal["direct", "flink", "DirectRunner", "FlinkRunner"] = "direct"
     beam_options: tuple[str, ...] = ()
     kafka: dict[str, str] = Field(default={}, repr=False)
 

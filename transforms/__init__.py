@@ -4,16 +4,31 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from .beam.records import Pseudonymize, Pseudonymized, WriteToVault
-    from .engine.veil import Veil
-    from .pseudonyms.keys import KeyRef
+    from .beam.pseudonymize import Pseudonymize as Pseudonymize
+    from .beam.pseudonymize import Pseudonymized as Pseudonymized
+    from .beam.read import Read as Read
+    from .beam.write import WriteFiles as WriteFiles
+    from .beam.write import WriteJson as WriteJson
+    from .beam.write import WriteMapping as WriteMapping
+    from .beam.write import WriteParquet as WriteParquet
+    from .beam.write import WriteToVault as WriteToVault
+    from .engine.veil import Veil as Veil
+    from .pseudonyms.keys import KeyRef as KeyRef
 
-__all__ = ["KeyRef", "Pseudonymize", "Pseudonymized", "Veil", "WriteToVault"]
+_MODULES = {
+    "KeyRef": "pseudonyms.keys",
+    "Veil": "engine.veil",
+    "Read": "beam.read",
+    **dict.fromkeys(["Pseudonymize", "Pseudonymized"], "beam.pseudonymize"),
+    **dict.fromkeys(
+        ["WriteFiles", "WriteJson", "WriteMapping", "WriteParquet", "WriteToVault"], "beam.write"
+    ),
+}
+__all__ = sorted(_MODULES)
 
 
 def __getattr__(name: str) -> Any:
     """Imported on first use, so that the command line and local workers can do without Beam."""
-    if name not in __all__:
+    if name not in _MODULES:
         raise AttributeError(name)
-    module = {"KeyRef": ".pseudonyms.keys", "Veil": ".engine.veil"}.get(name, ".beam.records")
-    return getattr(import_module(module, __name__), name)
+    return getattr(import_module(f".{_MODULES[name]}", __name__), name)

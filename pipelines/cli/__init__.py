@@ -9,7 +9,7 @@ import sys
 import typer
 
 from ...runners.memory import tune_memory
-from . import checks, inspect, jobs, reveal, review, site, vault
+from . import checks, inspect, jobs, machine, reveal, review, vault
 
 app = typer.Typer(
     help="Replaces the identifiers in scans, tickets, logs and reports with keyed pseudonyms.",
@@ -19,7 +19,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for module in (jobs, inspect, reveal, checks, site, review, vault):
+for module in (jobs, inspect, reveal, checks, machine, review, vault):
     app.add_typer(module.app)
 
 
@@ -57,6 +57,6 @@ def main() -> None:
 
 
 def _skip_last_collection() -> None:
-    """Spares a walk over all of Beam. Torch's extensions would report what that leaves as leaks."""
+    """The last collection walks all of Beam. With torch it has to run, or torch reports leaks."""
     if "torch" not in sys.modules:
         gc.freeze()

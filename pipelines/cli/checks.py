@@ -23,7 +23,7 @@ def verify(
     state: StateFolder = None,
 ) -> None:
     """Read a run's output afresh and look for originals. Exits with 1 if it finds any."""
-    from ..summary import counted
+    from ..common.summary import counted
     from ..verify import verify as problems_in
 
     failures = warnings = 0
@@ -54,7 +54,7 @@ def evaluate(
     workers: Workers = None,
 ) -> None:
     """Score detection against span labels, by the AnonShield paper's counting rules."""
-    from .. import evaluate as job
+    from ..evaluate import job
     from .runners import local
 
     data = data or next(p for p in (labels.parent / "csv", labels.parent, Path()) if p.is_dir())

@@ -11,14 +11,14 @@ from .options import (
     Overwrite,
     StateFolder,
     printable,
+    read_only_job,
     say,
-    with_stored_decisions,
 )
 from .settings import with_settings
 
 if TYPE_CHECKING:
     from ...schemas.settings import Settings
-    from ..inspect import Inspection
+    from ..inspect.job import Inspection
 
 app = typer.Typer()
 
@@ -49,17 +49,16 @@ def inspect(
 ) -> None:
     """Show what would be replaced in each field, and why. Write a policy to start from."""
     from ...schemas.errors import UnreadableInput, UsageError
-    from ...transforms.io.storage import writing
-    from .. import inspect as job
+    from ...transforms.io.storage import Location
     from ..inspect.draft import draft_policy
+    from ..inspect.job import inspect as inspect_file
 
     target = output or Path(f"{file.stem}.policy.yaml")
     if target.resolve() == file.resolve():
         raise UsageError(f"{target} is the input. Give another file with -o.")
     try:
-        inspection = job.inspect(
-            file, with_stored_decisions(settings, key_file, state), whole=whole
-        )
+        with read_only_job(settings, key_file, state) as job:
+            inspection = inspect_file(file, job.engine(), whole=whole)
     except UnreadableInput as error:
         say(f"Rejected {error}.")
         raise typer.Exit(REJECTED) from None
@@ -70,8 +69,7 @@ def inspect(
         if target.exists() and not overwrite:
             say(f"{target} exists and was left as it is. Give --overwrite, or another with -o.")
         else:
-            with writing(target) as out:
-                out.write(draft_policy(inspection).encode())
+            Location.of(target).write(draft_policy(inspection).encode())
             say(f"Wrote {target}. Edit it, and try it with --policy.")
     for reject in inspection.rejects[:20]:
         say(f"Rejected {reject._replace(source=str(file))}.")
@@ -79,7 +77,7 @@ def inspect(
 
 
 def _show(inspection: "Inspection", show_text: bool) -> None:
-    from ..summary import counted
+    from ..common.summary import counted
 
     extent = "" if inspection.whole else ", from its start (--all reads on)"
     print(

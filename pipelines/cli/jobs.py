@@ -4,18 +4,22 @@ import tempfile
 import time
 from contextlib import ExitStack
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Literal, NoReturn
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from .anonshield import with_anonshield_options
-from .options import REJECTED, KeyFile, Overwrite, StateFolder, Workers, say, with_stored_decisions
+from .options import REJECTED, KeyFile, Overwrite, StateFolder, Workers, read_only_job, say
 from .settings import with_settings
 
 if TYPE_CHECKING:
     from ...schemas.settings import Settings
 
 app = typer.Typer()
+
+RunnerName = Annotated[
+    str, typer.Option(metavar="NAME", help="direct or DirectRunner, or else flink or FlinkRunner.")
+]
 
 
 @app.command(context_settings={"ignore_unknown_options": True})
@@ -46,9 +50,7 @@ def run(
         bool, typer.Option("--overwrite", help="Replace an earlier run's output.")
     ] = False,
     workers: Workers = None,
-    runner: Annotated[
-        Literal["direct", "flink"], typer.Option(help="Where the job runs.")
-    ] = "direct",
+    runner: RunnerName = "direct",
     no_report: Annotated[bool, typer.Option("--no-report", help="Write no HTML report.")] = False,
     generate_ner_data: Annotated[bool, typer.Option("--generate-ner-data", hidden=True)] = False,
     ner_include_all: Annotated[bool, typer.Option("--ner-include-all", hidden=True)] = False,
@@ -60,22 +62,22 @@ def run(
     Exit status: 0 done, 3 some input rejected, 2 wrong usage, 1 failed.
     """
     if generate_ner_data:
-        settings = with_stored_decisions(settings, key_file, state)
-        _export_ner_data(inputs, output, settings, ner_include_all, overwrite, workers)
+        options = (ner_include_all, overwrite, key_file, state, workers)
+        _export_ner_data(inputs, output, settings, *options)
     started = time.monotonic()
     from ...schemas.errors import UsageError
     from ...transforms.pseudonyms.keys import KeyRef
     from ...transforms.vault.state import state_folder
     from .. import run as job
-    from ..manifest import REPORT
-    from ..pipes import PIPE, standard_input, to_standard_output
-    from ..summary import summary
-    from .runners import choose
+    from ..common.manifest import REPORT
+    from ..common.pipes import PIPE, standard_input, to_standard_output
+    from ..common.summary import summary
+    from .runners import choose, runner_kind
 
     beam_options = [given for given in inputs if given.startswith("--")]
     inputs = [given for given in inputs if given not in beam_options]
     piped = str(output) == PIPE
-    if runner == "flink" and (piped or PIPE in inputs):
+    if runner_kind(runner) == "flink" and (piped or PIPE in inputs):
         raise UsageError("Flink's workers cannot use standard input or output. Give shared paths.")
     start_runner = choose(runner, settings, workers, beam_options)
     key = KeyRef.find(key_file, create=True)
@@ -123,9 +125,7 @@ def refresh(
     key_file: KeyFile = None,
     state: StateFolder = None,
     workers: Workers = None,
-    runner: Annotated[
-        Literal["direct", "flink"] | None, typer.Option(help="Where the job runs.")
-    ] = None,
+    runner: RunnerName = "",
 ) -> None:
     """Bring a training set up to date, and publish it as OUTPUT/latest.
 
@@ -135,9 +135,9 @@ def refresh(
     from ...schemas.refresh import RefreshJob
     from ...transforms.io.sources import Source
     from ...transforms.pseudonyms.keys import KeyRef
+    from ..common.summary import refresh_summary
     from ..refresh import job as refreshing
     from ..refresh.watch import changes
-    from ..summary import refresh_summary
     from .runners import choose
 
     given = {"key_file": key_file, "state": state, "workers": workers, "runner": runner}
@@ -182,8 +182,7 @@ def ner_data(
     workers: Workers = None,
 ) -> None:
     """Export detections as training data for NER. It holds the originals."""
-    settings = with_stored_decisions(settings, key_file, state)
-    _export_ner_data(inputs, output, settings, include_all, overwrite, workers)
+    _export_ner_data(inputs, output, settings, include_all, overwrite, key_file, state, workers)
 
 
 def _export_ner_data(
@@ -192,20 +191,19 @@ def _export_ner_data(
     settings: "Settings",
     include_all: bool,
     overwrite: bool,
+    key_file: Path | None,
+    state: Path | None,
     workers: int | None,
-) -> NoReturn:
-    from ..ner_data import export
-    from ..summary import counted
+) -> None:
+    from ..common.summary import counted
+    from ..ner_data import WITHOUT_TOKENS, export
     from .runners import local
 
-    path, texts, rejects = export(
-        inputs,
-        output,
-        settings,
-        local(settings, workers),
-        include_all=include_all,
-        overwrite=overwrite,
-    )
+    with read_only_job(settings.model_copy(update=WITHOUT_TOKENS), key_file, state) as job:
+        start = local(settings, workers)
+        path, texts, rejects = export(
+            inputs, output, job, start, include_all=include_all, overwrite=overwrite
+        )
     for reject in rejects:
         say(f"Rejected {reject}.")
     say(f"Warning: {path} holds {counted(texts, 'text')} with the originals. Do not share it.")

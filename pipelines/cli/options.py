@@ -5,7 +5,8 @@ import inspect
 import os
 import re
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -13,6 +14,7 @@ import typer
 
 if TYPE_CHECKING:
     from ...schemas.settings import Settings
+    from ...transforms.engine.job import Job
     from ...transforms.vault.state import State
 
 Command = Callable[..., None]
@@ -47,7 +49,7 @@ def open_state(key_file: Path | None, state: Path | None, *, create: bool = Fals
 
 
 def say(line: str) -> None:
-    """Standard output is for data."""
+    """On standard error, because standard output is for data."""
     print(line, file=sys.stderr)
 
 
@@ -75,22 +77,25 @@ def with_options(
     return call
 
 
-def with_stored_decisions(
+@contextmanager
+def read_only_job(
     settings: "Settings", key_file: Path | None, state: Path | None
-) -> "Settings":
-    """For a command that needs no vault, but should find what a run would."""
-    from ...transforms.pseudonyms.keys import NoKey
-    from ...transforms.vault.decisions import with_decisions
+) -> Iterator["Job"]:
+    """For a command that makes no key and no vault, but has to find what a run would."""
+    from ...transforms.engine.job import Job
+    from ...transforms.pseudonyms.keys import KeyRef, NoKey, throwaway_key
+    from ...transforms.vault.state import state_folder
 
-    try:
-        store = open_state(key_file, state)
-    except NoKey:
-        return settings
-    return with_decisions(settings, store) if store.folder.exists() else settings
+    with ExitStack() as stack:
+        try:
+            key = KeyRef.find(key_file)
+        except NoKey:
+            key = stack.enter_context(throwaway_key())
+        yield Job.of(settings, key, state_folder(state))
 
 
 def is_file(text: str) -> bool:
-    """Raises if it can only have been meant as one."""
+    """Raises for a missing file if the text looks like a file's name."""
     from ...schemas.errors import UsageError
 
     if os.path.isfile(text):  # noqa: PTH113  A value may be too long for a Path.

@@ -39,9 +39,9 @@ def reveal(
     """
     from ...schemas.errors import UsageError
     from ...transforms.io.sources import find_sources
-    from ...transforms.io.storage import writing
-    from ..cleartext import check_target
-    from ..pipes import PIPE, standard_input
+    from ...transforms.io.storage import Location
+    from ..common.cleartext import check_target
+    from ..common.pipes import PIPE, standard_input
     from ..vault import reveal as job
 
     items = items or [PIPE]
@@ -59,7 +59,8 @@ def reveal(
         else:
             work = job.of_file(*find_sources(items)) if is_file(items[0]) else job.of_texts(items)
         content, unknown, rejects = stack.enter_context(job.revealed(store, work, reason))
-        out = stack.enter_context(writing(output, mode=0o600)) if output else sys.stdout.buffer
+        target = Location.of(output).writing(private=True) if output else None
+        out = stack.enter_context(target) if target else sys.stdout.buffer
         shutil.copyfileobj(content, out)
         out.flush()
     if unknown:

@@ -8,9 +8,9 @@ from ...runners.local import Runner, available_cores, local_runner
 from ...schemas.errors import UsageError
 from ...schemas.settings import Settings
 from ...transforms.detect.ner.engine import choose_device
-from ...transforms.engine import steps
+from ...transforms.engine import files
 from ...transforms.io.sources import Source
-from ..run import StartRunner
+from ..common.execution import StartRunner
 
 # Below this, starting processes costs more than they save.
 _SMALL_JOB_BYTES = 1 << 19
@@ -30,7 +30,7 @@ def local(settings: Settings, workers: int | None) -> StartRunner:
         # A language model takes gigabytes, in each worker.
         large_model = settings.strategy == "slm" and settings.slm_server is None
         usual = 1 if small or large_model else min(available_cores(), _MOST_DEFAULT_WORKERS)
-        return local_runner(workers or usual, preload=[steps.__name__])
+        return local_runner(workers or usual, preload=[files.__name__])
 
     return start
 
@@ -55,10 +55,17 @@ def flink(settings: Settings, workers: int | None, beam_options: Sequence[str]) 
     return start
 
 
+def runner_kind(name: str) -> str:
+    """Beam's own names for the two runners are taken too."""
+    if (kind := name.lower().removesuffix("runner")) not in ("direct", "flink"):
+        raise UsageError("--runner takes direct (DirectRunner) or flink (FlinkRunner).")
+    return kind
+
+
 def choose(
     runner: str, settings: Settings, workers: int | None, beam_options: Sequence[str]
 ) -> StartRunner:
-    if runner == "flink":
+    if runner_kind(runner) == "flink":
         return flink(settings, workers, beam_options)
     if beam_options:
         name = beam_options[0].partition("=")[0]

@@ -18,7 +18,7 @@ def stats(
     state: StateFolder = None,
 ) -> None:
     """Count the values in the vault, by type."""
-    from ..summary import counted
+    from ..common.summary import counted
 
     store = open_state(key_file, state)
     with store.vault() as vault:
@@ -26,7 +26,7 @@ def stats(
             types = entries.by_type()
         with vault.review() as review:
             waiting = sum(1 for _ in review.items(decided=False))
-    values, runs = sum(row.values for row in types), len(list(store.run_folder("").iterdir()))
+    values, runs = sum(row.values for row in types), len(store.runs.children())
     if as_json:
         facts = {"folder": str(store.folder), "values": values, "runs": runs}
         print(json.dumps(facts | {"waiting": waiting, "types": [row._asdict() for row in types]}))
@@ -51,8 +51,8 @@ def export(
     state: StateFolder = None,
 ) -> None:
     """Write every token with its original, in clear."""
-    from ..cleartext import check_target
-    from ..summary import counted
+    from ..common.cleartext import check_target
+    from ..common.summary import counted
     from ..vault import export as job
 
     store = open_state(key_file, state)
@@ -78,7 +78,7 @@ def forget(
 
     It prints those tokens. Exit status 3 means that one of the values was not in the vault.
     """
-    from ..summary import counted
+    from ..common.summary import counted
     from ..vault import forget as job
 
     store = open_state(key_file, state)
@@ -115,7 +115,7 @@ def rotate(
 ) -> None:
     """Make a vault for a new key, and a table from the old tokens to the new."""
     from ...transforms.pseudonyms.keys import KeyRef, load_key, make_key_file
-    from ..cleartext import check_target, refuse_output_folder
+    from ..common.cleartext import check_target, refuse_output_folder
     from ..vault import rotate as job
 
     old = open_state(key_file, state)
@@ -135,7 +135,7 @@ def take_over(
     state: StateFolder = None,
 ) -> None:
     """Take over AnonShield's database, so that its tokens can be revealed."""
-    from ..summary import counted
+    from ..common.summary import counted
     from ..vault import anonshield as job
 
     imported = job.take_over(open_state(key_file, state, create=True), database, reason)

@@ -7,8 +7,8 @@ from collections.abc import Iterator, Sequence
 
 from ...schemas.paths import FieldPath, literal_pattern
 from ...schemas.policy import FieldRule, Policy
-from ...transforms.engine.preview import Seen
-from . import Inspection
+from ...transforms.engine.passes.preview import Seen
+from .job import Inspection
 
 _HEAD = """\
 # A policy to start from, for `scanveil run --policy`. The first rule that names a field decides.

@@ -3,9 +3,9 @@
 from collections import Counter
 
 from ...transforms.io.sources import REPORT_FOLDER
-from ..manifest import Manifest
+from ..common.manifest import Manifest
 
-# Beside the shards, it would keep pyarrow and pandas from reading the folder.
+# Not beside the shards, where pyarrow and pandas would try to read it as one.
 CARD = f"{REPORT_FOLDER}/README.md"
 
 _TEMPLATE = """\

@@ -4,26 +4,22 @@ import json
 import time
 from collections.abc import Sequence
 from contextlib import ExitStack
-from pathlib import Path
 from typing import NamedTuple
 
 from ...schemas.errors import UsageError
 from ...schemas.refresh import RefreshJob
 from ...transforms.dataset.shards import write_shards
+from ...transforms.engine.files import Outcome
 from ...transforms.engine.job import Job
-from ...transforms.engine.steps import Outcome
 from ...transforms.io import kafka
 from ...transforms.io.sources import REPORT_FOLDER, Source
-from ...transforms.io.storage import writing
-from ...transforms.io.workspace import Workspace
+from ...transforms.io.storage import Location
 from ...transforms.pseudonyms.keys import KeyRef, load_key
-from ...transforms.vault.decisions import with_decisions
 from ...transforms.vault.state import State, state_folder
-from ..execution import execute, locked
-from ..manifest import MANIFEST, REPORT, Manifest
-from ..report import render
-from ..run import StartRunner, checked_sources, conclude
-from ..run_records import store_run
+from ..common.cleartext import checked_sources
+from ..common.execution import StartRunner, execute, locked, store_run
+from ..common.manifest import MANIFEST, REPORT, Manifest, describe_run
+from ..common.report import render
 from .card import CARD, dataset_card
 from .metrics import reporting
 from .snapshots import Snapshots
@@ -60,18 +56,17 @@ def refresh(
     ):
         sources = list_sources(job, key) if sources is None else sources
         if not sources:
-            # An unmounted folder looks like this too.
+            # A share that is not mounted must not empty the training set.
             raise UsageError("The inputs hold nothing, so the latest snapshot stays.")
         state.create()
         stack.enter_context(state.in_use(allotting=job.surrogates))
-        settings = with_decisions(job.settings(), state)
-        folder = state.workspaces / state.key.digest(bytes(output))[:16]
-        space = Workspace(Job.of(settings, key, state.cache), str(folder), lasting=True)
-        with start_runner(sources) as runner:
-            results = execute(runner, space, sources, state)
-        outcomes, manifest = conclude(space.job.tools(), results)
+        work = Job.of(job.settings(), key, state.root)
+        folder = Location.of(state.workspaces / state.key.digest(bytes(output))[:16])
+        space = work.workspace(folder, incremental=True)
+        results = execute(work, space, sources, start_runner)
+        outcomes, manifest = results.outcomes, describe_run(work.engine(), results)
         shape = job.model_dump(include={"format", "shard_megabytes", "deduplicate", "validation"})
-        content = [shape, manifest["run"], [outcome.output for outcome in outcomes]]
+        content = [shape, manifest["run"], [o.output and o.output.name for o in outcomes]]
         manifest["snapshot"] = state.key.digest(json.dumps(content).encode())[:12]
 
         snapshots = Snapshots(output)
@@ -80,25 +75,24 @@ def refresh(
         if latest and not published:
             manifest = latest
         else:
-            store_run(state, manifest["run"], settings, results)
+            store_run(work, state, manifest["run"], results)
             with snapshots.publishing(manifest["snapshot"]) as staged:
-                _write_snapshot(job, space, outcomes, manifest | shape, staged)
+                _write_snapshot(job, outcomes, manifest | shape, Location.of(staged))
             manifest = snapshots.latest_manifest() or manifest
         if ranges := [source.topic for source in sources if source.topic]:
             kafka.commit(ranges)
         snapshots.retain(job.retention)
         space.keep_only({stem for outcome in outcomes for stem in outcome.stems})
-        with writing(output / REPORT) as page:
-            page.write(render(manifest, outcomes, results, time.monotonic() - started))
+        Location.of(output / REPORT).write(render(manifest, results, time.monotonic() - started))
         report(manifest)
     return Refreshed(outcomes, manifest, published)
 
 
 def _write_snapshot(
-    job: RefreshJob, space: Workspace, outcomes: Sequence[Outcome], manifest: Manifest, folder: Path
+    job: RefreshJob, outcomes: Sequence[Outcome], manifest: Manifest, folder: Location
 ) -> None:
     dealt = write_shards(
-        [(outcome.name, space.path(outcome.output)) for outcome in outcomes if outcome.output],
+        [(outcome.name, outcome.output) for outcome in outcomes if outcome.output],
         folder,
         suffix=job.format,
         shard_bytes=max(int(job.shard_megabytes * 1e6), 1),
@@ -111,10 +105,6 @@ def _write_snapshot(
         "shards": [shard._asdict() for shard in dealt.shards],
         "duplicates": dealt.duplicates,
     }
-    (folder / REPORT_FOLDER).mkdir()
-    for name, text in (
-        (CARD, dataset_card(manifest)),
-        (MANIFEST, json.dumps(manifest, indent=1) + "\n"),
-    ):
-        with writing(folder / name, durable=True) as file:
-            file.write(text.encode())
+    (folder / REPORT_FOLDER).make_folder()
+    (folder / CARD).write(dataset_card(manifest).encode(), durable=True)
+    (folder / MANIFEST).write(json.dumps(manifest, indent=1).encode() + b"\n", durable=True)

@@ -8,8 +8,8 @@ from contextlib import contextmanager, suppress
 from ...schemas.errors import RunFailed
 from ...schemas.refresh import RefreshJob
 from ...transforms.io.sources import REPORT_FOLDER
-from ...transforms.io.storage import DRAFT_SUFFIX, writing
-from ..manifest import Manifest
+from ...transforms.io.storage import Location
+from ..common.manifest import Manifest
 
 _PREFIX = "scanveil_refresh_"
 
@@ -19,8 +19,7 @@ def reporting(job: RefreshJob) -> Iterator[Callable[[Manifest], None]]:
     """Gives a function to call on success. A failure leaves the last success's figures standing."""
     started = time.time()
     path = job.metrics or job.output / REPORT_FOLDER / "metrics.prom"
-    for leftover in (job.output / REPORT_FOLDER).glob(f".*{DRAFT_SUFFIX}"):
-        leftover.unlink()
+    Location.of(job.output / REPORT_FOLDER).remove_drafts()
     values: dict[str, object] = {}
     with suppress(OSError):
         values |= dict(re.findall(rf"(?m)^{_PREFIX}(\w+){{.*}} (\S+)$", path.read_text()))
@@ -39,7 +38,7 @@ def reporting(job: RefreshJob) -> Iterator[Callable[[Manifest], None]]:
     def write() -> None:
         values["duration_seconds"] = round(time.time() - started, 2)
         label = re.sub(r'["\\\n]', "_", job.output.name)
-        with writing(path) as file:
+        with Location.of(path).writing() as file:
             for name, value in sorted(values.items()):
                 line = f'{_PREFIX}{name}{{dataset="{label}"}} {value}'
                 file.write(f"# TYPE {_PREFIX}{name} gauge\n{line}\n".encode())

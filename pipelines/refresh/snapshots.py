@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from ...schemas.errors import RunFailed, UsageError
-from ..manifest import Manifest, read_manifest
+from ..common.manifest import Manifest, read_manifest
 
 
 class Snapshots:
@@ -20,7 +20,7 @@ class Snapshots:
         if self._latest.exists() and not self._latest.is_symlink():
             raise UsageError(f"{self._latest} is not a symbolic link. Move it away.")
         shutil.rmtree(self._scratch, ignore_errors=True)
-        # One past the latest was cut off before the link led to it.
+        # A snapshot that is newer than `latest` is from a refresh that was cut off.
         for snapshot in self._all():
             if self._latest.exists() and snapshot.name > self._latest.resolve().name:
                 self._remove(snapshot)

@@ -37,6 +37,7 @@ def take_over(state: State, database: Path, reason: str) -> Imported:
         before = len(entries)
         for entry in _read(database):
             entries.put(entry)
+            vault.add_names_of([(entry.type, entry.value)])
             digest = hmac.digest(state.key.secret, entry.value.encode(), "sha256").hex()
             rows, foreign = rows + 1, foreign + (digest != entry.hash)
         audit(state, "import", reason, count=rows)

@@ -5,7 +5,7 @@ import io
 import json
 from pathlib import Path
 
-from ...transforms.io.storage import writing
+from ...transforms.io.storage import Location
 from ...transforms.vault.audit import audit
 from ...transforms.vault.state import State
 
@@ -15,7 +15,11 @@ _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 
 def export(state: State, path: Path, reason: str) -> int:
     """As CSV if the name says so, and else as JSON Lines. Gives the number of values."""
-    with state.vault() as vault, vault.entries() as entries, writing(path, mode=0o600) as file:
+    with (
+        state.vault() as vault,
+        vault.entries() as entries,
+        Location.of(path).writing(private=True) as file,
+    ):
         audit(state, "export", reason, count=len(entries))
         text = io.TextIOWrapper(file, "utf-8", "backslashreplace", newline="")
         table = csv.writer(text) if path.suffix.lower() == ".csv" else None
@@ -26,7 +30,7 @@ def export(state: State, path: Path, reason: str) -> int:
                 row = (entry.type, token, entry.original, entry.hash)
                 cells = (*row, entry.first_seen, entry.last_seen)
                 if table:
-                    # An attacker chooses the user names that a log holds.
+                    # An attacker can choose a user name that a spreadsheet would run.
                     table.writerow("'" * cell.startswith(_FORMULA_STARTS) + cell for cell in cells)
                 else:
                     print(json.dumps(dict(zip(_COLUMNS, cells, strict=True))), file=text)

@@ -1,9 +1,7 @@
 """`scanveil vault forget`: takes values out of everything that the state folder holds."""
 
 import re
-import shutil
 from collections.abc import Iterable, Sequence
-from pathlib import Path
 from typing import NamedTuple
 
 import pyarrow as pa
@@ -11,17 +9,17 @@ import pyarrow.compute as pc
 
 from ...schemas.errors import UsageError
 from ...schemas.settings import Settings
-from ...transforms.detect.names import names_from
+from ...transforms.detect.names import Name, names_from
 from ...transforms.detect.phrases import fold
-from ...transforms.engine.reveal import Revealing
-from ...transforms.io.storage import DRAFT_SUFFIX, writing
+from ...transforms.engine.passes.reveal import Revealing
+from ...transforms.io.storage import Location
 from ...transforms.pseudonyms.canonical import canonical, exact
 from ...transforms.vault.audit import audit
 from ...transforms.vault.entries import Entry
 from ...transforms.vault.mapping import read_table, write_table
 from ...transforms.vault.review import Review
+from ...transforms.vault.runs import read_record, write_record
 from ...transforms.vault.state import State
-from ..run_records import load_run, write_record
 
 
 class Forgotten(NamedTuple):
@@ -73,11 +71,12 @@ def forget(state: State, given: Sequence[str], reason: str, *, containing: bool)
         values = _Values([*texts, *(entry.original for entry in doomed)], containing)
         hashes = {entry.hash for entry in doomed}
         parts = {fold(name.text) for e in doomed for name in names_from(e.type, e.value)}
-        shutil.rmtree(state.workspaces, ignore_errors=True)
-        for folder in state.run_folder("").iterdir():
+        Location.of(state.workspaces).remove()
+        for folder in state.runs.children():
             _from_run(state, folder, values, parts, hashes)
         with vault.review() as review:
             _from_review(review, values, parts)
+            vault.names.remove([n for n in vault.names if _is_of(n, values, parts)])
         with vault.entries() as entries:
             entries.remove(hashes)
             words = [word for word in (*parts, *map(fold, revealed)) if word[:4].isalpha()]
@@ -89,27 +88,26 @@ def forget(state: State, given: Sequence[str], reason: str, *, containing: bool)
     return Forgotten(tokens, unmatched, others)
 
 
+def _is_of(name: Name, values: _Values, parts: set[str]) -> bool:
+    return values.include(name.text) or fold(name.text) in parts
+
+
 def _from_run(
-    state: State, folder: Path, values: _Values, parts: set[str], hashes: set[str]
+    state: State, folder: Location, values: _Values, parts: set[str], hashes: set[str]
 ) -> None:
-    for leftover in folder.glob(f".*{DRAFT_SUFFIX}"):
-        leftover.unlink()
-    if not (folder / "record").exists():
-        shutil.rmtree(folder)  # That run was cut off, and published nothing.
+    folder.remove_drafts()
+    if not (record := read_record(folder, state.key)):
+        folder.remove()
         return
-    settings, known, mapping = load_run(state, folder.name)
-    kept = [
-        (name, reach)
-        for name, reach in known
-        if not (values.include(name.text) or fold(name.text) in parts)
-    ]
+    settings, known, mapping = record
+    kept = [entry for entry in known if not _is_of(entry.name, values, parts)]
     unlisted = _unlisted(settings, values)
     if (unlisted, kept) != (settings, known):
-        write_record(state, folder.name, unlisted, kept)
+        write_record(folder, state.key, unlisted, kept)
     gone = pa.array(hashes, pa.string())
     if any(pc.any(pc.is_in(batch["hash"], gone)).as_py() for batch in read_table(mapping)):
         rest = (b.filter(pc.invert(pc.is_in(b["hash"], gone))) for b in read_table(mapping))
-        with writing(mapping, durable=True, mode=0o600) as out:
+        with mapping.writing(durable=True, private=True) as out:
             write_table((pa.Table.from_batches([batch]) for batch in rest), out)
 
 

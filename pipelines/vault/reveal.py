@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from ...schemas.errors import UnreadableInput, blamed_on_input
 from ...schemas.records import Reject
-from ...transforms.engine.reveal import Revealing
+from ...transforms.engine.passes.reveal import Revealing
 from ...transforms.formats.base import Stream
 from ...transforms.formats.charset import decode, encode
 from ...transforms.formats.limits import MIB

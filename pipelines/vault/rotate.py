@@ -5,7 +5,7 @@ import io
 from pathlib import Path
 
 from ...schemas.errors import TokenCollision, UsageError
-from ...transforms.io.storage import writing
+from ...transforms.io.storage import Location
 from ...transforms.pseudonyms.keys import Key
 from ...transforms.vault.audit import audit
 from ...transforms.vault.rotation import Rotation
@@ -25,7 +25,7 @@ def rotate(old: State, key: Key, table: Path, slug_length: int | None, reason: s
             keys = {"old_key": old.key.fingerprint, "new_key": key.fingerprint}
             for state in (old, new):
                 audit(state, "rotate", reason, (), count=len(entries), **keys)
-        with new.vault() as target, writing(table, durable=True, mode=0o600) as file:
+        with new.vault() as target, Location.of(table).writing(durable=True, private=True) as file:
             rotation = Rotation(old.key, source.atoms(), key, target.atoms())
             with source.entries() as entries:
                 target.add_atoms(rotation.allot(entries))
@@ -46,4 +46,5 @@ def rotate(old: State, key: Key, table: Path, slug_length: int | None, reason: s
                     text.detach()
             with source.review() as decided, target.review() as review:
                 review.put(decided.items())
+                target.names.add(source.names)
     return new

@@ -119,12 +119,13 @@ def test_at_many_points(command, fault, tmp_path):
 
 def test_finished_units_are_not_done_again(scanveil, monkeypatch):
     from scanveil.pipelines import run
-    from scanveil.transforms.engine import steps
+    from scanveil.transforms.engine import engine
 
     with monkeypatch.context() as patch:
         patch.setattr(run, "store_run", None)
         scanveil.regex(OLD, status=1)
-    monkeypatch.setattr(steps, "edit_unit", None)
+    monkeypatch.setattr(engine.Engine, "discover", None)
+    monkeypatch.setattr(engine.Engine, "rewrite", None)
     scanveil("run", "in", "-o", "out", "--strategy", "regex")
     assert sorted(tree("out")) == ["_scanveil/manifest.json", "a.csv", "b.txt"]
 

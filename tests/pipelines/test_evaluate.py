@@ -1,7 +1,7 @@
 import json
 
 import pytest
-from scanveil.pipelines.scoring import Mark, Score
+from scanveil.pipelines.evaluate.scoring import Mark, Score
 from support import SHARED, needs_shared, write
 
 TEXT = "aaaa bbbb cccc"

@@ -9,9 +9,9 @@ import pandas as pd
 import pyarrow.parquet as pq
 import pytest
 import yaml
-from scanveil.pipelines.execution import locked
+from scanveil.pipelines.common.execution import locked
 from scanveil.pipelines.refresh.watch import changes
-from scanveil.transforms.engine.rewrite import Replacer
+from scanveil.transforms.engine.passes.rewrite import Replacer
 from scanveil.transforms.io.sources import find_sources
 from support import manifest, shapes, token, tree, write
 
@@ -119,8 +119,8 @@ def test_verify_gates_publishing_and_the_metrics_tell(scanveil, monkeypatch):
 
     replace = Replacer.replace
 
-    def careless(self, handling, text):
-        replaced = replace(self, handling, text)
+    def careless(self, found, handling):
+        replaced = replace(self, found, handling)
         return replaced._replace(edits=replaced.edits[1:])
 
     monkeypatch.setattr(Replacer, "replace", careless)

@@ -13,7 +13,7 @@ import apache_beam as beam
 import pyarrow.parquet as pq
 import pytest
 from scanveil.schemas import RunFailed
-from scanveil.transforms.beam.calls import Caller
+from scanveil.transforms.engine.executor import Executor
 from support import KEY, tree, write
 
 ORIGINALS = [
@@ -97,6 +97,6 @@ def test_nothing_leaks(scanveil, monkeypatch, caplog):
 
 def test_an_unexpected_error_quotes_no_data():
     with pytest.raises(RunFailed, match="unexpected ValueError") as raised:
-        Caller()(int, "tamandua")
+        Executor().call(int, "tamandua")
     assert "tamandua" not in str(raised.value)
     assert raised.value.__context__ is None

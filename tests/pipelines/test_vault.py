@@ -6,10 +6,10 @@ import sys
 from pathlib import Path
 
 import pytest
-from scanveil.pipelines.run_records import load_run
 from scanveil.transforms.pseudonyms.keys import KeyRef, load_key
 from scanveil.transforms.pseudonyms.tokens import open_original
 from scanveil.transforms.vault.mapping import read_table
+from scanveil.transforms.vault.runs import read_record
 from scanveil.transforms.vault.state import State
 from support import KEY, audit_log, manifest, token, tree, write
 
@@ -28,12 +28,13 @@ def stored_in_clear():
     """All that the key opens in the state folder."""
     store, texts = state(), []
     with store.vault() as vault:
+        texts += map(repr, vault.names)
         with vault.entries() as entries:
             texts += map(repr, entries)
         with vault.review() as review:
             texts += map(repr, review.items())
-    for folder in store.run_folder("").iterdir():
-        settings, known, mapping = load_run(store, folder.name)
+    for folder in store.runs.children():
+        settings, known, mapping = read_record(folder, store.key)
         texts += [settings.model_dump_json(), repr(known)]
         rows = (row for batch in read_table(mapping) for row in batch.to_pylist())
         texts += (open_original(store.key, row["original"], row["hash"]) for row in rows)

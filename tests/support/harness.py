@@ -1,9 +1,8 @@
-"""Runs a file's bytes through the real passes, in this process and without Beam."""
+"""Runs a file's bytes through the engine, in this process and without Beam."""
 
 import importlib
 import io
-from contextlib import ExitStack, contextmanager, suppress
-from functools import cache
+from contextlib import ExitStack, contextmanager
 from typing import Any, NamedTuple
 from unittest import mock
 
@@ -11,15 +10,9 @@ import pytest
 from scanveil.schemas.errors import UnreadableInput
 from scanveil.schemas.policy import Policy
 from scanveil.schemas.settings import Settings
-from scanveil.transforms.detect.known import KnownNames, settle
-from scanveil.transforms.detect.scanner import Scanner
-from scanveil.transforms.engine.base import Surroundings
-from scanveil.transforms.engine.discover import Discovery, Learner
-from scanveil.transforms.engine.probe import choose_policy
-from scanveil.transforms.engine.rewrite import Replacer, Rewriting
-from scanveil.transforms.formats.sniff import sniff
+from scanveil.transforms.engine.batches import File
+from scanveil.transforms.engine.engine import Engine, Rewritten
 from scanveil.transforms.pseudonyms.keys import Key
-from scanveil.transforms.pseudonyms.tokens import Pseudonymizer
 
 from support import KEY, shapes, token
 
@@ -39,7 +32,7 @@ class Veiled(NamedTuple):
     data: bytes
     format: Any
     pieces: int
-    editor: Rewriting
+    editor: Rewritten
 
     @property
     def text(self):
@@ -72,39 +65,28 @@ def policy(fields, default="keep"):
     return Policy.model_validate({"default": default, "fields": fields})
 
 
-def rewriting(chosen, settings=None, names=()):
-    settings = settings or Settings(strategy="regex")
-    scanner = Scanner(settings, KnownNames(settle(names, settings.lang)))
-    return Rewriting(chosen, Replacer(scanner, _pseudonymizer(settings.slug_length)))
+class InMemory(NamedTuple):
+    name: str
+    data: bytes
+    topic: None = None
+
+    def open(self):
+        return io.BytesIO(self.data)
 
 
-@cache
-def _pseudonymizer(slug_length):
-    return Pseudonymizer(Key(KEY.encode()), slug_length=slug_length, exact_values=False)
+def engine(**options):
+    return Engine(Settings(strategy="regex", **options), Key(KEY.encode()))
 
 
 def veil(data, name, *, piece=1 << 20, block=None, **options):
     """`options` are fields of `Settings`."""
-    data = data.encode() if isinstance(data, str) else data
-    settings = Settings(strategy="regex", **options)
-    file_format = sniff(io.BytesIO(data), name, settings)
-    chosen = choose_policy(settings, file_format, io.BytesIO(data))
+    data, out = data.encode() if isinstance(data, str) else data, io.BytesIO()
+    working = engine(**options)
+    file = File.open(InMemory(name, data), working.settings)
     with blocks_of(block):
-        pieces = list(file_format.split(io.BytesIO(data), piece, drops=chosen.drops))
-
-        def edit(editor):
-            for part in pieces:
-                stream = io.BytesIO(data)
-                stream.seek(part.start)
-                yield from file_format.edit(stream, part, editor)
-
-        discovery = Discovery(chosen, Learner(Scanner(settings), None, settings))
-        discovery.surroundings = Surroundings(settings)
-        with suppress(UnreadableInput):
-            list(edit(discovery))
-        editor = rewriting(chosen, settings, discovery.names)
-        editor.surroundings = Surroundings(settings)
-        return Veiled(b"".join(edit(editor)), file_format, len(pieces), editor)
+        file = file._replace(pieces=file.split(piece))
+        rewritten, _ = working.run(file, out)
+    return Veiled(out.getvalue(), file.format, len(file.pieces), rewritten)
 
 
 def rejection(data, name, **options):

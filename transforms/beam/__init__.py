@@ -1,1 +1,1 @@
-"""The PTransforms. Nothing else under `transforms` imports Beam."""
+"""The PTransforms. They only wire up the engine's steps. Nothing else here imports Beam."""

@@ -1,109 +1,124 @@
-"""The public PTransforms, for a pipeline of one's own."""
+"""`Pseudonymize` on records. They wait for their window's names in encrypted batches."""
 
 from collections.abc import Iterable, Iterator
-from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 import apache_beam as beam
+from apache_beam.pvalue import AsSingleton, TaggedOutput
+from apache_beam.transforms.window import GlobalWindows
+from apache_beam.utils.timestamp import MIN_TIMESTAMP, Timestamp
+from apache_beam.utils.windowed_value import WindowedValue
 
-from ...schemas.errors import UsageError
+from ...schemas.errors import UnreadableInput, UsageError
 from ...schemas.records import MappingRow, Reject
-from ...schemas.settings import Settings
 from ..engine import records
+from ..engine.batches import Records
+from ..engine.executor import Executor
 from ..engine.job import Job
-from ..pseudonyms.keys import KeyRef, load_key
-from ..vault.mapping import collision, to_table
-from ..vault.state import State, state_folder
-from .calls import Caller
+from ..engine.known import Known
+from ..engine.records import Edited, TimedRecords
+from ..formats.values import plain
+from ..io.sealed import Sealed
+from ..vault.mapping import collision
+from .element_types import Build, output_type
 from .names import LearnNames
+from .steps import count, measure, pick, run
 
-_call = Caller()
-
-
-class Pseudonymized(NamedTuple):
-    records: Any
-    """A PCollection of dicts."""
-    mapping: Any
-    """A PCollection of `MappingRow`: one for each value and window, its original encrypted."""
-    rejects: Any
-    """A PCollection of `Reject`: why a record was left out, never its content."""
+_BATCH_RECORDS = 1000
+_BATCH_CHARACTERS = 4 << 20
 
 
-class Pseudonymize(beam.PTransform):
-    """Replaces the identifiers in dicts. Each one reaches either `records` or `rejects`.
+def pseudonymize_records(elements: Any, job: Job, executor: Executor) -> tuple[Any, Any, Any]:
+    """The records, their mapping and the rejects."""
+    settings = job.engine().settings
+    element_type, build = output_type(elements.element_type, settings)
+    _check_windows(elements, settings.detects)
+    discovered = (
+        elements
+        | "Batch" >> beam.ParDo(_BatchFn(as_dicts=build is not None))
+        | run(records.discover, executor, job, job.key)
+    )
+    known: Any = Sealed(job.key, Known())
+    if settings.detects:
+        known = AsSingleton((discovered | pick("clues") | LearnNames(job, executor)).known)
+    edited = discovered | pick("batch") | run(records.rewrite, executor, job, known)
+    outputs = edited | "Unbatch" >> beam.ParDo(_UnbatchFn(build)).with_outputs(
+        "rejects", main="records"
+    )
+    outputs.records.element_type, outputs.rejects.element_type = element_type, Reject
+    mapping = (
+        edited
+        | pick("rows", many=True)
+        | "ByToken" >> beam.Map(_by_token).with_output_types(tuple[str, Any])
+        | "OnePerValue" >> beam.CombinePerKey(_one_row)
+        | "Rows" >> beam.Values().with_output_types(MappingRow)
+    )
+    return outputs.records, mapping, outputs.rejects
 
-    A name that is found in one record is replaced in all records of the same window. A pseudonym
-    depends only on the key and the value, so retries and other jobs agree.
-    """
 
-    def __init__(self, settings: Settings | None = None, *, key: KeyRef) -> None:
-        super().__init__()
-        if settings and settings.surrogates:
-            raise UsageError('Surrogates are allotted by `scanveil run`. Here, give style="token".')
-        self._job = Job.of(settings or Settings(), key)
+def _check_windows(elements: Any, detects: bool) -> None:
+    """The rewrite waits for all of a window's names, so each window has to end once."""
+    windowing = elements.windowing
+    if not detects:
+        return
+    if windowing.windowfn.is_merging():
+        raise UsageError("Pseudonymize cannot take session windows. Put it before them.")
+    if not isinstance(windowing.triggerfn, beam.transforms.trigger.DefaultTrigger):
+        raise UsageError("An early pane would miss names. Put Pseudonymize before the trigger.")
+    if not elements.is_bounded and windowing.windowfn == GlobalWindows():
+        raise UsageError("An unbounded input needs windows. Put a WindowInto before Pseudonymize.")
 
-    @beam.typehints.no_annotations
-    def expand(self, dicts: Any) -> Pseudonymized:
-        job = self._job
-        known: Any = []
-        if job.tools().settings.detects:
-            learnt = (
-                dicts
-                | "Batch" >> beam.BatchElements(100, 2000)
-                | "Discover" >> beam.Map(_discover, job)
-                | LearnNames(job, _call)
+
+class _BatchFn(beam.DoFn):
+    """Beam's `BatchElements` would give all the records of a batch one timestamp."""
+
+    def __init__(self, as_dicts: bool) -> None:
+        self._as_dicts = as_dicts
+
+    def start_bundle(self) -> None:
+        self._batches: dict[Any, list[tuple[Any, str, int]]] = {}
+        self._position = self._size = 0
+
+    def process(
+        self, element: Any, at: Any = beam.DoFn.TimestampParam, window: Any = beam.DoFn.WindowParam
+    ) -> Iterator[Any]:
+        when = "" if at == MIN_TIMESTAMP else f" at {at.micros / 1e6:.3f}"
+        label = f"record {self._position} of its bundle{when}"
+        value = plain(element) if self._as_dicts else element
+        self._batches.setdefault(window, []).append((value, label, at.micros))
+        self._position += 1
+        self._size += len(repr(value))
+        if self._position % _BATCH_RECORDS == 0 or self._size > _BATCH_CHARACTERS:
+            yield from self.finish_bundle()
+
+    def finish_bundle(self) -> Iterator[Any]:
+        batches, self._batches, self._size = self._batches, {}, 0
+        for window, held in batches.items():
+            values, labels, micros = map(list, zip(*held, strict=True))
+            batch = TimedRecords(Records(values, labels), micros)
+            yield WindowedValue(batch, Timestamp(micros=min(micros)), [window])
+
+
+class _UnbatchFn(beam.DoFn):
+    def __init__(self, build: Build | None) -> None:
+        self._build = build
+
+    def process(self, edited: Edited, window: Any = beam.DoFn.WindowParam) -> Iterator[Any]:
+        batch, micros = edited.batch
+        for at, value in enumerate(batch.values):
+            if self._build and at not in batch.rejects:
+                try:
+                    value = self._build(value)
+                except UnreadableInput as error:
+                    batch.rejects[at] = Reject(batch.labels[at], error.place, error.cause)
+            timed = WindowedValue(
+                batch.rejects.get(at, value), Timestamp(micros=micros[at]), [window]
             )
-            known = beam.pvalue.AsList(learnt.known)
-        # Not batched: a batch has one timestamp, and each record must keep its own.
-        outputs = dicts | "Rewrite" >> beam.ParDo(_RewriteFn(job), known).with_outputs(
-            "mapping", "rejects", main="records"
-        )
-        mapping = (
-            outputs.mapping
-            | "ByToken" >> beam.Map(_by_token).with_output_types(tuple[str, Any])
-            | "OnePerValue" >> beam.CombinePerKey(_one_row)
-            | "Rows" >> beam.Values()
-        )
-        return Pseudonymized(outputs.records, mapping, outputs.rejects)
-
-
-class WriteToVault(beam.PTransform):
-    """Adds mapping rows to the vault in a state folder, so that `scanveil reveal` knows them."""
-
-    def __init__(self, *, key: KeyRef, state: str | Path | None = None) -> None:
-        super().__init__()
-        self._key = key
-        self._state = state_folder(Path(state) if state else None)
-        State(self._state, load_key(key)).create()
-
-    def expand(self, rows: Any) -> Any:
-        # One writer at a time is all that SQLite takes.
-        return (
-            rows
-            | beam.BatchElements(1000, 20_000)
-            | beam.Map(lambda batch: (0, batch)).with_output_types(tuple[int, Any])
-            | beam.GroupByKey()
-            | beam.Map(
-                lambda group, *where: _call(_store, group[1], *where), self._key, self._state
-            )
-        )
-
-
-def _discover(batch: list[Any], job: Job) -> Any:
-    return _call(records.discover, job, batch)
-
-
-class _RewriteFn(beam.DoFn):
-    def __init__(self, job: Job) -> None:
-        self._job = job
-
-    def process(self, record: Any, known: list[bytes]) -> Iterator[Any]:
-        (result,), rows = _call(records.rewrite, self._job, [record], next(iter(known), None))
-        if isinstance(result, Reject):
-            yield beam.pvalue.TaggedOutput("rejects", result)
-        else:
-            yield result
-            yield from (beam.pvalue.TaggedOutput("mapping", row) for row in rows)
+            yield TaggedOutput("rejects", timed) if at in batch.rejects else timed
+        edited.tally.rejected = len(batch.rejects)
+        edited.tally.records = len(micros) - len(batch.rejects)
+        count(edited.tally)
+        measure("batch_size", len(micros))
 
 
 def _by_token(row: Any) -> tuple[str, Any]:
@@ -115,8 +130,3 @@ def _one_row(rows: Iterable[Any]) -> Any:
     if any(row.hash != best.hash for row in others):
         raise collision(best.token, "in this job")
     return best
-
-
-def _store(batches: Iterable[list[MappingRow]], key: KeyRef, state: Path) -> None:
-    with State(state, load_key(key)).vault() as vault:
-        vault.merge(map(to_table, batches))

@@ -1,50 +1,45 @@
-"""Checks a published shard."""
+"""A published shard as a batch, for `verify`."""
 
 import json
 from collections.abc import Iterator
 from decimal import Decimal
-from pathlib import Path
+from itertools import islice
+from typing import NamedTuple
 
 import pyarrow.parquet as pq
 
-from ...schemas.errors import UnreadableInput, blamed_on_input
-from ...schemas.policies import template
-from ...schemas.settings import Settings
-from ..engine.checks import Problem, problems_of
-from ..engine.records import edit_records
-from ..engine.verify import Inspector, Verifying
+from ...schemas.errors import blamed_on_input
+from ..engine.batches import Records
+from ..engine.passes.base import Pass
 from ..formats.base import Record
 from ..formats.charset import readable
+from ..io.storage import Location
 from .rows import text_of
 
+_ROWS = 1000
 
-def check_shard(path: Path, settings: Settings, inspector: Inspector) -> Iterator[Problem]:
-    """Records go through the policy. A text is scanned unless it only repeats its record."""
-    verifying = Verifying(template("generic"), inspector)
 
-    def records() -> Iterator[Record]:
-        for row in _rows(path):
-            record = json.loads(row["record"], parse_float=Decimal)
-            if not settings.keep_names:
-                verifying.edit_file_name(row["source"])
-            if row["text"] != readable(text_of(record)):
-                verifying.edit(verifying.field(("text",)), row["text"])
-            yield record
+class PublishedShard(NamedTuple):
+    location: Location
 
-    try:
+    def edit(self, editor: Pass) -> None:
+        """Records go through the policy. A text is scanned unless it only repeats its record."""
+        rows = self._rows()
         with blamed_on_input():
-            for result in edit_records(records(), settings, verifying):
-                if not isinstance(result, dict):
-                    verifying.reject(result.place, result.cause)
-    except UnreadableInput as error:
-        verifying.reject(error.place, error.cause)
-    return problems_of(verifying, path.name)
+            while group := list(islice(rows, _ROWS)):
+                records = Records([json.loads(row["record"], parse_float=Decimal) for row in group])
+                for row, record in zip(group, records.values, strict=True):
+                    editor.edit_file_name(row["source"])
+                    if row["text"] != readable(text_of(record)):
+                        editor.edit(editor.field(("text",)), row["text"])
+                records.edit(editor)
+                for reject in records.rejects.values():
+                    editor.reject(reject.place, reject.cause)
 
-
-def _rows(path: Path) -> Iterator[Record]:
-    with path.open("rb") as file:
-        if path.suffix == ".jsonl":
-            yield from map(json.loads, file)
-        else:
-            for batch in pq.ParquetFile(file).iter_batches(1000):
-                yield from batch.to_pylist()
+    def _rows(self) -> Iterator[Record]:
+        with self.location.open() as file:
+            if self.location.name.endswith(".jsonl"):
+                yield from map(json.loads, file)
+            else:
+                for batch in pq.ParquetFile(file).iter_batches(_ROWS):
+                    yield from batch.to_pylist()

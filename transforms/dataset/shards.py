@@ -4,7 +4,6 @@ import hashlib
 import json
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack
-from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -13,7 +12,7 @@ import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from ...schemas.tables import DATASET
-from ..io.storage import writing
+from ..io.storage import Location
 
 _ROW_GROUP_BYTES = 32 << 20
 
@@ -30,8 +29,8 @@ class Dealt(NamedTuple):
 
 
 def write_shards(
-    files: Sequence[tuple[str, Path]],
-    folder: Path,
+    files: Sequence[tuple[str, Location]],
+    folder: Location,
     *,
     suffix: str,
     shard_bytes: int,
@@ -80,15 +79,15 @@ def _is_new(digest: bytes, seen: set[bytes]) -> bool:
     return new
 
 
-def _batches(files: Sequence[tuple[str, Path]]) -> Iterator[Any]:
+def _batches(files: Sequence[tuple[str, Location]]) -> Iterator[Any]:
     column = DATASET.get_field_index("source")
     for name, path in files:
-        with pa.OSFile(str(path)) as file:
+        with path.open() as file:
             for batch in pa.ipc.open_stream(file):
                 yield batch.set_column(column, "source", pa.repeat(name, len(batch)))
 
 
-def _write_split(batches: Iterator[Any], numbers: Any, paths: list[Path]) -> None:
+def _write_split(batches: Iterator[Any], numbers: Any, paths: list[Location]) -> None:
     def by_shard() -> Iterator[tuple[int, Any]]:
         at = 0
         for batch in batches:
@@ -101,8 +100,8 @@ def _write_split(batches: Iterator[Any], numbers: Any, paths: list[Path]) -> Non
     piece = next(pieces, None)
     for number, path in enumerate(paths):
         with ExitStack() as stack:
-            out = stack.enter_context(writing(path, durable=True))
-            is_parquet = path.suffix == ".parquet"
+            out = stack.enter_context(path.writing(durable=True))
+            is_parquet = path.name.endswith(".parquet")
             writer = is_parquet and stack.enter_context(
                 pq.ParquetWriter(out, DATASET, compression="zstd")
             )

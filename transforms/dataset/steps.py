@@ -1,69 +1,49 @@
 """The step that a refresh adds to a run: verify a file's output, and make its rows."""
 
-from collections.abc import Iterator
 from functools import lru_cache
 
-from ...schemas.errors import RunFailed, UnreadableInput, blamed_on_input
-from ...schemas.records import Reject, Tally
-from ..engine.checks import check_file, make_inspector
-from ..engine.steps import Outcome
-from ..engine.verify import Inspector
-from ..formats.base import Record, Stream
-from ..io.storage import writing
-from ..io.workspace import Workspace
+from ...schemas.errors import RunFailed, UnreadableInput
+from ..engine.engine import Engine
+from ..engine.files import OutputFile
+from ..engine.outputs import records_of
+from ..engine.verifier import Verifier
+from ..io.sources import Source
+from ..io.storage import Location, Version
+from ..io.workspace import KNOWN, Workspace
 from .rows import write_rows
 
 
-def verified_rows(
-    space: Workspace, sealed_outcome: bytes, known: bytes | None, mapping: str
-) -> bytes:
-    """The outcome with its rows as its output. `mapping` is a digest of the run's table."""
-    tools = space.job.tools()
-    outcome: Outcome = tools.unseal(sealed_outcome)
+def verified_rows(engine: Engine, file: OutputFile, space: Workspace, mapping: str) -> OutputFile:
+    """The file with its rows as its output. `mapping` is the path of the run's table."""
+    outcome = file.open()
     if outcome.output is None:
-        return sealed_outcome
+        return file
     stem = space.name("rows", outcome.stems, outcome.name)
-    rows, output = space.path(f"{stem}.arrow"), space.path(outcome.output)
-    outcome = outcome._replace(stems=[*outcome.stems, stem])
+    rows, outcome = space / f"{stem}.arrow", outcome._replace(stems=[*outcome.stems, stem])
     if not rows.exists():
-
-        def opener() -> Stream:
-            return output.open("rb")
-
-        for problem in check_file(
-            outcome.name, opener, tools.settings, _inspector(space, known, mapping)
-        ):
+        assert outcome.output
+        verifier = _verifier(engine, space, table := Location(mapping), table.version())
+        written = Source(outcome.output.path, outcome.name, *outcome.output.version())
+        for problem in verifier.check_file(written):
             if problem.certain:
                 raise RunFailed(f"Verification failed, so nothing was published: {problem.text}.")
-
-        def records() -> Iterator[Record]:
-            assert outcome.format
-            with blamed_on_input(), opener() as stream:
-                yield from outcome.format.records(stream)
-
         source, topic = outcome.source, outcome.source.topic
         try:
-            with writing(rows, durable=True) as out:
+            with rows.writing(durable=True) as out:
                 write_rows(
-                    records(),
+                    records_of(outcome),
                     out,
-                    key=tools.key,
+                    key=engine.key,
                     origin=f"{topic.name}/{topic.partition}" if topic else source.name,
                     first=topic.start if topic else 0,
-                    types=tools.settings.known_types(),
+                    types=engine.settings.known_types(),
                     by_line=topic is None,
                 )
         except UnreadableInput as error:
-            rejects = [Reject("", error.place, error.cause)]
-            return tools.seal(
-                outcome._replace(output=None, tally=Tally(rejected=1), rejects=rejects)
-            )
-    return tools.seal(outcome._replace(output=rows.name))
+            return OutputFile(file.key, outcome.rejected(error))
+    return OutputFile(file.key, outcome._replace(output=rows))
 
 
 @lru_cache(maxsize=1)
-def _inspector(space: Workspace, known: bytes | None, mapping: str) -> Inspector:
-    tools = space.job.tools()
-    return make_inspector(
-        tools.settings, tools.key, tools.known(known), space.path("mapping.parquet")
-    )
+def _verifier(engine: Engine, space: Workspace, mapping: Location, _: Version) -> Verifier:
+    return Verifier(engine, space.load(KNOWN).open().names, mapping)

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 from enum import IntEnum, auto
 from functools import cached_property
+from typing import NamedTuple
 
 from ...schemas.entities import entity_type
 from ...schemas.spans import Evidence, Span
@@ -47,11 +48,13 @@ class Reach(IntEnum):
     """In any case, but on a page or picture it is taken for the name that it resembles."""
 
 
-Settled = list[tuple[Name, Reach]]
+class KnownName(NamedTuple):
+    name: Name
+    reach: Reach
 
 
 def as_blurred(name: Name) -> Name:
-    """Marks a name that was read from a page or picture, for `settle`."""
+    """Marks a name that was read from a page or picture, for `choose_names`."""
     return name._replace(type=name.type + _BLURRED)
 
 
@@ -59,29 +62,46 @@ def plain_type(name: Name) -> str:
     return name.type.removesuffix(_BLURRED)
 
 
-def settle(names: Iterable[Name], languages: tuple[str, ...]) -> Settled:
-    """The names worth looking for, one entry each, in an order that depends only on the set."""
+def choose_names(names: Iterable[Name], languages: tuple[str, ...]) -> list[KnownName]:
+    """The names worth looking for, one entry each, the best attested first."""
     given = set(names)
     distinct = {name._replace(type=plain_type(name)) for name in given}
     public = {name.text for name in distinct if name.type == PUBLIC}
-    chosen: dict[tuple[str, Reach], tuple[Name, Reach]] = {}
+    chosen: dict[tuple[str, Reach], KnownName] = {}
     for name in sorted((name for name in distinct if name.type != PUBLIC), key=_precedence):
         if reach := _reach(name, public, languages):
             key = name.text if reach == Reach.SAME_CASE else fold(name.text)
-            chosen.setdefault((key + name.type * (reach == Reach.AFTER_CUE), reach), (name, reach))
-    settled = list(chosen.values())
+            key += name.type * (reach == Reach.AFTER_CUE)
+            chosen.setdefault((key, reach), KnownName(name, reach))
+    known = list(chosen.values())
     if distinct == given:
-        return settled
+        return known
     clean = {fold(name.text) for name in given & distinct}
-    misread = _misread([name for name, reach in settled if reach == Reach.ANY_CASE], clean)
+    misread = _misread([name for name, reach in known if reach == Reach.ANY_CASE], clean)
     return [
-        (name, Reach.MISREAD if reach == Reach.ANY_CASE and name.text in misread else reach)
-        for name, reach in settled
+        KnownName(
+            name, Reach.MISREAD if reach == Reach.ANY_CASE and name.text in misread else reach
+        )
+        for name, reach in known
     ]
 
 
+def for_later_runs(known: Iterable[KnownName], found: Iterable[Name] = ()) -> list[Name]:
+    """Leaves out misreadings, and the guesses that the run has `found` to be public words."""
+    public = {name.text for name in found if name.type == PUBLIC}
+    return [
+        name._replace(context="")
+        for name, reach in known
+        if reach != Reach.MISREAD and not (name.inferred and public and _has(name, public))
+    ]
+
+
+def _has(name: Name, words: set[str]) -> bool:
+    return not words.isdisjoint([name.text.lower(), *re.findall(r"[^\W_]+", name.text.lower())])
+
+
 def _misread(names: list[Name], clean: set[str]) -> set[str]:
-    """Those seen only on pages that are slips of a clean spelling, or of a more likely one."""
+    """The names from pages that are misreadings of a clean or a more likely spelling."""
     groups: dict[tuple[str, bool], list[str]] = {}
     for name in names:
         # `Ana Prado` is a person, though `anaprado` is her account.
@@ -137,18 +157,18 @@ def _reach(name: Name, public: set[str], languages: tuple[str, ...]) -> Reach | 
 
 
 class KnownNames:
-    def __init__(self, settled: Iterable[tuple[Name, Reach]]) -> None:
-        self._settled = list(settled)
-        words = (entry for entry in self._settled if entry[1] != Reach.ANYWHERE)
-        self._phrases = Phrases((entry[0].text, entry) for entry in words)
-        brands = (name.text for name, reach in self._settled if reach == Reach.ANYWHERE)
+    def __init__(self, names: Iterable[KnownName]) -> None:
+        self._names = list(names)
+        words = (entry for entry in self._names if entry.reach != Reach.ANYWHERE)
+        self._phrases = Phrases((entry.name.text, entry) for entry in words)
+        brands = (name.text for name, reach in self._names if reach == Reach.ANYWHERE)
         self._brands = Brands(brands, Evidence.KNOWN)
 
     @cached_property
     def spellings(self) -> Spellings:
         """Built when the first page or picture needs it. Names that need a cue are too ordinary."""
         left_out = (Reach.MISREAD, Reach.AFTER_CUE, Reach.CAPITALIZED)
-        return Spellings(name.text for name, reach in self._settled if reach not in left_out)
+        return Spellings(name.text for name, reach in self._names if reach not in left_out)
 
     def find(self, text: str) -> Iterator[Span]:
         yield from self._brands.find(text)

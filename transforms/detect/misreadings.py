@@ -1,4 +1,4 @@
-"""Undoes what a page does to an identifier: line wraps, ligatures and the slips of OCR.
+"""Undoes what a page does to an identifier: line wraps, ligatures and OCR's misreadings.
 
 The result is a view of the text that the ordinary detectors search, so a misread identifier is
 judged as its clean spelling would be, and gets its token. Text outside a finding stays as read.
@@ -101,6 +101,12 @@ def _skeleton(folded: str) -> Decoded:
 def skeleton(name: str) -> str:
     """What all misreadings of a name have in common."""
     return _skeleton(fold(name)).text.replace("rn", "m")
+
+
+def skeleton_grams(text: str, step: int = 1) -> set[str]:
+    """Pieces of a text's skeleton. A text that has a misreading of a name has all of the name's."""
+    bones = _skeleton(fold(text)).text
+    return {f"~{bones[at : at + _SHORTEST]}" for at in range(0, len(bones) - _SHORTEST + 1, step)}
 
 
 @lru_cache(maxsize=1 << 12)

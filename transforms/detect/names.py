@@ -1,7 +1,7 @@
 """What a finding teaches about the rest of the run: the names to look for everywhere."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 from urllib.parse import unquote
 
@@ -50,6 +50,12 @@ def names_from_span(span: Span, text: str, with_parts: bool) -> Iterator[Name]:
     ):
         yield Name(value, span.type)
     yield from names_from(span.type, value, with_parts=with_parts)
+
+
+def names_from_values(values: Iterable[tuple[str, str]]) -> Iterator[Name]:
+    """For replaced values, given with their types, whose fields are no longer known."""
+    for kind, value in values:
+        yield from names_from(kind, value, with_parts=kind != "URL")
 
 
 def names_from(kind: str, value: str, *, with_parts: bool = True) -> Iterator[Name]:

@@ -1,4 +1,4 @@
-"""Settles overlaps between spans."""
+"""Merges overlapping spans."""
 
 from collections.abc import Iterable
 
@@ -11,13 +11,13 @@ def resolve(spans: Iterable[Span]) -> list[Span]:
     Overlapping spans become one, so that no fragment is left. The longest gives the type, and of
     equally long ones the best attested. Spans that only touch stay apart.
     """
-    settled: list[Span] = []
+    merged: list[Span] = []
     best: Span | None = None
     for span in sorted(spans, key=lambda s: (s.start, -s.end, s.evidence, s.value is None)):
-        if best is None or span.start >= settled[-1].end:
-            settled.append(best := span)
-        elif span.end > settled[-1].end:
+        if best is None or span.start >= merged[-1].end:
+            merged.append(best := span)
+        elif span.end > merged[-1].end:
             if span.end - span.start > best.end - best.start:
                 best = span
-            settled[-1] = best._replace(start=settled[-1].start, end=span.end, value=None)
-    return settled
+            merged[-1] = best._replace(start=merged[-1].start, end=span.end, value=None)
+    return merged

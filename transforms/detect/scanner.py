@@ -1,12 +1,15 @@
-"""Runs the detectors over a text and its disguises, and settles what they found."""
+"""Runs the detectors over a text and its disguises, and selects what to replace."""
 
+import copy
 import re
 from bisect import bisect_left
 from collections.abc import Iterable, Iterator
 from functools import cache
+from hashlib import sha256
 from itertools import pairwise
+from typing import Any, Self
 
-from ...schemas.cache import RecentCache
+from ...schemas.cache import Cache
 from ...schemas.offsets import Decoded
 from ...schemas.passages import passage_starts
 from ...schemas.settings import Settings
@@ -14,8 +17,8 @@ from ...schemas.spans import Edit, Evidence, Span, apply_edits
 from .brands import Brands, forms_of
 from .disguises import may_be_disguised, undisguised, unwrapped
 from .domains import registered_domain
+from .known import KnownNames
 from .labels import VERSION, find_by_label
-from .notes import Scanned, noted
 from .presidio import Presidio
 from .resolve import resolve
 from .rule import BLANK, Detector, RuleSet
@@ -26,6 +29,7 @@ from .user import CustomPatterns, WordLists
 
 _CACHE_BYTES = 24 << 20
 _DISGUISE_DEPTH = 2
+_SHORTEST_IN_MEMO = 40
 _TRAILING_PORT = re.compile(
     r"""(?:%\w{1,16})?\]?[:\#](\d{1,5})(?!\w|[.:]\d)
       | (?:,(?=14[3-9]\d\b|\d{4,5};)|\((?=\d+\)))(\d{1,5})
@@ -37,6 +41,9 @@ _BRACKETED = re.compile(r"\[[A-Z]")
 _SLUG = re.compile(r"_[0-9a-f]{8}")
 _LETTER_OR_DIGIT = re.compile(r"[^\W_]")
 
+_Scanned = tuple[list[Span], list[tuple[int, int]]]
+"""What the rules found in a text, and its passages that have disguises."""
+
 
 @cache
 def _rule_sets(paths: bool, reports: bool) -> tuple[RuleSet, RuleSet, RuleSet]:
@@ -45,15 +52,16 @@ def _rule_sets(paths: bool, reports: bool) -> tuple[RuleSet, RuleSet, RuleSet]:
 
 
 class Scanner:
-    def __init__(self, settings: Settings, *known: Detector) -> None:
+    def __init__(self, settings: Settings) -> None:
         self.selection = Selection(settings)
         self._blocks, self._urls, self._rules = _rule_sets(
             self.selection.replaces("FILE_PATH"), settings.customer_only
         )
         # What lies inside a URL goes with it, unless a user may have asked for the URL to stay.
         self._skips_urls = self.selection.replaces("URL")
-        self.known = known
-        self._literal = list(known)
+        self.known: KnownNames | None = None
+        self._literal: list[Detector] = []
+        self._memo: Cache[bytes, Any] | None = None
         if settings.strategy in ("presidio", "filtered", "hybrid"):
             self._second_opinion: Detector | None = Presidio(settings)
         else:
@@ -72,8 +80,21 @@ class Scanner:
             rf"\[(?:(?:{types})(?:_[0-9a-f]{{1,64}})?|[A-Z][A-Z0-9_]{{0,63}}_[0-9a-f]{{8,64}})\]"
             rf"|(?:{types})_[0-9a-f]{{8,64}}(?![0-9a-f])"
         )
-        self._cache: RecentCache[str, tuple[list[Span], bool]] = RecentCache(_CACHE_BYTES)
-        self._behind: RecentCache[str, list[Span]] = RecentCache(_CACHE_BYTES // 8)
+        self._cache: Cache[str, tuple[list[Span], bool]] = Cache(_CACHE_BYTES)
+        self._behind: Cache[str, list[Span]] = Cache(_CACHE_BYTES // 8)
+
+    def knowing(self, known: KnownNames, *others: Detector) -> Self:
+        """A scanner that also finds these names. It shares this one's rules and their cache."""
+        scanner = copy.copy(self)
+        scanner.known, scanner._literal = known, [known, *others, *self._literal]
+        scanner._behind = Cache(_CACHE_BYTES // 8)
+        return scanner
+
+    def remembering(self, memo: Cache[bytes, Any]) -> Self:
+        """A scanner that keeps the rules' findings in `memo`, so that they run in one pass only."""
+        scanner = copy.copy(self)
+        scanner._memo = memo
+        return scanner
 
     def is_token(self, text: str) -> bool:
         return self._token.fullmatch(text) is not None
@@ -87,13 +108,13 @@ class Scanner:
 
     def scan(self, text: str, label: str | None = None) -> list[Span]:
         """What to replace, in order. `label` is the type that the field's name promises."""
-        return self.settle(text, self.candidates(text, label))
+        return self.select(text, self.candidates(text, label))
 
     def scan_number(self, text: str, label: str | None) -> list[Span]:
         """A number has no shape that tells, so only its label or being known counts."""
         listed = (span for detector in self._literal for span in detector.find(text))
         whole = [span for span in listed if span.end - span.start == len(text)]
-        return self.settle(text, [*_by_label(text, label), *whole])
+        return self.select(text, [*_by_label(text, label), *whole])
 
     def scan_namespace(self, uri: str) -> list[Span]:
         """Only what is the site's own: a schema's URI is no use once replaced."""
@@ -105,9 +126,9 @@ class Scanner:
                 spans += [
                     span.shifted(host.start()) for span in self.candidates(host[0], "HOSTNAME")
                 ]
-        return self.settle(uri, spans)
+        return self.select(uri, spans)
 
-    def settle(self, text: str, candidates: Iterable[Span]) -> list[Span]:
+    def select(self, text: str, candidates: Iterable[Span]) -> list[Span]:
         return resolve(self.selection.choose(text, candidates))
 
     def candidates(self, text: str, label: str | None = None) -> list[Span]:
@@ -128,7 +149,7 @@ class Scanner:
         return [*spans, *_trailing_ports(blanked, spans)]
 
     def _in_text(self, text: str, label: str | None) -> list[Span]:
-        spans, disguised = noted(text, label, self._by_rules)
+        spans, disguised = self._by_rules_once(text, label)
         for detector in self._literal:
             spans += detector.find(text)
         for start, end in disguised if self._literal else ():
@@ -140,7 +161,18 @@ class Scanner:
             spans += [span.shifted(start) for span in found]
         return spans
 
-    def _by_rules(self, text: str, label: str | None) -> Scanned:
+    def _by_rules_once(self, text: str, label: str | None) -> _Scanned:
+        if self._memo is None or len(text) < _SHORTEST_IN_MEMO:
+            return self._by_rules(text, label)
+        key = sha256(f"{label} {text}".encode()).digest()[:16]
+        if found := self._memo.get(key):
+            return list(map(Span._make, found[0])), found[1]
+        spans, disguised = self._by_rules(text, label)
+        # Plain tuples pickle several times faster.
+        self._memo.put(key, (list(map(tuple, spans)), disguised), 150 * len(spans))
+        return spans, disguised
+
+    def _by_rules(self, text: str, label: str | None) -> _Scanned:
         spans = list(_by_label(text, label)) if label else []
         disguised = []
         if "\n" in text or "-----" in text:

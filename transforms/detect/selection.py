@@ -44,7 +44,7 @@ class Selection:
         return bool(self._allowed) and fold(" ".join(value.split())) in self._allowed
 
     def choose(self, text: str, spans: Iterable[Span]) -> list[Span]:
-        """The spans to replace. Overlaps are still to be settled."""
+        """The spans to replace. They may still overlap."""
         spans = list(within_scope(text, spans) if self._customer_only else spans)
         if not (spans and (self._only or self._preserved or self._allowed)):
             return [span for span in spans if span.type not in self._off]

@@ -1,1 +1,1 @@
-"""The passes over a file or record. Formats hand each of them the same fields."""
+"""The engine behind every entry point. It knows nothing of Beam."""

@@ -74,7 +74,7 @@ class Fields:
         return self._fields.get(key) or self._decide(key, path, context, markup, number)
 
     def kept_leaves(self) -> set[FieldPath]:
-        """A path that only leads to others holds nothing of its own."""
+        """The kept paths that hold values, and do not only lead to others."""
         return self.kept - {path[:n] for path in self.paths() for n in range(len(path))}
 
     def paths(self) -> list[FieldPath]:

@@ -7,7 +7,6 @@ from typing import NamedTuple
 from ...schemas.spans import Evidence, Span
 from ..detect import misreadings
 from ..detect.disguises import Blob, blobs
-from ..detect.known import KnownNames
 from ..detect.labels import find_by_label
 from ..detect.resolve import resolve
 from ..detect.scanner import Scanner
@@ -50,7 +49,7 @@ def find(scanner: Scanner, handling: Handling, text: str) -> Findings:
                 and (spans := _forced(scanner, (kind,), text))
             ):
                 return Findings(text, spans)
-    mended = _through_slips(scanner, text) if handling.blurred else []
+    mended = _through_misreadings(scanner, text) if handling.blurred else []
     return _searched(scanner, text, handling.label, _ENCODING_DEPTH, mended)
 
 
@@ -69,15 +68,14 @@ def _forced(scanner: Scanner, types: tuple[str, ...], text: str) -> list[Span]:
     return [Span(start, start + len(value), kind, "policy", Evidence.CONTEXT)]
 
 
-def _through_slips(scanner: Scanner, text: str) -> list[Span]:
+def _through_misreadings(scanner: Scanner, text: str) -> list[Span]:
     """What the text holds once its wraps and misreadings are undone, with the clean spellings."""
     views = [misreadings.unwrapped(text)]
     views.append(misreadings.reshaped(views[-1].text))
-    for detector in scanner.known:
-        if isinstance(detector, KnownNames):
-            views.append(detector.spellings.corrected(views[-1].text))
+    if scanner.known:
+        views.append(scanner.known.spellings.corrected(views[-1].text))
     clean = views[-1].text
-    mangled = scanner.settle(clean, misreadings.mangled_addresses(clean))
+    mangled = scanner.select(clean, misreadings.mangled_addresses(clean))
     spans = []
     for span in _preferring(scanner.scan(clean), mangled):
         start, end = span.start, span.end

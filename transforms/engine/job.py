@@ -1,34 +1,24 @@
-"""What a worker knows of the job, and the tools that it makes from that."""
+"""What a worker is told of a job, and makes its engine from."""
 
-import hashlib
 import threading
-from collections.abc import Mapping
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from functools import lru_cache
 from pathlib import Path
-from typing import Any, NamedTuple, Self
+from typing import Any, Self
 
-from ...schemas.errors import RunFailed
+from ...schemas.errors import RunFailed, UsageError
 from ...schemas.settings import Settings
 from ..detect import slm
-from ..detect.known import KnownNames, Settled
-from ..detect.ner.models import Model, locate
-from ..detect.relevance import Relevance, hashed
-from ..detect.scanner import Scanner
-from ..io.storage import code_version, seal, unseal
+from ..detect.ner.models import locate
+from ..io.sealed import Sealed, code_version
+from ..io.storage import Location
+from ..io.workspace import Workspace
 from ..pseudonyms.keys import KeyRef, load_key
-from ..pseudonyms.surrogates.atoms import Atom, allot
-from ..pseudonyms.surrogates.shapes import Surrogates
-from ..pseudonyms.tokens import Pseudonymizer
-from .discover import Learner
-from .rewrite import Replacer
-
-
-class Knowledge(NamedTuple):
-    """What the rewrite needs to know of the whole run. It travels sealed."""
-
-    names: Settled
-    surrogates: dict[str, str]
+from ..vault.decisions import with_decisions
+from ..vault.state import State
+from ..vault.vault import Vault
+from .engine import Engine
 
 
 @dataclass(frozen=True)
@@ -36,93 +26,69 @@ class Job:
     """Safe in a job graph: a reference to the key, and the settings encrypted under it."""
 
     key: KeyRef
-    settings: bytes
+    settings: Sealed[str]
     code: str
     model: str | None
     """The model's fingerprint."""
-    model_cache: str | None = None
+    state: Path | None
+    has_vault: bool
 
     @classmethod
-    def of(cls, settings: Settings, key: KeyRef, model_cache: Path | None = None) -> Self:
-        """Raises `UsageError` now for what would fail on a worker."""
-        Scanner(settings)
+    def of(cls, settings: Settings, key: KeyRef, state: Path | None) -> Self:
+        """Adds the review decisions. Raises `UsageError` now for what would fail on a worker."""
+        expect(settings, Settings, "a Settings")
+        expect(key, KeyRef, "a KeyRef, from KeyRef.find")
+        store = State(state, load_key(key)) if state else None
+        if has_vault := bool(store and store.has_vault()):
+            assert store
+            settings = with_decisions(settings, store)
         if settings.strategy == "slm":
             slm.check(settings)
         model = locate(settings.model).fingerprint if settings.uses_model else None
-        sealed = seal(load_key(key), settings.model_dump_json())
-        return cls(key, sealed, code_version(), model, str(model_cache) if model_cache else None)
+        sealed = Sealed(key, settings.model_dump_json())
+        job = cls(key, sealed, code_version(), model, state, has_vault)
+        job.engine()
+        return job
 
-    def tools(self) -> "Tools":
+    def engine(self) -> Engine:
+        """One for each process, however many threads and stages ask."""
         with _making:
-            return _tools(self)
+            return _engine(self)
 
-
-class Tools:
-    """Made once per process and job. Holds the key, so it cannot be pickled."""
-
-    def __init__(self, job: Job) -> None:
-        if job.code != code_version():
+    def open_vault(self) -> AbstractContextManager[Vault | None]:
+        if self.state and (state := State(self.state, load_key(self.key))).has_vault():
+            return state.vault()
+        if self.has_vault:
             raise RunFailed(
-                "A worker has another version of scanveil. Install the same one on all."
+                f"A worker finds no vault in {self.state}, so it would miss the names of earlier "
+                "runs. Share that folder with all workers."
             )
-        self.job = job
-        self.key = load_key(job.key)
-        self.settings = Settings.model_validate_json(self.unseal(job.settings))
-        # Each is for the latest sealed knowledge.
-        latest = lru_cache(maxsize=1)
-        self.knowledge = latest(self._knowledge)
-        self.replacer = latest(self.new_replacer)
-        self.relevance = latest(lambda known: Relevance(self.known(known)))
-        self.scanner = latest(lambda known: Scanner(self.settings, KnownNames(self.known(known))))
+        return nullcontext()
 
-    def seal(self, value: Any) -> bytes:
-        return seal(self.key, value)
+    def model_cache(self) -> Location | None:
+        if not (self.state and self.has_vault):
+            return None
+        return Location.of(State(self.state, load_key(self.key)).cache)
 
-    def unseal(self, sealed: bytes) -> Any:
-        return unseal(self.key, sealed)
+    def workspace(self, folder: Location, *, incremental: bool = False) -> Workspace:
+        digest = load_key(self.key).digest(ascii((self.settings.data, self.model)).encode())
+        return Workspace(folder, self.key, digest, incremental)
 
-    def digest(self, sealed: bytes | None) -> str:
-        return hashlib.sha256(sealed or b"").hexdigest()
 
-    @cached_property
-    def model(self) -> Model | None:
-        model = locate(self.settings.model) if self.job.model else None
-        if model and model.fingerprint != self.job.model:
-            raise RunFailed("A worker has another version of the model. Give all the same files.")
-        return model
-
-    @cached_property
-    def learner(self) -> Learner:
-        return Learner(Scanner(self.settings), self.model, self.settings)
-
-    @cached_property
-    def pseudonymizer(self) -> Pseudonymizer:
-        settings = self.settings
-        return Pseudonymizer(
-            self.key, slug_length=settings.slug_length, exact_values=settings.exact_values
-        )
-
-    def _knowledge(self, sealed: bytes | None) -> Knowledge:
-        knowledge: Knowledge = self.unseal(sealed) if sealed else Knowledge([], {})
-        return knowledge
-
-    def known(self, sealed: bytes | None) -> Settled:
-        return self.knowledge(sealed).names
-
-    def surrogates(self, allotted: Mapping[str, str]) -> Surrogates:
-        return Surrogates(self.key, allotted, self.settings.pins)
-
-    def allot(self, wanted: set[Atom], words: Any, earlier: Mapping[str, str]) -> dict[str, str]:
-        """Surrogates that are neither a pin nor one of the inputs' hashed `words`."""
-        taken = {*words.tolist(), *hashed(map(str.lower, self.settings.pins.values())).tolist()}
-        atoms = self.surrogates({}).atoms
-        return allot(atoms, wanted, earlier, lambda text: int(hashed([text.lower()])[0]) in taken)
-
-    def new_replacer(self, known: bytes | None, surrogates: Surrogates | None = None) -> Replacer:
-        if self.settings.surrogates:
-            surrogates = surrogates or self.surrogates(self.knowledge(known).surrogates)
-        return Replacer(self.scanner(known), self.pseudonymizer, surrogates, self.settings.pins)
+def expect(value: object, kind: Any, what: str) -> None:
+    if not isinstance(value, kind):
+        raise UsageError(f"Expected {what}, not a {type(value).__name__}.")
 
 
 _making = threading.Lock()
-_tools = lru_cache(maxsize=2)(Tools)
+
+
+@lru_cache(maxsize=2)
+def _engine(job: Job) -> Engine:
+    if job.code != code_version():
+        raise RunFailed("A worker has another version of scanveil. Install the same one on all.")
+    key = load_key(job.key)
+    engine = Engine(Settings.model_validate_json(job.settings.open()), key, job.open_vault)
+    if engine.model and engine.model.fingerprint != job.model:
+        raise RunFailed("A worker has another version of the model. Give all the same files.")
+    return engine

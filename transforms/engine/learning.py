@@ -1,82 +1,65 @@
-"""From what discovery collected to the run's known names. All of it travels encrypted."""
+"""The steps between discovery and the rewrite, on a runner. All that names anyone is sealed."""
 
 from collections.abc import Iterable
-from pathlib import Path
+from functools import lru_cache
 from typing import NamedTuple
 
-from ..detect import slm
-from ..detect.brand_hints import with_brands
-from ..detect.known import settle
 from ..detect.names import Name
-from ..detect.ner.judge import names_in
-from ..detect.ner.memory import ask
-from .discover import Discovery
-from .job import Job, Knowledge, Tools
+from ..io.sealed import Sealed, load_sealed, save_sealed
+from ..io.storage import Location
+from ..pseudonyms.keys import KeyRef
+from .engine import Discovery, Engine, Survey
+from .known import Known
+from .model import ModelUse, in_shards, new_answers
 
-# Fixed, so that batches do not depend on the number of workers.
-SHARDS = 16
-
-
-class Discovered(NamedTuple):
-    names: bytes
-    segments: list[tuple[int, bytes]]
-    """By shard, so that equal segments meet."""
+Names = Sealed[set[Name]]
+Segments = Sealed[list[str]]
 
 
-class ModelUse(NamedTuple):
-    segments: int
-    remembered: int
-    devices: frozenset[tuple[str, str]]
-    """Each device and precision that gave an answer."""
-    slm_devices: frozenset[tuple[str, str]]
+class Clues(NamedTuple):
+    """What one batch adds to the job's names."""
+
+    names: Names
+    segments: list[tuple[int, Segments]]
+    """By shard."""
 
 
-def pack(tools: Tools, discovery: Discovery) -> Discovered:
-    shards: dict[int, list[str]] = {}
-    for segment in discovery.segments:
-        shard = int(tools.key.digest(segment.encode())[:4], 16) % SHARDS
-        shards.setdefault(shard, []).append(segment)
-    segments = [(shard, tools.seal(texts)) for shard, texts in shards.items()]
-    return Discovered(tools.seal(discovery.names), segments)
+class Answered(NamedTuple):
+    names: Names
+    use: ModelUse
 
 
-def read_with_model(job: Job, shard: int, batches: Iterable[bytes]) -> tuple[bytes, ModelUse]:
-    """The sealed names that the model finds in one shard's segments."""
-    tools = job.tools()
-    settings = tools.settings
-    assert tools.model
-    segments = sorted({segment for batch in batches for segment in tools.unseal(batch)})
-    chunks = [text.removeprefix(slm.MARK) for text in segments if text.startswith(slm.MARK)]
-    segments = [text for text in segments if not text.startswith(slm.MARK)]
-    file = Path(job.model_cache, f"model-{shard:02}") if job.model_cache else None
-    answers, remembered = ask(segments, tools.model, settings.device, tools.key, file)
-    names = {
-        name
-        for segment, answer in zip(segments, answers, strict=True)
-        for name in names_in(segment, answer.entities, settings.score_threshold, settings.languages)
-    }
-    if chunks:
-        names.update(slm.names_in(chunks, settings))
-    devices = frozenset((answer.device, answer.precision) for answer in answers)
-    slm_devices = frozenset([slm.device(settings)] if chunks else [])
-    return tools.seal(names), ModelUse(len(segments), remembered, devices, slm_devices)
-
-
-def settle_names(job: Job, batches: Iterable[bytes]) -> bytes:
-    tools = job.tools()
-    names: set[Name] = set()
-    for batch in batches:
-        names |= tools.unseal(batch)
-    settings = tools.settings
-    if settings.brand or settings.customer_only:
-        names = with_brands(names, settings.brand, infer=settings.customer_only)
-    return tools.seal(Knowledge(settle(names, settings.languages), {}))
-
-
-def learn_here(job: Job, discovery: Discovery) -> set[Name]:
-    """A discovery's names and the model's, without a runner."""
-    tools = job.tools()
-    read = (
-        read_with_model(job, shard, [texts]) for shard, texts in pack(tools, discovery).segments
+def clues_of(engine: Engine, key: KeyRef, discovery: Discovery) -> Clues:
+    shards = in_shards(discovery.segments, engine.key).items()
+    return Clues(
+        Sealed(key, engine.names_for(discovery)), [(n, Sealed(key, texts)) for n, texts in shards]
     )
-    return discovery.names.union(*(tools.unseal(names) for names, _ in read))
+
+
+def read_prose(
+    engine: Engine, shard: tuple[int, Iterable[Segments]], key: KeyRef, cache: Location | None
+) -> Answered:
+    """`cache` is a folder that keeps the model's answers between jobs."""
+    file = cache and cache / f"model-{shard[0]:02}"
+    answers = (load_sealed(file, key) or new_answers()) if file else None
+    names, use = engine.read_prose((text for texts in shard[1] for text in texts.open()), answers)
+    if file and use.remembered < use.segments:
+        save_sealed(file, key, answers)
+    return Answered(Sealed(key, names), use)
+
+
+def learn(engine: Engine, found: list[Names]) -> Sealed[Known]:
+    names: set[Name] = set()
+    for sealed in found:
+        names |= sealed.open()
+    return Sealed(found[0].key, engine.learn(names))
+
+
+def allot(engine: Engine, surveys: list[Sealed[Survey]], known: Sealed[Known]) -> Sealed[Known]:
+    return Sealed(known.key, engine.allot((survey.open() for survey in surveys), opened(known)))
+
+
+@lru_cache(maxsize=1)
+def opened(known: Sealed[Known]) -> Known:
+    """Once for all of a worker's batches."""
+    return known.open()

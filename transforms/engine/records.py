@@ -1,64 +1,44 @@
-"""The two passes over records that are dicts."""
+"""The two steps over a batch of records, on a runner."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from functools import lru_cache
-from typing import Any
+from typing import NamedTuple
 
-from ...schemas.errors import UnreadableInput, blamed_on_input
-from ...schemas.paths import FieldPath
-from ...schemas.policies import recognize, template
-from ...schemas.policy import Policy
-from ...schemas.records import MappingRow, Reject
-from ...schemas.settings import Settings
-from ..formats.base import Record
-from ..formats.values import edit_value, paths_of
-from .base import Pass
-from .discover import Discovery
-from .job import Job
-from .learning import Discovered, pack
-from .rewrite import Rewriting
+from ...schemas.records import MappingRow, Tally
+from ..io.sealed import Sealed
+from ..pseudonyms.keys import KeyRef
+from .batches import Records
+from .engine import Engine, Faults
+from .known import Known
+from .learning import Clues, clues_of, opened
+from .passes.base import Memo, new_memo
 
 
-def discover(job: Job, records: Sequence[Any]) -> Discovered:
-    tools = job.tools()
-    discovery = Discovery(first_policy(tools.settings), tools.learner)
-    for _ in edit_records(records, tools.settings, discovery):
-        pass
-    return pack(tools, discovery)
+class TimedRecords(NamedTuple):
+    records: Records
+    micros: list[int]
+    """Each record's timestamp."""
+
+
+class Discovered(NamedTuple):
+    batch: Sealed[tuple[TimedRecords, Memo]]
+    clues: Clues
+
+
+class Edited(NamedTuple):
+    batch: TimedRecords
+    """With the edited records in it."""
+    rows: set[MappingRow]
+    tally: Tally
+
+
+def discover(engine: Engine, batch: TimedRecords, key: KeyRef) -> Discovered:
+    discovery = engine.discover(batch.records, memo := new_memo())
+    return Discovered(Sealed(key, (batch, memo)), clues_of(engine, key, discovery))
 
 
 def rewrite(
-    job: Job, records: Sequence[Any], known: bytes | None
-) -> tuple[list[Record | Reject], set[MappingRow]]:
-    tools = job.tools()
-    rewriting = Rewriting(first_policy(tools.settings), tools.replacer(known))
-    return list(edit_records(records, tools.settings, rewriting)), rewriting.rows
-
-
-def first_policy(settings: Settings) -> Policy:
-    return settings.policy if isinstance(settings.policy, Policy) else template("generic")
-
-
-def edit_records(
-    records: Iterable[Any], settings: Settings, editor: Pass
-) -> Iterator[Record | Reject]:
-    """Under `auto` each record is recognized alone, since batches differ from run to run."""
-    for record in records:
-        try:
-            with blamed_on_input():
-                if not isinstance(record, Mapping):
-                    raise UnreadableInput(f"a {type(record).__name__}, not a dict")
-                policy = settings.policy
-                if not isinstance(policy, Policy):
-                    policy = recognized(frozenset(paths_of(record)))
-                with editor.under(policy):
-                    edited = edit_value(record, editor)
-        except UnreadableInput as error:
-            yield Reject("record", error.place, error.cause)
-        else:
-            yield edited
-
-
-@lru_cache(maxsize=256)
-def recognized(paths: frozenset[FieldPath]) -> Policy:
-    return recognize(paths)
+    engine: Engine, sealed: Sealed[tuple[TimedRecords, Memo]], known: Sealed[Known]
+) -> Edited:
+    batch, memo = sealed.open()
+    rewritten = engine.rewrite(batch.records, opened(known), Faults(), memo)
+    batch.records.values = list(map(rewritten.output.get, range(len(batch.micros))))
+    return Edited(batch, rewritten.rows, rewritten.tally)

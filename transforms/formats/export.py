@@ -1,16 +1,18 @@
 """Writes records as JSON Lines or Parquet."""
 
+import datetime
 import json
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from decimal import Decimal
 from typing import Any
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 
 from .base import Record, Stream
-from .charset import readable
+from .charset import decode, readable
 
 _BATCH_VALUES = 200_000
 _BATCH_CHARACTERS = 1 << 24
@@ -23,11 +25,15 @@ _MOST_LEVELS = 24
 def to_json(value: Any) -> str:
     """Like `json.dumps`, but a Decimal keeps all its digits."""
     if isinstance(value, dict):
-        return "{" + ",".join(f"{to_json(k)}:{to_json(v)}" for k, v in value.items()) + "}"
+        return "{" + ",".join(f"{to_json(str(k))}:{to_json(v)}" for k, v in value.items()) + "}"
     if isinstance(value, list):
         return "[" + ",".join(map(to_json, value)) + "]"
     if isinstance(value, Decimal):
         return str(value)
+    if isinstance(value, np.generic | bytes):
+        return to_json(decode(value) if isinstance(value, bytes) else value.item())
+    if not isinstance(value, str | int | float | None):
+        value = value.isoformat() if hasattr(value, "isoformat") else str(value)
     return json.dumps(value, ensure_ascii=isinstance(value, str) and readable(value) != value)
 
 
@@ -99,7 +105,9 @@ class _Shape:
     def arrow_type(self) -> Any:
         kind = self.kind()
         if kind == "struct":
-            return pa.struct({readable(k): shape.arrow_type() for k, shape in self.members.items()})
+            return pa.struct(
+                {readable(str(k)): shape.arrow_type() for k, shape in self.members.items()}
+            )
         if kind == "list" and self.items:
             return pa.list_(self.items.arrow_type())
         return _SCALARS[kind]
@@ -109,7 +117,7 @@ class _Shape:
             return value and readable(value)
         kind = self.kind()
         if kind == "struct":
-            return {readable(key): self.members[key].fit(item) for key, item in value.items()}
+            return {readable(str(key)): self.members[key].fit(item) for key, item in value.items()}
         if kind == "list" and self.items:
             return list(map(self.items.fit, value))
         return to_json(value) if kind == "text" else float(value) if kind == "float" else value
@@ -121,15 +129,22 @@ _SCALARS = {
     "long": pa.int64(),
     "float": pa.float64(),
     "text": pa.string(),
+    "bytes": pa.binary(),
+    "date": pa.date32(),
+    "local time": pa.timestamp("us"),
+    "instant": pa.timestamp("us", "UTC"),
 }
 
 
 def _scalar_kind(value: Any) -> str:
     """`long` is an integer that a float would round."""
+    value = value.item() if isinstance(value, np.generic) else value
     if isinstance(value, bool):
         return "bool"
     if isinstance(value, int):
         return "int" if abs(value) <= 2**53 else "long" if -(2**63) <= value < 2**63 else "text"
     if isinstance(value, Decimal):
         return "float" if Decimal(repr(float(value))) == value else "text"
-    return "float" if isinstance(value, float) else "text"
+    if isinstance(value, datetime.datetime):
+        return "instant" if value.tzinfo else "local time"
+    return {float: "float", bytes: "bytes", datetime.date: "date"}.get(type(value), "text")

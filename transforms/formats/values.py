@@ -18,8 +18,9 @@ from .charset import decode, encode, readable
 from .limits import NESTING
 
 _TIMES = (datetime.date, datetime.time, datetime.timedelta, np.datetime64, np.timedelta64)
-# By name, since pandas is optional.
-_PANDAS_MISSING, _PANDAS_RANGES = ("NAType", "NaTType"), ("Period", "Interval")
+# By name, since pandas and Beam are slow to import.
+_MISSING, _OTHER_TIMES = ("NAType", "NaTType"), ("Period", "Interval", "Timestamp")
+_COLLECTIONS = (list, tuple, set, frozenset, np.ndarray)
 _NUMBERS = (int, float, Decimal, np.number)
 _SPELT = (
     uuid.UUID,
@@ -29,6 +30,22 @@ _SPELT = (
     ipaddress.IPv4Network,
     ipaddress.IPv6Network,
 )
+
+
+NAME_IN_SCHEMA = "a field's name holds an identifier, and a schema's names cannot be replaced"
+
+
+def is_record(value: Any) -> bool:
+    """A mapping, a named tuple or a Beam row."""
+    return isinstance(value, Mapping) or hasattr(value, "_asdict")
+
+
+def plain(value: Any) -> Any:
+    """With dicts in place of named tuples and rows, and lists in place of other collections."""
+    if is_record(value):
+        members = value if isinstance(value, Mapping) else value._asdict()
+        return {key: plain(member) for key, member in members.items()}
+    return list(map(plain, value)) if isinstance(value, _COLLECTIONS) else value
 
 
 def edit_value(
@@ -43,17 +60,23 @@ def _edited(
 ) -> Any:
     if depth > NESTING:
         raise UnreadableInput(f"nested deeper than the limit of {NESTING} levels")
-    if isinstance(value, Mapping):
-        return _members(value, editor, path, depth, field if field.covers_children else None)
-    if isinstance(value, list | tuple | set | frozenset | np.ndarray):
+    if type(value) is not str and is_record(value):
+        covering = field if field.covers_children else None
+        if isinstance(value, Mapping):
+            return _members(value, editor, path, depth, covering)
+        members = _members(given := value._asdict(), editor, path, depth, covering)
+        if not members.keys() <= given.keys():
+            raise UnreadableInput(NAME_IN_SCHEMA)
+        return type(value)(**dict.fromkeys(given) | members)
+    if isinstance(value, _COLLECTIONS):
         items = [_edited(item, editor, path, field, context, depth + 1) for item in value]
         kind = next((kind for kind in (tuple, set, frozenset) if isinstance(value, kind)), list)
         return kind(items)
     class_name = type(value).__name__
-    missing = value is None or class_name in _PANDAS_MISSING
+    missing = value is None or class_name in _MISSING
     if field.kept or missing or isinstance(value, bool | np.bool_):
         return value
-    if isinstance(value, _TIMES) or class_name in _PANDAS_RANGES:
+    if isinstance(value, _TIMES) or class_name in _OTHER_TIMES:
         edits = editor.edit(field, str(value)) if field.forced else ()
         return apply_edits(str(value), edits) if edits else value
     if isinstance(value, bytes):
@@ -79,7 +102,7 @@ def _members(
     record: Mapping[Any, Any], editor: Editor, path: FieldPath, depth: int, covering: Field | None
 ) -> Any:
     edited = {}
-    for key, value in record.items():
+    for number, (key, value) in enumerate(record.items()):
         name = str(key)
         child = (*path, readable(name))
         field, context = covering or editor.field(child), {}
@@ -93,13 +116,19 @@ def _members(
             key = apply_edits(name, edits)
         if key in edited:
             raise UnreadableInput("two keys get the same token, so one value would be lost")
-        edited[key] = _edited(value, editor, child, field, context, depth + 1)
+        try:
+            edited[key] = _edited(value, editor, child, field, context, depth + 1)
+        except UnreadableInput as error:
+            # By number, because a key can be an identifier.
+            inner = error.place.replace("field ", ".")
+            raise UnreadableInput(error.cause, f"field {number}{inner}") from None
     return edited
 
 
 def paths_of(value: Any, path: FieldPath = ()) -> set[FieldPath]:
-    if isinstance(value, Mapping) and len(path) < 8:
-        return {p for k, v in value.items() for p in paths_of(v, (*path, str(k)))}
-    if isinstance(value, list) and value and isinstance(value[0], Mapping):
+    if type(value) is not str and is_record(value) and len(path) < 8:
+        members = value if isinstance(value, Mapping) else value._asdict()
+        return {p for k, v in members.items() for p in paths_of(v, (*path, str(k)))}
+    if isinstance(value, list) and value and is_record(value[0]):
         return paths_of(value[0], path)
     return {path}

@@ -1,1 +1,1 @@
-"""The steps of a job on files, as plain functions for Beam to wire up."""
+"""Where data comes from and goes to: storage, sources, Kafka, and a job's workspace."""

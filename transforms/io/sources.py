@@ -7,11 +7,11 @@ import stat
 from collections import deque
 from collections.abc import Collection, Iterator, Sequence
 from pathlib import Path, PurePosixPath
-from typing import NamedTuple
+from typing import IO, NamedTuple
 
 from ...schemas.errors import UnreadableInput, UsageError
-from ..formats.base import Stream
 from .kafka import TopicRange
+from .storage import Location, Version
 
 REPORT_FOLDER = "_scanveil"
 
@@ -25,15 +25,14 @@ class Source(NamedTuple):
     problem: str = ""
     topic: TopicRange | None = None
 
-    def open(self) -> Stream:
+    def open(self) -> IO[bytes]:
         """Both passes must read the same bytes, or the second would meet unknown names."""
         if self.problem:
             raise UnreadableInput(self.problem)
         if self.topic:
             return self.topic.open()
-        stream = Path(self.path).open("rb")  # noqa: SIM115
-        now = os.fstat(stream.fileno())
-        if (now.st_size, now.st_mtime_ns) != (self.size, self.modified):
+        stream = Location(self.path).open()
+        if Location(self.path).version() != Version(self.size, self.modified):
             stream.close()
             raise UnreadableInput("changed while it was being read. Run on a copy")
         stream.seek(0)  # Under /dev/fd, every open file shares one position.
@@ -56,7 +55,7 @@ def find_sources(inputs: Sequence[str], skip: Collection[Path] = ()) -> list[Sou
             base = Path(re.split(r"[*?\[]", given)[0] + "_").parent
             matches = [m for m in matches if not _is_within(m.resolve(), skip)]
             if "**" in given:
-                # A glob passes over them without a word.
+                # A glob skips the folders that it cannot list, and these have to be rejected.
                 unlisted: list[OSError] = []
                 deque(os.walk(base, onerror=unlisted.append), maxlen=0)
                 matches += [Path(error.filename) for error in unlisted]

@@ -1,71 +1,105 @@
-"""Files that appear whole or not at all, and objects that only the key can read."""
+"""The one way to the files that a job reads and writes. Only the local file system is behind it."""
 
 import os
-import pickle
 import secrets
-import zlib
+import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
-from functools import cache
-from hashlib import sha256
+from dataclasses import dataclass
 from pathlib import Path
-from typing import IO, Any
+from typing import IO, NamedTuple
 
-from ...schemas import errors
 from ...schemas.errors import RunFailed
-from ..pseudonyms.keys import Key
 
 DRAFT_SUFFIX = ".draft"
 
 
-@cache
-def code_version() -> str:
-    """A digest of the code and data that decide what is written.
-
-    Scratch files and caches carry it as their format version, and workers must agree on it.
-    """
-    digest = sha256()
-    for folder in (Path(errors.__file__).parent, Path(__file__).parents[1]):
-        for path in sorted(p for p in folder.rglob("*") if p.suffix in (".py", ".txt", ".yaml")):
-            digest.update(path.read_bytes())
-    return digest.hexdigest()[:16]
+class Version(NamedTuple):
+    size: int = 0
+    modified: int = 0
 
 
-def seal(key: Key, value: Any) -> bytes:
-    """For what crosses the runner or waits on disk. Never for what users keep."""
-    return key.seal(zlib.compress(pickle.dumps(value), 1), code_version().encode())
+@dataclass(frozen=True, order=True)
+class Location:
+    """A file or a folder. It can be sent to a worker."""
 
+    path: str
 
-def unseal(key: Key, sealed: bytes) -> Any:
-    # Unpickling is safe: only a holder of the key can have made what decrypts.
-    return pickle.loads(zlib.decompress(key.unseal(sealed, code_version().encode())))
+    @classmethod
+    def of(cls, path: str | Path) -> "Location":
+        """Workers have other working folders, so the path is made absolute."""
+        return cls(os.path.abspath(path))  # noqa: PTH100
 
+    def __truediv__(self, name: str) -> "Location":
+        return Location(f"{self.path}/{name}")
 
-def save_sealed(path: Path, key: Key, value: Any) -> None:
-    with writing(path) as file:
-        file.write(seal(key, value))
+    @property
+    def name(self) -> str:
+        return self.path.rpartition("/")[2]
 
+    @property
+    def parent(self) -> "Location":
+        return Location(self.path.rpartition("/")[0] or "/")
 
-def load_sealed(path: Path, key: Key) -> Any:
-    """None if the file is missing, damaged or from another version."""
-    try:
-        return unseal(key, path.read_bytes())
-    except (FileNotFoundError, RunFailed):
-        return None
+    def exists(self) -> bool:
+        return Path(self.path).exists()
 
+    def version(self) -> Version:
+        found = Path(self.path).stat()
+        return Version(found.st_size, found.st_mtime_ns)
 
-@contextmanager
-def writing(path: Path, *, durable: bool = False, mode: int = 0o666) -> Iterator[IO[bytes]]:
-    """Retries and rivals each write their own draft, so the file is always one whole attempt."""
-    draft = path.with_name(f".{secrets.token_hex(8)}{DRAFT_SUFFIX}")
-    try:
-        with os.fdopen(os.open(draft, os.O_RDWR | os.O_CREAT | os.O_EXCL, mode), "w+b") as file:
-            yield file
-            if durable:
-                file.flush()
-                os.fsync(file.fileno())
-        draft.replace(path)
-    except OSError as error:
-        raise RunFailed(f"Cannot write in {path.parent}: {error.strerror}.") from None
-    finally:
-        draft.unlink(missing_ok=True)
+    def children(self) -> list["Location"]:
+        folder = Path(self.path)
+        return sorted(self / path.name for path in folder.iterdir()) if folder.is_dir() else []
+
+    def open(self) -> IO[bytes]:
+        return Path(self.path).open("rb")
+
+    def read(self) -> bytes:
+        return Path(self.path).read_bytes()
+
+    def make_folder(self) -> None:
+        Path(self.path).mkdir(parents=True, exist_ok=True)
+
+    @contextmanager
+    def writing(self, *, durable: bool = False, private: bool = False) -> Iterator[IO[bytes]]:
+        """Each attempt writes a draft of its own and renames it, so the file is always whole."""
+        draft = Path(self.parent.path, f".{secrets.token_hex(8)}{DRAFT_SUFFIX}")
+        flags, mode = os.O_RDWR | os.O_CREAT | os.O_EXCL, 0o600 if private else 0o666
+        try:
+            with os.fdopen(os.open(draft, flags, mode), "w+b") as file:
+                yield file
+                if durable:
+                    file.flush()
+                    os.fsync(file.fileno())
+            draft.replace(self.path)
+        except OSError as error:
+            raise RunFailed(f"Cannot write in {self.parent.path}: {error.strerror}.") from None
+        finally:
+            draft.unlink(missing_ok=True)
+
+    def write(self, data: bytes, *, durable: bool = False, private: bool = False) -> None:
+        with self.writing(durable=durable, private=private) as file:
+            file.write(data)
+
+    def copy_to(self, target: "Location", *, durable: bool = False, private: bool = False) -> None:
+        with self.open() as file, target.writing(durable=durable, private=private) as copy:
+            shutil.copyfileobj(file, copy)
+
+    def move_to(self, target: "Location") -> None:
+        target.parent.make_folder()
+        Path(self.path).replace(target.path)
+
+    def remove(self) -> None:
+        """A file, or a folder with all in it. It need not exist."""
+        path = Path(self.path)
+        if path.is_dir() and not path.is_symlink():
+            shutil.rmtree(path)
+        else:
+            path.unlink(missing_ok=True)
+
+    def remove_drafts(self) -> None:
+        """What a kill has left in this folder. Nobody else may be writing here."""
+        for child in self.children():
+            if child.name.startswith(".") and child.name.endswith(DRAFT_SUFFIX):
+                child.remove()

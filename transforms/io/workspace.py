@@ -5,61 +5,81 @@ a retry, or the next run after a crash, finds the work that is done. Nothing in 
 pseudonymized output.
 """
 
-import contextlib
-from collections.abc import Callable, Collection
+import secrets
+from collections.abc import Collection
+from contextlib import suppress
 from dataclasses import dataclass
-from pathlib import Path
-from typing import TypeVar
+from typing import Any, NamedTuple
 
-from ..engine.job import Job
-from .storage import load_sealed, save_sealed
+from ...schemas.errors import RunFailed, ScanveilError, TokenCollision, UsageError
+from ..pseudonyms.keys import KeyRef, load_key
+from .sealed import load_sealed, save_sealed
+from .storage import Location
 
-T = TypeVar("T")
+# What a job leaves for its driver.
+KNOWN, MODEL_USE, FILES, MAPPING = (f"job/{n}" for n in ("known", "model", "files", "mapping"))
+
+
+class Mark(NamedTuple):
+    """A finished call of a step. Runners report metrics only when the job has ended."""
+
+    step: str
+    seconds: float
+    size: int
+    """The bytes of input that it covered."""
 
 
 @dataclass(frozen=True)
 class Workspace:
-    job: Job
-    folder: str
-    lasting: bool = False
-    """A refresh keeps its workspace, and makes the rows of a training set in it."""
+    folder: Location
+    key: KeyRef
+    job: str
+    """A digest of the settings, the model and the code."""
+    incremental: bool = False
+    """It is kept for later jobs, which rewrite a unit only if the names in it have changed."""
+
+    def __truediv__(self, name: str) -> Location:
+        return self.folder / name
 
     def name(self, step: str, *inputs: object) -> str:
-        job = self.job
-        described = ascii((job.settings, job.code, job.model, inputs))
-        return f"{step}-{job.tools().key.digest(described.encode())[:24]}"
+        return f"{step}-{load_key(self.key).digest(ascii((self.job, inputs)).encode())[:24]}"
 
-    def path(self, name: str) -> Path:
-        return Path(self.folder, name)
+    def load(self, name: str) -> Any:
+        return load_sealed(self / name, self.key)
 
-    def once(
-        self, name: str, work: Callable[[], T], usable: Callable[[T], bool] = lambda _: True
-    ) -> T:
-        """The stored result if there is a usable one, and else that of `work`, which is stored."""
-        key = self.job.tools().key
-        stored: tuple[T] | None = load_sealed(self.path(name), key)
-        if stored and usable(stored[0]):
-            return stored[0]
-        result = work()
-        save_sealed(self.path(name), key, (result,))
-        return result
+    def save(self, name: str, value: object) -> None:
+        save_sealed(self / name, self.key, value)
+
+    def begin(self) -> None:
+        """Clears what only concerned the last job."""
+        self.folder.remove_drafts()
+        (self / "job").remove()
+        (self / "job/marks").make_folder()
 
     def keep_only(self, stems: Collection[str]) -> None:
         """Removes the results whose names, up to the first dot, are not among these."""
-        for path in Path(self.folder).iterdir():
-            if path.is_file() and path.name.partition(".")[0] not in stems:
-                path.unlink()
+        for result in self.folder.children():
+            if result.name.partition(".")[0] not in stems:
+                result.remove()
 
-    def advance(self, name: str, size: int) -> None:
-        """Tells whoever shows progress. Runners report metrics only at the end."""
-        with contextlib.suppress(OSError):
-            self.path(f"progress/{name}-{size}").touch()
+    def mark(self, mark: Mark) -> None:
+        with suppress(RunFailed):
+            name = f"{mark.step} {mark.seconds:.4f} {mark.size} {secrets.token_hex(4)}"
+            (self / f"job/marks/{name}").write(b"")
 
-    @property
-    def failure(self) -> Path:
-        """Holds why the job failed. Once it exists, steps that have not begun give up."""
-        return self.path("progress/failure")
+    def marks(self) -> list[Mark]:
+        names = (mark.name.split() for mark in (self / "job/marks").children())
+        return [Mark(name[0], float(name[1]), int(name[2])) for name in names if len(name) == 4]
 
-    @property
-    def times(self) -> Path:
-        return self.path("progress/times")
+    def fail(self, error: ScanveilError) -> None:
+        """Leaves the first error for the driver, because runners bury it in their own."""
+        with suppress(RunFailed):
+            if not self.failure():
+                (self / "job/failure").write(f"{type(error).__name__}\n{error}".encode())
+
+    def failure(self) -> ScanveilError | None:
+        if not (self / "job/failure").exists():
+            return None
+        name, _, message = (self / "job/failure").read().decode().partition("\n")
+        kinds = {kind.__name__: kind for kind in (UsageError, TokenCollision)}
+        return kinds.get(name, RunFailed)(message)

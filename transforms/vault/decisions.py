@@ -3,13 +3,13 @@
 from collections.abc import Iterable
 
 from ...schemas.settings import Settings
-from ..detect.known import Settled
+from ..detect.known import KnownName
 from .review import Item
 from .state import State
 
 
-def uncertain(known: Settled) -> Iterable[Item]:
-    """They were replaced all the same. An account that was guessed from a name is not queued."""
+def uncertain(known: Iterable[KnownName]) -> Iterable[Item]:
+    """The guesses to review, which were replaced meanwhile. Likely accounts are left out."""
     return (
         Item(name.text, name.type, name.context)
         for name, _ in known

@@ -11,7 +11,7 @@ from ..pseudonyms.tokens import open_spellings, seal_original, token_of
 _ALL = """
     SELECT type, slug, hash, original, canonical, first_seen, last_seen FROM pseudonyms"""
 _PUT = """
-    INSERT INTO pseudonyms VALUES (?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO UPDATE SET
+    INSERT INTO pseudonyms VALUES (?, ?, ?, ?, ?, ?, ?, 0) ON CONFLICT (hash, type) DO UPDATE SET
         slug = iif(slug = '', excluded.slug, slug),
         first_seen = min(first_seen, excluded.first_seen),
         last_seen = max(last_seen, excluded.last_seen)"""

@@ -2,8 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import pairwise
-from pathlib import Path
-from typing import IO, Any
+from typing import IO, Any, NamedTuple
 
 import numpy as np
 import pyarrow as pa
@@ -13,9 +12,16 @@ import pyarrow.parquet as pq
 from ...schemas.errors import RunFailed, TokenCollision
 from ...schemas.records import MappingRow
 from ...schemas.tables import MAPPING, MAPPING_VERSION, VERSION_KEY
+from ..io.storage import Location
 
 _ROWS_IN_MEMORY = 60_000
 _ROW_GROUP = 2048
+
+
+class MappingParts(NamedTuple):
+    """The rows for one file, which are too many to cross the runner."""
+
+    locations: list[Location]
 
 
 def to_table(rows: Sequence[MappingRow]) -> Any:
@@ -36,18 +42,18 @@ def write_part(table: Any, out: IO[bytes]) -> None:
     )
 
 
-def merge_parts(parts: Sequence[Path]) -> Iterator[Any]:
+def merge_parts(parts: Sequence[Location]) -> Iterator[Any]:
     """The distinct rows in order of hash, as tables of bounded size.
 
     Raises `RunFailed` if two values share a token.
     """
-    footers = {path: pq.read_metadata(path) for path in parts}
+    footers = {part: _footer(part) for part in parts}
     ranges = min(sum(footer.num_rows for footer in footers.values()) // _ROWS_IN_MEMORY + 1, 4096)
     bounds = [f"{4096 * n // ranges:03x}" for n in range(ranges)] + ["g"]
     last = to_table([])
     for low, high in pairwise(bounds):
-        tables = [_read_range(path, footer, low, high) for path, footer in footers.items()]
-        table = _distinct(pa.concat_tables([to_table([]), *tables]))
+        tables = [_read_range(part, footer, low, high) for part, footer in footers.items()]
+        table = distinct(pa.concat_tables([to_table([]), *tables]))
         # A short slug can span two ranges, so each type's last row is carried over.
         tokens = pa.concat_tables([last, table.filter(pc.not_equal(table["slug"], ""))])
         refuse_collisions(tokens)
@@ -56,17 +62,22 @@ def merge_parts(parts: Sequence[Path]) -> Iterator[Any]:
         yield table
 
 
-def _read_range(path: Path, footer: Any, low: str, high: str) -> Any:
+def _footer(part: Location) -> Any:
+    with part.open() as stream:
+        return pq.read_metadata(stream)
+
+
+def _read_range(part: Location, footer: Any, low: str, high: str) -> Any:
     column = MAPPING.get_field_index("hash")
     limits = (footer.row_group(n).column(column).statistics for n in range(footer.num_row_groups))
     groups = [n for n, held in enumerate(limits) if held and held.max >= low and held.min < high]
-    with pq.ParquetFile(path, metadata=footer) as file:
+    with part.open() as stream, pq.ParquetFile(stream, metadata=footer) as file:
         table = file.read_row_groups(groups, use_threads=False)
     hashes = table["hash"]
     return table.filter(pc.and_(pc.greater_equal(hashes, low), pc.less(hashes, high)))
 
 
-def _distinct(table: Any) -> Any:
+def distinct(table: Any) -> Any:
     """One row per value and token. Which spelling stays does not depend on the order of work."""
     keys = ("hash", "token", "type")
     order = [(key, "ascending") for key in keys]
@@ -80,6 +91,7 @@ def _distinct(table: Any) -> Any:
 
 def refuse_collisions(table: Any) -> None:
     """Expects rows in order of hash. A surrogate may stand for one value under two types."""
+    table = table.filter(pc.not_equal(table["slug"], ""))
     if len(table) > 1:
         changes = [pc.not_equal(table[name][1:], table[name][:-1]) for name in ("hash", "token")]
         table = table.filter(np.concatenate(([True], pc.or_(*changes).to_numpy())))
@@ -110,9 +122,9 @@ def write_table(tables: Iterable[Any], out: IO[bytes]) -> None:
             writer.write_table(table)
 
 
-def read_table(path: Path) -> Iterator[Any]:
+def read_table(table: Location) -> Iterator[Any]:
     """A stored table, in batches."""
-    with pq.ParquetFile(path) as file:
+    with table.open() as stream, pq.ParquetFile(stream) as file:
         if (file.schema_arrow.metadata or {}).get(VERSION_KEY) != MAPPING_VERSION:
-            raise RunFailed(f"{path} is from a newer scanveil. Upgrade to read it.")
+            raise RunFailed(f"{table.path} is from a newer scanveil. Upgrade to read it.")
         yield from file.iter_batches(20_000, use_threads=False)

@@ -13,13 +13,17 @@ from typing import IO
 import platformdirs
 
 from ...schemas.errors import RunFailed, UsageError
+from ..detect.known import for_later_runs
+from ..detect.names import Name
+from ..io.storage import Location
 from ..pseudonyms.keys import Key
+from .runs import read_record
 from .vault import Vault
 
 _log = logging.getLogger("scanveil")
 
 
-def state_folder(given: Path | None) -> Path:
+def state_folder(given: str | Path | None) -> Path:
     chosen = given or os.environ.get("SCANVEIL_STATE") or platformdirs.user_data_path("scanveil")
     return Path(chosen).resolve()
 
@@ -33,6 +37,7 @@ class State:
         self.folder = root / key.fingerprint
         self.cache = self.folder / "cache"
         self.workspaces = self.folder / "refresh"
+        self.runs = Location.of(self.folder / "runs")
         self.audit_log = self.folder / "audit.jsonl"
         self._vault = self.folder / "vault.sqlite"
 
@@ -50,6 +55,9 @@ class State:
             ) from None
         with self._open():
             pass
+
+    def has_vault(self) -> bool:
+        return self._vault.exists()
 
     def vault(self) -> Vault:
         if self._vault.exists():
@@ -76,7 +84,7 @@ class State:
 
     @contextmanager
     def alone(self) -> Iterator[None]:
-        """What a job holds of the folder cannot be erased."""
+        """Refuses while a job runs, since that job could store again what is being erased."""
         with self._lock("lock") as lock:
             if not _try_alone(lock):
                 raise UsageError(f"A job is using {self.root}. Wait for it to end.")
@@ -90,10 +98,12 @@ class State:
         emptied = not self._vault.exists() or self._vault.stat().st_size == 0
         if emptied and any(self.folder.glob("runs/*")):
             raise RunFailed(f"{self._vault} is empty or gone. Restore it from a backup.")
-        return Vault(self._vault, self.key)
+        return Vault(self._vault, self.key, self._run_names)
 
-    def run_folder(self, run_id: str) -> Path:
-        return self.folder / "runs" / run_id
+    def _run_names(self) -> Iterator[Name]:
+        for folder in self.runs.children():
+            if record := read_record(folder, self.key):
+                yield from for_later_runs(record.known)
 
 
 def _try_alone(lock: IO[str]) -> bool:

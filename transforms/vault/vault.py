@@ -1,26 +1,32 @@
 """The SQLite vault: every pseudonym made under one key, with its original encrypted."""
 
 import sqlite3
-from collections.abc import Iterable, Iterator, Mapping
+import time
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from itertools import chain
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 import pyarrow.compute as pc
 
+from ...schemas.entities import entity_type
 from ...schemas.errors import RunFailed, UsageError
+from ..detect.known import choose_names, for_later_runs
+from ..detect.names import Name, names_from_values
 from ..pseudonyms.keys import Key
-from ..pseudonyms.tokens import open_original
+from ..pseudonyms.tokens import open_original, open_spellings
 from .entries import Entries, timestamp
 from .mapping import collision
+from .names import TABLES as NAME_TABLES
+from .names import NameIndex
 from .review import TABLE as REVIEW_TABLE
 from .review import Review
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 _LOCK_WAIT_SECONDS = 600
 
-_TABLES = (
+_VERSION_1 = (
     "CREATE TABLE about (key_fingerprint TEXT NOT NULL)",
     """CREATE TABLE pseudonyms (
         hash TEXT NOT NULL, type TEXT NOT NULL, slug TEXT NOT NULL,
@@ -31,15 +37,20 @@ _TABLES = (
     """CREATE TABLE stand_ins (
         text TEXT NOT NULL, hash TEXT NOT NULL, type TEXT NOT NULL,
         PRIMARY KEY (text, hash, type)) WITHOUT ROWID""",
-    # A pseudonym keeps only its latest slug, and tokens of all these lengths are out there.
+    # A pseudonym keeps only its latest slug, but tokens of earlier lengths must still be revealed.
     "CREATE TABLE slug_lengths (length INTEGER PRIMARY KEY)",
     # The parts of surrogates, under keyed digests of what they stand for.
     "CREATE TABLE atoms (digest TEXT PRIMARY KEY, text TEXT NOT NULL UNIQUE) WITHOUT ROWID",
     REVIEW_TABLE,
 )
+_VERSION_2 = (
+    *NAME_TABLES,
+    # Tells which of a value's types came first, where `first_seen` is the same second.
+    "ALTER TABLE pseudonyms ADD COLUMN added_ns INTEGER NOT NULL DEFAULT 0",
+)
 _UPSERT = """
-    INSERT INTO pseudonyms SELECT *, ?1, ?1 FROM (VALUES {rows}) WHERE true
-    ON CONFLICT DO UPDATE SET
+    INSERT INTO pseudonyms SELECT *, ?1, ?1, ?2 FROM (VALUES {rows}) WHERE true
+    ON CONFLICT (hash, type) DO UPDATE SET
         last_seen = excluded.last_seen,
         slug = iif(excluded.slug = '', slug, excluded.slug),
         original = iif(excluded.canonical > canonical, excluded.original, original),
@@ -53,28 +64,68 @@ _ROWS_PER_STATEMENT = 190
 _WITH_PREFIX = """
     SELECT hash, original, slug FROM pseudonyms
     WHERE hash >= ?1 AND hash < ?1 || 'g' AND type = coalesce(?2, type) GROUP BY hash"""
+_USES = "SELECT type, original, first_seen, added_ns FROM pseudonyms WHERE hash = ?"
+
+
+class Use(NamedTuple):
+    """A value under one type."""
+
+    since: tuple[str, int]
+    type: str
+    value: str
 
 
 class Vault:
-    def __init__(self, path: Path, key: Key) -> None:
+    """Without a path it has no name on disk, and ends when it is closed.
+
+    `run_names` gives the known names of the runs so far, which version 1 had in no index.
+    """
+
+    def __init__(
+        self, path: Path | None, key: Key, run_names: Callable[[], Iterable[Name]] = tuple
+    ) -> None:
         self._path = path
         self._key = key
-        path.touch(mode=0o600)
-        self._db = sqlite3.connect(path, timeout=_LOCK_WAIT_SECONDS, isolation_level=None)
-        # Takes effect when the file is new. Large pages fill with fewer splits and writes.
-        self._db.execute("PRAGMA page_size = 16384")
-        self._db.execute("PRAGMA secure_delete = ON")
+        if path and not path.exists():
+            path.touch(mode=0o600)
+        self._db = sqlite3.connect(
+            path or "", _LOCK_WAIT_SECONDS, isolation_level=None, check_same_thread=False
+        )
+        self.names = NameIndex(self._db, key)
+        with self._errors():
+            # Takes effect when the file is new. Large pages fill with fewer splits and writes.
+            self._db.execute("PRAGMA page_size = 16384")
+            self._db.execute("PRAGMA secure_delete = ON")
+            if self._version() < FORMAT_VERSION:
+                self._migrate(run_names)
+
+    def _version(self) -> int:
+        version: int = self._db.execute("PRAGMA user_version").fetchone()[0]
+        if version > FORMAT_VERSION:
+            raise UsageError(f"{self._path} is from a newer scanveil. Upgrade to open it.")
+        if version and (self._key.fingerprint,) not in self._db.execute("SELECT * FROM about"):
+            raise UsageError(f"Wrong key: {self._path} was made with another one.")
+        return version
+
+    def _migrate(self, run_names: Callable[[], Iterable[Name]]) -> None:
         with self.transaction():
-            (version,) = self._db.execute("PRAGMA user_version").fetchone()
-            if version == 0:
-                for table in _TABLES:
-                    self._db.execute(table)
-                self._db.execute("INSERT INTO about VALUES (?)", [key.fingerprint])
-                self._db.execute(f"PRAGMA user_version = {FORMAT_VERSION}")
-            elif version > FORMAT_VERSION:
-                raise UsageError(f"{path} is from a newer scanveil. Upgrade to open it.")
-            if self._db.execute("SELECT * FROM about").fetchone() != (key.fingerprint,):
-                raise UsageError(f"Wrong key: {path} was made with another one.")
+            version = self._version()  # Another process may have done it meanwhile.
+            if version < 1:
+                for statement in _VERSION_1:
+                    self._db.execute(statement)
+                self._db.execute("INSERT INTO about VALUES (?)", [self._key.fingerprint])
+            if version < 2:
+                for statement in _VERSION_2:
+                    self._db.execute(statement)
+                self.names.add(of_runs := list(run_names()))
+                texts = {name.text.lower() for name in of_runs}
+                self.add_names_of(
+                    (entry.type, entry.value)
+                    for entry in Entries(self._db, self._key)
+                    if (entry.type == "URL" or entity_type(entry.type).spreads)
+                    and entry.value.lower() not in texts
+                )
+            self._db.execute(f"PRAGMA user_version = {FORMAT_VERSION}")
 
     def __enter__(self) -> Self:
         return self
@@ -83,17 +134,26 @@ class Vault:
         self._db.close()
 
     @contextmanager
-    def transaction(self) -> Iterator[None]:
+    def _errors(self) -> Iterator[None]:
         try:
-            self._db.execute("BEGIN IMMEDIATE")
-            with self._db:
-                yield
+            yield
         except sqlite3.Error as error:
             raise RunFailed(f"Cannot use the vault {self._path}: {error}.") from None
 
+    @contextmanager
+    def transaction(self) -> Iterator[None]:
+        """One inside another is a part of that."""
+        if self._db.in_transaction:
+            yield
+            return
+        with self._errors():
+            self._db.execute("BEGIN IMMEDIATE")
+            with self._db:
+                yield
+
     def merge(self, batches: Iterable[Any]) -> None:
         """Adds a run's mapping table: all of it, or nothing if a token would be ambiguous."""
-        now = timestamp()
+        now = (timestamp(), time.time_ns())
         with self.transaction():
             had_rows = self._db.execute("SELECT 1 FROM pseudonyms LIMIT 1").fetchone()
             for batch in batches:
@@ -103,7 +163,7 @@ class Vault:
                     if clash := self._db.execute(statement, values).fetchone():
                         raise collision("[{}_{}]".format(*clash), "in this run and an earlier one")
                 for statement, values in _in_groups(_UPSERT, columns):
-                    self._db.execute(statement, [now, *values])
+                    self._db.execute(statement, [*now, *values])
                 for length in pc.unique(pc.utf8_length(batch["slug"])).to_pylist():
                     self._db.execute("INSERT OR IGNORE INTO slug_lengths VALUES (?)", [length])
                 bare = batch.filter(
@@ -113,6 +173,16 @@ class Vault:
                     "INSERT OR IGNORE INTO stand_ins VALUES (:token, :hash, :type)",
                     bare.to_pylist(),
                 )
+
+    def add_names_of(self, values: Iterable[tuple[str, str]]) -> None:
+        """For values, given with their types, that came without the names of a run."""
+        found = set(names_from_values(values))
+        self.names.add(for_later_runs(choose_names(found, ("en",)), found))
+
+    def uses(self, hashes: Collection[str]) -> Iterator[Use]:
+        for digest in hashes:
+            for kind, sealed, *when in self._db.execute(_USES, [digest]):
+                yield Use(tuple(when), kind, open_spellings(self._key, sealed, digest)[1])
 
     def slug_lengths(self) -> set[int]:
         return {length for (length,) in self._db.execute("SELECT length FROM slug_lengths")}

@@ -7,10 +7,8 @@ import torch
 import transformers
 from scanveil.schemas import UsageError
 from scanveil.schemas.settings import DEFAULT_MODEL
-from scanveil.transforms.detect.ner import memory
 from scanveil.transforms.detect.ner.engine import Engine, shared_engine
 from scanveil.transforms.detect.ner.models import locate
-from scanveil.transforms.pseudonyms.keys import Key
 from support import shapes, write
 from tokenizers import Tokenizer, models, pre_tokenizers, processors
 
@@ -55,22 +53,6 @@ def test_the_batch_is_halved_when_memory_runs_out(engine, monkeypatch):
     monkeypatch.setattr(engine, "tokens_per_batch", 1024)
     assert people(engine, *["Ask Beatriz Okonkwo."] * 8) == [["Beatriz Okonkwo"]] * 8
     assert sizes == [8, 4, 2, 2, 2, 2]
-
-
-def test_answers_are_remembered_between_runs_without_the_text(tmp_path, monkeypatch):
-    asking = (
-        ["We met Anselm Quirke."],
-        locate(DEFAULT_MODEL),
-        "auto",
-        Key(b"k"),
-        tmp_path / "cache",
-    )
-    answers, remembered = memory.ask(*asking)
-    assert (answers[0].entities[0][:3], remembered) == ((7, 20, "PERSON"), 0)
-    monkeypatch.setattr(memory, "_RECENT", memory.RecentCache(1 << 20))
-    monkeypatch.setattr(memory, "shared_engine", None)
-    assert memory.ask(*asking) == (answers, 1)
-    assert "Quirke" not in repr(memory.load_sealed(tmp_path / "cache", Key(b"k")))
 
 
 @pytest.mark.skipif(torch.cuda.is_available(), reason="there is a GPU")

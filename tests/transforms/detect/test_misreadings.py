@@ -1,6 +1,6 @@
 import pytest
 from scanveil.schemas.settings import Settings
-from scanveil.transforms.detect.known import KnownNames, as_blurred, settle
+from scanveil.transforms.detect.known import KnownNames, as_blurred, choose_names
 from scanveil.transforms.detect.names import Name, names_from
 from scanveil.transforms.detect.scanner import Scanner
 from scanveil.transforms.engine.fields import Handling
@@ -11,7 +11,7 @@ HOST = "filmora10.zelmira_labnet"
 
 def values(text, *names):
     names = names or [Name(name, "HOSTNAME") for name in (HOST, "mailserver")]
-    scanner = Scanner(Settings(strategy="regex"), KnownNames(settle(names, ("en",))))
+    scanner = Scanner(Settings(strategy="regex")).knowing(KnownNames(choose_names(names, ("en",))))
     found = find(scanner, Handling("detect", blurred=True), text)
     return [span.value_in(text) for span in found.spans]
 

@@ -54,7 +54,7 @@ def test_names_reach_earlier_records_and_later_calls():
 
 
 def test_what_cannot_be_scanned_is_an_error_without_the_data():
-    with pytest.raises(RunFailed, match="record 1: holds a deque") as raised:
+    with pytest.raises(RunFailed, match="record 1, field 0: holds a deque") as raised:
         rules().records([{}, {"hosts": deque(["tamandua"])}])
     assert raised.value.__context__ is None
     with pytest.raises(RunFailed, match="column 0, row 0: holds a deque"):

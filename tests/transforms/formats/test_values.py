@@ -3,6 +3,7 @@ import datetime
 import ipaddress
 import json
 from decimal import Decimal
+from typing import NamedTuple
 
 import numpy as np
 import pytest
@@ -10,12 +11,20 @@ from hypothesis import given
 from scanveil.schemas.errors import UnreadableInput
 from scanveil.transforms.formats.values import edit_value
 from support import token
-from support.harness import IP, IP_TOKEN, policy, rewriting
+from support.harness import IP, IP_TOKEN, engine, policy
 from support.strategies import json_values, texts
 
 
+class Value(NamedTuple):
+    value: object
+
+    def edit(self, editor):
+        with editor.under(editor.settings.policy):
+            return edit_value(self.value, editor)
+
+
 def edited(value, fields=None):
-    return edit_value(value, rewriting(policy(fields or {}, "detect")))
+    return engine(policy=policy(fields or {}, "detect")).run(Value(value))[0].output
 
 
 @given(json_values(texts))

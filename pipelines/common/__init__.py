@@ -1,0 +1,1 @@
+"""What the jobs share: running the graph, the manifest, the report and the summary."""

@@ -1,0 +1,128 @@
+"""Runs the graph on a set of files, and stores what it leaves in the workspace."""
+
+import fcntl
+import hashlib
+import heapq
+import tempfile
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import AbstractContextManager, contextmanager, suppress
+from io import BufferedIOBase
+from pathlib import Path
+from threading import Thread
+from typing import Any, NamedTuple, cast
+
+from ...runners.local import Runner
+from ...schemas.errors import RunFailed, ScanveilError, UsageError
+from ...transforms.engine import files
+from ...transforms.engine.executor import Executor
+from ...transforms.engine.files import InputFile, Outcome
+from ...transforms.engine.job import Job
+from ...transforms.engine.known import Known
+from ...transforms.engine.model import ModelUse
+from ...transforms.engine.outputs import with_distinct_names
+from ...transforms.io.sources import REPORT_FOLDER, Source
+from ...transforms.io.storage import Location
+from ...transforms.io.workspace import FILES, KNOWN, MAPPING, MODEL_USE, Workspace
+from ...transforms.vault.mapping import read_table
+from ...transforms.vault.runs import write_record
+from ...transforms.vault.state import State
+from .progress import showing_progress
+
+StartRunner = Callable[[Sequence[Source]], AbstractContextManager[Runner]]
+
+
+class Results(NamedTuple):
+    outcomes: list[Outcome]
+    known: Known
+    model_use: list[ModelUse]
+    mapping: Location
+    mapping_digest: str
+    seconds: dict[str, float]
+    """By the name of the step, summed over all workers."""
+
+
+@contextmanager
+def locked(folder: Path, what: str) -> Iterator[None]:
+    """The lock goes with the process, so a crash leaves none behind."""
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        lock = (folder / "lock").open("w")
+    except OSError as error:
+        raise UsageError(f"Cannot write in {what}: {error.strerror}.") from None
+    with lock:
+        try:
+            fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            raise UsageError(f"Another job is writing to {what}. Wait for it to end.") from None
+        yield
+
+
+def execute(
+    job: Job, space: Workspace, sources: Sequence[Source], start_runner: StartRunner
+) -> Results:
+    space.begin()
+    total, discovers = sum(source.size for source in sources), job.engine().settings.detects
+    with start_runner(sources) as runner, showing_progress(space, total, discovers=discovers):
+        executor = Executor(space, runner.execute)
+        ahead = _plan_ahead(job, executor, sources)
+
+        def build(pipeline: Any) -> None:
+            from ...transforms.beam.jobs import build_file_job
+
+            for thread in ahead:
+                thread.join()
+            build_file_job(pipeline, sources, job, executor)
+
+        try:
+            runner.run(build)
+        except Exception as error:
+            if "KeyboardInterrupt" in str(error):
+                raise KeyboardInterrupt from None
+            raise space.failure() or runner.failure(error) from None
+
+    outcomes = with_distinct_names(space.load(FILES) or (), REPORT_FOLDER)
+    if len(outcomes) != len(sources):
+        raise RunFailed(
+            "The job ended without a result for every file. Do all workers share the output folder?"
+        )
+    with (space / MAPPING).open() as table:
+        digest = hashlib.file_digest(cast(BufferedIOBase, table), "sha256").hexdigest()
+    seconds: dict[str, float] = defaultdict(float)
+    for mark in space.marks():
+        seconds[mark.step] += mark.seconds
+    known, uses = space.load(KNOWN).open(), space.load(MODEL_USE) or []
+    return Results(outcomes, known, uses, space / MAPPING, digest, seconds)
+
+
+def _plan_ahead(job: Job, executor: Executor, sources: Sequence[Source]) -> list[Thread]:
+    """Local workers would be idle while Beam is imported. The graph finds these plans done."""
+
+    def plan(source: Source) -> None:
+        with suppress(ScanveilError):  # The workspace has it, and it fails the graph.
+            executor.submit(job, files.plan, InputFile(job.key, source), executor.workspace)
+
+    largest = heapq.nlargest(2 if executor.pool else 0, sources, key=lambda source: source.size)
+    threads = [Thread(target=plan, args=[source], daemon=True) for source in largest]
+    for thread in threads:
+        thread.start()
+    return threads
+
+
+def rehearse(job: Job, sources: Sequence[Source], start_runner: StartRunner) -> Results:
+    """A run that publishes and stores nothing, for what a real one would learn."""
+    with tempfile.TemporaryDirectory() as scratch:
+        return execute(job, job.workspace(Location.of(scratch)), sources, start_runner)
+
+
+def store_run(job: Job, state: State, run_id: str, results: Results) -> None:
+    """Comes before publishing, so that no published token lacks its original."""
+    engine, folder = job.engine(), state.runs / run_id
+    engine.store(read_table(results.mapping), results.known)
+    # Under the vault's lock, a draft can only be what a crash has left.
+    with state.vault() as vault, vault.transaction():
+        for run in state.runs.children():
+            run.remove_drafts()
+        Path(folder.path).mkdir(mode=0o700, exist_ok=True)
+        results.mapping.copy_to(folder / "mapping.parquet", durable=True, private=True)
+        write_record(folder, state.key, engine.settings, results.known.names)

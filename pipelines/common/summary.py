@@ -1,0 +1,76 @@
+"""The lines with which a run ends. They are for the operator, and may show input paths."""
+
+from collections.abc import Iterator, Sequence
+from difflib import get_close_matches
+
+from ...schemas.entities import CATALOGUE
+from ...schemas.policies import is_template, unmatched_rules
+from ...schemas.policy import Policy
+from ...schemas.refresh import RefreshJob
+from ...schemas.settings import Settings
+from ...transforms.engine.files import Outcome
+from .manifest import Manifest, total_of
+
+_MOST_LINES = 20
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'s' * (number != 1)}"
+
+
+def _remarks(outcomes: Sequence[Outcome], settings: Settings) -> Iterator[str]:
+    total = total_of(outcomes)
+    policy = settings.policy
+    if isinstance(policy, Policy) and not is_template(policy):
+        for pattern in unmatched_rules(policy, total.matched_rules):
+            yield f"Warning: the rule for `{pattern}` matched no field, or was overruled."
+        for name in sorted(settings.known_types() - CATALOGUE.keys()):
+            for meant in get_close_matches(name, CATALOGUE, 1, 0.85):
+                yield f"Warning: {name} is a type of its own. Did you mean {meant}?"
+    if kept := sorted(total.kept_fields):
+        more = f" and {len(kept) - 40} more" if len(kept) > 40 else ""
+        yield f"Left in clear by the policy: {', '.join(kept[:40])}{more}."
+    seen = {use.sha256 for use in total.images}
+    hint = "" if settings.keep_layout else " Decisions need --keep-layout."
+    for sha256 in sorted(settings.image_decisions.keys() - seen):
+        yield f"Warning: the decision for image {sha256[:12]} met no image.{hint}"
+    if seen:
+        yield f"The manifest lists {counted(len(seen), 'image')}. OCR misses logos and faces: look."
+    rejects = [reject for outcome in outcomes for reject in outcome.rejects_by_path()]
+    yield from (f"Rejected {reject}." for reject in rejects[:_MOST_LINES])
+    if len(rejects) > _MOST_LINES:
+        yield f"The manifest lists {len(rejects) - _MOST_LINES:,} more."
+    if total.notes:
+        yield f"The manifest has {counted(len(total.notes), 'note')} on parts left out or not read."
+
+
+def summary(
+    outcomes: Sequence[Outcome], settings: Settings, where: str, seconds: float
+) -> Iterator[str]:
+    yield from _remarks(outcomes, settings)
+    total = total_of(outcomes)
+    written = sum(outcome.output is not None for outcome in outcomes)
+    rejected = f", {total.rejected:,} rejected" if total.rejected else ""
+    yield (
+        f"Wrote {counted(written, 'file')} ({counted(total.records, 'record')}{rejected}) "
+        f"to {where} in {seconds:.1f} s."
+    )
+    types = ", ".join(f"{count:,} {name}" for name, count in total.entities.most_common())
+    yield f"Replaced {types}." if types else "Found nothing to replace."
+
+
+def refresh_summary(
+    outcomes: Sequence[Outcome],
+    manifest: Manifest,
+    published: bool,
+    job: RefreshJob,
+    seconds: float,
+) -> Iterator[str]:
+    yield from _remarks(outcomes, job)
+    rows = counted(sum(shard["rows"] for shard in manifest["shards"]), "row")
+    fresh = sum(outcome.fresh for outcome in outcomes)
+    state = "now has" if published else "is up to date, with"
+    yield (
+        f"{job.output / 'latest'} {state} {rows} in {counted(len(manifest['shards']), 'shard')}. "
+        f"Processed {fresh:,} of {counted(len(outcomes), 'source')} in {seconds:.1f} s."
+    )

@@ -1,0 +1,1 @@
+"""`scanveil evaluate`: scores detection against span labels."""

@@ -1,0 +1,30 @@
+"""The graph of `scanveil run` and `scanveil refresh`."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from apache_beam.pvalue import AsSingleton
+
+from ..dataset.steps import verified_rows
+from ..engine.executor import Executor
+from ..engine.job import Job
+from ..io.sources import Source
+from ..io.workspace import FILES, MAPPING
+from .pseudonymize import Pseudonymize
+from .read import Read
+from .steps import Gather, keep, run
+from .write import WriteFiles, WriteJson, WriteMapping, WriteParquet
+
+_SINKS = {"same": WriteFiles, "jsonl": WriteJson, "parquet": WriteParquet}
+
+
+def build_file_job(pipeline: Any, sources: Sequence[Source], job: Job, executor: Executor) -> None:
+    """It leaves the outputs and the mapping table in the workspace, for the driver to publish."""
+    space = executor.workspace
+    assert space
+    files, mapping, _ = pipeline | Read(*sources, key=job.key) | Pseudonymize.of(job, executor)
+    table = mapping | WriteMapping((space / MAPPING).path, executor=executor)
+    files |= _SINKS[job.engine().settings.format](None, executor=executor)
+    if space.incremental:
+        files |= run(verified_rows, executor, job, space, AsSingleton(table))
+    _ = files | Gather() | run(keep, Executor(space), None, space, FILES)

@@ -1,0 +1,96 @@
+"""The one DoFn, which runs a step of the engine, and the small transforms around it."""
+
+from collections.abc import Callable, Iterator
+from operator import attrgetter
+from typing import Any
+
+import apache_beam as beam
+from apache_beam.metrics import Metrics
+
+from ...schemas.records import Tally
+from ..engine.executor import Executor
+from ..engine.job import Job
+from ..io.workspace import Workspace
+
+NAMESPACE = "scanveil"
+
+
+class EngineFn(beam.DoFn):
+    """Calls `step(engine, element, *arguments)`. Without a job the step gets no engine."""
+
+    def __init__(self, step: Callable[..., Any], executor: Executor, job: Job | None) -> None:
+        self._step = step
+        self._executor = executor
+        self._job = job
+
+    def setup(self) -> None:
+        """The key is read here, on the worker, so it is never a part of the job graph."""
+        self._engine = [self._executor.call(self._job.engine)] if self._job else []
+
+    def process(self, element: Any, *arguments: Any) -> Iterator[Any]:
+        if self._executor.pool:
+            yield self._executor.submit(self._job, self._step, element, *arguments)
+        else:
+            yield self._executor.call(self._step, *self._engine, element, *arguments)
+
+
+def run(
+    step: Callable[..., Any],
+    executor: Executor,
+    job: Job | None,
+    *arguments: Any,
+    gives: Any = Any,
+    label: str = "",
+) -> Any:
+    """A transform that is named for its step, unless it has a `label`."""
+    transform = beam.ParDo(EngineFn(step, executor, job), *arguments).with_output_types(gives)
+    return (label or step.__name__.title().replace("_", "")) >> transform
+
+
+def pick(name: str, of_type: Any = Any, *, many: bool = False) -> Any:
+    """One attribute of each element, or with `many` the items of that."""
+    get = attrgetter(name)
+    picked = beam.FlatMap(lambda element: get(element) if many else [get(element)])
+    return f"Pick {name}" >> picked.with_output_types(of_type)
+
+
+class Group(beam.PTransform):
+    """`GroupByKey` with lists for values, which can be sent to another process."""
+
+    def expand(self, pairs: Any) -> Any:
+        return pairs | beam.GroupByKey() | beam.MapTuple(lambda key, group: (key, list(group)))
+
+
+class Gather(beam.PTransform):
+    """All of a window's elements as one iterable, and nothing for an empty window."""
+
+    def __init__(self, into: Callable[[Any], Any] = list) -> None:
+        super().__init__()
+        self._into = into
+
+    def expand(self, elements: Any) -> Any:
+        into = self._into
+        keyed = elements | beam.Map(lambda element: (0, element)).with_output_types(tuple[int, Any])
+        return keyed | beam.GroupByKey() | beam.MapTuple(lambda _, group: into(group))
+
+
+def keep(value: Any, space: Workspace, name: str) -> Any:
+    """Leaves a result for the driver, and passes it on."""
+    space.save(name, value)
+    return value
+
+
+def count(tally: Tally) -> None:
+    counts = {
+        "records": tally.records,
+        "rejects": tally.rejected,
+        "texts": tally.texts,
+        "cache_hits": tally.texts - tally.searched,
+        **{f"entities_{kind}": number for kind, number in tally.entities.items()},
+    }
+    for name, number in counts.items():
+        Metrics.counter(NAMESPACE, name).inc(number)
+
+
+def measure(name: str, size: int) -> None:
+    Metrics.distribution(NAMESPACE, name).update(size)

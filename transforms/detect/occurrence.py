@@ -1,0 +1,76 @@
+"""Tells from a batch's words which names could occur in it, without its text.
+
+The vault's index of names is keyed by these words, so a change here needs a migration.
+"""
+
+import re
+import unicodedata
+import zlib
+from collections.abc import Iterable, Iterator, Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+from . import misreadings
+from .brands import BRAND
+from .disguises import undisguised, unwrapped
+from .names import Name
+from .phrases import fold
+
+Words = NDArray[np.uint32]
+"""The distinct checksums of some words."""
+
+# Known names match whole words, except in scripts that leave no spaces.
+_WORD = re.compile(r"[^\W_\u2e80-\U0010ffff]+")
+_DEPTH = 2
+
+
+def words_in(text: str, *, blurred: bool = False) -> set[str]:
+    """The words of a text in every form that detection reads it in."""
+    words = {word for form in _forms(text) for word in _WORD.findall(fold(form))}
+    if blurred:
+        mended = misreadings.reshaped(misreadings.unwrapped(text).text).text
+        words |= words_in(mended) | misreadings.skeleton_grams(mended)
+    return words
+
+
+def spellings_of(name: Name) -> set[frozenset[str]]:
+    """A name can occur where all the words of one of these do. An empty one fits anywhere."""
+    if name.type == BRAND:
+        return {frozenset()}
+    forms = {unicodedata.normalize(form, name.text) for form in ("NFC", "NFD")}
+    spellings = {frozenset(_WORD.findall(fold(form))) for form in forms}
+    misread = misreadings.skeleton_grams(name.text, step=3)
+    return spellings | {frozenset(misread)} if misread else spellings
+
+
+def _forms(text: str) -> Iterator[str]:
+    yield text
+    if view := unwrapped(text):
+        yield (text := view.text)
+    for _ in range(_DEPTH):
+        if not (view := undisguised(text)):
+            break
+        yield (text := view.text)
+
+
+def hashed(words: Iterable[str]) -> Words:
+    return np.unique(np.fromiter(map(checksum, words), np.uint32))
+
+
+def checksum(word: str) -> int:
+    return zlib.crc32(word.encode(errors="surrogatepass"))
+
+
+class Occurrence:
+    def __init__(self, names: Sequence[Name]) -> None:
+        spellings = [(n, words) for n, name in enumerate(names) for words in spellings_of(name)]
+        self._names = np.array([n for n, _ in spellings], np.int64)
+        self._words = np.array([checksum(w) for _, words in spellings for w in words], np.uint32)
+        self._rows = np.repeat(np.arange(len(spellings)), [len(words) for _, words in spellings])
+
+    def among(self, words: Words) -> list[int]:
+        """The positions of the names that could occur in a text with these words."""
+        absent = self._rows[~np.isin(self._words, words)]
+        lacking = np.bincount(absent, minlength=len(self._names))
+        return list(map(int, np.unique(self._names[lacking == 0])))

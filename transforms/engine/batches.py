@@ -1,0 +1,134 @@
+"""What the engine works on: anything that can hand its fields to a pass, as often as asked."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from functools import lru_cache
+from itertools import islice
+from typing import TYPE_CHECKING, Any, NamedTuple, Protocol, TypeVar
+
+from ...schemas.errors import UnreadableInput, blamed_on_input
+from ...schemas.paths import FieldPath
+from ...schemas.policies import recognize
+from ...schemas.policy import Policy
+from ...schemas.records import Reject
+from ...schemas.settings import Settings
+from ..detect.labels import type_of_label
+from ..formats.base import Format, Piece
+from ..formats.json.format import JsonLines
+from ..formats.sniff import sniff
+from ..formats.values import edit_value, is_record, paths_of
+from ..io.sources import Source
+from .passes.base import Pass, choose_policy
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+T_co = TypeVar("T_co", covariant=True)
+
+_recognized = lru_cache(maxsize=256)(recognize)
+
+
+class Batch(Protocol[T_co]):
+    def edit(self, editor: Pass) -> T_co: ...
+
+
+def policy_for(settings: Settings, paths: set[FieldPath] | frozenset[FieldPath]) -> Policy:
+    return settings.policy if isinstance(settings.policy, Policy) else _recognized(frozenset(paths))
+
+
+class FileName(NamedTuple):
+    name: str
+
+    def edit(self, editor: Pass) -> str:
+        return editor.edit_file_name(self.name)
+
+
+class File(NamedTuple):
+    """Some pieces of a file, by default all of it. The output goes to the pass's `write`."""
+
+    source: Source
+    format: Format
+    policy: Policy
+    pieces: Sequence[Piece] = (Piece(),)
+
+    @classmethod
+    def open(cls, source: Source, settings: Settings) -> "File":
+        with blamed_on_input(), source.open() as stream:
+            file_format = JsonLines() if source.topic else sniff(stream, source.name, settings)
+            return cls(source, file_format, choose_policy(settings, file_format, stream))
+
+    def split(self, size: int, most: int | None = None) -> list[Piece]:
+        with blamed_on_input(), self.source.open() as stream:
+            return list(islice(self.format.split(stream, size, drops=self.policy.drops), most))
+
+    def edit(self, editor: Pass) -> None:
+        with blamed_on_input(), self.source.open() as stream, editor.under(self.policy):
+            for piece in self.pieces:
+                stream.seek(piece.start)
+                editor.write(self.format.edit(stream, piece, editor))
+
+
+class Named(NamedTuple):
+    """A file with its name, which can hold identifiers too."""
+
+    file: File
+
+    def edit(self, editor: Pass) -> None:
+        editor.edit_file_name(self.file.source.name)
+        self.file.edit(editor)
+
+
+@dataclass
+class Records:
+    """Dicts, named tuples, Beam's rows, strings and key-value pairs.
+
+    A record that fails in one pass is dropped from the batch, so no later pass can let it through.
+    """
+
+    values: list[Any]
+    labels: Sequence[str] = ()
+    """What rejects call each record. By default, its index."""
+    rejects: dict[int, Reject] = field(default_factory=dict)
+
+    def edit(self, editor: Pass) -> dict[int, Any]:
+        """The edited records, by index."""
+        edited = {}
+        for at, value in enumerate(self.values):
+            try:
+                with blamed_on_input():
+                    if at not in self.rejects:
+                        edited[at] = _edit_record(value, editor)
+            except UnreadableInput as error:
+                label = self.labels[at] if self.labels else f"record {at}"
+                self.rejects[at], self.values[at] = Reject(label, error.place, error.cause), None
+        editor.count_records(len(edited))
+        return edited
+
+
+def _edit_record(value: Any, editor: Pass) -> Any:
+    """Under `auto` each record is recognized alone, since batches differ from run to run."""
+    if type(value) is tuple and len(value) == 2:
+        key, content = value
+        # In `("password", "x")` the key says what the value is.
+        labels = isinstance(key, str) and not is_record(content) and type_of_label((key,))
+        return _edit_part(key, editor, ()), _edit_part(content, editor, (key,) if labels else ())
+    if not (is_record(value) or isinstance(value, str)):
+        raise UnreadableInput(f"a {type(value).__name__}, which is no record, string or pair")
+    return _edit_part(value, editor, ())
+
+
+def _edit_part(value: Any, editor: Pass, path: FieldPath) -> Any:
+    if isinstance(value, str) and not editor.settings.detects:
+        raise UnreadableInput("a string, which has no fields for the policy to force")
+    with editor.under(policy_for(editor.settings, paths_of(value))):
+        return edit_value(value, editor, path)
+
+
+class Frame(NamedTuple):
+    frame: "pd.DataFrame"
+
+    def edit(self, editor: Pass) -> "pd.DataFrame":
+        from ..formats.frames import edit_frame, paths_of_frame  # pandas is slow to import.
+
+        with editor.under(policy_for(editor.settings, paths_of_frame(self.frame))):
+            return edit_frame(self.frame, editor)

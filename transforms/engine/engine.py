@@ -1,0 +1,244 @@
+"""The engine: `discover` each batch, `learn` from them all, and `rewrite` each batch."""
+
+import copy
+from collections import Counter
+from collections.abc import Callable, Iterable
+from contextlib import AbstractContextManager, nullcontext
+from dataclasses import replace
+from functools import cached_property
+from typing import Any, Generic, NamedTuple, TypeVar
+
+import numpy as np
+
+from ...schemas.cache import Cache
+from ...schemas.errors import RunFailed, UnreadableInput
+from ...schemas.paths import FieldPath
+from ...schemas.records import MappingRow, Reject, Tally
+from ...schemas.settings import Settings
+from ..detect.brand_hints import with_brands
+from ..detect.brands import BRAND
+from ..detect.known import choose_names, for_later_runs
+from ..detect.names import Name, names_from
+from ..detect.ner.models import Model, locate
+from ..detect.occurrence import Words, checksum, hashed
+from ..detect.scanner import Scanner
+from ..formats.base import Stream
+from ..pseudonyms.keys import Key
+from ..pseudonyms.surrogates.atoms import Atom, allot
+from ..pseudonyms.surrogates.shapes import Surrogates
+from ..pseudonyms.tokens import Pseudonymizer
+from ..vault.decisions import uncertain
+from ..vault.vault import Vault
+from .batches import Batch
+from .known import Known, first_types
+from .model import Answers, ModelUse, in_shards, new_answers, read_shard
+from .passes.base import Memo, Pass, Skipped, new_memo
+from .passes.discover import Discovering, TextCache
+from .passes.rewrite import Replacer, Rewriting
+from .passes.survey import Surveying
+
+T = TypeVar("T")
+
+OpenVault = Callable[[], AbstractContextManager[Vault | None]]
+
+_TEXT_CACHE_BYTES = 48 << 20
+
+
+class Faults(NamedTuple):
+    """What discovery could not read. Its names are unknown, so it must not be written."""
+
+    whole: UnreadableInput | None = None
+    skipped: Skipped = Counter()  # noqa: RUF012  It is never changed.
+
+    def guard(self, batch: Batch[T], editor: Pass) -> T:
+        """Makes a later pass, which raises unless it too leaves out all that discovery did."""
+        if self.whole:
+            raise self.whole
+        output = batch.edit(editor)
+        _refuse_more(self.skipped, editor.skipped)
+        return output
+
+
+class Discovery(NamedTuple):
+    names: set[Name]
+    segments: set[str]
+    """The prose that the model has to read."""
+    words: Words | None
+    faults: Faults
+
+
+class Survey(NamedTuple):
+    """The surrogates that a batch needs, and its words, which none may equal."""
+
+    atoms: set[Atom]
+    words: Words
+
+
+class Rewritten(NamedTuple, Generic[T]):
+    output: T
+    rows: set[MappingRow]
+    tally: Tally
+    rejects: list[Reject]
+    kept: set[FieldPath]
+    by_path: Counter[tuple[FieldPath, str]]
+    forced: set[Name]
+    """The names in forced fields, under a policy that needs no discovery."""
+
+
+class Engine:
+    """One for each worker. It holds the key, so it cannot be pickled: a `Job` makes it."""
+
+    def __init__(self, settings: Settings, key: Key, open_vault: OpenVault = nullcontext) -> None:
+        self.settings = settings
+        self.key = key
+        self.scanner = Scanner(settings)
+        self.pseudonymizer = Pseudonymizer(
+            key, slug_length=settings.slug_length, exact_values=settings.exact_values
+        )
+        self._open_vault = open_vault
+        self._texts: TextCache = Cache(_TEXT_CACHE_BYTES)
+        self._answers = new_answers()
+        self._replacer: Replacer | None = None
+
+    @cached_property
+    def model(self) -> Model | None:
+        return locate(self.settings.model) if self.settings.uses_model else None
+
+    def with_vault(self, open_vault: OpenVault) -> "Engine":
+        """It shares this one's caches, which do not depend on a vault."""
+        engine = copy.copy(self)
+        engine._open_vault = open_vault
+        return engine
+
+    def remembers(self) -> bool:
+        """Whether the vault has names, which a discovery needs its words to find."""
+        with self._open_vault() as vault:
+            return bool(vault and vault.names)
+
+    def discover(
+        self, batch: Batch[Any], memo: Memo | None = None, *, words: bool = False
+    ) -> Discovery:
+        """It does not raise for a fault in the input, whose names so far still count."""
+        words = words or self.remembers()
+        editor = Discovering(self.settings, memo, self.scanner, self.model, self._texts, words)
+        fault = None
+        try:
+            batch.edit(editor)
+        except UnreadableInput as error:
+            fault = UnreadableInput(error.cause, error.place)
+        found = hashed(editor.words) if words else None
+        return Discovery(editor.names, editor.segments, found, Faults(fault, editor.skipped))
+
+    def names_for(self, discovery: Discovery) -> set[Name]:
+        """A batch's own names, and those of the vault that could occur in it."""
+        with self._open_vault() as vault:
+            if vault is None or discovery.words is None:
+                return discovery.names
+            earlier = vault.names.among(discovery.words)
+        # A name of a type that now stays must not shield the same word under another type.
+        return discovery.names | {n for n in earlier if self.scanner.selection.replaces(n.type)}
+
+    def read_prose(
+        self, segments: Iterable[str], answers: Answers | None = None
+    ) -> tuple[set[Name], ModelUse]:
+        assert self.model
+        return read_shard(segments, self.model, self.settings, self.key, answers or self._answers)
+
+    def learn(self, names: set[Name]) -> Known:
+        settings = self.settings
+        if settings.brand or settings.customer_only:
+            brands = {name for name in names if name.type == BRAND}
+            names = with_brands(names, settings.brand, infer=settings.customer_only) | brands
+        chosen = choose_names(names, settings.languages)
+        with self._open_vault() as vault:
+            types = first_types(chosen, names, vault, self.pseudonymizer)
+        return Known(chosen, for_later_runs(chosen, names), types)
+
+    def survey(self, batch: Batch[Any], known: Known, faults: Faults, memo: Memo | None) -> Survey:
+        """For surrogates, between `learn` and `allot`."""
+        surrogates = Surrogates(self.key, {}, self.settings.pins)
+        # A replacer of its own, since one that has seen a text would not ask for its atoms again.
+        replacer = Replacer(self.settings, known, self.scanner, self.pseudonymizer, surrogates)
+        editor = Surveying(replacer, memo)
+        try:
+            batch.edit(editor)
+            _refuse_more(editor.skipped, faults.skipped)
+        except UnreadableInput as error:
+            if not faults.whole:
+                raise RunFailed(f"An input could not be read a second time ({error}).") from None
+        return Survey(surrogates.atoms.used, hashed(editor.words))
+
+    def allot(self, surveys: Iterable[Survey], known: Known) -> Known:
+        """Surrogates that are neither a pin, a word of the inputs nor an earlier surrogate."""
+        wanted: set[Atom] = set()
+        words = hashed(map(str.lower, self.settings.pins.values()))
+        for survey in surveys:
+            wanted |= survey.atoms
+            words = np.union1d(words, survey.words)
+        with self._open_vault() as vault:
+            earlier = vault.atoms() if vault else {}
+        atoms, taken = Surrogates(self.key, {}, self.settings.pins).atoms, set(words.tolist())
+        allotted = allot(atoms, wanted, earlier, lambda text: checksum(text.lower()) in taken)
+        return replace(known, surrogates=allotted)
+
+    def replacer(self, known: Known) -> Replacer:
+        replacer = self._replacer
+        if replacer is None or replacer.known != known:
+            pins, styled = self.settings.pins, self.settings.surrogates
+            surrogates = Surrogates(self.key, known.surrogates, pins) if styled else None
+            replacer = Replacer(self.settings, known, self.scanner, self.pseudonymizer, surrogates)
+            self._replacer = replacer
+        return replacer
+
+    def rewrite(
+        self,
+        batch: Batch[T],
+        known: Known,
+        faults: Faults,
+        memo: Memo | None = None,
+        out: Stream | None = None,
+        spill: Callable[[set[MappingRow]], None] | None = None,
+    ) -> Rewritten[T]:
+        """Raises `UnreadableInput` for a fault in either pass. Then `out` has to be discarded."""
+        editor = Rewriting(self.replacer(known), memo, out, spill)
+        output = faults.guard(batch, editor)
+        kept: set[FieldPath] = set()
+        for fields in editor.by_policy.values():
+            kept |= fields.kept_leaves()
+            editor.tally.matched_rules |= fields.matched_rules
+        forced = {name for typed in editor.forced or () for name in names_from(*typed)}
+        return Rewritten(
+            output, editor.rows, editor.tally, editor.rejects, kept, editor.by_path, forced
+        )
+
+    def prepare(self, batch: Batch[Any], memo: Memo) -> tuple[Known, Faults]:
+        """All that comes before the rewrite, for a job of one batch in this process."""
+        discovery = self.discover(batch, memo)
+        shards = in_shards(discovery.segments, self.key).values()
+        known = self.learn(
+            self.names_for(discovery).union(*(self.read_prose(s)[0] for s in shards))
+        )
+        if self.settings.surrogates:
+            known = self.allot([self.survey(batch, known, discovery.faults, memo)], known)
+        return known, discovery.faults
+
+    def run(self, batch: Batch[T], out: Stream | None = None) -> tuple[Rewritten[T], Known]:
+        """A whole job of one batch, in this process."""
+        known, faults = self.prepare(batch, memo := new_memo())
+        return self.rewrite(batch, known, faults, memo, out), known
+
+    def store(self, mapping: Iterable[Any], known: Known) -> None:
+        """Adds a job's mapping tables and names to the vault, all or nothing."""
+        with self._open_vault() as vault:
+            assert vault
+            with vault.review() as review:
+                if known.surrogates:
+                    vault.add_atoms(known.surrogates)
+                vault.merge(mapping)
+                vault.names.add(known.for_vault)
+                review.put(uncertain(known.names))
+
+
+def _refuse_more(skipped: Skipped, in_other_pass: Skipped) -> None:
+    for _, cause in skipped - in_other_pass:
+        raise UnreadableInput(f"a part of it could be read in one pass only ({cause})")

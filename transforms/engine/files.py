@@ -1,0 +1,251 @@
+"""The steps of a job on files: plan, discover, rewrite and assemble.
+
+The data goes from file to file in the workspace, and only descriptions of it cross the runner.
+"""
+
+import shutil
+from collections.abc import Iterable
+from functools import partial
+from typing import NamedTuple
+
+from ...schemas.errors import UnreadableInput
+from ...schemas.records import MappingRow, Reject, Tally
+from ..formats.base import Format, Piece
+from ..formats.limits import MIB
+from ..io.sealed import Sealed
+from ..io.sources import Source
+from ..io.storage import Location
+from ..io.workspace import Workspace
+from ..vault.mapping import MappingParts, to_table, write_part
+from .batches import File, FileName, Named
+from .engine import Discovery, Engine, Faults, Rewritten, Survey
+from .known import Known
+from .learning import Clues, clues_of, opened
+from .passes.base import new_memo
+from .passes.rewrite import Rewriting
+
+
+class Unit(NamedTuple):
+    """A piece of a file. One without a `file` stands for a file that could not be opened."""
+
+    source: Source
+    file: File | None
+    id: str
+    number: int = 0
+    size: int = 0
+    faults: Faults = Faults()
+
+    @property
+    def with_name(self) -> File | Named | FileName:
+        """What discovery reads: the first unit of a file has its name too."""
+        if self.file is None:
+            return FileName(self.source.name)
+        return self.file if self.number else Named(self.file)
+
+
+class Part(NamedTuple):
+    """What became of a unit."""
+
+    unit: Unit
+    stem: str
+    rewritten: Rewritten[None] | None
+    mapping: list[Location]
+    fault: UnreadableInput | None = None
+    fresh: bool = False
+
+
+class Outcome(NamedTuple):
+    """What became of a file."""
+
+    source: Source
+    shown: str
+    """The source's name, pseudonymized."""
+    name: str
+    """As it is to be published, or `shown` if it was rejected."""
+    output: Location | None
+    format: Format | None
+    tally: Tally
+    rejects: list[Reject]
+    stems: list[str]
+    """What its results in the workspace are called."""
+    fresh: bool
+    """Whether this job worked on it, and did not find it all done."""
+
+    def rejected(self, error: UnreadableInput) -> "Outcome":
+        rejects = [Reject("", error.place, error.cause)]
+        return self._replace(
+            name=self.shown, output=None, format=None, tally=Tally(rejected=1), rejects=rejects
+        )
+
+    def rejects_by_path(self) -> list[Reject]:
+        """For the operator, who may see input paths."""
+        path = "stdin" if self.source.name == "stdin" else self.source.path
+        return [reject._replace(source=path) for reject in self.rejects]
+
+
+class InputFile(Sealed[Source]):
+    """An element of `Read`."""
+
+
+class OutputFile(Sealed[Outcome]):
+    """A pseudonymized file that waits in the workspace, or a rejected one."""
+
+
+class Discovered(NamedTuple):
+    unit: Sealed[Unit]
+    clues: Clues
+    size: int
+
+
+class RewrittenUnit(NamedTuple):
+    file_id: str
+    part: Sealed[Part]
+    clues: Clues | None
+    """Under a policy that only forces. File names still have to lose the forced values."""
+    size: int
+    records: int
+
+
+class Assembled(NamedTuple):
+    file: OutputFile
+    mapping: MappingParts
+    rejects: list[Reject]
+    tally: Tally
+
+
+def plan(engine: Engine, given: InputFile, space: Workspace) -> list[tuple[str, Sealed[Unit]]]:
+    source = given.open()
+    name = space.name("file", source)
+    try:
+        if not (units := space.load(f"{name}.plan")):
+            space.save(f"{name}.plan", units := _units(engine, source, name))
+    except UnreadableInput as error:
+        units = [Unit(source, None, name, 0, source.size, Faults(error))]
+    return [(unit.id, Sealed(space.key, unit)) for unit in units]
+
+
+def _units(engine: Engine, source: Source, name: str) -> list[Unit]:
+    file = File.open(source, engine.settings)
+    # Not chosen by the number of workers, which must have no say in the output.
+    size = min(max(source.size // 8, MIB), 16 * MIB)
+    pieces = [Piece()] if source.topic else file.split(size)
+    return [
+        Unit(source, file._replace(pieces=[piece]), f"{name}-{n}", n, source.size // len(pieces))
+        for n, piece in enumerate(pieces)
+    ]
+
+
+def discover(engine: Engine, sealed: Sealed[Unit], space: Workspace) -> Discovered:
+    unit = sealed.open()
+    found: Discovery | None = space.load(f"{unit.id}.names") if unit.file else None
+    if found is None or (found.words is None and engine.remembers()):
+        found = engine.discover(unit.with_name, memo := new_memo(), words=space.incremental)
+        # A file that could not be read this time may be readable the next.
+        if unit.file and not found.faults.whole:
+            space.save(f"{unit.id}.memo", memo)
+            space.save(f"{unit.id}.names", found)
+    unit = unit._replace(faults=found.faults) if unit.file else unit
+    return Discovered(Sealed(space.key, unit), clues_of(engine, space.key, found), unit.size)
+
+
+def survey(
+    engine: Engine, sealed: Sealed[Unit], space: Workspace, known: Sealed[Known]
+) -> Sealed[Survey]:
+    unit = sealed.open()
+    memo = space.load(f"{unit.id}.memo")
+    return Sealed(space.key, engine.survey(unit.with_name, opened(known), unit.faults, memo))
+
+
+def rewrite(
+    engine: Engine, sealed: Sealed[Unit], space: Workspace, known: Sealed[Known]
+) -> RewrittenUnit:
+    unit = sealed.open()
+    found: Discovery | None = space.load(f"{unit.id}.names") if space.incremental else None
+    if found and found.words is not None:
+        stem = space.name("part", unit.id, opened(known).bearing_on(found.words))
+    else:
+        stem = space.name("part", unit.id, known.digest())
+    part: Part | None = None if unit.faults.whole else space.load(stem)
+    if not (part and all(file.exists() for file in (space / f"{stem}.out", *part.mapping))):
+        part = _rewrite(engine, unit, stem, space, opened(known))
+    clues, records = None, part.rewritten.tally.records if part.rewritten else 0
+    if not engine.settings.detects:
+        found = engine.discover(FileName(unit.source.name))
+        found.names.update(part.rewritten.forced if part.rewritten else ())
+        clues = clues_of(engine, space.key, found)
+    file_id = space.name("file", unit.source)
+    return RewrittenUnit(file_id, Sealed(space.key, part), clues, unit.size, records)
+
+
+def _rewrite(engine: Engine, unit: Unit, stem: str, space: Workspace, known: Known) -> Part:
+    if unit.file is None:
+        return Part(unit, stem, None, [], unit.faults.whole, fresh=True)
+    mapping: list[Location] = []
+    spill = partial(_write_rows, space, stem, mapping)
+    memo = space.load(f"{unit.id}.memo")
+    try:
+        with (space / f"{stem}.out").writing() as out:
+            rewritten = engine.rewrite(unit.file, known, unit.faults, memo, out, spill)
+    except UnreadableInput as error:
+        # The fault may have been discovery's, so the next job starts afresh.
+        (space / f"{unit.id}.names").remove()
+        return Part(unit, stem, None, [], error, fresh=True)
+    spill(rewritten.rows)
+    part = Part(unit, stem, rewritten._replace(rows=set()), mapping)
+    space.save(stem, part)
+    return part._replace(fresh=True)
+
+
+def _write_rows(
+    space: Workspace, stem: str, written: list[Location], rows: set[MappingRow]
+) -> None:
+    if rows:
+        written.append(space / f"{stem}.{len(written)}.mapping")
+        with written[-1].writing() as out:
+            write_part(to_table(list(rows)), out)
+
+
+def assemble(
+    engine: Engine, file: tuple[str, Iterable[Sealed[Part]]], space: Workspace, known: Sealed[Known]
+) -> Assembled:
+    """Joins a file's parts, and names it. One bad part rejects all of it."""
+    parts = sorted((part.open() for part in file[1]), key=lambda part: part.unit.number)
+    unit = parts[0].unit
+    namer = Rewriting(engine.replacer(opened(known)))
+    shown = namer.edit_file_name(unit.source.name)
+    stems = [file[0], *(stem for part in parts for stem in (part.unit.id, part.stem))]
+    stems.append(whole := space.name("whole", stems, shown))
+    mapping: list[Location] = []
+    _write_rows(space, whole, mapping, namer.rows)
+    tally, fresh = Tally(), any(part.fresh for part in parts)
+    outcome = Outcome(unit.source, shown, shown, None, None, tally, [], stems, fresh)
+    if fault := next((part.fault for part in parts if part.fault), None):
+        outcome = outcome.rejected(fault)
+    else:
+        for part in parts:
+            assert part.rewritten
+            tally.add(part.rewritten.tally)
+            tally.kept_fields.update(map(namer.shown, part.rewritten.kept))
+            for (path, kind), count in part.rewritten.by_path.items():
+                tally.by_field[namer.shown(path), kind] += count
+            outcome.rejects.extend(part.rewritten.rejects)
+            mapping += part.mapping
+        assert unit.file
+        outcome = outcome._replace(
+            name=unit.file.format.output_name(shown),
+            output=_joined([space / f"{part.stem}.out" for part in parts], space / f"{whole}.out"),
+            format=unit.file.format,
+        )
+    sealed = OutputFile(space.key, outcome)
+    return Assembled(sealed, MappingParts(mapping), outcome.rejects_by_path(), outcome.tally)
+
+
+def _joined(parts: list[Location], whole: Location) -> Location:
+    if len(parts) == 1:
+        return parts[0]
+    if not whole.exists():
+        with whole.writing() as out:
+            for part in parts:
+                with part.open() as stream:
+                    shutil.copyfileobj(stream, out, MIB)
+    return whole

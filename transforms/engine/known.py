@@ -1,0 +1,88 @@
+"""What the rewrite has to know of the whole job: its names, and the type of each value."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+
+from ...schemas.entities import entity_type
+from ..detect.known import KnownName, plain_type
+from ..detect.names import Name
+from ..detect.occurrence import Occurrence, Words
+from ..pseudonyms.canonical import canonical, exact
+from ..pseudonyms.tokens import Pseudonymizer
+from ..vault.vault import Vault
+
+# A value can have had one of these types without being among the known names.
+_FOUND_BY_SHAPE = ("IP_ADDRESS", "MAC_ADDRESS", "HASH", "UUID", "URL")
+_SECRET = "\0"
+
+Typed = tuple[str, str]
+"""A type and a value."""
+
+
+@dataclass(frozen=True)
+class Known:
+    names: Sequence[KnownName] = ()
+    for_vault: Sequence[Name] = ()
+    """Those that the vault keeps for later jobs."""
+    types: Mapping[str, Typed] = field(default_factory=dict)
+    surrogates: Mapping[str, str] = field(default_factory=dict)
+
+    def first_type(self, kind: str, value: str) -> Typed:
+        """The type that a value first had, and the spelling that was hashed then."""
+        first = None if entity_type(kind).spreads else self.types.get(_SECRET + exact(value))
+        first = first or self.types.get(_identity(kind, value))
+        return first if first and first[0] != kind else (kind, value)
+
+    def has_type_for(self, values: Iterable[str]) -> bool:
+        """For values in lower case and without white space."""
+        types = self.types
+        return bool(types) and any(v in types or _SECRET + v in types for v in values)
+
+    def bearing_on(self, words: Words) -> object:
+        """All of this that can change the output for a text with these words."""
+        names = (self.names[n] for n in self._occurrence.among(words))
+        return sorted(self.surrogates.items()), [
+            (*name[:3], reach, self.types[_identity(name.type, name.text)]) for name, reach in names
+        ]
+
+    @cached_property
+    def _occurrence(self) -> Occurrence:
+        return Occurrence([name for name, _ in self.names])
+
+
+def _identity(kind: str, value: str) -> str:
+    """Secrets stay apart from names, so that a password equal to a user name does not show."""
+    return _SECRET + exact(value) if entity_type(kind).secret else exact(value).lower()
+
+
+def _spelt(kind: str, value: str) -> Typed:
+    return kind, canonical(kind, value)
+
+
+def first_types(
+    chosen: Iterable[KnownName], found: Iterable[Name], vault: Vault | None, tokens: Pseudonymizer
+) -> dict[str, Typed]:
+    """For each name, its oldest type in the vault, or else the best attested one in this job."""
+    types: dict[str, Typed] = {}
+    for name, _ in chosen:
+        types.setdefault(_identity(name.type, name.text), _spelt(name.type, name.text))
+    if vault is None:
+        return types
+    spellings = {identity: {typed} for identity, typed in types.items()}
+    for name in found:
+        kind = plain_type(name)
+        spellings.get(_identity(kind, name.text), set()).add((kind, name.text))
+    for identity, (kind, text) in types.items():
+        shapes = () if text.isalpha() else ((shape, text) for shape in _FOUND_BY_SHAPE)
+        hashes = {tokens.hash(as_type, s, s)[0] for as_type, s in (*spellings[identity], *shapes)}
+        uses = [
+            use
+            for use in vault.uses(hashes)
+            if entity_type(use.type).secret == entity_type(kind).secret
+            or not entity_type(use.type).spreads
+        ]
+        first = min(uses, key=lambda u: (u.since, u.type != kind, u.value != text, u), default=None)
+        if first:
+            types[identity] = _spelt(first.type, first.value)
+    return types

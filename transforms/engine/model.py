@@ -1,0 +1,84 @@
+"""Sends prose to the models, and remembers their answers."""
+
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+from ...schemas.cache import Cache
+from ...schemas.settings import Settings
+from ..detect import slm
+from ..detect.names import Name
+from ..detect.ner.engine import Entity, shared_engine
+from ..detect.ner.judge import names_in
+from ..detect.ner.models import Model
+from ..pseudonyms.keys import Key
+
+# Fixed, so that the model's batches do not depend on the number of workers.
+_SHARDS = 16
+_SEGMENTS_PER_CALL = 16_384
+
+Device = tuple[str, str]
+"""Where a model ran, and in what precision."""
+
+
+class Answer(NamedTuple):
+    entities: list[Entity]
+    device: Device
+
+
+Answers = Cache[str, Answer]
+"""Offsets and labels under keyed digests, so it holds nothing of the text."""
+
+
+class ModelUse(NamedTuple):
+    segments: int
+    remembered: int
+    devices: frozenset[Device]
+    slm_devices: frozenset[Device]
+
+
+def new_answers() -> Answers:
+    return Cache(32 << 20)
+
+
+def in_shards(segments: Iterable[str], key: Key) -> dict[int, list[str]]:
+    """Equal segments meet in one shard, so the model reads each once."""
+    shards: dict[int, list[str]] = {}
+    for segment in segments:
+        shards.setdefault(int(key.digest(segment.encode())[:4], 16) % _SHARDS, []).append(segment)
+    return shards
+
+
+def read_shard(
+    texts: Iterable[str], model: Model, settings: Settings, key: Key, cache: Answers
+) -> tuple[set[Name], ModelUse]:
+    ordered = sorted(set(texts))
+    chunks = [text.removeprefix(slm.MARK) for text in ordered if text.startswith(slm.MARK)]
+    segments = [text for text in ordered if not text.startswith(slm.MARK)]
+    answers, remembered = _ask(segments, model, settings.device, key, cache)
+    names = {
+        name
+        for segment, answer in zip(segments, answers, strict=True)
+        for name in names_in(segment, answer.entities, settings.score_threshold, settings.languages)
+    }
+    if chunks:
+        names.update(slm.names_in(chunks, settings))
+    devices = frozenset(answer.device for answer in answers)
+    slm_devices = frozenset([slm.device(settings)] if chunks else [])
+    return names, ModelUse(len(segments), remembered, devices, slm_devices)
+
+
+def _ask(
+    segments: Sequence[str], model: Model, device: str, key: Key, cache: Answers
+) -> tuple[list[Answer], int]:
+    """The weights take seconds to load, so they wait for a segment that the cache lacks."""
+    digests = [key.digest(f"{model.fingerprint} {device} {s}".encode())[:32] for s in segments]
+    answers = {digest: known for digest in digests if (known := cache.get(digest))}
+    remembered = len(answers)
+    new = [pair for pair in zip(digests, segments, strict=True) if pair[0] not in answers]
+    for at in range(0, len(new), _SEGMENTS_PER_CALL):
+        tagger = shared_engine(model, device)
+        batch = dict(new[at : at + _SEGMENTS_PER_CALL])
+        for digest, entities in zip(batch, tagger.tag(list(batch.values())), strict=True):
+            answer = Answer(entities, (tagger.device, tagger.precision))
+            answers[digest] = cache.put(digest, answer, 100 * len(entities))
+    return [answers[digest] for digest in digests], remembered

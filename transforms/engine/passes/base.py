@@ -1,0 +1,210 @@
+"""What all passes share: the policy's decisions, the counts, and files inside files."""
+
+import pickle
+import tempfile
+from collections import Counter, deque
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
+from hashlib import sha256
+from typing import Any, TypeVar
+
+from ....schemas.cache import Cache
+from ....schemas.errors import UnreadableInput, blamed_on_input
+from ....schemas.images import ImageDecision, ImageUse
+from ....schemas.paths import FieldPath
+from ....schemas.policies import public_name, recognize, template
+from ....schemas.policy import Policy
+from ....schemas.records import Reject, Tally
+from ....schemas.settings import Settings
+from ....schemas.spans import Edit, apply_edits
+from ...formats.base import Field, Format, Member, Piece, Stream
+from ...formats.limits import FILES_IN_FILES, MIB
+from ...formats.sniff import sniff
+from ...io.naming import edited_name
+from ..fields import Fields, Handling, PolicyField
+from ..finder import BARE_NAME, FILE_NAME, NAME, NAMESPACE
+
+T = TypeVar("T")
+
+Memo = Cache[bytes, Any]
+"""What one pass over a batch leaves for the next: the rules' findings, and pages read by OCR."""
+
+Skipped = Counter[tuple[int, str]]
+"""A pass's rejects by the number of the inner file and the cause, which all passes agree on."""
+
+_MEMO_BYTES = 128 * MIB
+_MOST_REJECTS = 1000
+_MOST_PATHS = 2000
+_MEMBER_IN_MEMORY = 8 * MIB
+
+
+def new_memo() -> Memo:
+    return Cache(_MEMO_BYTES)
+
+
+class Pass:
+    """The `Editor` that formats talk to. On its own it only learns a file's paths."""
+
+    def __init__(self, settings: Settings, memo: Memo | None = None) -> None:
+        self.settings = settings
+        self.memo = memo or new_memo()
+        self.fields = Fields(template("generic"))
+        self.by_policy: dict[int, Fields] = {}
+        self.tally = Tally()
+        self.rejects: list[Reject] = []
+        self.skipped: Skipped = Counter()
+        self._members = 0
+        self._inside: list[str] = []
+
+    def treat(self, handling: Handling, text: str, count: int, path: FieldPath) -> Sequence[Edit]:
+        """The replacements for a text that stands `count` times at a path, or 0 for a name."""
+        return ()
+
+    def write(self, chunks: Iterable[bytes]) -> None:
+        """Takes a file's output."""
+        deque(chunks, maxlen=0)
+
+    def field(
+        self,
+        path: FieldPath,
+        context: Mapping[str, str] | None = None,
+        *,
+        markup: bool = False,
+        number: bool = False,
+        blurred: bool = False,
+    ) -> PolicyField:
+        return self.fields.get(path, context, markup=markup, number=number, blurred=blurred)
+
+    def edit(self, field: Field, text: str, count: int = 1) -> Sequence[Edit]:
+        assert isinstance(field, PolicyField)
+        if field.kept or field.dropped or not text:
+            return ()
+        return self.treat(field.handling, text, count, field.path)
+
+    def edit_all(
+        self, field: Field, texts: Sequence[str], counts: Sequence[int]
+    ) -> list[str | None]:
+        assert isinstance(field, PolicyField)
+        if field.kept or field.dropped:
+            return [None] * len(texts)
+        treat, handling, path = self.treat, field.handling, field.path
+        return [
+            apply_edits(text, edits) if text and (edits := treat(handling, text, n, path)) else None
+            for text, n in zip(texts, counts, strict=True)
+        ]
+
+    def edit_name(self, text: str, *, brackets: bool = True) -> Sequence[Edit]:
+        handling = NAME if brackets else BARE_NAME
+        if stand_ins := self.fields.policy.stand_ins:
+            handling = handling._replace(stand_ins=stand_ins)
+        return self._treat_name(handling, text)
+
+    def edit_namespace(self, uri: str) -> Sequence[Edit]:
+        return self._treat_name(NAMESPACE, uri)
+
+    def _treat_name(self, handling: Handling, text: str) -> Sequence[Edit]:
+        return self.treat(handling, text, 0, ("#name",)) if self.fields.policy.detects else ()
+
+    def count_records(self, count: int) -> None:
+        self.tally.records += count
+
+    def reject(self, place: str, cause: str) -> None:
+        self.tally.rejected += 1
+        self.skipped[self._members, cause] += 1
+        if len(self.rejects) < _MOST_REJECTS:
+            self.rejects.append(Reject("", self._within(place), cause))
+
+    def note(self, place: str, what: str) -> None:
+        if len(self.tally.notes) < _MOST_REJECTS:
+            self.tally.notes.append((self._within(place), what))
+
+    def image_decision(self, sha256: str) -> ImageDecision:
+        return self.settings.image_decisions.get(sha256) or ImageDecision()
+
+    def list_image(self, use: ImageUse) -> None:
+        self.tally.images.append(use._replace(place=self._within(use.place)))
+
+    def _within(self, place: str) -> str:
+        return ", ".join(filter(None, (*self._inside, place)))
+
+    def remembered(self, data: bytes, work: Callable[[], T]) -> T:
+        key = sha256(data).digest()
+        result: T | None = self.memo.get(key)
+        if result is None:
+            result = work()
+            self.memo.put(key, result, len(pickle.dumps(result)))
+        return result
+
+    def edit_file_name(self, name: str) -> str:
+        if self.settings.keep_names:
+            return name
+        return edited_name(name, lambda stem: self.treat(FILE_NAME, stem, 0, ("#file name",)))
+
+    def edit_stream(self, name: str, stream: Stream) -> Iterator[bytes]:
+        """The output for a whole file of any format."""
+        file_format = sniff(stream, name, self.settings)
+        with self.reading(file_format, stream):
+            yield from file_format.edit(stream, Piece(), self)
+
+    def edit_file(self, name: str, stream: Stream) -> Member | None:
+        shown = self.edit_file_name(name)
+        # It has no name on disk, so nothing of it can be left behind.
+        content = tempfile.SpooledTemporaryFile(_MEMBER_IN_MEMORY)  # noqa: SIM115
+        counted = self.tally.records, self.tally.entities.copy()
+        listed = len(self.tally.images)
+        self._members += 1
+        self._inside.append(shown)
+        try:
+            if len(self._inside) > FILES_IN_FILES:
+                raise UnreadableInput(f"lies more than {FILES_IN_FILES} files deep")
+            with blamed_on_input():
+                file_format = sniff(stream, name, self.settings)
+                with self.reading(file_format, stream):
+                    for chunk in file_format.edit(stream, Piece(), self):
+                        content.write(chunk)
+        except UnreadableInput as error:
+            content.close()
+            self.tally.records, self.tally.entities = counted
+            del self.tally.images[listed:]
+            self.reject(error.place, error.cause)
+            return None
+        finally:
+            self._inside.pop()
+        size = content.tell()
+        content.seek(0)
+        return Member(file_format.output_name(shown), content, size)
+
+    @contextmanager
+    def reading(self, file_format: Format, stream: Stream) -> Iterator[None]:
+        with self.under(choose_policy(self.settings, file_format, stream)):
+            yield
+
+    @contextmanager
+    def under(self, policy: Policy) -> Iterator[None]:
+        outer = self.fields
+        if id(policy) not in self.by_policy:
+            self.by_policy[id(policy)] = Fields(policy)
+            self.tally.policies.add(public_name(policy))
+        self.fields = self.by_policy[id(policy)]
+        try:
+            yield
+        finally:
+            self.fields = outer
+
+
+def choose_policy(settings: Settings, file_format: Format, stream: Stream) -> Policy:
+    """The user's, or the template that fits the file's first fields. It rewinds the stream."""
+    stream.seek(0)
+    if isinstance(settings.policy, Policy):
+        if not (settings.policy.detects or file_format.has_fields):
+            raise UnreadableInput(
+                "has no fields for the policy to force, so all of it would stay in clear. Run it "
+                "under another policy"
+            )
+        return settings.policy
+    probe = Pass(Settings())
+    # The sample may end inside a record. A real fault shows again in the passes.
+    with suppress(UnreadableInput):
+        file_format.sample(stream, probe)
+    stream.seek(0)
+    return recognize(probe.fields.paths()[:_MOST_PATHS])

@@ -1,0 +1,212 @@
+"""The second pass: puts pseudonyms in place of what is found."""
+
+from collections import Counter
+from collections.abc import Callable, Iterable, Sequence
+from typing import NamedTuple
+
+from ....schemas.cache import Cache
+from ....schemas.entities import entity_type
+from ....schemas.paths import FieldPath
+from ....schemas.policy import Treatment
+from ....schemas.records import MappingRow
+from ....schemas.settings import Settings
+from ....schemas.spans import Edit, Evidence, Span, apply_edits
+from ...detect.brands import BRAND
+from ...detect.known import KnownNames
+from ...detect.phrases import fold
+from ...detect.scanner import Scanner
+from ...formats.base import Field, Stream
+from ...pseudonyms.canonical import exact
+from ...pseudonyms.surrogates.shapes import Surrogates
+from ...pseudonyms.tokens import Pseudonymizer
+from ..fields import Handling, PolicyField
+from ..finder import NAME, Findings, find
+from ..known import Known
+from .base import Memo, Pass
+from .bulk import whole_type
+
+_CACHE_BYTES = 48 << 20
+_ROWS_IN_MEMORY = 50_000
+_MOST_FIELDS = 2000
+_OTHER_FIELDS = ("#other fields",)
+_STAND_IN = Treatment(method="stand-in")
+
+
+class Replaced(NamedTuple):
+    edits: Sequence[Edit]
+    rows: Sequence[MappingRow]
+    """One for each occurrence."""
+
+
+_UNCHANGED = Replaced((), ())
+
+
+class Replacer:
+    """Turns findings into edits. It serves all batches that have the same known names."""
+
+    def __init__(
+        self,
+        settings: Settings,
+        known: Known,
+        scanner: Scanner,
+        pseudonymizer: Pseudonymizer,
+        surrogates: Surrogates | None,
+    ) -> None:
+        self.settings = settings
+        self.known = known
+        self.scanner = scanner.knowing(KnownNames(known.names))
+        self.texts: Cache[tuple[Handling, str], Replaced] = Cache(_CACHE_BYTES)
+        self._surrogates = surrogates
+        self._pins = {fold(exact(value)): (value, text) for value, text in settings.pins.items()}
+        self._pseudonymizer = pseudonymizer
+        self._treatments = scanner.selection.treatments
+        self._rows: Cache[tuple[str, str, str, bool], MappingRow] = Cache(_CACHE_BYTES // 4)
+
+    def replace(self, found: Findings, handling: Handling) -> Replaced:
+        rows: list[MappingRow] = []
+        edits = self._edits(found, handling, rows)
+        return Replaced(edits, rows) if edits else _UNCHANGED
+
+    def replace_whole(self, handling: Handling, texts: Sequence[str]) -> list[MappingRow] | None:
+        """A row for each text, if they are all plain values that get plain tokens."""
+        kind, selection = whole_type(handling, texts), self.scanner.selection
+        if (
+            not kind
+            or kind in self._treatments
+            or selection.has_allow_list
+            or self._surrogates
+            or self._pins
+            or (handling.action != "force" and self.known.has_type_for(texts))
+        ):
+            return None
+        if not selection.replaces(kind, forced=handling.action == "force"):
+            return None
+        return self._pseudonymizer.rows(kind, texts)
+
+    def _edits(self, found: Findings, handling: Handling, rows: list[MappingRow]) -> list[Edit]:
+        edits = []
+        for span in found.spans:
+            if span.type in handling.stand_ins and self._pseudonymizer.made(
+                span.value_in(found.text)
+            ):
+                continue
+            rows.append(row := self._row(span, found.text, handling))
+            edits.append(
+                Edit(span.start, span.end, row.token if handling.brackets else bare(row.token))
+            )
+        for blob, inner in found.encoded:
+            if hidden := self._edits(inner, Handling("rules"), rows):
+                edits.append(
+                    Edit(blob.start, blob.end, blob.encode(apply_edits(blob.text, hidden)))
+                )
+        return sorted(edits) if found.encoded else edits
+
+    def _row(self, span: Span, text: str, handling: Handling) -> MappingRow:
+        spelt = text[span.start : span.end]
+        treatment = self._treatments.get(span.type)
+        if span.type in handling.stand_ins:
+            return self._pseudonymizer(span.type, spelt, span.value or spelt, _STAND_IN)
+        if handling.unique and treatment and treatment.method in ("mask", "redact"):
+            return self._pseudonymizer(span.type, spelt, span.value or spelt)
+        dictated = handling.action == "force" or span.evidence == Evidence.USER
+        key = (span.type, spelt, span.value or spelt, dictated or span.type == BRAND)
+        return self._rows.get(key) or self._rows.put(
+            key, self._new_row(*key, treatment), 400 + 2 * len(spelt)
+        )
+
+    def _new_row(
+        self, kind: str, spelt: str, value: str, dictated: bool, treatment: Treatment | None
+    ) -> MappingRow:
+        if self._pins and (pinned := self._pins.get(fold(exact(value)))):
+            given, text = pinned
+            if value != given:
+                text = (
+                    text.lower() if value.islower() else text.upper() if value.isupper() else text
+                )
+            return self._pseudonymizer.substitute(kind, value, text)
+        if self._surrogates and treatment is None:
+            return self._pseudonymizer.substitute(kind, value, self._surrogates(kind, value))
+        if not (dictated or treatment):
+            first = self.known.first_type(kind, value)
+            kind, value = (kind, value) if first[0] in self._treatments else first
+        return self._pseudonymizer(kind, spelt, value, treatment)
+
+
+def bare(token: str) -> str:
+    """A token for places where brackets are illegal or a nuisance: XML names, file names."""
+    return token.strip("[]").replace(":", "-")
+
+
+class Rewriting(Pass):
+    """A file's output goes to `out`. `spill` takes the mapping rows whenever there are many."""
+
+    def __init__(
+        self,
+        replacer: Replacer,
+        memo: Memo | None = None,
+        out: Stream | None = None,
+        spill: Callable[[set[MappingRow]], None] | None = None,
+    ) -> None:
+        super().__init__(replacer.settings, memo)
+        self._replacer = replacer
+        self._scanner = replacer.scanner.remembering(self.memo)
+        self._out = out
+        self._spill = spill
+        self.rows: set[MappingRow] = set()
+        self.by_path: Counter[tuple[FieldPath, str]] = Counter()
+        self.forced: set[tuple[str, str]] | None = None if self.settings.detects else set()
+        """Types and values, under a policy that only forces and so needs no discovery."""
+
+    def write(self, chunks: Iterable[bytes]) -> None:
+        assert self._out
+        self._out.writelines(chunks)
+
+    def treat(self, handling: Handling, text: str, count: int, path: FieldPath) -> Sequence[Edit]:
+        edits, rows = self._replacer.texts.get((handling, text)) or self._search(handling, text)
+        self.tally.texts += count or 1
+        if rows:
+            for row in rows:
+                self._count(path, row.type, count or row not in self.rows)
+            if self.forced is not None and entity_type(rows[0].type).spreads:
+                self.forced.add((rows[0].type, text.strip()))
+            self._keep(rows)
+        return edits
+
+    def _search(self, handling: Handling, text: str) -> Replaced:
+        self.tally.searched += 1
+        replaced = self._replacer.replace(find(self._scanner, handling, text), handling)
+        size = len(text) + 500 * len(replaced.rows)
+        return self._replacer.texts.put((handling, text), replaced, size)
+
+    def edit_all(
+        self, field: Field, texts: Sequence[str], counts: Sequence[int]
+    ) -> list[str | None]:
+        assert isinstance(field, PolicyField)
+        rows = self._replacer.replace_whole(field.handling, texts)
+        if rows is None:
+            return super().edit_all(field, texts, counts)
+        kind = rows[0].type
+        self.tally.texts += sum(counts)
+        self.tally.searched += len(texts)
+        self._count(field.path, kind, sum(counts))
+        if self.forced is not None and entity_type(kind).spreads:
+            self.forced.update((kind, text) for text in texts)
+        self._keep(rows)
+        return [row.token for row in rows]
+
+    def _count(self, path: FieldPath, kind: str, count: int) -> None:
+        self.tally.entities[kind] += count
+        room = len(self.by_path) < _MOST_FIELDS or (path, kind) in self.by_path
+        self.by_path[path if room else _OTHER_FIELDS, kind] += count
+
+    def _keep(self, rows: Sequence[MappingRow]) -> None:
+        self.rows.update(rows)
+        if self._spill and len(self.rows) > _ROWS_IN_MEMORY:
+            self._spill(self.rows)
+            self.rows = set()
+
+    def shown(self, path: FieldPath) -> str:
+        """A field's name, fit for the manifest."""
+        replaced = (self._replacer.texts.get((NAME, s)) or self._search(NAME, s) for s in path)
+        steps = (apply_edits(step, r.edits) for step, r in zip(path, replaced, strict=True))
+        return ".".join(steps) or "(text outside fields)"

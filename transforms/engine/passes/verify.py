@@ -1,0 +1,143 @@
+"""Looks through output for what should have gone."""
+
+import re
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from enum import Enum
+from typing import NamedTuple
+
+from ....schemas.cache import Cache
+from ....schemas.entities import entity_type
+from ....schemas.paths import FieldPath
+from ....schemas.settings import Settings
+from ....schemas.spans import Edit, Evidence, Span, apply_edits
+from ...detect.phrases import Phrases
+from ...detect.scanner import Scanner
+from ...detect.versions import is_version
+from ...pseudonyms.tokens import Pseudonymizer
+from ..fields import Handling, PolicyField
+from ..finder import NAME, find
+from .base import Pass
+
+_SHORTEST_ORIGINAL = 7
+_MOST_PER_TEXT = 200
+_DROPPED = Handling("force", ("DROPPED_FIELD",))
+
+
+class Verdict(Enum):
+    LEAK = "that this run replaced elsewhere"
+    OTHER_RUN = "that another run replaced"
+    LIKELY = "that no run has replaced"
+
+
+_Seen = tuple[Verdict, str, int | None]
+"""With its type and, unless it is inside base64, its place in the text."""
+
+
+class Sighting(NamedTuple):
+    verdict: Verdict
+    type: str
+    field: str
+    line: int
+    """In a text file. Otherwise 0."""
+
+
+class Originals:
+    """Finds a run's originals as literal text, whatever the rules make of their surroundings.
+
+    It leaves out names, which the known names cover, and short values such as ports, which mean
+    nothing out of context.
+    """
+
+    def __init__(self, originals: Iterable[tuple[str, str]]) -> None:
+        self._phrases = Phrases(
+            (text, kind)
+            for kind, text in originals
+            if not entity_type(kind).spreads
+            and len(text) >= _SHORTEST_ORIGINAL
+            and re.search(r"[\d:/]", text)
+        )
+
+    def find(self, text: str) -> Iterator[Span]:
+        for start, end, kind in self._phrases.find(text):
+            before, after = text[max(start - 100, 0) : start], text[end : end + 60]
+            if re.search(r"\d\.\Z", before) or re.match(r"\.\d", after):
+                continue
+            dotted = re.fullmatch(r"(\d+)\.(\d+)\.(\d+)\.(\d+)", text[start:end])
+            if not (dotted and is_version(list(map(int, dotted.groups())), before, after)):
+                yield Span(start, end, kind, "original", Evidence.KNOWN)
+
+
+class LeakFinder(NamedTuple):
+    own: Scanner
+    """Knows this run's names and originals."""
+    others: Scanner | None
+    """Knows the names that only other runs found."""
+    pseudonymizer: Pseudonymizer
+    own_hashes: frozenset[str]
+    other_hashes: frozenset[str]
+    stand_ins: frozenset[str]
+
+    def leaks_in(self, handling: Handling, text: str) -> list[_Seen]:
+        found: dict[tuple[str, int], _Seen] = {}
+        for scanner, if_known in ((self.own, Verdict.LEAK), (self.others, Verdict.OTHER_RUN)):
+            for layer in find(scanner, handling, text).layers() if scanner else ():
+                for span in layer.spans:
+                    if (spelt := layer.text[span.start : span.end]) in self.stand_ins:
+                        continue
+                    digest, _ = self.pseudonymizer.hash(span.type, spelt, span.value_in(layer.text))
+                    if digest in self.own_hashes or span.found_by == "policy":
+                        verdict = Verdict.LEAK
+                    elif span.evidence in (Evidence.KNOWN, Evidence.USER):
+                        verdict = if_known
+                    else:
+                        verdict = (
+                            Verdict.OTHER_RUN if digest in self.other_hashes else Verdict.LIKELY
+                        )
+                    at = span.start if len(layer.text) == len(text) else None
+                    found.setdefault((layer.text, span.start), (verdict, span.type, at))
+        return list(found.values())
+
+
+class Verifying(Pass):
+    def __init__(self, settings: Settings, finder: LeakFinder) -> None:
+        super().__init__(settings)
+        self._finder = finder
+        self._cache: Cache[tuple[Handling, str], list[_Seen]] = Cache(32 << 20)
+        self._lines = 0
+        self.sightings: dict[Sighting, int] = {}
+
+    def field(
+        self,
+        path: FieldPath,
+        context: Mapping[str, str] | None = None,
+        *,
+        markup: bool = False,
+        number: bool = False,
+        blurred: bool = False,
+    ) -> PolicyField:
+        """Whatever stands in a field that was to be dropped is a leak."""
+        field = super().field(path, context, markup=markup, number=number, blurred=blurred)
+        return field._replace(dropped=False, handling=_DROPPED) if field.dropped else field
+
+    def treat(self, handling: Handling, text: str, count: int, path: FieldPath) -> Sequence[Edit]:
+        found = self._cache.get((handling, text))
+        if found is None:
+            found = self._finder.leaks_in(handling, text)
+            self._cache.put((handling, text), found, len(text))
+        for verdict, kind, at in sorted(found, key=lambda seen: seen[0] != Verdict.LEAK)[
+            :_MOST_PER_TEXT
+        ]:
+            line = 0 if path or at is None else self._lines + text.count("\n", 0, at) + 1
+            sighting = Sighting(verdict, kind, ".".join(map(self.shown, path)), line)
+            self.sightings[sighting] = self.sightings.get(sighting, 0) + max(count, 1)
+        self._lines += 0 if path else text.count("\n")
+        return ()
+
+    def shown(self, name: str) -> str:
+        """A name without the identifiers that may have been left in it."""
+        for scanner in filter(None, (self._finder.own, self._finder.others)):
+            spans = find(scanner, NAME, name).spans
+            name = apply_edits(
+                name, (Edit(span.start, span.end, f"[{span.type}]") for span in spans)
+            )
+        return name

@@ -1,0 +1,117 @@
+"""Checks output against a run's mapping table and known names."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from typing import NamedTuple
+
+from ...schemas.errors import UnreadableInput
+from ...schemas.images import ImageDecision, ImageUse
+from ..detect.known import KnownName, KnownNames, choose_names
+from ..detect.names import names_from
+from ..io.sources import Source
+from ..io.storage import Location
+from ..pseudonyms.tokens import open_original
+from ..vault.entries import Entry
+from ..vault.mapping import read_table
+from .batches import Batch, File, Named
+from .engine import Engine
+from .passes.verify import LeakFinder, Originals, Verdict, Verifying
+
+_SAME_POSITION = 0.25
+"""In points. Rewriting a page rounds its numbers."""
+
+
+class Problem(NamedTuple):
+    """Says where, and never what."""
+
+    certain: bool
+    text: str
+
+
+class Verifier:
+    """`vault` has all that any run has replaced."""
+
+    def __init__(
+        self,
+        engine: Engine,
+        known: Sequence[KnownName],
+        mapping: Location,
+        vault: Iterable[Entry] = (),
+    ) -> None:
+        self._settings = engine.settings
+        originals: list[tuple[str, str]] = []
+        hashes: set[str] = set()
+        stand_ins: set[str] = set()
+        for batch in read_table(mapping):
+            columns = (batch[name].to_pylist() for name in ("type", "token", "hash", "original"))
+            for kind, token, digest, sealed in zip(*columns, strict=True):
+                originals.append((kind, open_original(engine.key, sealed, digest)))
+                hashes.add(digest)
+                if not token.startswith("["):
+                    stand_ins.add(token)
+        others = [(e.type, e.original, e.hash) for e in vault if e.hash not in hashes]
+        names = (n for kind, text, _ in others for n in names_from(kind, text, with_parts=False))
+        of_others = KnownNames(choose_names(names, engine.settings.lang))
+        self._finder = LeakFinder(
+            engine.scanner.knowing(KnownNames(known), Originals(originals)),
+            engine.scanner.knowing(of_others) if others else None,
+            engine.pseudonymizer,
+            frozenset(hashes),
+            frozenset(digest for _, _, digest in others),
+            frozenset(stand_ins),
+        )
+
+    def check(self, batch: Batch[object], name: str) -> Iterator[Problem]:
+        verifying = Verifying(self._settings, self._finder)
+        try:
+            batch.edit(verifying)
+        except UnreadableInput as error:
+            verifying.reject(error.place, error.cause)
+        return _problems(verifying, name)
+
+    def check_file(self, source: Source, images: Sequence[ImageUse] = ()) -> Iterator[Problem]:
+        """`images` are those that the manifest lists for the file."""
+        settings = self._settings
+        # The flags that describe the inputs do not describe what was exported from them.
+        of_inputs = ("encoding", "delimiter", "header_row") if settings.format != "same" else ()
+        # What the operator has exempted from OCR is exempt here, under the digest that it has now.
+        exempt = {
+            use.output_sha256: ImageDecision(keep=True)
+            for use in images
+            if (decision := settings.image_decisions.get(use.sha256))
+            and (decision.keep or not decision.ocr)
+        }
+        update = {**dict.fromkeys(of_inputs), "image_decisions": exempt}
+        verifying = Verifying(settings.model_copy(update=update), self._finder)
+        try:
+            Named(File.open(source, verifying.settings)).edit(verifying)
+        except UnreadableInput as error:
+            verifying.reject(error.place, error.cause)
+        yield from _problems(verifying, source.name)
+        for difference in _image_differences(images, verifying.tally.images):
+            yield Problem(True, f"{verifying.shown(source.name)}: {difference}")
+
+
+def _image_differences(listed: Sequence[ImageUse], found: Sequence[ImageUse]) -> Iterator[str]:
+    if len(listed) != len(found):
+        yield f"the manifest lists {len(listed)} images, but there are {len(found)}"
+        return
+    for before, now in zip(listed, found, strict=True):
+        image = f"image {before.sha256[:12]} ({before.place})"
+        shifts = (abs(a - b) for a, b in zip(before.box, now.box, strict=False))
+        if tuple(before.pixels) != now.pixels:
+            yield f"{image} has another size than the manifest says"
+        elif before.place != now.place or max(shifts, default=0) > _SAME_POSITION:
+            yield f"{image} is not where the manifest says"
+        elif before.output_sha256 != now.sha256:
+            yield f"{image} is not the one that the run wrote"
+
+
+def _problems(verifying: Verifying, name: str) -> Iterator[Problem]:
+    name = verifying.shown(name)
+    for reject in verifying.rejects:
+        yield Problem(True, f"{reject._replace(source=name)}, so it cannot be checked")
+    for (verdict, kind, field, line), count in verifying.sightings.items():
+        place = filter(None, (name, field and f"field {field}", f"line {line}" if line else ""))
+        yield Problem(
+            verdict == Verdict.LEAK, f"{', '.join(place)}: {count} {kind} {verdict.value}"
+        )

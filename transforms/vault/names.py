@@ -1,0 +1,82 @@
+"""The vault's index of known names, from which every job starts.
+
+A name is encrypted, and filed under a keyed digest of one of its words. A job asks for the words
+of each batch, so it holds only the names that could occur in its inputs.
+"""
+
+import json
+import sqlite3
+from collections.abc import Iterable, Iterator
+
+import numpy as np
+from cryptography.hazmat.primitives.ciphers import Cipher, algorithms, modes
+
+from ..detect.names import Name
+from ..detect.occurrence import Occurrence, Words, checksum, spellings_of
+from ..pseudonyms.keys import Key
+
+TABLES = (
+    "CREATE TABLE names (id INTEGER PRIMARY KEY, name BLOB NOT NULL UNIQUE)",
+    "CREATE TABLE name_words (word INTEGER, id INTEGER, PRIMARY KEY (word, id)) WITHOUT ROWID",
+)
+
+_CONTEXT = b"known name, version 1"
+_FILED = "SELECT count(*) FROM (SELECT 1 FROM name_words WHERE word = ? LIMIT 32)"
+_UNDER = "SELECT DISTINCT name FROM name_words JOIN names USING (id) WHERE word IN ({})"
+_WORDS_PER_QUERY = 900
+
+
+class NameIndex:
+    """Change it inside one of the vault's transactions."""
+
+    def __init__(self, db: sqlite3.Connection, key: Key) -> None:
+        self._db = db
+        self._key = key
+        # AES on single blocks is a keyed function that takes a whole array in one call.
+        self._cipher = Cipher(algorithms.AES(key.subkey("name index")), modes.ECB())
+
+    def __bool__(self) -> bool:
+        return self._db.execute("SELECT 1 FROM names LIMIT 1").fetchone() is not None
+
+    def __iter__(self) -> Iterator[Name]:
+        return (self._opened(row[0]) for row in self._db.execute("SELECT name FROM names"))
+
+    def among(self, words: Words) -> set[Name]:
+        """The names that could occur in a text with these words."""
+        digests = self._digests([checksum(""), *words.tolist()])
+        rows: set[tuple[bytes]] = set()
+        for at in range(0, len(digests), _WORDS_PER_QUERY):
+            asked = digests[at : at + _WORDS_PER_QUERY]
+            rows.update(self._db.execute(_UNDER.format(",".join("?" * len(asked))), asked))
+        names = [self._opened(sealed) for (sealed,) in rows]
+        return {names[n] for n in Occurrence(names).among(words)}
+
+    def add(self, names: Iterable[Name]) -> None:
+        for name in names:
+            added = self._db.execute(
+                "INSERT OR IGNORE INTO names (name) VALUES (?)", [self._sealed(name)]
+            )
+            for words in spellings_of(name) if added.rowcount else ():
+                # Under its rarest word, or one domain would bring up all of its hosts.
+                digests = self._digests([checksum(word) for word in sorted(words or [""])])
+                rarest = min(digests, key=lambda d: self._db.execute(_FILED, [d]).fetchone())
+                self._db.execute(
+                    "INSERT OR IGNORE INTO name_words VALUES (?, ?)", (rarest, added.lastrowid)
+                )
+
+    def remove(self, names: Iterable[Name]) -> None:
+        self._db.executemany("DELETE FROM names WHERE name = ?", [[self._sealed(n)] for n in names])
+        self._db.execute("DELETE FROM name_words WHERE id NOT IN (SELECT id FROM names)")
+
+    def _digests(self, checksums: list[int]) -> list[int]:
+        blocks = np.zeros((len(checksums), 2), "<i8")
+        blocks[:, 0] = checksums
+        encrypted = self._cipher.encryptor().update(blocks.tobytes())
+        digests: list[int] = np.frombuffer(encrypted, "<i8")[::2].tolist()
+        return digests
+
+    def _sealed(self, name: Name) -> bytes:
+        return self._key.seal(json.dumps([name.text, name.type, name.inferred]).encode(), _CONTEXT)
+
+    def _opened(self, sealed: bytes) -> Name:
+        return Name(*json.loads(self._key.unseal(sealed, _CONTEXT)))
