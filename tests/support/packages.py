@@ -9,6 +9,11 @@ Image.new("L", (1, 1)).save(_png := io.BytesIO(), "png")
 PNG = _png.getvalue()
 
 
+def as_bytes(document):
+    document.save(out := io.BytesIO())
+    return out.getvalue()
+
+
 def parts(data):
     with zipfile.ZipFile(io.BytesIO(data)) as archive:
         return {name: archive.read(name) for name in archive.namelist()}

@@ -7,11 +7,9 @@ from ....schemas.errors import UnreadableInput
 from ....schemas.settings import Settings
 from ..base import Format, Stream, keeps_layout
 from ..limits import MIB
-from .docx import Docx
-from .layout import OfficeLayout
+from .document.format import Document
 from .package import CONTENT_TYPES, ZIP_ERRORS, Package, damaged
-from .pptx import Pptx
-from .xlsx import Xlsx
+from .workbook.format import Xlsx
 
 _SUFFIXES = (".xlsx", ".xlsm", ".xltx", ".xltm", ".xlsb", ".docx", ".docm", ".dotx", ".dotm")
 _OTHER_SUFFIXES = (".pptx", ".pptm", ".vsdx", ".ods", ".odt", ".odp")
@@ -29,7 +27,7 @@ def recognize(stream: Stream, name: str, settings: Settings) -> Format | None:
     if not head.startswith(b"PK"):
         raise UnreadableInput(_ole_cause(stream))
     try:
-        archive = zipfile.ZipFile(stream)
+        names = set(zipfile.ZipFile(stream).namelist())
     except ZIP_ERRORS:
         named = PurePath(name).suffix.lower() in _SUFFIXES + _OTHER_SUFFIXES
         if named or CONTENT_TYPES.encode() in head:
@@ -37,29 +35,26 @@ def recognize(stream: Stream, name: str, settings: Settings) -> Format | None:
         return None
     if head[30:].startswith(b"mimetypeapplication/vnd.oasis.opendocument"):
         raise UnreadableInput("an OpenDocument file. Save it as .xlsx, .docx or PDF")
-    if CONTENT_TYPES not in archive.namelist():
-        # Without its table of contents it would pass for an archive, with its text in shreds.
-        if {"xl/workbook.xml", "word/document.xml", "ppt/presentation.xml"} & set(
-            archive.namelist()
-        ):
+    if CONTENT_TYPES not in names:
+        # Read as a plain archive, its values would be split across runs and go undetected.
+        if {"xl/workbook.xml", "word/document.xml", "ppt/presentation.xml"} & names:
             raise damaged()
         return None
     package = Package(stream)
-    main = package.main()
-    kind = package.content_type(main) if main else ""
+    kind = package.content_type(package.main()) if package.related("", "officeDocument") else ""
     if kind.endswith("+xml") and ("spreadsheetml" in kind or "ms-excel" in kind):
         return Xlsx(settings.header_row)
     if kind.endswith("+xml") and ("wordprocessingml" in kind or "ms-word" in kind):
-        return OfficeLayout("docx", settings.lang) if keeps_layout(settings) else Docx()
+        return Document("docx", keeps_layout(settings), settings.lang)
     if "ms-excel" in kind:
         raise UnreadableInput("a binary Excel workbook. Save it as .xlsx")
     if kind.endswith("+xml") and ("presentationml" in kind or "powerpoint" in kind):
-        return OfficeLayout("pptx", settings.lang) if keeps_layout(settings) else Pptx()
+        return Document("pptx", keeps_layout(settings), settings.lang)
     raise UnreadableInput("an Office package that is neither a workbook, a document nor slides")
 
 
 def _ole_cause(stream: Stream) -> str:
-    """The names of its streams tell what a compound file is. They lie near one of its ends."""
+    """Tells a compound file by its streams' names, which lie near its start or its end."""
     data = stream.read(4 * MIB)
     stream.seek(max(stream.seek(0, 2) - 4 * MIB, 0))
     data += stream.read()

@@ -1,5 +1,6 @@
 """Reads the XML of a part, whole or one element at a time, and writes it back."""
 
+import re
 from collections.abc import Iterator
 from typing import Any
 
@@ -11,10 +12,12 @@ from .. import limits
 Element = Any
 
 DECLARATION = b'<?xml version="1.0" encoding="UTF-8" standalone="yes"?>\n'
+XML_SPACE = "{http://www.w3.org/XML/1998/namespace}space"
+RELATIONSHIP_KEY = re.compile("relationships}|relid")
 
 # A parsed tag or attribute takes a few hundred bytes, however short its text.
 _MOST_NODES = 2_000_000
-_SAFELY: dict[str, Any] = {
+_SAFE_OPTIONS: dict[str, Any] = {
     "resolve_entities": False,
     "load_dtd": False,
     "no_network": True,
@@ -35,20 +38,19 @@ def sibling_tag(element: Element, name: str) -> str:
 
 
 def attribute(element: Element, name: str, default: str = "") -> str:
-    """In whichever namespace."""
+    """Looks it up by local name, whatever its namespace."""
     return next((v for k, v in element.items() if k.rpartition("}")[2] == name), default)
 
 
 def parse(data: bytes) -> Element:
-    return etree.fromstring(data, etree.XMLParser(**_SAFELY))
+    return etree.fromstring(data, etree.XMLParser(**_SAFE_OPTIONS))
 
 
 def serialized(element: Element) -> bytes:
     return etree.tostring(element, encoding="utf-8", with_tail=False)
 
 
-def tags_of(element: Element) -> tuple[bytes, bytes]:
-    """Its start and end tags."""
+def start_and_end_tags(element: Element) -> tuple[bytes, bytes]:
     shell = etree.Element(element.tag, dict(element.attrib), element.nsmap)
     shell.text = ""
     data = serialized(shell)
@@ -61,7 +63,7 @@ class Reader:
     def __init__(self, chunks: Iterator[bytes], place: str) -> None:
         self._chunks = chunks
         self._place = place
-        self._parser: Any = etree.XMLPullParser(("start",), **_SAFELY)
+        self._parser: Any = etree.XMLPullParser(("start",), **_SAFE_OPTIONS)
         self._ended = False
         self._bytes = self._nodes = 0
         self.root: Element = None
@@ -106,7 +108,7 @@ class Reader:
         return element
 
     def children(self, parent: Element) -> Iterator[Element]:
-        """Each as soon as it starts. Ask for it `whole`, or for its own children."""
+        """Yields each child at its start tag, so pass it to `whole` or `children` to read it."""
         while True:
             while (child := next(iter(parent), None)) is None:
                 if self._is_complete(parent):

@@ -18,7 +18,7 @@ CONTENT_TYPES = "[Content_Types].xml"
 ZIP_ERRORS = (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, ValueError, OSError)
 
 _CHUNK_BYTES = 1 << 16
-_USUAL_NAME = re.compile(
+_STANDARD_NAME = re.compile(
     r"""\[Content_Types]\.xml | _rels/\.rels
       | (?:xl|word|ppt|docProps|customXml)/
         (?:(?:_rels|worksheets|chartsheets|drawings|charts|media|theme|tables|pivotCache|pivotTables
@@ -37,9 +37,9 @@ def damaged(place: str = "") -> UnreadableInput:
     return UnreadableInput("this Office file is damaged or cut short", place)
 
 
-def is_usual(name: str) -> bool:
-    """Whether Office itself names parts so. Any other name may identify."""
-    return _USUAL_NAME.fullmatch(name) is not None
+def is_standard_name(name: str) -> bool:
+    """Whether Office itself gives parts this name. Any other could hold an identifier."""
+    return _STANDARD_NAME.fullmatch(name) is not None
 
 
 def relationships_name(part: str) -> str:
@@ -74,15 +74,14 @@ class Package:
             raise UnreadableInput("two parts of this Office file have one name")
         if any(entry.flag_bits & 1 for entry in entries):
             raise UnreadableInput("an encrypted Office file. Save it without its password")
-        # zipfile inflates these two in small steps and stops at the declared size, so that size
-        # bounds what is really read. Office knows no other method.
+        # The budget checks declared sizes, and zipfile keeps to those only with these methods.
         if any(e.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED) for e in entries):
             raise UnreadableInput("compressed in a way that Office files do not use")
         budget_of(stream).check(sum(entry.file_size for entry in entries))
 
     def place(self, part: str) -> str:
         """A part's name, fit for a message."""
-        return part if is_usual(part) else f"part {list(self.parts).index(part) + 1}"
+        return part if is_standard_name(part) else f"part {list(self.parts).index(part) + 1}"
 
     def chunks(self, part: str) -> Iterator[bytes]:
         try:
@@ -105,7 +104,7 @@ class Package:
 
     @cached_property
     def _types(self) -> dict[str, str]:
-        """By part, with a leading slash, and by extension."""
+        """Content types, keyed by a part's name with a leading slash or by an extension."""
         types = {}
         for entry in self.tree(CONTENT_TYPES):
             key = entry.get("PartName" if local(entry) == "Override" else "Extension", "")
@@ -117,7 +116,7 @@ class Package:
         return self._types.get(f"/{name}") or self._types.get(name.rpartition(".")[2], "")
 
     def relationships(self, part: str) -> list[Relationship]:
-        """Those of the package itself have an empty `part`."""
+        """Pass an empty `part` for the relationships of the package itself."""
         if part not in self._relationships:
             name = self._spellings.get(unquote(relationships_name(part)).lower())
             entries = self.tree(name) if name else ()
@@ -133,11 +132,20 @@ class Package:
         return Relationship(entry.get("Id", ""), entry.get("Type", ""), target, external, part)
 
     def related(self, part: str, kind: str) -> list[str]:
-        """The parts of a kind that it leads to. None of them may be missing."""
+        """The targets of a part's relationships of one kind. A missing one is damage."""
         links = [link for link in self.relationships(part) if link.kind == kind]
         if any(link.part is None and not link.external for link in links):
             raise damaged(self.place(part) if part else "")
         return list(dict.fromkeys(link.part for link in links if link.part))
 
-    def main(self) -> str | None:
-        return next(iter(self.related("", "officeDocument")), None)
+    def targets(self, part: str, path: str) -> Iterator[tuple[Element, str | None]]:
+        """A part's elements at a path, each with the part that its `r:id` leads to."""
+        parts = {link.id: link.part for link in self.relationships(part)}
+        for element in self.tree(part).iterfind(path):
+            ids = (value for key, value in element.items() if key.endswith("}id"))
+            yield element, parts.get(next(ids, ""))
+
+    def main(self) -> str:
+        if not (parts := self.related("", "officeDocument")):
+            raise damaged()
+        return parts[0]

@@ -1,22 +1,21 @@
-"""Edits all of a workbook that is not a cell. What it does not know is scanned all the same."""
+"""Edits the XML of a part. Text and attributes that no rule here knows are scanned too."""
 
 import re
-from collections.abc import Callable
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Container, Sequence
 from functools import partial
 from html import escape, unescape
 
 from ....schemas.paths import FieldPath
 from ....schemas.spans import Edit, apply_edits
 from ..base import Editor
-from .formulas import edit_formula, edit_number_format, edit_page_header
 from .markup import Element, local, sibling_tag
-from .names import Names
-from .runs import Find, edit_runs, escaped, unescaped
-from .workbook import NUMBER, Workbook, corners, number_text
+
+Find = Callable[[str], Sequence[Edit]]
 
 _GUID = r"\{[0-9A-Fa-f]{8}(?:-[0-9A-Fa-f]{4}){3}-[0-9A-Fa-f]{12}\}"
 _AREA = r"\$?[A-Z]{0,3}\$?\d{0,7}"
-# Values that hold the file together, and have no room for an identifier.
+# Ids, numbers, dates and schema URIs are never edited, since Office needs them intact.
 _STRUCTURAL = re.compile(
     rf"""(?:tc=)?{_GUID} | -?\d+(?:\.\d+)?(?:[Ee][-+]?\d+)? | rId\d+ | true | false
       | \d{{4}}-\d\d-\d\d(?:T[\d:.]+Z?)? | \#?_x0000_[st]\d+
@@ -24,100 +23,29 @@ _STRUCTURAL = re.compile(
     re.VERBOSE,
 )
 _AREAS = re.compile(rf"{_AREA}(?:[: ]{_AREA})*+")
+_ENUMERATIONS = "t type state style patternType horizontal vertical operator pane".split()
 _SHAPES = {
     **dict.fromkeys(("r", "ref", "sqref", "spans", "activeCell", "topLeftCell"), _AREAS),
     **dict.fromkeys(("rgb", "panose", "lastClr", "srgbClr"), re.compile(r"[0-9A-Fa-f]{6,20}")),
     **dict.fromkeys(("Anchor", "coordsize", "path"), re.compile(r"[\d\s,mlrxe]*")),
-    **dict.fromkeys(
-        (
-            "t",
-            "type",
-            "state",
-            "style",
-            "patternType",
-            "horizontal",
-            "vertical",
-            "operator",
-            "pane",
-        ),
-        re.compile(r"[A-Za-z]{1,24}"),
-    ),
+    **dict.fromkeys(_ENUMERATIONS, re.compile(r"[A-Za-z]{1,24}")),
     "AppVersion": re.compile(r"[\d.]{1,7}"),
     "rupBuild": re.compile(r"\d+"),
 }
-_FORMULA = re.compile(
-    r"f|formula[12]?|definedName|calculatedColumnFormula|totalsRowFormula|[Ff]mla\w+"
-    r"|refersTo|location|textlink|linkedCell|listFillRange"
-)
-_PAGE_HEADER = re.compile(r"(?:odd|even|first)(?:Header|Footer)")
-_PROSE = re.compile(
-    r"tooltip|display|prompt|error|descr|description|comment|altText\w*|\w*(?:[Tt]itle|[Cc]aption)"
-    r"|totalsRowLabel|text|url|connection|command|stringValue\d|alt"
-)
-LABELS = {
-    **dict.fromkeys(
-        (
-            "author",
-            "creator",
-            "lastModifiedBy",
-            "Manager",
-            "displayName",
-            "refreshedBy",
-            "userName",
-        ),
-        "author",
-    ),
-    "user": "author",
-    "Company": "company",
-}
-_NAMES = {
-    ("sheet", "name"): Names.sheet,
-    ("sheetName", "val"): Names.sheet,
-    ("worksheetSource", "sheet"): Names.sheet,
-    ("rangeSet", "sheet"): Names.sheet,
-    ("worksheetSource", "name"): Names.defined,
-    ("definedName", "name"): Names.defined,
-    ("table", "name"): Names.defined,
-    ("table", "displayName"): Names.defined,
-    ("tableColumn", "name"): Names.header,
-    ("cacheField", "name"): Names.header,
-}
+_AUTHORS = "author creator lastModifiedBy Manager displayName refreshedBy userName user".split()
+LABELS = {**dict.fromkeys(_AUTHORS, "author"), "Company": "company"}
 PASSWORD = re.compile(r"(?i)\w*(?:password|hashValue|saltValue|spinCount|algorithmName)")
-_NUMBERS_ONLY = re.compile(r"contains(?!Blank)\w+|m(?:in|ax)Value")
 _NAMESPACE = re.compile(rb'( xmlns(?::[\w.-]+)?=")([^"]*)')
 PUBLIC = re.compile(
     r"\{?(?:http://(?:schemas\.(?:openxmlformats\.org|microsoft\.com)|purl\.(?:oclc\.)?org|www\.w3\.org)/"
     r"|urn:schemas-microsoft-com:)"
 )
-_LONGEST_LIST = 257
-_STRING_HOLDERS = ("si", "is", "text", "p")
 
 
-class PartEditor:
-    def __init__(self, book: Workbook, names: Names, editor: Editor) -> None:
-        self._book = book
-        self._names = names
+class PartEditor(ABC):
+    def __init__(self, editor: Editor) -> None:
         self._editor = editor
-        self._part = self._sheet = ""
-        self._area = "#workbook"
-        self._pivot_columns: list[str] = []
-
-    def enter(self, part: str, kind: str, owner: str) -> None:
-        """`owner` is the part that leads to this one."""
-        self._part = part
-        self._sheet = owner if kind == "table" else part
-        self._area = "#workbook"
-        for word, area in (
-            ("omment", "#comment"),
-            ("person", "#comment"),
-            ("properties", "#properties"),
-        ):
-            self._area = area if word in kind else self._area
-        if kind == "pivotCacheRecords":
-            fields = self._book.package.tree(owner).iterfind("{*}cacheFields/{*}cacheField")
-            self._pivot_columns = [
-                unescaped(f.get("name", "")) for f in fields if f.get("databaseField") != "0"
-            ]
+        self._text_path: FieldPath = ()
 
     def finder(self, path: FieldPath) -> Find:
         """For a dropped field it replaces everything with nothing."""
@@ -127,177 +55,54 @@ class PartEditor:
         return partial(self._editor.edit, field)
 
     def value(self, text: str, path: FieldPath) -> str:
-        field = self._editor.field(path, {}, number=True) if NUMBER.fullmatch(text) else None
-        if field and not field.dropped:
-            edits = self._editor.edit(field, number := number_text(text))
-            return apply_edits(number, edits) if edits else text
         return apply_edits(text, self.finder(path)(text))
 
-    def formula(self, text: str, find: Find | None = None) -> str:
-        return edit_formula(text, self._names, find or self.finder(("#formula",)))
+    def _typed_value(self, element: Element, text: str, path: FieldPath, string_tag: str) -> str:
+        """The element's tag is its value's type, which has to be a string to hold a token."""
+        if (new := self.value(text, path)) != text:
+            element.tag = sibling_tag(element, string_tag)
+        return new
 
-    def link(self, target: str) -> str:
-        if target.startswith("#"):
-            return "#" + self.formula(target[1:])
-        # Excel refuses a workbook over a link that is no URI, and brackets are illegal in those.
-        edits = self.finder(("#link",))(target)
-        return apply_edits(target, (e._replace(text=e.text.strip("[]")) for e in edits)) or "#"
-
-    def namespaces(self, data: bytes) -> bytes:
-        return edit_namespaces(data, self._editor)
-
-    def edit(self, element: Element, *, in_runs: bool = False) -> None:
-        """The element and all inside it. `in_runs` says that the text of its runs is done."""
-        name = local(element)
+    def edit(self, element: Element, done: Container[Element] | None = None) -> None:
+        """Edits the element and all inside it, except the text of the elements in `done`."""
+        tag = local(element)
         self.attributes(element)
-        if not in_runs and name in _STRING_HOLDERS and len(element):
-            edit_runs(element, self.finder((self._area, "text")))
-            in_runs = True
-        done = in_runs and name == "t" and local(element.getparent()) != "rPh"
-        if element.text and not done and element.text.strip():
-            element.text = _changed(element.text, partial(self._text, element, name))
+        if element.text and element.text.strip() and element not in (done or ()):
+            element.text = self._content(element, tag, element.text)
         for child in list(element):
-            self.edit(child, in_runs=in_runs)
+            self.edit(child, done)
             if child.tail and child.tail.strip():
-                child.tail = self.value(child.tail, (self._area, "text"))
-        self._mend(element, name)
-
-    def _text(self, element: Element, name: str, text: str) -> str:
-        parent = element.getparent()
-        if name == "v" and parent is not None and local(parent) == "pt":
-            new = self._point(parent.getparent(), text)
-            numeric = local(parent.getparent()) in ("numCache", "numLit")
-            return "0" if numeric and new != text else new
-        if name in ("lpwstr", "i4", "i8", "r8") and parent is not None and parent.get("name"):
-            new = self.value(text, (self._area, parent.get("name")))
-            element.tag = element.tag if new == text else sibling_tag(element, "lpwstr")
-            return new
-        if is_structural(name, text):
-            return text
-        if name == "lpstr" and self._names.has_sheet(text):
-            return self._names.sheet(text)
-        if name == "lpstr" and (self._names.is_defined(text) or "!" in text):
-            return self.formula(text)
-        if _FORMULA.fullmatch(name):
-            return self.formula(text)
-        if _PAGE_HEADER.fullmatch(name):
-            return edit_page_header(text, self.finder(("#page header",)))
-        if name == "formatCode":
-            return edit_number_format(text, self._editor.edit_name)
-        if name == "Application":
-            return apply_edits(text, self._editor.edit_name(text))
-        return self.value(text, (self._area, LABELS.get(name, name)))
+                child.tail = self.value(child.tail, self._text_path)
 
     def attributes(self, element: Element) -> None:
         tag = local(element)
-        if not PUBLIC.match(element.tag):
-            element.tag = sibling_tag(element, self._names.defined(tag))
         for key, old in element.items():
-            name = key.rpartition("}")[2]
-            if name == "gfxdata":
-                # A second copy of the shape, as a ZIP file.
+            # `gfxdata` is a second copy of a shape, as a ZIP file.
+            new = None if key.endswith("gfxdata") else self._attribute(element, tag, key, old)
+            if new is None:
                 del element.attrib[key]
-            elif tag.endswith(("Protection", "Range", "Sharing")) and PASSWORD.fullmatch(name):
-                del element.attrib[key]
-                if name.lower().endswith(("password", "hashvalue")):
-                    place = self._book.package.place(self._part)
-                    self._editor.note(place, "the hash of a protection password was removed")
-            elif "relationships}" not in key and not (old.isdecimal() and tag == "row"):
-                element.set(key, _changed(old, partial(self._attribute, element, tag, name)))
+            elif new != old:
+                element.set(key, new)
 
-    def _attribute(self, element: Element, tag: str, name: str, text: str) -> str:
-        if rename := _NAMES.get((tag, name)):
-            return rename(self._names, text)
-        if name == "v" and tag in ("s", "n"):
-            new = self.value(text, self._pivot_path(element))
-            element.tag = element.tag if new == text else sibling_tag(element, "s")
-            return new
-        if name == "val" and tag in ("filter", "customFilter"):
-            return self.value(text, self._filter_path(element))
-        if is_structural(tag if name == "val" else name, text):
-            return text
-        if _FORMULA.fullmatch(name) or (tag, name) == ("cfvo", "val"):
-            return self.formula(text)
-        if name == "formatCode":
-            return edit_number_format(text, self._editor.edit_name)
-        if name in LABELS or _PROSE.fullmatch(name):
-            return self.value(text, (self._area, LABELS.get(name, "text")))
-        return apply_edits(text, self._editor.edit_name(text))
+    def namespaces(self, data: bytes) -> bytes:
+        """Edits the serialized XML, because lxml cannot change a namespace declaration."""
 
-    # Filters, charts and pivot caches hold copies of cells, which go the way of their column.
+        def edited(match: re.Match[bytes]) -> bytes:
+            uri = unescape(match[2].decode())
+            edits = () if PUBLIC.match(uri) else self._editor.edit_namespace(uri)
+            return match[1] + escape(apply_edits(uri, edits)).encode() if edits else match[0]
 
-    def _pivot_path(self, item: Element) -> FieldPath:
-        for field in item.iterancestors("{*}cacheField"):
-            return (unescaped(field.get("name", "")).strip(),)
-        position = item.getparent().index(item)
-        if local(item.getparent()) == "r" and position < len(self._pivot_columns):
-            return (self._pivot_columns[position].strip(),)
-        return (self._area, "text")
+        return _NAMESPACE.sub(edited, data) if b" xmlns" in data else data
 
-    def _filter_path(self, item: Element) -> FieldPath:
-        for column in item.iterancestors("{*}filterColumn"):
-            ends = corners(column.getparent().get("ref", ""))
-            if ends and self._sheet in self._book.sheets.values():
-                row, first = ends[0]
-                return self._book.layout(self._sheet).path(
-                    row + 1, first + int(column.get("colId"))
-                )
-        return (self._area, "text")
+    @abstractmethod
+    def link(self, target: str) -> str: ...
 
-    def _point(self, cache: Element, text: str) -> str:
-        source = next((f for a in cache.iterancestors() for f in a.iterchildren("{*}f")), None)
-        sheet, _, area = ("" if source is None else source.text or "").rpartition("!")
-        sheet = sheet.strip("('").replace("''", "'")
-        # The reference comes first, so it has its new name by now.
-        parts = (p for name, p in self._book.sheets.items() if self._names.sheet(name) == sheet)
-        if not ((part := next(parts, None)) and (ends := corners(area))):
-            return self.value(text, (self._area, "text"))
-        layout, row = self._book.layout(part), ends[-1][0] or 1 << 20
-        if layout.header_at(row, ends[0][1]).row == row:
-            return self._names.header(text)
-        for column in range(ends[0][1], ends[-1][1] + 1):
-            if (new := self.value(text, layout.path(row, column))) != text:
-                return new
-        return text
+    @abstractmethod
+    def _content(self, element: Element, tag: str, text: str) -> str: ...
 
-    def _mend(self, element: Element, name: str) -> None:
-        """Brings what depends on edited values back in line with them."""
-        if name == "sharedItems" and element.get("minValue"):
-            path = self._pivot_path(element)
-            bounds = [element.get("minValue"), element.get("maxValue", "0")]
-            mixed = element.find("{*}s") is not None and element.get("containsString") == "0"
-            if mixed or [self.value(bound, path) for bound in bounds] != bounds:
-                for key in filter(_NUMBERS_ONLY.fullmatch, element.keys()):
-                    del element.attrib[key]
-                if element.find("{*}n") is not None:
-                    element.attrib.update({"containsMixedTypes": "1", "containsNumber": "1"})
-                element.getroottree().getroot().set("refreshOnLoad", "1")
-        elif name == "person" and element.get("providerId", "None") != "None":
-            # An account's id has no shape that a rule could rely on.
-            element.attrib.update({"userId": element.get("displayName", ""), "providerId": "None"})
-        elif name == "mention":
-            length = len(element.getparent().getparent().findtext("{*}text", ""))
-            if int(element.get("startIndex", 0)) + int(element.get("length", 0)) > length:
-                element.getparent().remove(element)
-        elif name == "dataValidation":
-            choices = element.find("{*}formula1")
-            text = "" if choices is None else choices.text or ""
-            if element.get("type") == "list" and text[:1] == '"' and len(text) > _LONGEST_LIST:
-                element.remove(choices)
-                element.set("type", "none")
-                place = self._book.package.place(self._part)
-                self._editor.note(
-                    place, "a list of choices grew too long for Excel, and was removed"
-                )
-
-
-def edit_namespaces(data: bytes, editor: Editor) -> bytes:
-    def edited(match: re.Match[bytes]) -> bytes:
-        uri = unescape(match[2].decode())
-        edits = () if PUBLIC.match(uri) else editor.edit_namespace(uri)
-        return match[1] + escape(apply_edits(uri, edits)).encode() if edits else match[0]
-
-    return _NAMESPACE.sub(edited, data) if b" xmlns" in data else data
+    @abstractmethod
+    def _attribute(self, element: Element, tag: str, key: str, text: str) -> str | None:
+        """The new value, or None to remove the attribute."""
 
 
 def is_structural(name: str, text: str) -> bool:
@@ -305,9 +110,6 @@ def is_structural(name: str, text: str) -> bool:
     return bool(not text or (shape and shape.fullmatch(text)) or _STRUCTURAL.fullmatch(text))
 
 
-def _changed(raw: str, edit: Callable[[str], str]) -> str:
-    """Keeps the spelling of escapes unless the text changes."""
-    if raw.lstrip("#").startswith("_x0000_"):
-        return edit(raw)
-    new = edit(text := unescaped(raw))
-    return raw if new == text else escaped(new)
+def without_brackets(edits: Sequence[Edit]) -> list[Edit]:
+    """Office refuses a file with brackets in a link or in the name of a bookmark."""
+    return [edit._replace(text=edit.text.strip("[]")) for edit in edits]

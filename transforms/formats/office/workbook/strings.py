@@ -1,17 +1,15 @@
-"""Edits text that formatting has split into runs."""
+"""A workbook's strings: their escapes, and the runs that formatting splits them into."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 
-from ....schemas.spans import Edit, apply_edits
-from ..common.runs import spread
-from .markup import Element, local
-
-Find = Callable[[str], Sequence[Edit]]
+from .....schemas.spans import Edit, apply_edits
+from ...common.runs import spread
+from ..markup import XML_SPACE, Element, local
+from ..parts import Find
 
 _ESCAPE = re.compile(r"_x([0-9A-Fa-f]{4})_")
 _TO_ESCAPE = re.compile(r"[\x00-\x08\x0b-\x1f\ud800-\udfff\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4}_)")
-_SPACE = "{http://www.w3.org/XML/1998/namespace}space"
 
 
 def unescaped(text: str) -> str:
@@ -45,18 +43,16 @@ def text_of(holder: Element) -> str:
     return "".join(map(_piece, runs_of(holder)))
 
 
-def edit_runs(holder: Element, find: Find) -> bool:
-    """Whether anything changed."""
+def edit_runs(holder: Element, find: Find) -> None:
     runs = runs_of(holder)
     pieces = list(map(_piece, runs))
     if not (edits := find("".join(pieces))):
-        return False
+        return
     for run, old, new in zip(runs, pieces, edited_pieces(pieces, edits), strict=True):
         if new != old and local(run) == "t":
             run.text = escaped(new)
             if new != new.strip() and "drawingml" not in run.tag:
-                run.set(_SPACE, "preserve")
+                run.set(XML_SPACE, "preserve")
     # A phonetic guide spells out the text that was replaced.
     for guide in holder.findall("{*}rPh"):
         holder.remove(guide)
-    return True

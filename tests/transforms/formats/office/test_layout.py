@@ -11,15 +11,11 @@ from PIL import Image
 from pptx.chart.data import CategoryChartData
 from pptx.enum.chart import XL_CHART_TYPE
 from support.harness import IP, IP_TOKEN, veil
+from support.packages import as_bytes
 from support.pages import saved
 
 HOST = "db7.quillon-freight.com"
 RELATIONSHIPS = "http://schemas.openxmlformats.org/officeDocument/2006/relationships"
-
-
-def as_bytes(made):
-    made.save(data := io.BytesIO())
-    return data.getvalue()
 
 
 def unpacked(data):
@@ -55,6 +51,23 @@ def test_a_document_keeps_its_runs_and_tables():
     assert result.tables[0].cell(1, 1).text.startswith("[PASSWORD_")
     assert IP_TOKEN in str(out.records())
     assert out.data == kept(made, "a.docx").data
+
+
+def test_text_and_layout_read_merged_and_nested_tables_alike():
+    made = docx.Document()
+    outer = made.add_table(3, 2)
+    outer.cell(0, 0).merge(outer.cell(0, 1)).text = "Accounts"
+    inner = outer.cell(2, 0).add_table(2, 2)
+    cells = (*outer.rows[1].cells, outer.cell(2, 1), *inner._cells)
+    texts = ("Role", "Password", "zorblat", "Item", "User", "a", "ovarn")
+    for cell, text in zip(cells, texts, strict=True):
+        cell.text = text
+    as_text = veil(as_bytes(made), "a.docx")
+    assert as_text.shapes == (
+        "\nAccounts\n\n| Role | Password |\n| --- | --- |\n|  | <PASSWORD> |\n"
+        "\n| Item | User |\n| --- | --- |\n| a | <USERNAME> |\n\n"
+    )
+    assert kept(made, "a.docx").records() == as_text.records()
 
 
 def test_a_clean_document_keeps_its_markup():

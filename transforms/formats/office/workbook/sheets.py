@@ -6,13 +6,12 @@ from html import escape
 
 from lxml import etree
 
-from ....schemas.paths import FieldPath
-from ....schemas.spans import Edit, apply_edits
-from ..base import Editor, Field
-from .markup import Element, local, parse, serialized, sibling_tag
-from .parts import PartEditor
-from .runs import edit_runs, escaped, unescaped
-from .workbook import NUMBER, Cell, Layout, number_text
+from .....schemas.spans import Edit, apply_edits
+from ...base import Editor, Field
+from ..markup import Element, local, parse, serialized, sibling_tag
+from .parts import WorkbookPartEditor
+from .reader import NUMBER, Cell, Headers, number_text
+from .strings import edit_runs, escaped, unescaped
 
 _HARMLESS = {
     "b": re.compile(r"[01]|true|false"),
@@ -23,7 +22,7 @@ _KINDS = frozenset(("n", "s", "str", "inlineStr", *_HARMLESS))
 
 
 class SharedStrings:
-    """A new table: one string may be kept in one column and replaced in another."""
+    """The table is built anew, since a string may stay in one column and go in another."""
 
     def __init__(self) -> None:
         self._indices: dict[str | bytes, int] = {}
@@ -47,9 +46,9 @@ class SharedStrings:
 
 class SheetEditor:
     def __init__(
-        self, layout: Layout, parts: PartEditor, strings: SharedStrings, editor: Editor
+        self, headers: Headers, parts: WorkbookPartEditor, strings: SharedStrings, editor: Editor
     ) -> None:
-        self._layout = layout
+        self._headers = headers
         self._parts = parts
         self._strings = strings
         self._editor = editor
@@ -63,17 +62,18 @@ class SheetEditor:
                 other.tail = None
         for cell in cells:
             self._edit_cell(number, cell, cells)
-        if number > self._layout.header.row and any(cell.text for cell in cells):
+        if number > self._headers.header.row and any(cell.text for cell in cells):
             self._editor.count_records(1)
 
     def _field(self, number: int, cell: Cell, cells: list[Cell]) -> Field:
-        path = self._layout.path(number, cell.column)
+        path = self._headers.path(number, cell.column)
         numeric = cell.kind == "n" and NUMBER.fullmatch(cell.text) is not None
         field = self._editor.field(path, number=numeric)
         if not field.needs:
             return field
-        named = ((self._layout.path(number, other.column), other.text) for other in cells)
-        return self._editor.field(path, _context(named, field), number=numeric)
+        named = ((self._headers.path(number, other.column), other.text) for other in cells)
+        context = {name: text for at, text in named if (name := at[0].lower()) in field.needs}
+        return self._editor.field(path, context, number=numeric)
 
     def _edit_cell(self, number: int, cell: Cell, cells: list[Cell]) -> None:
         element, text = cell.element, cell.text
@@ -85,9 +85,9 @@ class SheetEditor:
         if not len(element):
             return
         field = self._field(number, cell, cells)
-        header = self._layout.header_at(number, cell.column)
+        header = self._headers.header_at(number, cell.column)
         edits: Sequence[Edit] = ()
-        # A table is broken without the text of its header.
+        # Excel refuses a table with an empty header cell, so a dropped column keeps its header.
         if field.dropped and not (number == header.row and header.rows):
             del element[:]
             element.attrib.pop("t", None)
@@ -103,8 +103,7 @@ class SheetEditor:
                 self._edit_formula(child, cell, edits)
             elif name == "is" and not has_value:
                 has_value = True
-                edit_runs(child, lambda _: edits)
-                self._parts.edit(child, in_runs=True)
+                self._parts.edit_string(child, lambda _: edits)
             elif name == "v" and not has_value and cell.kind != "inlineStr":
                 has_value = True
                 child.attrib.clear()
@@ -122,7 +121,7 @@ class SheetEditor:
             cell.element.remove(formula)
             return
         elsewhere = self._parts.finder(("#formula",))
-        # A string that is the cell's value goes as the value does, which its column may decide.
+        # A literal that equals the cell's value gets the same edits, which its column decided.
         new = self._parts.formula(source, lambda s: (s == cell.text and edits) or elsewhere(s))
         if new != source:
             formula.text = escaped(new)
@@ -131,8 +130,7 @@ class SheetEditor:
         element = cell.element
         if cell.markup:
             item = parse(cell.markup)
-            edit_runs(item, lambda _: edits)
-            self._parts.edit(item, in_runs=True)
+            self._parts.edit_string(item, lambda _: edits)
             etree.cleanup_namespaces(item)
             value.text = self._strings.index(self._parts.namespaces(serialized(item)))
         elif cell.kind == "s":
@@ -146,7 +144,3 @@ class SheetEditor:
             run: Element = etree.SubElement(value, sibling_tag(value, "t"))
             run.text = escaped(cell.text)
             edit_runs(value, lambda _: edits)
-
-
-def _context(cells: Iterator[tuple[FieldPath, str]], field: Field) -> dict[str, str]:
-    return {name: text for path, text in cells if (name := path[0].lower()) in field.needs}

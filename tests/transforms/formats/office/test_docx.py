@@ -5,18 +5,13 @@ from docx.oxml import parse_xml
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from support.harness import IP, IP_TOKEN, rejection, veil
-from support.packages import PNG, with_part
+from support.packages import PNG, as_bytes, with_part
 from support.strategies import plain
 
 NAMESPACES = (
     'xmlns:w="http://schemas.openxmlformats.org/wordprocessingml/2006/main" '
     'xmlns:mc="http://schemas.openxmlformats.org/markup-compatibility/2006"'
 )
-
-
-def saved(document):
-    document.save(out := io.BytesIO())
-    return out.getvalue()
 
 
 def run(text, tag="t"):
@@ -26,7 +21,7 @@ def run(text, tag="t"):
 def text_of(paragraph):
     document = docx.Document()
     document.element.body.insert(0, parse_xml(f"<w:p {NAMESPACES}>{paragraph}</w:p>"))
-    return veil(saved(document), "a.docx").shapes
+    return veil(as_bytes(document), "a.docx").shapes
 
 
 def test_every_story_is_read():
@@ -39,7 +34,9 @@ def test_every_story_is_read():
     note = f'<w:footnote w:id="2"><w:p>{run(IP)}</w:p></w:footnote>'
     notes = f"<w:footnotes {NAMESPACES}>{note}</w:footnotes>"
     links = "word/_rels/document.xml.rels"
-    veiled = veil(with_part(saved(document), "word/footnotes.xml", notes, "footnotes", links), "a")
+    veiled = veil(
+        with_part(as_bytes(document), "word/footnotes.xml", notes, "footnotes", links), "a"
+    )
     for start in ("top", "bottom", "aside", "[^2]"):
         assert f"{start} {IP_TOKEN}" in veiled.text
     assert "Varnhagen" not in veiled.text
@@ -55,7 +52,7 @@ def test_a_header_row_is_evidence_for_its_column():
         table._cells, ["Item", "User", "Password", "a", "ovarn", "plover9"], strict=True
     ):
         cell.text = text
-    assert "| a | <USERNAME> | <PASSWORD> |" in veil(saved(document), "a.docx").shapes
+    assert "| a | <USERNAME> | <PASSWORD> |" in veil(as_bytes(document), "a.docx").shapes
 
 
 def test_tracked_changes_give_both_versions():
@@ -79,7 +76,7 @@ def test_link_targets_follow_their_paragraph():
 
 
 def test_a_file_cut_short_is_refused():
-    assert "cut short" in rejection(saved(docx.Document())[:-99], "a.docx")
+    assert "cut short" in rejection(as_bytes(docx.Document())[:-99], "a.docx")
 
 
 @settings(max_examples=10, deadline=None, derandomize=True)
@@ -90,4 +87,4 @@ def test_only_the_planted_address_changes_however_runs_split_it(filler, cuts):
     paragraph = document.add_paragraph()
     for start, end in zip([0, *sorted(cuts)], [*sorted(cuts), None], strict=True):
         paragraph.add_run(text[start:end])
-    assert veil(saved(document), "a.docx").text == f"{filler} {IP_TOKEN} end\n"
+    assert veil(as_bytes(document), "a.docx").text == f"{filler} {IP_TOKEN} end\n"

@@ -6,9 +6,9 @@ from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any
 
-from ..base import Record
-from ..common.tabular import unique_names
-from .workbook import NUMBER, Cell, Workbook
+from ...base import Record
+from ...common.tabular import unique_names
+from .reader import NUMBER, Cell, Workbook
 
 _BUILT_IN_DATES = frozenset(map(str, (*range(14, 23), 45, 47)))
 _NOT_CODES = re.compile(r'"[^"]*"|\\.|\[[^\]]*]')
@@ -22,7 +22,7 @@ def records_of(book: Workbook) -> Iterator[Record]:
     late = properties is not None and properties.get("date1904") in ("1", "true")
     epoch = datetime.datetime(1904, 1, 1) if late else datetime.datetime(1899, 12, 30)
     for sheet, part in sheets.items():
-        header = book.layout(part).header
+        header = book.headers(part).header
         names: list[str] = []
         for number, cells in book.filled_rows(part):
             if number <= header.row:

@@ -3,15 +3,15 @@
 import re
 from collections.abc import Iterable
 
-from ....schemas.spans import apply_edits
-from ..base import Editor
+from .....schemas.spans import apply_edits
+from ...base import Editor
 
 _LONGEST_SHEET_NAME = 31
 _SLUG_END = re.compile(r"(?<=[A-Z]_[0-9a-f]{8})[0-9a-f]+")
 _RUN_TOGETHER = re.compile(r"[\w\]]\[|]\w")
 
 
-def fitted(name: str) -> str:
+def legal_name(name: str) -> str:
     """A legal name for a sheet. A token that is cut to eight digits can still be revealed."""
     name = re.sub(r"[:*?/\\\x00-\x1f]|^'|'$", "_", _unbracketed(name))
     if len(name) > _LONGEST_SHEET_NAME:
@@ -28,20 +28,20 @@ def numbered(name: str, number: int) -> str:
 
 
 class Names:
-    """Excel compares names without regard to case."""
+    """Remembers each renaming by lower-case name, since Excel ignores case in names."""
 
     def __init__(self, editor: Editor, sheets: dict[str, str], defined: Iterable[str]) -> None:
-        """`sheets` gives each name with what it is short for, which is mostly the same."""
+        """`sheets` maps each sheet's name to its full name, from before any shortening."""
         self._editor = editor
         self._sheets: dict[str, str] = {}
         self._defined: dict[str, str] = {}
         self._headers: dict[str, str] = {}
         self.full_names: dict[int, str] = {}
-        """By the sheet's index, where the legal name does not show its tokens clearly."""
+        """The new names that `reveal` could not read from the legal ones, by sheet index."""
         wanted = {name: self._title(full) for name, full in sheets.items()}
         taken = {name.lower() for name, new in wanted.items() if new == name}
         for index, (name, full) in enumerate(wanted.items()):
-            new = name if full == name else fitted(full)
+            new = name if full == name else legal_name(full)
             if full != name and new.lower() in taken:
                 new = numbered(new, index + 1)
             if new != _unbracketed(full) or _RUN_TOGETHER.search(full):
@@ -57,7 +57,7 @@ class Names:
         return apply_edits(name, self._editor.edit_name(name, brackets=False))
 
     def _title(self, name: str) -> str:
-        """A sheet is often named after a person or a customer, which takes the model to see."""
+        """Scans it as prose too, since only the model finds a person's or customer's name."""
         editor = self._editor
         edits = editor.edit_name(name) or editor.edit(editor.field(("#sheet",), {}), name)
         return apply_edits(name, edits)
@@ -69,11 +69,11 @@ class Names:
         return name.lower() in self._own_defined
 
     def sheet(self, name: str) -> str:
-        """Those of other workbooks too."""
+        """The new name of a sheet of this workbook or of a linked one."""
         if name.lower() not in self._sheets:
             new = self._title(name)
-            self._sheets[name.lower()] = name if new == name else fitted(new)
-        return _respelt(name, self._sheets[name.lower()])
+            self._sheets[name.lower()] = name if new == name else legal_name(new)
+        return _keeping_case(name, self._sheets[name.lower()])
 
     def defined(self, name: str) -> str:
         if name.lower() not in self._defined:
@@ -83,7 +83,7 @@ class Names:
                 if new.lower() in map(str.lower, self._defined.values()):
                     new += f"_{len(self._defined)}"
             self._defined[name.lower()] = new
-        return _respelt(name, self._defined[name.lower()])
+        return _keeping_case(name, self._defined[name.lower()])
 
     def header(self, name: str) -> str:
         if name not in self._headers:
@@ -91,5 +91,5 @@ class Names:
         return self._headers[name]
 
 
-def _respelt(name: str, new: str) -> str:
+def _keeping_case(name: str, new: str) -> str:
     return name if new.lower() == name.lower() else new

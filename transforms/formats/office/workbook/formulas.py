@@ -2,9 +2,10 @@
 
 import re
 
-from ....schemas.spans import apply_edits
+from .....schemas.spans import apply_edits
+from ..parts import Find
 from .names import Names
-from .runs import Find, edited_pieces
+from .strings import edited_pieces
 
 _STRING = r'"(?:[^"]|"")*+"'
 _WORD = r"[\w.\\?]++"
@@ -26,7 +27,7 @@ _STYLE_CODE = re.compile(r'&["K\dBIUESXYOH]')
 
 
 def edit_formula(formula: str, names: Names, find: Find) -> str:
-    """`find` gets the text of its strings."""
+    """Renames what the formula refers to, and scans its string literals with `find`."""
 
     def token(match: re.Match[str]) -> str:
         if match["strings"]:
@@ -82,7 +83,7 @@ def edit_number_format(code: str, find: Find) -> str:
 
 
 def edit_page_header(source: str, find: Find) -> str:
-    """A code that changes the font can stand inside a value. Any other ends it."""
+    """A font code can stand inside a value, so only the other codes separate values."""
     parts = _PAGE_CODE.split(source)
     pieces = [
         part if n % 2 == 0 else "&" if part == "&&" else "" if _STYLE_CODE.match(part) else "\n"

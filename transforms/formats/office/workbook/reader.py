@@ -3,18 +3,18 @@
 import re
 from collections.abc import Iterator
 from contextlib import suppress
-from functools import cached_property, lru_cache
+from functools import cache, cached_property, lru_cache
 from itertools import islice
 from typing import NamedTuple
 
-from ....schemas.errors import UnreadableInput
-from ....schemas.paths import FieldPath
-from ..base import Stream
-from ..csv.dialect import find_header
-from ..limits import MIB
-from .markup import Element, Reader, attribute, local, serialized
-from .package import Package, damaged
-from .runs import text_of, unescaped
+from .....schemas.errors import UnreadableInput
+from .....schemas.paths import FieldPath
+from ...base import Stream
+from ...csv.dialect import find_header
+from ...limits import MIB
+from ..markup import Element, Reader, local, serialized
+from ..package import Package
+from .strings import text_of, unescaped
 
 TITLE = ("#title",)
 NUMBER = re.compile(r"[-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?")
@@ -30,7 +30,7 @@ _CELL = re.compile(r"\$?([A-Z]{1,3})\$?(\d*)")
 
 @lru_cache(maxsize=1 << 15)
 def column_index(letters: str) -> int:
-    """From 0. It is -1 for anything but a column's letters."""
+    """The zero-based index for a column's letters, or -1 for any other text."""
     if not re.fullmatch(r"[A-Z]{1,3}", letters):
         return -1
     return sum((ord(letter) - 64) * 26**n for n, letter in enumerate(reversed(letters))) - 1
@@ -42,7 +42,7 @@ def corners(reference: str) -> list[tuple[int, int]]:
 
 
 def number_text(raw: str) -> str:
-    """As it was typed: Excel stores 4111111111111111 as 4.111111111111111E+15."""
+    """The number as it was typed, since Excel stores 4111111111111111 as 4.111111111111111E+15."""
     if raw.isdigit() or not NUMBER.fullmatch(raw):
         return raw
     return str(int(value)) if (value := float(raw)).is_integer() else repr(value)
@@ -54,7 +54,7 @@ class Cell(NamedTuple):
     kind: str
     text: str
     markup: bytes | None = None
-    """Of a shared string that is more than plain text."""
+    """The XML of a shared string that has formatting."""
 
 
 class Header(NamedTuple):
@@ -64,13 +64,13 @@ class Header(NamedTuple):
     """0 if the names stand in no row."""
     names: dict[int, str]
     rows: range = range(0)
-    """A table's."""
+    """The rows of a table. It is empty for a sheet's own header."""
 
     def path(self, column: int) -> FieldPath:
         return (self.names.get(column, "").strip() or str(column + 1),)
 
 
-class Layout(NamedTuple):
+class Headers(NamedTuple):
     header: Header
     tables: list[Header]
 
@@ -88,17 +88,14 @@ class Layout(NamedTuple):
 class Workbook:
     def __init__(self, stream: Stream, header_row: int | None) -> None:
         self.package = package = Package(stream)
-        if not (main := package.main()):
-            raise damaged()
-        self.main = main
+        self.main = main = package.main()
         self.root = package.tree(main)
         self._header_row = header_row
-        self._layouts: dict[str, Layout] = {}
-        parts = {link.id: link.part for link in package.relationships(main)}
+        self.headers = cache(self._read_headers)
         self.sheets: dict[str, str] = {}
         """Each sheet's part, by its name."""
-        for sheet in self.root.iterfind("{*}sheets/{*}sheet"):
-            if not (part := parts.get(attribute(sheet, "id"))):
+        for sheet, part in package.targets(main, "{*}sheets/{*}sheet"):
+            if not part:
                 raise UnreadableInput("is missing from the file", f"sheet {len(self.sheets) + 1}")
             self.sheets[unescaped(sheet.get("name", ""))] = part
 
@@ -115,9 +112,8 @@ class Workbook:
                     strings.append((text_of(item), serialized(item)))
                 size += _STRING_OVERHEAD + len(strings[-1][1] or strings[-1][0])
                 if size > _STRINGS_BYTES:
-                    problem = (
-                        f"its distinct texts are over the limit of {_STRINGS_BYTES // MIB} MiB"
-                    )
+                    limit = _STRINGS_BYTES // MIB
+                    problem = f"its distinct texts are over the limit of {limit} MiB"
                     raise UnreadableInput(problem, self.package.place(part))
         return strings
 
@@ -164,11 +160,9 @@ class Workbook:
                         yield number, filled
                 return
 
-    def layout(self, part: str) -> Layout:
-        if part not in self._layouts:
-            tables = (self._table(table) for table in self.package.related(part, "table"))
-            self._layouts[part] = Layout(self._header(part), list(filter(None, tables)))
-        return self._layouts[part]
+    def _read_headers(self, part: str) -> Headers:
+        tables = (self._table(table) for table in self.package.related(part, "table"))
+        return Headers(self._header(part), list(filter(None, tables)))
 
     def _header(self, part: str) -> Header:
         wanted = self._header_row
@@ -180,7 +174,7 @@ class Workbook:
             return Header(wanted, dict(top)[wanted]) if wanted in dict(top) else Header(0, {})
         columns = sorted({column for _, texts in top for column in texts})
         rows = [[texts.get(column, "") for column in columns] for _, texts in top]
-        # With two columns `find_header` allows for an unnamed one. Here a lone cell is a title.
+        # The padding stops `find_header` from taking a lone title for a two-column header.
         found = find_header([[*row, ""] if len(row) == 2 else row for row in rows])
         return Header(*top[found - 1]) if found else Header(0, {})
 

@@ -1,0 +1,1 @@
+"""Word documents and presentations, which become text or keep their layout."""

@@ -1,0 +1,42 @@
+"""The text of a presentation."""
+
+from collections.abc import Iterator
+
+from ..markup import attribute
+from ..package import Package, damaged
+from .story import Story, text_of
+
+_BESIDE_SLIDES = {"diagramData": "Diagram", "notesSlide": "Notes", "comments": "Comments"}
+
+
+def lines(package: Package, read: list[str]) -> Iterator[str]:
+    """Adds the parts that it reads to `read`."""
+    main = package.main()
+    authors = {
+        author.get("id"): author.get("name", "")
+        for kind in ("commentAuthors", "authors")
+        for part in package.related(main, kind)
+        for author in package.tree(part)
+    }
+    for number, (_, slide) in enumerate(package.targets(main, "{*}sldIdLst/{*}sldId"), 1):
+        if not slide:
+            raise damaged(package.place(main))
+        read.append(slide)
+        yield from (f"## Slide {number}", "", _text(package, slide, authors), "")
+        for kind, heading in _BESIDE_SLIDES.items():
+            for part in package.related(slide, kind):
+                read.append(part)
+                if text := _text(package, part, authors):
+                    yield from (f"### {heading}", "", text, "")
+
+
+def _text(package: Package, part: str, authors: dict[str, str]) -> str:
+    root = package.tree(part)
+    texts = []
+    for holder in root.findall("{*}cm") or [root]:
+        if author := authors.get(attribute(holder, "authorId")):
+            texts.append(f"Author: {author}")
+        texts.append(holder.findtext("{*}text") or "\n".join(map(text_of, Story().lines(holder))))
+    links = (link.target for link in package.relationships(part) if link.external)
+    texts += (f"(Link) {link}" for link in dict.fromkeys(links) if link not in "".join(texts))
+    return "\n".join(filter(None, (text.strip("\n") for text in texts)))

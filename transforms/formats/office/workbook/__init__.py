@@ -1,0 +1,1 @@
+"""Excel workbooks, which are written back as workbooks."""
