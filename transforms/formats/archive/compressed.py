@@ -27,7 +27,7 @@ def recognize(stream: Stream, name: str, settings: Settings) -> Format | None:
 
 @dataclass(frozen=True)
 class Compressed(Format):
-    """One unit per file: a compressed stream can only be read from its start."""
+    """A file is not split, because a compressed stream can only be read from its start."""
 
     inner: Format
     compression: str

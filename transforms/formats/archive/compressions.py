@@ -16,10 +16,10 @@ from ..common.streams import CHUNK_BYTES, chunks_of
 from ..limits import MIB, WINDOW_BYTES
 
 # The zstd reader takes no bound on its output, and four bytes can stand for 128 KiB.
-_ZSTD_BITE = 512
+_ZSTD_READ_BYTES = 512
 
 
-class _Packer(Protocol):
+class _Compressor(Protocol):
     def compress(self, data: bytes, /) -> bytes: ...
 
     def flush(self) -> bytes: ...
@@ -29,7 +29,7 @@ class Compression(NamedTuple):
     name: str
     magic: bytes
     reader: Callable[[Stream], Iterator[bytes]]
-    packer: Callable[[], _Packer]
+    compressor: Callable[[], _Compressor]
 
     def unpack(self, stream: Stream) -> Iterator[bytes]:
         try:
@@ -44,9 +44,9 @@ class Compression(NamedTuple):
             raise UnreadableInput(f"the {self.name} stream is corrupt") from None
 
     def pack(self, chunks: Iterable[bytes]) -> Iterator[bytes]:
-        packer = self.packer()
-        yield from map(packer.compress, chunks)
-        yield packer.flush()
+        compressor = self.compressor()
+        yield from map(compressor.compress, chunks)
+        yield compressor.flush()
 
 
 def window_too_large() -> UnreadableInput:
@@ -78,13 +78,13 @@ def _read_members(
 
 
 def _read_zstd(stream: Stream) -> Iterator[bytes]:
-    """`stream_reader` would take a cut for the end."""
+    """Reads frame by frame, since `stream_reader` accepts a truncated stream."""
     reader = zstandard.ZstdDecompressor(max_window_size=WINDOW_BYTES)
     data = b""
-    while data or (data := stream.read(_ZSTD_BITE)):
+    while data or (data := stream.read(_ZSTD_READ_BYTES)):
         frame = reader.decompressobj()
         while not frame.eof:
-            if not (data := data or stream.read(_ZSTD_BITE)):
+            if not (data := data or stream.read(_ZSTD_READ_BYTES)):
                 raise EOFError
             yield frame.decompress(data)
             data = b""

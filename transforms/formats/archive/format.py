@@ -12,10 +12,10 @@ from ..base import Editor, Format, Member, Piece, Record, Stream
 from ..common.streams import View, budget_of
 from ..limits import Budget
 from ..sniff import sniff
-from . import tar as archive_tar
-from . import zip as archive_zip
+from . import tars, zips
 from .members import Entry, MemberNames, relative
 
+_CONTAINERS = {"zip": zips, "tar": tars}
 _FINDER_DATA = re.compile(r"(?:.*/)?\.DS_Store\Z")
 _APPLE_DOUBLE = b"\x00\x05\x16\x07"
 _LONGEST_NAME = 4096
@@ -44,12 +44,11 @@ class Archive(Format):
         """Each member is recognized on its own."""
 
     def edit(self, stream: Stream, piece: Piece, editor: Editor) -> Iterator[bytes]:
-        write = archive_zip.write if self.kind == "zip" else archive_tar.write
-        return write(self._members(stream, editor))
+        yield from _CONTAINERS[self.kind].write(self._members(stream, editor))
 
     def records(self, stream: Stream) -> Iterator[Record]:
         budget = Budget(math.inf)
-        for entry in self._entries(stream, budget):
+        for entry in _CONTAINERS[self.kind].read(stream, budget):
             if entry.kind == "file":
                 with View(entry.chunks, budget) as view:
                     file_format = sniff(view, entry.name, self.dialect)
@@ -57,12 +56,9 @@ class Archive(Format):
                     for record in file_format.records(view):
                         yield {"member": entry.name, "record": record}
 
-    def _entries(self, stream: Stream, budget: Budget) -> Iterator[Entry]:
-        return (archive_zip.read if self.kind == "zip" else archive_tar.read)(stream, budget)
-
     def _members(self, stream: Stream, editor: Editor) -> Iterator[tuple[Entry, Member]]:
         budget, names = budget_of(stream), MemberNames()
-        for number, entry in enumerate(self._entries(stream, budget), 1):
+        for number, entry in enumerate(_CONTAINERS[self.kind].read(stream, budget), 1):
             name = relative(entry.name)
             if len(name) > _LONGEST_NAME:
                 editor.reject(f"member {number}", f"its name has over {_LONGEST_NAME} characters")
@@ -74,7 +70,7 @@ class Archive(Format):
             elif member := _edited(entry, name or "unnamed", budget, editor):
                 with member.content:
                     yield entry, member._replace(name=names.file(member.name))
-            # A member that overdrew it was rejected alone, but the fault is the archive's.
+            # A member that exceeds the budget must reject the whole archive, not only itself.
             budget.check()
 
 

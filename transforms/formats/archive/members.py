@@ -22,8 +22,8 @@ class Entry(NamedTuple):
         return 0o755 if self.executable or self.kind == "folder" else 0o644
 
 
-class Watched:
-    """A stream for an archive library, which reads a header at once, whatever size it claims."""
+class BoundedReader:
+    """Refuses large reads, since zipfile and tarfile read a header of any size at once."""
 
     def __init__(self, stream: Stream, most: int, refusal: UnreadableInput) -> None:
         self._stream, self._most, self._refusal = stream, most, refusal
@@ -38,13 +38,13 @@ class Watched:
 
 
 def relative(name: str) -> str:
-    """Without root, drive or steps upwards. Windows ignores dots and spaces at a step's end."""
+    """Drops the root, the drive and steps of only dots and spaces, which can lead upwards."""
     steps = re.split(r"[/\\]", re.sub(r"\A(?:[/\\]{2}[?.][/\\])?[A-Za-z]:", "", name))
     return "/".join(step for step in steps if step.strip(". "))
 
 
 class MemberNames:
-    """Hands out paths that stay inside the folder and apart, in any letter case."""
+    """Hands out relative paths that stay distinct on a file system that ignores case."""
 
     def __init__(self) -> None:
         self._folders: dict[str, str] = {}
@@ -52,7 +52,7 @@ class MemberNames:
         self._numbers: Counter[str] = Counter()
 
     def folder(self, name: str) -> str:
-        """With a slash at its end."""
+        """The folder's path, with a trailing slash."""
         path = ""
         for step in self._steps(name):
             if (key := path + step) not in self._folders:

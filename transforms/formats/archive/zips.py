@@ -20,7 +20,7 @@ from ..base import Member, Stream
 from ..common.streams import CHUNK_BYTES, chunks_of, metered
 from ..limits import MEMBERS, MIB, WINDOW_BYTES, Budget, too_many_members
 from .compressions import BZIP2, XZ, ZSTD, window_too_large
-from .members import Entry, Watched
+from .members import BoundedReader, Entry
 
 _ENCRYPTED, _UTF8_NAME = 0x41, 0x800
 _UNIX = 3
@@ -31,9 +31,9 @@ _DAMAGE = (zipfile.BadZipFile, zlib.error, lzma.LZMAError, struct.error, EOFErro
 
 def read(stream: Stream, budget: Budget) -> Iterator[Entry]:
     damaged = UnreadableInput("the ZIP archive is cut short, or its directory is corrupt")
-    watched = Watched(stream, MIB + 300 * MEMBERS, too_many_members())
+    bounded = BoundedReader(stream, MIB + 300 * MEMBERS, too_many_members())
     try:
-        archive = zipfile.ZipFile(cast(Stream, watched))
+        archive = zipfile.ZipFile(cast(Stream, bounded))
     except (*_DAMAGE, OSError, NotImplementedError):
         raise damaged from None
     with archive:
@@ -58,9 +58,8 @@ def _entry(archive: zipfile.ZipFile, info: zipfile.ZipInfo, budget: Budget) -> E
     with contextlib.suppress(ValueError):
         seconds = min(max(calendar.timegm(info.date_time), _EARLIEST), 1 << 32)
     mode = info.external_attr >> 16 if info.create_system == _UNIX else 0
-    entry = Entry(
-        name, "file", seconds, bool(mode & 0o100), partial(_chunks, archive, info, budget)
-    )
+    chunks = partial(_chunks, archive, info, budget)
+    entry = Entry(name, "file", seconds, bool(mode & 0o100), chunks)
     if stat.S_ISLNK(mode):
         return entry._replace(kind="link")
     if stat.S_ISCHR(mode) or stat.S_ISBLK(mode):
@@ -90,7 +89,7 @@ def _unpacked(archive: zipfile.ZipFile, info: zipfile.ZipInfo) -> Iterator[bytes
         with archive.open(info) as content:
             yield from chunks_of(content)
         return
-    # With these methods one read by `zipfile` may unpack any amount, so it only finds the bytes.
+    # `zipfile` unpacks these methods without a bound, so it is asked only for the raw bytes.
     stored = copy.copy(info)
     stored.compress_type, stored.file_size = zipfile.ZIP_STORED, info.compress_size
     del stored.CRC
@@ -108,7 +107,7 @@ def _read_lzma(packed: Stream, size: int) -> Iterator[bytes]:
     options = {"lc": bits % 9, "lp": bits // 9 % 5, "pb": bits // 45, "dict_size": window}
     filters = [{"id": lzma.FILTER_LZMA1, **options}]
     with lzma.LZMAFile(packed, format=lzma.FORMAT_RAW, filters=filters) as content:
-        # The stream need not mark its end.
+        # An LZMA stream in a ZIP may lack an end marker, so the declared size ends it.
         while size and (chunk := content.read1(min(size, CHUNK_BYTES))):
             size -= len(chunk)
             yield chunk

@@ -10,21 +10,21 @@ from ....schemas.errors import UnreadableInput
 from ..base import Member, Stream
 from ..common.streams import chunks_of, metered
 from ..limits import MIB, Budget
-from .members import Entry, Watched
+from .members import BoundedReader, Entry
 
 _END = bytes(tarfile.BLOCKSIZE)
 _DAMAGED = "the tar archive is cut short or corrupt"
 
 
 def read(stream: Stream, budget: Budget) -> Iterator[Entry]:
-    watched = Watched(stream, MIB, UnreadableInput("a tar header is longer than 1 MiB"))
+    bounded = BoundedReader(stream, MIB, UnreadableInput("a tar header is longer than 1 MiB"))
     count = 0
     try:
-        with tarfile.TarFile(fileobj=cast(Stream, watched), encoding="utf-8") as archive:
+        with tarfile.TarFile(fileobj=cast(Stream, bounded), encoding="utf-8") as archive:
             while info := archive.next():
                 count += 1
                 budget.spend(members=1)
-                # It keeps every header that it has read.
+                # `tarfile` keeps every header that it has read, which would grow without bound.
                 vars(archive)["members"].clear()
                 if info.size < 0:
                     raise tarfile.ReadError
@@ -32,7 +32,7 @@ def read(stream: Stream, budget: Budget) -> Iterator[Entry]:
     except (tarfile.TarError, ValueError, IndexError, RecursionError):
         raise UnreadableInput(_DAMAGED, f"after member {count}") from None
     # `tarfile` takes a missing or damaged header for the end.
-    if watched.last_read != _END or any(chunk.strip(b"\0") for chunk in chunks_of(stream)):
+    if bounded.last_read != _END or any(chunk.strip(b"\0") for chunk in chunks_of(stream)):
         raise UnreadableInput(_DAMAGED, f"after member {count}")
 
 
@@ -51,7 +51,7 @@ def _chunks(archive: tarfile.TarFile, info: tarfile.TarInfo, budget: Budget) -> 
     content = archive.extractfile(info)
     assert content
     try:
-        # The holes of a sparse file are a compression too.
+        # A sparse file expands as compressed data does, so it draws on the budget.
         yield from metered(chunks_of(content), budget) if info.issparse() else chunks_of(content)
     except tarfile.TarError:
         raise UnreadableInput(_DAMAGED) from None
