@@ -3,6 +3,7 @@
 import json
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import cached_property
 from typing import Any
 
 import pyarrow as pa
@@ -31,14 +32,14 @@ def recognize(stream: Stream, name: str, settings: Settings) -> Format | None:
     whole = stream.read(4) == head[:4]
     if whole and head.startswith(b"PARE"):
         raise UnreadableInput("an encrypted Parquet file. Decrypt it first")
-    # Text can start with these letters too. A page header starts with 0x15.
+    # Text can start with PAR1 too, so look for the end mark, a page header or the suffix.
     if whole or head[4:] == b"\x15" or name.lower().endswith(".parquet"):
         return Parquet()
     return None
 
 
 class Parquet(Format):
-    """One unit per file: a column's type is decided for all of it, and the footer comes last."""
+    """A file is not split, because each column gets one type and the footer comes last."""
 
     name = "parquet"
 
@@ -59,14 +60,11 @@ class Parquet(Format):
             columns.survey(batch)
         empty = [pa.nulls(0, field.type) for field in reader.schema]
         schema = columns.edited(pa.RecordBatch.from_arrays(empty, schema=reader.schema)).schema
-        retyped = {
-            name for name, field in zip(schema.names, schema, strict=True) if _is_text(field)
-        }
-        schema = schema.with_metadata(
-            file_metadata(reader.metadata, editor, schema, retyped, columns.reshaped)
-        )
+        metadata = file_metadata(reader.metadata, editor, schema, columns.reshaped)
         sink = Sink()
-        with pq.ParquetWriter(sink, schema, compression=reader.codec) as writer:
+        with pq.ParquetWriter(
+            sink, schema.with_metadata(metadata), compression=reader.codec
+        ) as writer:
             for batch in reader.batches():
                 editor.count_records(batch.num_rows)
                 writer.write_batch(columns.edited(batch))
@@ -77,12 +75,8 @@ class Parquet(Format):
         reader = _Reader(stream)
         names = unique_names(reader.schema.names)
         for batch in reader.batches():
-            for row in zip(*map(_plain, batch.columns), strict=True):
+            for row in zip(*map(_json_values, batch.columns), strict=True):
                 yield dict(zip(names, row, strict=True))
-
-
-def _is_text(field: Any) -> bool:
-    return bool(field.type == pa.string())
 
 
 @contextmanager
@@ -97,7 +91,6 @@ class _Reader:
     def __init__(self, stream: Stream) -> None:
         self._stream = stream
         self._budget = budget_of(stream)
-        self._batch_rows: list[int] | None = None
         with _reading("footer"):
             self._file = self._open()
             footer = self._file.metadata
@@ -119,8 +112,6 @@ class _Reader:
         )
 
     def batches(self) -> Iterator[Any]:
-        if self._batch_rows is None:
-            self._batch_rows = list(self._measure())
         for group, rows in enumerate(self._batch_rows):
             yield from self._read(self._file, group, rows)
 
@@ -134,7 +125,8 @@ class _Reader:
             if left and self.schema:
                 raise ValueError
 
-    def _measure(self) -> Iterator[int]:
+    @cached_property
+    def _batch_rows(self) -> list[int]:
         """How many rows of each group fit in a batch.
 
         Strings are read as dictionaries here, so one that repeats is measured and not expanded.
@@ -143,7 +135,7 @@ class _Reader:
         texts = [n for n in range(len(leaves)) if leaves.column(n).physical_type == "BYTE_ARRAY"]
         with _reading("footer"):
             file = self._open(read_dictionary=texts, arrow_extensions_enabled=False)
-        total = 0
+        total, sizes = 0, []
         for number, group in enumerate(self._groups):
             rows = _BATCH_BYTES * group.num_rows // max(group.total_byte_size, 1)
             rows = fitting = max(min(rows, _BATCH_ROWS), 1)
@@ -152,7 +144,8 @@ class _Reader:
                 total += size
                 self._budget.check(total)
                 fitting = min(fitting, max(_BATCH_BYTES * batch.num_rows // max(size, 1), 1))
-            yield fitting if fitting < min(rows, group.num_rows) else rows
+            sizes.append(fitting if fitting < min(rows, group.num_rows) else rows)
+        return sizes
 
 
 def _expanded_size(array: Any) -> int:
@@ -163,14 +156,14 @@ def _expanded_size(array: Any) -> int:
     return _expanded_size(array.values) if children(array.type) else int(array.nbytes)
 
 
-def _plain(array: Any) -> list[Any]:
-    """The values as JSON has them."""
-    return [_plain_value(value, array.type) for value in array.cast(_spelt(array.type)).to_pylist()]
+def _json_values(array: Any) -> list[Any]:
+    values = array.cast(_with_text_times(array.type)).to_pylist()
+    return [_json_value(value, array.type) for value in values]
 
 
-def _spelt(kind: Any) -> Any:
+def _with_text_times(kind: Any) -> Any:
     """The type with text for its times, whose nanoseconds Python's own types would lose."""
-    inner = [field.with_type(_spelt(field.type)) for field in children(kind)]
+    inner = [field.with_type(_with_text_times(field.type)) for field in children(kind)]
     if pa.types.is_struct(kind):
         return pa.struct(inner)
     if pa.types.is_map(kind):
@@ -180,17 +173,17 @@ def _spelt(kind: Any) -> Any:
     return pa.string() if pa.types.is_temporal(kind) else kind
 
 
-def _plain_value(value: Any, kind: Any) -> Any:
+def _json_value(value: Any, kind: Any) -> Any:
     if value is None or isinstance(value, str | int):
         return value
     if pa.types.is_map(kind):
-        keys = [str(_plain_value(key, kind.key_type)) for key, _ in value]
-        items = (_plain_value(item, kind.item_type) for _, item in value)
+        keys = [str(_json_value(key, kind.key_type)) for key, _ in value]
+        items = (_json_value(item, kind.item_type) for _, item in value)
         return dict(zip(unique_names(keys), items, strict=True))
     if pa.types.is_struct(kind):
-        return {field.name: _plain_value(value[field.name], field.type) for field in kind}
+        return {field.name: _json_value(value[field.name], field.type) for field in kind}
     if isinstance(value, list) and children(kind):
-        return [_plain_value(item, kind.value_type) for item in value]
+        return [_json_value(item, kind.value_type) for item in value]
     if isinstance(value, bytes):
         return readable(decode(value))
     if isinstance(value, float):

@@ -5,6 +5,8 @@ import re
 from collections.abc import Mapping
 from typing import Any
 
+import pyarrow as pa
+
 from ....schemas.errors import UnreadableInput
 from ....schemas.spans import apply_edits
 from ..base import Editor
@@ -49,9 +51,9 @@ def edited_metadata(metadata: Metadata, editor: Editor) -> dict[bytes, bytes]:
 
 
 def file_metadata(
-    metadata: Metadata, editor: Editor, schema: Any, texts: set[str], reshaped: bool
+    metadata: Metadata, editor: Editor, schema: Any, reshaped: bool
 ) -> dict[bytes, bytes]:
-    """`texts` names the columns that are strings now. `reshaped` says that the schema changed."""
+    """`schema` is the new one, and `reshaped` says that it differs from the input's."""
     rest = dict(metadata)
     for key in (b"ARROW:schema", *(_SCHEMA_COPIES if reshaped else ())):
         rest.pop(key, None)
@@ -59,7 +61,7 @@ def file_metadata(
     if isinstance(pandas := _json(as_text(rest.get(b"pandas", b"")) or ""), dict):
         raw = rest.pop(b"pandas")
         try:
-            new = _pandas(pandas, editor, schema.names, texts)
+            new = _pandas(pandas, editor, schema)
             edited[b"pandas"] = raw if new == pandas else json.dumps(new).encode()
         except (KeyError, TypeError):
             raise UnreadableInput("the metadata of pandas is damaged", "footer") from None
@@ -67,7 +69,7 @@ def file_metadata(
 
 
 def _json(text: str) -> Any:
-    """None unless it is an object or array that parsing loses nothing of."""
+    """The parsed object or array, or None for other text and for JSON with repeated keys."""
 
     def whole(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
         if len(members := dict(pairs)) < len(pairs):
@@ -80,8 +82,9 @@ def _json(text: str) -> Any:
         return None
 
 
-def _pandas(layout: dict[str, Any], editor: Editor, names: list[str], texts: set[str]) -> Any:
-    """It repeats the columns' names and types, and must go on agreeing with them."""
+def _pandas(layout: dict[str, Any], editor: Editor, schema: Any) -> Any:
+    """Pandas repeats the columns' names and types, which must match the new schema."""
+    names, texts = schema.names, {field.name for field in schema if field.type == pa.string()}
 
     def as_names(value: Any) -> Any:
         if isinstance(value, dict):

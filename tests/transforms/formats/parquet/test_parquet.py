@@ -9,6 +9,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from scanveil.schemas.policy import Policy
 from support import token
 from support.harness import IP, IP_TOKEN, policy, rejection, veil
 from support.strategies import texts
@@ -143,3 +144,33 @@ def test_a_forced_timestamp_goes_and_another_stays():
     forcing = policy({"born": {"force": "DATE"}})
     table = read(veil(written({"born": moment, "seen": moment}), "a.parquet", policy=forcing).data)
     assert table.to_pydict() == {"born": [token("DATE", "1980-02-03 04:05:00")], "seen": moment}
+
+
+def test_ports_stay_integers_as_stand_ins_and_become_strings_as_tokens(scanveil):
+    ports = [443, 8443, None, 443, 50_000]
+    data = written({"port": pa.array(ports, pa.int32())}, row_group_size=2)
+    tokens = read(veil(data, "a.parquet").data)["port"]
+    assert tokens.to_pylist() == [port and token("PORT", str(port)) for port in ports]
+
+    Path("policy.yaml").write_text("types: {PORT: stand-in}")
+    scanveil.regex({"a.parquet": data}, "--policy", "policy.yaml")
+    column = pq.read_table("out/a.parquet")["port"]
+    new = column.to_pylist()
+    assert column.type == pa.int32()
+    assert new[0] == new[3] and new[2] is None and set(new) & set(ports) == {None}
+    scanveil("verify", "out")
+    scanveil("reveal", "out/a.parquet", "-o", "back.parquet")
+    assert pq.read_table("back.parquet").equals(read(data))
+
+
+def test_a_stand_in_that_overflows_its_column_makes_it_strings():
+    standing_in = Policy.model_validate({"types": {"PORT": "stand-in"}})
+    ports = list(range(1, 40)) * 2
+    wide, narrow = (
+        veil(written({"port": pa.array(ports, kind)}, row_group_size=9), "a", policy=standing_in)
+        for kind in (pa.int32(), pa.int8())
+    )
+    numbers = read(wide.data)["port"].to_pylist()
+    assert max(numbers) > 127
+    assert read(narrow.data)["port"].to_pylist() == list(map(str, numbers))
+    assert wide.editor.tally.entities == narrow.editor.tally.entities == {"PORT": len(ports)}
