@@ -30,7 +30,7 @@ def stripped_png(data: bytes) -> bytes:
 
 
 def stripped_jpeg(data: bytes, exif: bytes = b"") -> bytes:
-    """Previews go too, and so does all that follows the picture's end."""
+    """Removes comments, metadata, previews and any bytes after the picture's end."""
     head, kept, at = [data[:2]], [], 2
     while (marker := _JPEG_MARKER.search(data, at)) and (kind := marker[0][1]) != _END:
         at = marker.end() + int.from_bytes(data[marker.end() : marker.end() + 2])
@@ -40,7 +40,7 @@ def stripped_jpeg(data: bytes, exif: bytes = b"") -> bytes:
             at = following.start() if following else len(data)
         if kind == _JFIF and body.startswith(b"JFIF\x00"):
             head.append(_segment(kind, body[:12] + b"\x00\x00"))
-        elif kind == _ADOBE:  # It says how the colours are coded.
+        elif kind == _ADOBE:  # This segment stays, since it says how the colours are coded.
             kept.append(_segment(kind, body[:12]))
         elif kind != _COMMENT and kind & 0xF0 != 0xE0:
             kept.append(data[marker.start() : at])

@@ -8,23 +8,28 @@ from typing import Any, NamedTuple
 from PIL import Image, ImageOps
 
 from ....schemas.errors import UnreadableInput
-from ....schemas.images import Region
-from .. import limits
+from ....schemas.images import ImageUse, Region
 from ..base import Editor
-from .format import opened
+from .decoding import check_pixels, frame_count, opened
 from .metadata import orientation, stripped_jpeg, stripped_png
 from .pixels import box_of, covered
-from .text import read_picture
+from .reader import read_picture
 
-JPEG_QUALITY = 92
+_SAVE_OPTIONS: dict[str, dict[str, Any]] = {
+    "JPEG": {"quality": 92, "subsampling": 0},
+    "WEBP": {"lossless": True},
+    "TIFF": {"compression": "tiff_adobe_deflate"},
+}
 
 
 class Edited(NamedTuple):
     data: bytes
-    sha256: str
-    """Of the original."""
+    sha256: str  # The digest of the original, not of `data`.
     pixels: tuple[int, int]
     treatment: str
+
+    def use(self, place: str, box: tuple[float, ...]) -> ImageUse:
+        return ImageUse(self.sha256, place, self.pixels, box, self.treatment, digest(self.data))
 
 
 def digest(data: bytes) -> str:
@@ -39,13 +44,8 @@ def encoded(picture: Image.Image, kind: str, **options: Any) -> bytes:
     # Pillow carries comments, profiles and tags over from the picture that was opened.
     bare = picture.copy()
     bare.info = {key: value for key, value in bare.info.items() if key == "transparency"}
-    settings: dict[str, dict[str, Any]] = {
-        "JPEG": {"quality": JPEG_QUALITY, "subsampling": 0},
-        "WEBP": {"lossless": True},
-        "TIFF": {"compression": "tiff_adobe_deflate"},
-    }
     data = io.BytesIO()
-    bare.save(data, kind, **settings.get(kind, {}), **options)
+    bare.save(data, kind, **_SAVE_OPTIONS.get(kind, {}), **options)
     return data.getvalue()
 
 
@@ -61,7 +61,7 @@ class Pictures:
         """The new pixels if there are any, and a word for what was done."""
         decision = self._editor.image_decision(sha256)
         if any(box_of(region, picture.size) is None for region in decision.regions):
-            # What it was meant to cover would stay in view.
+            # Skipping the region would leave in view what it was meant to cover.
             raise OutsideImage(
                 f"a region lies outside image {sha256[:12]}, which has "
                 f"{picture.width} by {picture.height} pixels. Mend the decisions file",
@@ -83,12 +83,11 @@ class Pictures:
         sha256 = digest(data)
         with opened(io.BytesIO(data), place) as picture:
             kind = "JPEG" if picture.format == "MPO" else str(picture.format)
-            count = getattr(picture, "n_frames", 1)
+            count = frame_count(picture)
             frames: list[Image.Image] = []
             for number in range(count if kind == "TIFF" else 1):
                 picture.seek(number)
-                if sum(f.width * f.height for f in (*frames, picture)) > limits.PIXELS:
-                    raise UnreadableInput(f"has more than {limits.PIXELS:,} pixels", place)
+                check_pixels([sum(f.width * f.height for f in (*frames, picture))], place)
                 # Regions count from the corner that a viewer shows at the top left.
                 frames.append(ImageOps.exif_transpose(picture))
             exif = orientation(picture)
@@ -96,7 +95,7 @@ class Pictures:
         size = frames[0].size
         if self.keeps(sha256):
             return Edited(data, sha256, size, "kept")
-        if count > 1 and kind not in ("TIFF", "JPEG"):
+        if count > 1 and kind != "TIFF":
             self._editor.note(place, "of an animation only the first frame stays")
         results = [self.edit(sha256, frame, place) for frame in frames]
         treatment = next((word for new, word in results if new), "unchanged")

@@ -13,7 +13,7 @@ _LEAST_STRENGTH = 8
 
 
 def box_of(region: Region, size: tuple[int, int]) -> Box | None:
-    """None if it lies outside the picture."""
+    """The region's box within the picture, or None if it lies outside."""
     left, top, width, height = region.box or (0, 0, *size)
     right, bottom = min(left + width, size[0]), min(top + height, size[1])
     return (left, top, right, bottom) if left < right and top < bottom else None

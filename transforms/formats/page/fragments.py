@@ -12,7 +12,7 @@ class Fragment(NamedTuple):
     bottom: float
     text: str
     lines: tuple["Fragment", ...] = ()
-    """If it stands for a whole cell, that cell's."""
+    """The lines of the cell, if the fragment stands for a whole cell."""
 
     @property
     def height(self) -> float:
@@ -28,7 +28,7 @@ class Fragment(NamedTuple):
         return (self.right - self.left) / max(len(self.text), 1)
 
     def overlap(self, other: "Fragment") -> float:
-        """The width that the two share, or the distance between them as less than nothing."""
+        """The width that the two share, which is negative if they lie apart."""
         return min(self.right, other.right) - max(self.left, other.left)
 
     def is_line_after(self, above: "Fragment") -> bool:

@@ -1,12 +1,13 @@
 """Reads the text in a picture with Tesseract."""
 
-import io
 import os
-import subprocess
+from collections import ChainMap
 from functools import cache
-from itertools import groupby, pairwise
+from itertools import groupby
+from pathlib import Path
 from statistics import fmean
-from typing import NamedTuple
+from tempfile import TemporaryDirectory, TemporaryFile
+from typing import Any, NamedTuple
 
 import numpy as np
 from PIL import Image
@@ -14,8 +15,7 @@ from PIL import Image
 from ....schemas.errors import UnreadableInput, UsageError
 from .fragments import Fragment
 
-LONGEST_SIDE = 32_000
-"""Tesseract keeps coordinates in 16 bits."""
+LONGEST_SIDE = 32_000  # Tesseract keeps coordinates in 16 bits.
 
 _MODELS = {
     "en": "eng",
@@ -38,39 +38,31 @@ class Word(NamedTuple):
     confidence: float
 
 
-class Reading(NamedTuple):
-    fragments: list[Fragment]
-    """In the picture's pixels, after it was turned."""
-    turned: int = 0
-    """By how many degrees, anticlockwise."""
-    words: tuple[Fragment, ...] = ()
-    """Of all fragments, in order. Within a fragment, one character parts each from the next."""
+class Line(NamedTuple):
+    fragment: Fragment
+    words: dict[int, Fragment]  # By their offset in the fragment's text.
 
 
-def read(picture: Image.Image, languages: tuple[str, ...], dpi: float) -> Reading:
-    """The lines in a grey picture, whichever way up it is."""
+def read(picture: Image.Image, languages: tuple[str, ...], dpi: float) -> tuple[list[Line], int]:
+    """The lines in a grey picture, and the degrees by which it was turned left to read them."""
     # Left to guess the resolution, Tesseract erases aligned letters as a table's rules.
-    options = ["-l", _models(languages), "--dpi", str(min(max(round(dpi), 70), 2400))]
+    options = f"-l {_models(languages)} --dpi {min(max(round(dpi), 70), 2400)}"
     darkest, lightest = picture.getextrema()
     if darkest == lightest:
-        return Reading([])
-    # Layout analysis takes a short line on its own for noise.
-    words = _words(picture, options, _FIND_LAYOUT) or _words(picture, options, _ONE_BLOCK)
-    best, turn = picture, 0
+        return [], 0
+    words, best, turn = _words(picture, options), picture, 0
     for angle in (180, 270, 90):
         if not words or _legibility(words) >= _LEGIBLE:
             break
         turned = picture.rotate(angle, expand=True)
-        other = _words(turned, options, _FIND_LAYOUT) or _words(turned, options, _ONE_BLOCK)
-        if other and _legibility(other) >= _LEGIBLE:
+        if (other := _words(turned, options)) and _legibility(other) >= _LEGIBLE:
             words, best, turn = other, turned, angle
-    lines = ([word.box for word in line] for _, line in groupby(words, lambda word: word.line))
-    fragments = [part for line in lines for part in _parts(line, best)]
-    return Reading(fragments, turn, tuple(word.box for word in words))
+    rows = ([word.box for word in row] for _, row in groupby(words, lambda word: word.line))
+    return [line for row in rows for line in _lines(row, best)], turn
 
 
 def _legibility(words: list[Word]) -> float:
-    """Tesseract can read a page on its side, but then its boxes do not make rows."""
+    """The mean confidence, or 0 for a page on its side, whose words would not form rows."""
     long = [word.box for word in words if len(word.box.text) > 3]
     if sum(box.height > box.right - box.left for box in long) * 2 > len(long):
         return 0
@@ -78,12 +70,20 @@ def _legibility(words: list[Word]) -> float:
 
 
 @cache
-def _installed() -> tuple[str, frozenset[str]]:
-    import pytesseract  # It loads pandas, which a PDF of plain text need not wait for.
+def _pytesseract() -> Any:
+    # Imported late because it loads pandas, which a PDF of plain text need not wait for.
+    from pytesseract import pytesseract
 
+    # Pages already run in parallel. In `os.environ` this limit would slow PyTorch down too.
+    pytesseract.environ = ChainMap({"OMP_THREAD_LIMIT": "1"}, os.environ)
+    return pytesseract
+
+
+@cache
+def _installed() -> list[str]:
     try:
-        return pytesseract.pytesseract.tesseract_cmd, frozenset(pytesseract.get_languages())
-    except pytesseract.TesseractNotFoundError:
+        return list(_pytesseract().get_languages())
+    except _pytesseract().TesseractNotFoundError:
         raise UsageError(
             "Reading pictures and scanned pages takes Tesseract, which is not on the PATH. "
             "Install it with `apt-get install tesseract-ocr tesseract-ocr-por`, "
@@ -94,12 +94,12 @@ def _installed() -> tuple[str, frozenset[str]]:
 def missing_packages(languages: tuple[str, ...]) -> list[str]:
     """Debian's names for the languages that Tesseract lacks."""
     wanted = (_MODELS[language] for language in languages)
-    return [f"tesseract-ocr-{model}" for model in wanted if model not in _installed()[1]]
+    return [f"tesseract-ocr-{model}" for model in wanted if model not in _installed()]
 
 
 def _models(languages: tuple[str, ...]) -> str:
     wanted = [_MODELS[language] for language in languages]
-    if present := [model for model in wanted if model in _installed()[1]]:
+    if present := [model for model in wanted if model in _installed()]:
         return "+".join(present)
     packages = " ".join(missing_packages(languages))
     raise UsageError(
@@ -107,51 +107,58 @@ def _models(languages: tuple[str, ...]) -> str:
     )
 
 
-def _words(picture: Image.Image, options: list[str], layout: str) -> list[Word]:
-    # Through pipes: pytesseract uses named files, which a kill would leave behind.
-    data = io.BytesIO()
-    picture.save(data, "PPM")
-    options = [*options, "--psm", layout, "-c", "tessedit_create_tsv=1"]
-    try:
-        table = subprocess.run(
-            [_installed()[0], "stdin", "stdout", *options],
-            input=data.getvalue(),
-            capture_output=True,
-            check=True,
-            timeout=_SECONDS,
-            # Pages are already read in parallel, and its own threads only get in each other's way.
-            env={**os.environ, "OMP_THREAD_LIMIT": "1"},
-        ).stdout.decode(errors="replace")
-    except subprocess.TimeoutExpired:
-        raise UnreadableInput(f"Tesseract did not finish in {_SECONDS} seconds") from None
-    except subprocess.CalledProcessError as error:
-        raise UnreadableInput(f"Tesseract failed with status {error.returncode}") from None
+def _words(picture: Image.Image, options: str) -> list[Word]:
     words = []
-    for row in (line.split("\t") for line in table.split("\n")):
-        if row[0] == "5" and (text := row[11].strip()):
-            left, top, width, height = map(int, row[6:10])
-            box = Fragment(left, top, left + width, top + height, text)
-            words.append(Word(tuple(row[2:5]), box, float(row[10])))
+    # Layout analysis takes a short line on its own for noise, so one block is tried second.
+    for mode in (_FIND_LAYOUT, _ONE_BLOCK):
+        for row in (line.split("\t") for line in _tsv(picture, f"{options} --psm {mode}")):
+            if row[0] == "5" and (text := row[11].strip()):
+                left, top, width, height = map(int, row[6:10])
+                box = Fragment(left, top, left + width, top + height, text)
+                words.append(Word(tuple(row[2:5]), box, float(row[10])))
+        if words:
+            break
     return words
 
 
-def _parts(line: list[Fragment], picture: Image.Image) -> list[Fragment]:
-    """A line's words, joined except across the gaps between cells or columns."""
-    top, bottom = min(word.top for word in line), max(word.bottom for word in line)
-    parts = [line[0]._replace(top=top, bottom=bottom)]
-    for before, word in pairwise(line):
-        if word.left - before.right > 2 * (bottom - top):
-            parts.append(word._replace(top=top, bottom=bottom))
+def _tsv(picture: Image.Image, options: str) -> list[str]:
+    """Runs Tesseract on unnamed files, since a kill would leave `image_to_data`'s files behind."""
+    descriptors = Path("/proc/self/fd").resolve()
+    with TemporaryFile() as pixels, TemporaryFile() as table, TemporaryDirectory() as folder:
+        picture.save(pixels, "PPM")
+        pixels.flush()
+        # Tesseract adds ".tsv" to the name of its output, so that has to be a link.
+        Path(folder, "words.tsv").symlink_to(descriptors / str(table.fileno()))
+        paths = f"{descriptors}/{pixels.fileno()}", f"{folder}/words"
+        config = f"{options} -c tessedit_create_tsv=1"
+        try:
+            _pytesseract().run_tesseract(*paths, "tsv", None, config, timeout=_SECONDS)
+        except _pytesseract().TesseractError as error:
+            raise UnreadableInput(f"Tesseract failed with status {error.status}") from None
+        except RuntimeError:
+            raise UnreadableInput(f"Tesseract did not finish in {_SECONDS} seconds") from None
+        return table.read().decode(errors="replace").split("\n")
+
+
+def _lines(row: list[Fragment], picture: Image.Image) -> list[Line]:
+    """Joins a row's words, except across the gaps between cells or columns."""
+    top, bottom = min(word.top for word in row), max(word.bottom for word in row)
+    lines: list[Line] = []
+    for before, word in zip([None, *row], row, strict=False):
+        if before is None or word.left - before.right > 2 * (bottom - top):
+            lines.append(Line(word._replace(top=top, bottom=bottom), {0: word}))
         else:
-            gap = "_" if _underscored(before, word, picture) else " "
-            parts[-1] = parts[-1]._replace(right=word.right, text=parts[-1].text + gap + word.text)
-    return parts
+            part, words = lines.pop()
+            text = part.text + ("_" if _underscored(before, word, picture) else " ")
+            joined = part._replace(right=word.right, text=text + word.text)
+            lines.append(Line(joined, words | {len(text): word}))
+    return lines
 
 
 def _underscored(a: Fragment, b: Fragment, picture: Image.Image) -> bool:
     """Tesseract often reads an underscore as a space, which cuts a host name in two.
 
-    One shows as a short, low stroke with nothing above it, near where the words meet.
+    An underscore shows as a short, low stroke with nothing above it, near where the words meet.
     """
     if not (a.text[-1].isalnum() and b.text[0].isalnum()):
         return False

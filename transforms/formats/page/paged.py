@@ -1,24 +1,21 @@
-"""What PDFs and pictures share: they come out as text, with a form feed after each page."""
+"""The base classes of the formats that have pages: PDFs and pictures."""
 
 import hashlib
 import re
 from abc import abstractmethod
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import partial, reduce
 from typing import NamedTuple
 
 from ....schemas.spans import apply_edits
 from ..base import Editor, Format, Piece, Record, Stream
-from ..limits import MIB
 from .typeset import Typeset
 
-OCR_COST = 20
-"""Of a page that goes through OCR, where a page of text costs 1."""
+OCR_COST = 20  # OCR of a page takes about as long as reading this many pages of text.
 
 _PIECE_COST = 3 * OCR_COST
-_LONGEST_TABLE = 10
-"""In pages: how far before its own a piece looks for a header."""
+_LONGEST_TABLE = 10  # A piece looks back this many pages for the header of a table.
 _UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\ud800-\udfff]")
 
 
@@ -31,17 +28,29 @@ class Page(NamedTuple):
 
 def digest_of(stream: Stream) -> bytes:
     stream.seek(0)
-    digest = hashlib.sha256()
-    while block := stream.read(MIB):
-        digest.update(block)
-    return digest.digest()
+    return hashlib.file_digest(stream, "sha256").digest()  # type: ignore[arg-type]
+
+
+def page_records(texts: Iterable[str]) -> Iterator[Record]:
+    return ({"page": number, "text": text} for number, text in enumerate(texts, 1))
 
 
 @dataclass(frozen=True)
-class Paged(Format):
+class PageFormat(Format):
+    has_fields = False
+
+    languages: tuple[str, ...]
+
+    def sample(self, stream: Stream, editor: Editor) -> None:
+        editor.field((), blurred=True)
+
+
+@dataclass(frozen=True)
+class PagesAsText(PageFormat):
+    """Writes the text of each page, with a form feed after it."""
+
     digest: bytes
     pages: int
-    languages: tuple[str, ...]
 
     @abstractmethod
     def read(self, stream: Stream, numbers: range) -> list[Page]:
@@ -50,15 +59,8 @@ class Paged(Format):
     def costs(self, stream: Stream) -> list[int]:
         return [OCR_COST] * self.pages
 
-    @property
-    def has_fields(self) -> bool:
-        return False
-
     def output_name(self, name: str) -> str:
         return f"{name}.txt"
-
-    def sample(self, stream: Stream, editor: Editor) -> None:
-        editor.field((), blurred=True)
 
     def split(self, stream: Stream, size: int, *, drops: bool = False) -> Iterator[Piece]:
         page_bytes = stream.seek(0, 2) / self.pages
@@ -82,11 +84,10 @@ class Paged(Format):
                 editor.count_records(1)
             for note in page.notes:
                 editor.note(place, note)
-            content = page.content._replace(text=_UNPRINTABLE.sub(" ", page.content.text)).after(
-                content
-            )
+            text = _UNPRINTABLE.sub(" ", page.content.text)
+            content = page.content._replace(text=text).after(content)
             # A rejected page keeps its form feed, so that the others keep their numbers.
-            yield apply_edits(content.text, content.edits(editor, field)).encode() + b"\f"
+            yield apply_edits(text, content.edits(editor, field)).encode() + b"\f"
 
     def _remembered(self, stream: Stream, numbers: range, editor: Editor) -> list[Page]:
         asked = self.digest + ascii((numbers, self.languages)).encode()
@@ -103,9 +104,4 @@ class Paged(Format):
         return reduce(lambda before, later: later.after(before), reversed(earlier), Typeset())
 
     def records(self, stream: Stream) -> Iterator[Record]:
-        number, rest = 0, b""
-        while block := stream.read(MIB):
-            *pages, rest = (rest + block).split(b"\f")
-            for page in pages:
-                number += 1
-                yield {"page": number, "text": page.decode()}
+        return page_records(stream.read().decode().split("\f")[:-1])

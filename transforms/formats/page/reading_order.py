@@ -2,30 +2,33 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import groupby, pairwise
+from itertools import accumulate, groupby, pairwise
 from statistics import median
 
 from .fragments import Fragment, Row
-from .tables import RIM, Table, bottom_of, is_spread, table_at, with_whole_cells
+from .tables import EDGE_ROWS, Table, bottom_of, is_justified, table_at, with_whole_cells
 from .typeset import Edge, Gap, Typeset, rule
-from .wraps import HOOK, Margins, in_cell, in_text
+from .wraps import WRAP_MARK, Margins, in_cell, in_text
 
 _MOST_COLUMNS = 6
 _WORDS_IN_PROSE = 4
 _LINES_IN_COLUMN = 3
-_NEAR = 20
-"""In lines."""
+_NEARBY_LINES = 20
 
 
-def typeset(fragments: Iterable[Fragment]) -> Typeset:
-    return as_typeset(in_order(fragments))
+def typeset(*groups: Iterable[Fragment]) -> Typeset:
+    """The text of each group of fragments in reading order, with an empty line between groups."""
+    given = [fragments for group in groups if (fragments := list(group))]
+    parts = [part for group in given for part in (Gap("\n", "\n"), *_in_order(group))][1:]
+    placed = list(zip(accumulate((len(p.text) for p in parts), initial=0), parts, strict=False))
+    gaps = ((at, part) for at, part in placed if isinstance(part, Gap) and part.meant != part.text)
+    # By identity, since text that is printed twice in one place gives equal fragments.
+    offsets = {id(part): at for at, part in placed}
+    starts = (offsets[id(fragment)] for group in given for fragment in group)
+    return Typeset("".join(part.text for part in parts), tuple(gaps), tuple(starts))
 
 
-def as_typeset(parts: Iterable[Fragment | Gap]) -> Typeset:
-    return Typeset.of(part if isinstance(part, Gap) else part.text for part in parts)
-
-
-def in_order(fragments: Iterable[Fragment]) -> Iterator[Fragment | Gap]:
+def _in_order(fragments: Iterable[Fragment]) -> Iterator[Fragment | Gap]:
     """The fragments, given in the order in which they are drawn, and the gaps between them.
 
     Prose is read column by column. A table is read row by row, with tabs between its cells.
@@ -38,15 +41,15 @@ def in_order(fragments: Iterable[Fragment]) -> Iterator[Fragment | Gap]:
             yield Gap("\n", "\n")
         if table := table_at(rows, number):
             end = number + len(table.places)
-            edge = Edge(tuple(table.columns), number < RIM, end > len(rows) - RIM)
+            edge = Edge(tuple(table.columns), number < EDGE_ROWS, end > len(rows) - EDGE_ROWS)
             yield from _table(rows[number:end], table, edge)
             number = end
             continue
         yield from _cell(rows[number][0], rows[number][0].right)
-        spread = is_spread(rows[number])
+        justified = is_justified(rows[number])
         for a, b in pairwise(rows[number]):
             gap = _gap(a, b)
-            yield from (Gap(gap, gap.replace("\t", " ") if spread else gap), *_cell(b, b.right))
+            yield from (Gap(gap, gap.replace("\t", " ") if justified else gap), *_cell(b, b.right))
         yield Gap("\n", ends[number])
         number += 1
 
@@ -62,11 +65,11 @@ def _line_ends(rows: list[Row]) -> list[str]:
         for row in rows
     ]
     margins, ends = Margins(lines), ["\n"] * len(rows)
-    # Where wraps are marked, the other line ends are the author's.
-    hooks = [n for n, line in enumerate(lines) if HOOK.match(line.text)]
-    marked = {n + step for n in hooks for step in range(-3, 3)}
+    # Near a line that LaTeX marked as wrapped, an unmarked line end is a real line break.
+    wrapped = [n for n, line in enumerate(lines) if WRAP_MARK.match(line.text)]
+    marked = {n + step for n in wrapped for step in range(-3, 3)}
     runs = [
-        (len(row) == 1 or is_spread(row))
+        (len(row) == 1 or is_justified(row))
         and line.is_line_after(above)
         and not _is_apart(before, row)
         for (above, line), (before, row) in zip(pairwise(lines), pairwise(rows), strict=True)
@@ -74,7 +77,9 @@ def _line_ends(rows: list[Row]) -> list[str]:
     for runs_on, group in groupby(range(len(runs)), runs.__getitem__):
         numbers = list(group) if runs_on else []
         for n in (n for n in numbers if n not in marked):
-            near = lines[max(n - _NEAR, numbers[0]) : min(n + _NEAR, numbers[-1]) + 2]
+            near = lines[
+                max(n - _NEARBY_LINES, numbers[0]) : min(n + _NEARBY_LINES, numbers[-1]) + 2
+            ]
             # Code is set in another font than the text around it, and has a margin of its own.
             alike = (line for line in near if abs(line.height - lines[n].height) < line.height / 8)
             widest = max((line.right for line in alike), default=lines[n].right)
@@ -83,14 +88,14 @@ def _line_ends(rows: list[Row]) -> list[str]:
 
 
 def _table(rows: list[Row], table: Table, edge: Edge) -> Iterator[Fragment | Gap]:
-    """It is meant as Markdown, where the rules take a header as evidence for its column."""
+    """The gaps spell a Markdown table, so that the rules take a header as its column's label."""
     for number, (row, places) in enumerate(zip(rows, table.places, strict=True)):
         yield Gap("", "| " * (places[0] + 1), opens=None if number else edge)
         for cell, (before, place) in zip(row, pairwise([places[0], *places]), strict=True):
             if place > before:
-                # Of two cells the first may be a label. More of them in a header are all labels.
+                # A row of two cells may be a label and its value, so only a wider one is a header.
                 sure = number == 0 and len(row) > 2 and len(rows) > 1
-                plain = len(rows) == 1 and (len(row) == 2 or is_spread(row))
+                plain = len(rows) == 1 and (len(row) == 2 or is_justified(row))
                 between = _gap(row[before], cell) if plain else "\t"
                 yield Gap(between, " |" * (place - before) + " ", sure)
             yield from _cell(cell, table.columns[place].right)
@@ -138,7 +143,7 @@ def _in_columns(rows: list[Row], depth: int) -> list[Row]:
 
 
 def _gutters(rows: list[Row]) -> list[float]:
-    """Just left of where many lines start."""
+    """The places where columns may part: just left of where many lines start."""
     if not rows:
         return []
     step = max(median(row[0].height for row in rows) / 2, 0.01)

@@ -6,20 +6,18 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from .fragments import Fragment, Row
-from .wraps import HOOK
+from .wraps import WRAP_MARK
 
-RIM = 3
-"""Rows at either end of a page, of which all but one may be its header or footer."""
+EDGE_ROWS = 3  # A table this near the top or foot of a page may be cut by the page break.
 
-_MOST_LINES = 12
-"""In a cell. More make a column of text."""
+_MOST_LINES = 12  # A cell with more lines is taken for a column of text.
 _MOST_COLUMNS = 64
 _PAGE_NUMBER = re.compile(r"(?i)(?:(?:p\w*\.?|seite) )?\d+(?: ?(?:/|[a-z]{2,3}) ?\d+)?")
 _BULLET = re.compile(r"\d+[.)]|\W")
 
 
 def with_whole_cells(drawn: Iterable[Fragment]) -> Iterator[Fragment]:
-    """Makes one fragment of a cell's lines. Pages draw a table cell by cell, which tells."""
+    """Joins the lines of each cell, which follow each other because tables are drawn by cell."""
     row: list[list[Fragment]] = []
     row_above: float | None = None
     for line in drawn:
@@ -36,8 +34,8 @@ def with_whole_cells(drawn: Iterable[Fragment]) -> Iterator[Fragment]:
 
 def _continues(row: list[list[Fragment]], line: Fragment) -> bool:
     clear = len(row) == 1 or line.left > row[-2][-1].right
-    hooked = HOOK.match(line.text) or HOOK.match(row[-1][-1].text)
-    return clear and not hooked and line.is_line_after(row[-1][-1])
+    marked = WRAP_MARK.match(line.text) or WRAP_MARK.match(row[-1][-1].text)
+    return clear and not marked and line.is_line_after(row[-1][-1])
 
 
 def _is_beside(row: list[list[Fragment]], line: Fragment) -> bool:
@@ -63,10 +61,10 @@ def _cells(row: list[list[Fragment]], row_above: float | None) -> Iterator[Fragm
 
 
 def _first_line(row: list[list[Fragment]], row_above: float | None) -> int:
-    """Of the first cell, which the text above it runs into. `row_above` is where that row ends."""
+    """Where the first cell starts, since the text above a table looks like more of that cell."""
     first, others = row[0], row[1:]
     top, bottom = min(c[0].top for c in others), max(c[-1].bottom for c in others)
-    if first[0].top > bottom:  # A text beside the table.
+    if first[0].top > bottom:  # These lines stand beside the table, not in it.
         return len(first)
     edge = min(line.left for line in others[0])
     start = max((n + 1 for n, line in enumerate(first[:-1]) if line.right > edge), default=0)
@@ -81,19 +79,22 @@ def _first_line(row: list[list[Fragment]], row_above: float | None) -> int:
 
 
 def _is_table_row(row: list[list[Fragment]]) -> bool:
-    if len(row) < 2 or not 1 < max(map(len, row)) <= _MOST_LINES or is_item([c[0] for c in row]):
+    if (
+        len(row) < 2
+        or not 1 < max(map(len, row)) <= _MOST_LINES
+        or is_list_item([c[0] for c in row])
+    ):
         return False
     return all(
         max(line.right for line in a) < min(line.left for line in b) for a, b in pairwise(row)
     )
 
 
-def is_item(row: Row) -> bool:
-    """Of a list, with its bullet or number."""
+def is_list_item(row: Row) -> bool:
     return len(row) == 2 and bool(_BULLET.fullmatch(row[0].text))
 
 
-def is_spread(row: Row) -> bool:
+def is_justified(row: Row) -> bool:
     """Whether it is a line of justified text, whose few words lie far and evenly apart."""
     gaps = [b.left - a.right for a, b in pairwise(row)]
     words = all(" " not in part.text for part in row) and not any(p.text.isdigit() for p in row)
@@ -101,17 +102,15 @@ def is_spread(row: Row) -> bool:
 
 
 class Table(NamedTuple):
-    columns: list[Fragment]
-    """Each as wide as its cells together."""
-    places: list[list[int]]
-    """For each row, the column of each cell."""
+    columns: list[Fragment]  # The header's cells, widened to span their columns.
+    places: list[list[int]]  # For each row, the column of each cell.
 
 
 def table_at(rows: Sequence[Row], start: int) -> Table | None:
     """The table that has this row for its header. Next to a page break, one row makes a table."""
     header = rows[start]
     touching = any(b.left - a.right < a.height / 5 for a, b in pairwise(header))
-    if not 1 < len(header) <= _MOST_COLUMNS or is_item(header) or touching:
+    if not 1 < len(header) <= _MOST_COLUMNS or is_list_item(header) or touching:
         return None
     table = Table(list(header), [list(range(len(header)))])
     for number in range(start + 1, len(rows)):
@@ -129,8 +128,10 @@ def table_at(rows: Sequence[Row], start: int) -> Table | None:
             )
     numbered = any(_PAGE_NUMBER.fullmatch(cell.text) for cell in (header[0], header[-1]))
     above = rows[start - 1] if start else header
-    justified = is_spread(header) and len(above) == 1 and abs(above[0].right - header[-1].right) < 1
-    cut_off = not (RIM <= start < len(rows) - RIM or numbered or justified)
+    justified = (
+        is_justified(header) and len(above) == 1 and abs(above[0].right - header[-1].right) < 1
+    )
+    cut_off = not (EDGE_ROWS <= start < len(rows) - EDGE_ROWS or numbered or justified)
     return table if len(table.places) > 1 or cut_off else None
 
 

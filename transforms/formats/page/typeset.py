@@ -5,7 +5,7 @@ either reading finds is replaced.
 """
 
 from bisect import bisect_right
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from ....schemas.spans import Edit, apply_edits
@@ -27,35 +27,19 @@ class Gap(NamedTuple):
     """The white space between two bits of text on a page."""
 
     text: str
-    meant: str
-    """What the author may have written there."""
-    sure: bool = False
-    opens: Edge | None = None
+    meant: str  # What the author may have written there.
+    sure: bool = False  # Whether even the printed reading takes `meant`.
+    opens: Edge | None = None  # The table that starts here.
 
 
 class Typeset(NamedTuple):
     text: str = ""
     gaps: tuple[tuple[int, Gap], ...] = ()
-    """Those that may mean something else, with where they start."""
+    """The gaps that may mean something other than their text, by offset."""
+    starts: tuple[int, ...] = ()
+    """The offset of each fragment, in the order in which the fragments were given."""
     inherited: tuple[int, Gap] | None = None
-    """Which of them also stands for a table's header from an earlier page, and how."""
-
-    @classmethod
-    def of(cls, parts: Iterable[Gap | str]) -> "Typeset":
-        texts, gaps, at = [], [], 0
-        for part in parts:
-            if isinstance(part, Gap) and part.meant != part.text:
-                gaps.append((at, part))
-            texts.append(part if isinstance(part, str) else part.text)
-            at += len(texts[-1])
-        return cls("".join(texts), tuple(gaps))
-
-    def then(self, other: "Typeset") -> "Typeset":
-        """With a line break between the two."""
-        if not (self.text and other.text):
-            return self if self.text else other
-        moved = ((at + len(self.text) + 1, gap) for at, gap in other.gaps)
-        return Typeset(f"{self.text}\n{other.text}", (*self.gaps, *moved))
+    """The index of a gap, and a version of it that holds a table's header from an earlier page."""
 
     @property
     def edges(self) -> list[Edge]:
@@ -73,7 +57,7 @@ class Typeset(NamedTuple):
                 meant = f"| {' | '.join(names)} |\n{rule(len(names))}{gap.meant}"
                 handed_on = at, gap._replace(opens=gap.opens._replace(header=header))
                 gaps = (*self.gaps[:index], handed_on, *self.gaps[index + 1 :])
-                return Typeset(self.text, gaps, (index, gap._replace(meant=meant)))
+                return self._replace(gaps=gaps, inherited=(index, gap._replace(meant=meant)))
         return self
 
     def edits(self, editor: Editor, field: Field) -> list[Edit]:
@@ -85,7 +69,7 @@ class Typeset(NamedTuple):
             readings[-1][index] = self.gaps[index][0], gap
         # A value counts once, however many readings find it.
         printed, *others = (list(self._found(r, editor, field, int(r is sure))) for r in readings)
-        # Of equal finds the first wins: the printed one, unless a cell's wrap put a space in it.
+        # On a tie the printed reading wins, unless a wrap in a cell put a space into the value.
         spans = ((edit, self.text[edit.start : edit.end]) for edit in printed)
         whole = (edit for edit, text in spans if "\n" in text or " " not in text)
         return merged(whole, *others, printed)
@@ -113,7 +97,7 @@ class Typeset(NamedTuple):
 
         for edit in editor.edit(field, apply_edits(self.text, changes), count):
             start, end = printed(edit.start), printed(edit.end - 1) + 1
-            # What lies within a gap is not on this page.
+            # A value that lies wholly in a gap, such as an inherited header, is not on this page.
             if self.text[start:end].strip() and not inside(edit):
                 yield Edit(start, min(end, len(self.text)), edit.text)
 

@@ -6,16 +6,14 @@ from collections.abc import Iterable
 
 from .fragments import Fragment
 
-HOOK = re.compile(r",\Z|[, ]{0,2}[↪→]")
-"""How LaTeX marks a continued line. Detection goes by the mark."""
+WRAP_MARK = re.compile(r",\Z|[, ]{0,2}[↪→]")
+"""How LaTeX marks a wrapped line, which is left as it is because the detector knows the mark."""
 
-_NARROWEST = 15
-"""In line heights. Running text is wider, so the longest line of a short list is not full."""
+_NARROWEST = 15  # Text of fewer line heights in width is a list, whose lines do not wrap.
 _NEARLY = 0.85
 _LIKE_LINES = 200
-_ALIKE = 6
-"""Lines that start with so many equal characters are the entries of a list."""
-# A header, an assignment, a prompt, a list's item, a log's tag, or the rim of a key.
+_ALIKE = 6  # Lines that start with this many equal characters are the entries of a list.
+# A header, an assignment, a prompt, a list item, a log tag or a PEM boundary starts a new line.
 _OWN_LINE = re.compile(
     r"[A-Za-z$][\w-]*(?: \w+){0,2} *[:=] |[A-Z][A-Z_]+=[^=\s]|[$#>*•–-] |\d+[.)] |\[\S*\] |-----"
 )
@@ -58,7 +56,7 @@ def in_text(line: Fragment, following: Fragment, margin: float, widest: float) -
     word = following.text.partition(" ")[0]
     if room > (len(word) + 2) * following.pitch * 1.15:
         return "\n"
-    # Only letters of one width are cut wherever the line ends. Others wrap between words.
+    # Only monospaced text is cut in the middle of a word when the line is full.
     even = abs(line.pitch - following.pitch) < line.pitch / 500
     return _joint(line, following, room < line.pitch * 1.2 and (even or " " not in line.text))
 
@@ -93,7 +91,7 @@ def _is_ipv6(text: str) -> bool:
 
 
 def _are_listed(first: str, second: str) -> bool:
-    """Two addresses, or two hosts of one domain."""
+    """Whether they are two addresses or two hosts of one domain, and so not one wrapped value."""
     if _ADDRESS.fullmatch(first) and _ADDRESS.fullmatch(second):
         return True
     return "." in first and first.rpartition(".")[1:] == second.rpartition(".")[1:]

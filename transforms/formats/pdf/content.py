@@ -1,13 +1,16 @@
-"""Brings a page's content into a form in which all that it holds can be found."""
+"""Normalizes a page's content, so that no text or image stays hidden in it."""
 
 import math
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import partial
 from typing import Any
 
 import pymupdf
-from pymupdf import mupdf
+
+from .bindings import object_at, objects
+from .document import add_object
 
 _FLAT_SCALE = 200 / 72
 _FLAT_PIXELS = 30_000_000
@@ -19,7 +22,8 @@ _TAG = re.compile(rb"(?m)^/\S*\s+(BMC|MP)$")
 _LIGATURE = re.compile(rb"<<\s*/ActualText\s*\((?:ff?[filjt]|[st]t|ti|Th)\)\s*>>")
 _INLINE_IMAGE = re.compile(rb"(?<!\S)BI\s(/[^\n]*?)ID\s([0-9a-f\s]*>)\s*EI")
 _NAME = re.compile(r"/(\w+)")
-_KEYS = {
+# Only inline images may use these short forms.
+_ABBREVIATIONS = {
     "W": "Width",
     "H": "Height",
     "BPC": "BitsPerComponent",
@@ -28,8 +32,7 @@ _KEYS = {
     "DP": "DecodeParms",
     "D": "Decode",
     "IM": "ImageMask",
-}
-_VALUES = {
+    "I": "Indexed",
     "G": "DeviceGray",
     "RGB": "DeviceRGB",
     "CMYK": "DeviceCMYK",
@@ -44,28 +47,13 @@ _VALUES = {
 
 
 @contextmanager
-def glyphs_spared(document: Any) -> Iterator[None]:
-    """Cleaning puts an operator before a Type 3 glyph's first, which other readers complain of."""
-    pdf = mupdf.pdf_specifics(document.this)
-    originals = []
-    for xref in range(1, document.xref_length()):
-        font = mupdf.pdf_new_indirect(pdf, xref, 0)
-        glyphs = font.pdf_dict_gets("CharProcs")
-        for index in range(glyphs.pdf_dict_len()):
-            glyph = glyphs.pdf_dict_get_val(index).pdf_to_num()
-            originals.append((glyph, document.xref_stream(glyph)))
+def type3_glyphs_restored(document: Any) -> Iterator[None]:
+    """Cleaning a page also rewrites its Type 3 glyphs, in a way that other readers complain of."""
+    glyphs = (g.xref for font in objects(document) for g in font["CharProcs"].entries().values())
+    originals = {xref: content for xref in glyphs if (content := document.xref_stream(xref))}
     yield
-    for glyph, content in originals:
-        if content:
-            document.update_stream(glyph, content)
-
-
-def clean_page(page: Any) -> None:
-    """Drops comments and unused resources, and gives the page its own copy of each form."""
-    options = pymupdf._make_PdfFilterOptions(recurse=1, instance_forms=1, ascii=1, sanitize=1)
-    options.newlines = 1
-    handle = mupdf.pdf_page_from_fz_page(page.this)
-    mupdf.pdf_filter_page_contents(handle.doc(), handle, options)
+    for xref, content in originals.items():
+        document.update_stream(xref, content)
 
 
 def flatten(page: Any) -> None:
@@ -83,16 +71,14 @@ def flatten(page: Any) -> None:
 def strip_marks(document: Any) -> None:
     """Removes the text that marked content hides, and makes objects of inline images."""
     owners = {xref: page.xref for page in document for xref in page.get_contents()}
-    for xref in range(1, document.xref_length()):
-        is_form = document.xref_get_key(xref, "Subtype")[1] == "/Form"
-        if is_form or document.xref_get_key(xref, "PatternType")[1] == "1":
-            owners[xref] = xref
+    for item in objects(document):
+        if item["Subtype"].name == "Form" or int(item["PatternType"]) == 1:
+            owners[item.xref] = item.xref
     for xref, owner in owners.items():
         old = document.xref_stream(xref) or b""
         new = _MARK.sub(_without_properties, old.replace(b"> EI ", b"> EI\n"))
         new = _TAG.sub(rb"/Span \1", new)
-        for image in reversed(list(_INLINE_IMAGE.finditer(new))):
-            new = new[: image.start()] + _hoisted(document, owner, image) + new[image.end() :]
+        new = _INLINE_IMAGE.sub(partial(_as_xobject, document, owner), new)
         if new != old:
             document.update_stream(xref, new)
 
@@ -104,23 +90,22 @@ def _without_properties(mark: re.Match[bytes]) -> bytes:
     return b"/Span BMC" if operator == b"BDC" else b""
 
 
-def _hoisted(document: Any, owner: int, image: re.Match[bytes]) -> bytes:
+def _as_xobject(document: Any, owner: int, image: re.Match[bytes]) -> bytes:
     entries = re.sub(r"/I(?=\s*true)", "/Interpolate", image[1].decode("latin-1"))
     sizes = re.findall(r"/[WH]\s*(\d+)", entries)
-    if min(map(int, sizes), default=0) < _SMALLEST_IMAGE:  # TeX draws its rules so.
+    if min(map(int, sizes), default=0) < _SMALLEST_IMAGE:  # TeX draws rules as tiny images.
         return image[0]
 
     def spelt_out(name: re.Match[str]) -> str:
-        if known := {**_KEYS, **_VALUES, "I": "Indexed"}.get(name[1]):
+        if known := _ABBREVIATIONS.get(name[1]):
             return f"/{known}"
         kind, space = document.xref_get_key(owner, f"Resources/ColorSpace/{name[1]}")
         return name[0] if kind == "null" else f" {space} "
 
-    pdf = mupdf.pdf_specifics(document.this)
-    xref = document.get_new_xref()
-    document.update_object(xref, f"<</Type/XObject/Subtype/Image {_NAME.sub(spelt_out, entries)}>>")
-    reference = mupdf.pdf_new_indirect(pdf, xref, 0)
-    mupdf.pdf_update_stream(pdf, reference, mupdf.fz_new_buffer_from_copied_data(image[2]), 1)
-    holder = mupdf.pdf_load_object(pdf, owner)
-    mupdf.pdf_dict_putp(holder, f"Resources/XObject/Inline{xref}", reference)
+    xref = add_object(document, "<<>>")
+    # The dictionary is set last, since storing a stream removes the names of its filters.
+    document.update_stream(xref, image[2], compress=False)
+    entries = f"{_NAME.sub(spelt_out, entries)}/Length {len(image[2])}"
+    document.update_object(xref, f"<</Type/XObject/Subtype/Image {entries}>>")
+    object_at(document, owner).add_resource("XObject", f"Inline{xref}", object_at(document, xref))
     return b"/Inline%d Do" % xref

@@ -1,46 +1,39 @@
 """Edits the images of a PDF in place: each keeps its object, and so its positions."""
 
+import math
 import zlib
 from typing import Any
 
 import pymupdf
 from PIL import Image, ImageOps
-from pymupdf import mupdf
 
-from ....schemas.images import ImageUse
 from ..base import Editor
+from ..image.decoding import check_pixels
 from ..image.metadata import stripped_jpeg
 from ..image.pictures import Edited, Pictures, digest, encoded
-from .page import check_pixels
+from .bindings import Object, object_at, objects
+from .document import add_object
 
 _CODING = ("Filter", "DecodeParms", "Decode", "SMaskInData", "Matte")
 
 
 def edit_images(document: Any, editor: Editor, languages: tuple[str, ...]) -> None:
-    images = [
-        xref
-        for xref in range(1, document.xref_length())
-        if document.xref_get_key(xref, "Subtype")[1] == "/Image" and document.xref_is_stream(xref)
-    ]
-    masks = {_mask(document, xref) for xref in images}
-    images = [xref for xref in images if xref not in masks]
-    if not images:
-        return
-    check_pixels(_size(document, xref) for xref in (*images, *filter(None, masks)))
-    uses = _uses(document, images)
+    found = (item for item in objects(document) if item["Subtype"].name == "Image")
+    images = {image.xref: image for image in found if document.xref_is_stream(image.xref)}
+    masks = {_mask(document, image) for image in images.values()} - {0}
+    check_pixels(math.prod(_size(object_at(document, xref))) for xref in {*images, *masks})
     pictures = Pictures(editor, languages)
     edited = {}
-    for xref, place, box in uses:
+    for xref, place, box in _uses(document, [xref for xref in images if xref not in masks]):
         if xref not in edited:
-            edited[xref] = _edit(document, xref, pictures, place)
-        data, sha256, pixels, treatment = edited[xref]
-        editor.list_image(ImageUse(sha256, place, pixels, box, treatment, digest(data)))
+            edited[xref] = _edit(document, images[xref], pictures, place)
+        editor.list_image(edited[xref].use(place, box))
 
 
 def _uses(document: Any, images: list[int]) -> list[tuple[int, str, tuple[float, ...]]]:
     """Each image with each place where it is drawn."""
     uses: list[tuple[int, str, tuple[float, ...]]] = []
-    for page in document:
+    for page in document if images else ():
         own = {image[0]: image[2:4] for image in page.get_images() if image[0] in images}
         # A page reports its images by size alone, unless all of them are decoded and compared.
         by_size = {size: xref for xref, size in own.items()}
@@ -50,27 +43,22 @@ def _uses(document: Any, images: list[int]) -> list[tuple[int, str, tuple[float,
                 left, top, right, bottom = shown["bbox"]
                 box = tuple(round(n, 1) for n in (left, top, right - left, bottom - top))
                 uses.append((xref, f"page {page.number + 1}", box))
-    # Patterns and glyphs can hold images too, and MuPDF mistakes equal images for each other.
+    # An image in a pattern or a glyph, or the twin of another, is edited without a known place.
     placed = {xref for xref, _, _ in uses}
     return uses + [(xref, "", ()) for xref in images if xref not in placed]
 
 
-def _size(document: Any, xref: int) -> tuple[int, int]:
-    image = mupdf.pdf_load_object(mupdf.pdf_specifics(document.this), xref)
-    width, height = (image.pdf_dict_gets(key).pdf_to_int() for key in ("Width", "Height"))
-    return width, height
+def _size(image: Object) -> tuple[int, int]:
+    return int(image["Width"]), int(image["Height"])
 
 
-def _mask(document: Any, xref: int) -> int:
-    for key in ("SMask", "Mask"):
-        kind, value = document.xref_get_key(xref, key)
-        if kind == "xref" and document.xref_is_stream(number := int(value.split()[0])):
-            return number
-    return 0
+def _mask(document: Any, image: Object) -> int:
+    xrefs = (image["SMask"].xref, image["Mask"].xref)
+    return next((xref for xref in xrefs if xref and document.xref_is_stream(xref)), 0)
 
 
 def _decoded(document: Any, xref: int) -> Image.Image:
-    """A stencil comes out light where it paints."""
+    """The image's pixels, which for a stencil mask are light where it paints."""
     pixmap = pymupdf.Pixmap(document, xref)
     if pixmap.colorspace and pixmap.colorspace.name not in ("DeviceGray", "DeviceRGB"):
         pixmap = pymupdf.Pixmap(pymupdf.csRGB, pixmap)
@@ -78,8 +66,9 @@ def _decoded(document: Any, xref: int) -> Image.Image:
     return Image.frombytes(mode, (pixmap.width, pixmap.height), pixmap.samples)
 
 
-def _edit(document: Any, xref: int, pictures: Pictures, place: str) -> Edited:
-    data, size = document.xref_stream_raw(xref), _size(document, xref)
+def _edit(document: Any, image: Object, pictures: Pictures, place: str) -> Edited:
+    xref, size = image.xref, _size(image)
+    data = document.xref_stream_raw(xref)
     sha256 = digest(data)
     if pictures.keeps(sha256):
         return Edited(data, sha256, size, "kept")
@@ -87,7 +76,7 @@ def _edit(document: Any, xref: int, pictures: Pictures, place: str) -> Edited:
     stencil = document.xref_get_key(xref, "ImageMask")[1] == "true"
     if stencil:
         picture = ImageOps.invert(picture.convert("L"))
-    elif mask := _mask(document, xref):
+    elif mask := _mask(document, image):
         alpha = _decoded(document, mask).convert("L")
         # A plain colour can be shown through a mask that has all the detail.
         picture = picture.convert("RGB").resize(max(picture.size, alpha.size))
@@ -95,55 +84,38 @@ def _edit(document: Any, xref: int, pictures: Pictures, place: str) -> Edited:
     new, treatment = pictures.edit(sha256, picture, place)
     coding = document.xref_get_key(xref, "Filter")[1]
     if new is None and "DCTDecode" in coding:
-        _strip_jpeg(document, xref)
+        kept = {key: document.xref_get_key(xref, key)[1] for key in ("Decode", "DecodeParms")}
+        if kept["DecodeParms"].startswith("["):
+            del kept["DecodeParms"]
+        _store(document, xref, stripped_jpeg(image.jpeg()), Filter="/DCTDecode", **kept)
     elif stencil and new:
         bits = new.convert("L").convert("1", dither=Image.Dither.NONE).tobytes()
         _store(document, xref, zlib.compress(bits), Filter="/FlateDecode")
     elif new or "JPXDecode" in coding:  # JPEG 2000 has metadata of its own.
-        _store_picture(
-            document, xref, new or picture, size, lossy="DCT" in coding or "JPX" in coding
-        )
+        _store_picture(document, image, new or picture, lossy="DCT" in coding or "JPX" in coding)
     return Edited(document.xref_stream_raw(xref), sha256, size, treatment)
-
-
-def _strip_jpeg(document: Any, xref: int) -> None:
-    """MuPDF undoes the other filters, which may be wrapped around the JPEG."""
-    pdf = mupdf.pdf_specifics(document.this)
-    image = mupdf.pdf_load_image(pdf, mupdf.pdf_new_indirect(pdf, xref, 0))
-    stored = mupdf.ll_fz_compressed_image_buffer(image.m_internal)
-    data = mupdf.FzBuffer(mupdf.ll_fz_keep_buffer(stored.buffer)).fz_buffer_extract_copy()
-    kept = {key: document.xref_get_key(xref, key)[1] for key in ("Decode", "DecodeParms")}
-    if kept["DecodeParms"].startswith("["):
-        del kept["DecodeParms"]
-    _store(document, xref, stripped_jpeg(data), Filter="/DCTDecode", **kept)
 
 
 def _store(document: Any, xref: int, data: bytes, **entries: str) -> None:
     document.update_stream(xref, data, compress=False)
-    # By reference, since setting a key puts a new object in the old one's place.
-    image = mupdf.pdf_new_indirect(mupdf.pdf_specifics(document.this), xref, 0)
     for key, value in {**dict.fromkeys(_CODING, "null"), **entries}.items():
         if value == "null":
-            image.pdf_dict_dels(key)
+            del object_at(document, xref)[key]
         else:
             document.xref_set_key(xref, key, value)
 
 
-def _store_picture(
-    document: Any, xref: int, picture: Image.Image, size: tuple[int, int], *, lossy: bool
-) -> None:
+def _store_picture(document: Any, image: Object, picture: Image.Image, *, lossy: bool) -> None:
     soft_mask = "null"
     if picture.has_transparency_data:
-        # A new one, since other images may share the old one.
-        mask = document.get_new_xref()
+        # The mask is a new object, since other images may share the old one.
         shape = f"/Width {picture.width}/Height {picture.height}/BitsPerComponent 8"
-        document.update_object(mask, f"<</Subtype/Image/ColorSpace/DeviceGray{shape}>>")
-        document.update_stream(mask, picture.getchannel("A").tobytes())
-        soft_mask = f"{mask} 0 R"
-    colours = picture.convert("RGB").resize(size)
+        source = f"<</Subtype/Image/ColorSpace/DeviceGray{shape}>>"
+        soft_mask = f"{add_object(document, source, picture.getchannel('A').tobytes())} 0 R"
+    colours = picture.convert("RGB").resize(_size(image))
     _store(
         document,
-        xref,
+        image.xref,
         encoded(colours, "JPEG") if lossy else zlib.compress(colours.tobytes()),
         Filter="/DCTDecode" if lossy else "/FlateDecode",
         ColorSpace="/DeviceRGB",

@@ -3,29 +3,19 @@
 import math
 from collections.abc import Iterable
 from functools import cache
-from typing import Any, NamedTuple
+from typing import Any
 
 import pymupdf
-from pymupdf import mupdf
 
-from .glyphs import Style
+from .bindings import Object, embed_font, object_at
+from .document import add_object
+from .glyphs import Run
 
 _WIDEST = 1.25
 _LEGIBLE = 0.7
-_NARROWEST = 0.5
-"""Extractors take letters that are squeezed much further for one letter printed twice."""
+_NARROWEST = 0.5  # Extractors take much narrower letters for one letter printed twice.
 
-
-class Label(NamedTuple):
-    text: str
-    origin: tuple[float, float]
-    width: float
-    style: Style
-
-
-@cache
-def _font(name: str) -> Any:
-    return pymupdf.Font(name)
+_font = cache(pymupdf.Font)
 
 
 def _numbers(values: Iterable[float]) -> str:
@@ -44,15 +34,14 @@ def _coded(text: str, name: str) -> tuple[str, str, bool]:
 class Typesetter:
     def __init__(self, document: Any) -> None:
         self._document = document
-        self._pdf = mupdf.pdf_specifics(document.this)
-        self._fonts: dict[str, Any] = {}
+        self._fonts: dict[str, Object] = {}
 
-    def set(self, label: Label, owner: int, size: float, room: float) -> tuple[str, float]:
+    def set(self, label: Run, owner: int, size: float, room: float) -> tuple[str, float]:
         """The operators that show the label in so much room, and the width that it takes."""
         name, codes, embedded = _coded(label.text, label.style.font)
         natural = max(_font(name).text_length(label.text, 1), 0.01)
         ratio = max(room / natural / abs(size), 0.001)
-        # Narrower letters come first, and then smaller ones.
+        # Letters are narrowed before they are made smaller, since that stays legible for longer.
         squeeze = max(math.sqrt(ratio * _LEGIBLE), _NARROWEST) if ratio < _LEGIBLE else ratio
         squeeze = min(squeeze, _WIDEST)
         size *= min(ratio / squeeze, 1)
@@ -64,20 +53,17 @@ class Typesetter:
         resource = f"Veil{name}{'Wide' * embedded}"
         if resource not in self._fonts:
             if embedded:
-                self._fonts[resource] = mupdf.pdf_add_cid_font(self._pdf, _font(name).this)
+                self._fonts[resource] = embed_font(self._document, _font(name))
             else:
                 base = pymupdf.Base14_fontdict[name]
-                self._document.update_object(
-                    xref := self._document.get_new_xref(),
-                    f"<</Type/Font/Subtype/Type1/BaseFont/{base}/Encoding/WinAnsiEncoding>>",
-                )
-                self._fonts[resource] = mupdf.pdf_new_indirect(self._pdf, xref, 0)
-        holder = mupdf.pdf_load_object(self._pdf, owner)
-        mupdf.pdf_dict_putp(holder, f"Resources/Font/{resource}", self._fonts[resource])
+                source = f"<</Type/Font/Subtype/Type1/BaseFont/{base}/Encoding/WinAnsiEncoding>>"
+                xref = add_object(self._document, source)
+                self._fonts[resource] = object_at(self._document, xref)
+        object_at(self._document, owner).add_resource("Font", resource, self._fonts[resource])
         return resource
 
-    def append(self, page: Any, labels: list[Label]) -> None:
-        """On top of the page, for text that has no place in its content."""
+    def append(self, page: Any, labels: list[Run]) -> None:
+        """Draws on top of the page the labels that found no operator to take the place of."""
         if not labels:
             return
         page.wrap_contents()
@@ -85,12 +71,10 @@ class Typesetter:
         lines = []
         for label in labels:
             _, size, colour, visible, (dx, dy) = label.style
-            shown, _ = self.set(label, page.xref, size, label.width or size / 3)
+            shown, _ = self.set(label, page.xref, size, label.advance or size / 3)
             rgb = _numbers(channel / 255 for channel in (colour & 0xFFFFFF).to_bytes(3))
             matrix = _numbers((dx, -dy, dy, dx, *(pymupdf.Point(label.origin) * to_pdf)))
             lines.append(f"q BT {0 if visible else 3} Tr {rgb} rg {matrix} Tm {shown} ET Q\n")
-        xref = self._document.get_new_xref()
-        self._document.update_object(xref, "<<>>")
-        self._document.update_stream(xref, "".join(lines).encode())
+        xref = add_object(self._document, "<<>>", "".join(lines).encode())
         streams = " ".join(f"{number} 0 R" for number in (*page.get_contents(), xref))
         self._document.xref_set_key(page.xref, "Contents", f"[{streams}]")

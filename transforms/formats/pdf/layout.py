@@ -7,62 +7,53 @@ would, and what the step before has unlinked is gone.
 import io
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
 from typing import Any
 
 import pymupdf
 
-from ..base import Editor, Format, Piece, Record, Stream
+from ..base import Editor, Piece, Record, Stream
+from ..page.paged import PageFormat, page_records
 from ..page.typeset import Typeset
-from . import structure as pdf_structure
-from .content import clean_page, flatten, glyphs_spared, strip_marks
-from .format import locked, opened
-from .glyphs import PageText, upright
+from . import structure
+from .bindings import clean_page
+from .content import flatten, strip_marks, type3_glyphs_restored
+from .document import damage_reported, locked, opened
+from .glyphs import PageText
 from .images import edit_images
 from .labels import Typesetter
-from .page import check_pixels, complained
 from .plan import plan
 from .replace import replace
 
-_OUTLINED_LETTERS = 100
-"""Curves on a page without text, beyond which they are taken for letters."""
+_OUTLINED_LETTERS = 100  # More curves on a page without text are taken for outlined letters.
 
 
-@dataclass(frozen=True)
-class PdfLayout(Format):
-    """One unit per file: its pages share their fonts, forms and images."""
+class PdfLayout(PageFormat):
+    """A file is never split, since its pages share their fonts, forms and images."""
 
     name = "pdf"
-    has_fields = False
-
-    languages: tuple[str, ...]
-
-    def sample(self, stream: Stream, editor: Editor) -> None:
-        editor.field((), blurred=True)
 
     def edit(self, stream: Stream, piece: Piece, editor: Editor) -> Iterator[bytes]:
         with _document(stream.read()) as document:
-            pdf_structure.prune(document, editor)
-            with glyphs_spared(document):
+            structure.prune(document, editor)
+            with type3_glyphs_restored(document):
                 for page in document:
                     _prepare(page, editor)
             data = _saved(document)
         with _document(data) as document:
             strip_marks(document)
-            pdf_structure.edit_strings(document, editor)
+            structure.edit_strings(document, editor)
             data = _saved(document)
         with _document(data) as document:
             edit_images(document, editor, self.languages)
             _edit_text(document, editor)
-            pdf_structure.restore_layers(document)
+            structure.restore_layers(document)
             editor.count_records(document.page_count)
             data = _saved(document)
         yield data
 
     def records(self, stream: Stream) -> Iterator[Record]:
         with _document(stream.read()) as document:
-            texts = [PageText(page).text for page in document]
-        return ({"page": number, "text": text} for number, text in enumerate(texts, 1))
+            return page_records([PageText(page).content.text for page in document])
 
 
 @contextmanager
@@ -80,14 +71,12 @@ def _saved(document: Any) -> bytes:
 
 def _prepare(page: Any, editor: Editor) -> None:
     """A page whose text cannot be had from its fonts becomes a picture, for OCR to read."""
-    check_pixels((image[2], image[3]) for image in page.get_images())
-    pymupdf.TOOLS.reset_mupdf_warnings()
     text = PageText(page)
-    if complained():
+    if damage_reported():
         cause = "its content is malformed"
     elif text.is_garbled:
         cause = "a font does not say what its letters are"
-    elif not text.text and not page.get_image_info() and _curves(page) > _OUTLINED_LETTERS:
+    elif not (text.glyphs or page.get_image_info()) and _curves(page) > _OUTLINED_LETTERS:
         cause = "it has drawings in place of text"
     else:
         clean_page(page)
@@ -100,15 +89,28 @@ def _curves(page: Any) -> int:
     return sum(item[0] == "c" for path in page.get_cdrawings() for item in path["items"])
 
 
+@contextmanager
+def _upright(document: Any, number: int) -> Iterator[Any]:
+    """The page without its rotation and scale, which PyMuPDF's coordinates follow only in part."""
+    xref = document.page_xref(number)
+    before = {key: document.xref_get_key(xref, key) for key in ("Rotate", "UserUnit")}
+    changed = {key: value for key, (kind, value) in before.items() if kind != "null"}
+    for key in changed:
+        document.xref_set_key(xref, key, "0" if key == "Rotate" else "1")
+    yield document[number]
+    for key, value in changed.items():
+        document.xref_set_key(xref, key, value)
+
+
 def _edit_text(document: Any, editor: Editor) -> None:
     typesetter, drawn, content = Typesetter(document), [], Typeset()
     for number in range(document.page_count):
-        with upright(document, number) as page:
+        with _upright(document, number) as page:
             if any(kind.endswith("-path") for kind, _ in page.get_bboxlog()):
                 drawn.append(number + 1)
             text = PageText(page)
             content = text.content.after(content)
-            if change := plan(text, content, editor):
+            if (change := plan(text, content, editor)).gone:
                 replace(page, change, typesetter)
     if drawn:
         place = f"page {drawn[0]}" + (f" and {len(drawn) - 1} more" if drawn[1:] else "")

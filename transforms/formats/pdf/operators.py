@@ -4,22 +4,23 @@ MuPDF's own redaction works by area, shifts the text that follows, and cannot pu
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
+from functools import cache, partial
 from typing import Any, NamedTuple
 
-from pymupdf import Matrix, mupdf
+from pymupdf import Matrix
 
 from .. import limits
+from .bindings import Object, object_at
+from .reader import Point
 
-# For content that MuPDF has written: no comments, no bare brackets in strings, images in hex.
+# This suffices because MuPDF writes no comments, no bare brackets in strings, and images in hex.
 _TOKEN = re.compile(
     rb"""(?P<string>\((?:[^\\)]|\\.)*+\)|<[0-9A-Fa-f\s]*>) | (?P<number>[-+]?[\d.]+)
       | (?P<name>/[^\s/<>\[\]()]*) | << | [\[\]] | (?P<operator>BI\s.*?>\s*EI|[A-Za-z'"][\w*]*)""",
     re.VERBOSE | re.DOTALL,
 )
-_ESCAPE = re.compile(rb"\\([0-7]{1,3}|.)", re.DOTALL)
-_CONTROLS = {b"n": b"\n", b"r": b"\r", b"t": b"\t", b"b": b"\b", b"f": b"\f", b"\n": b""}
 _SETTERS = {
     b"Tc": "spacing",
     b"Tw": "word_spacing",
@@ -29,21 +30,9 @@ _SETTERS = {
 }
 
 
-class _Font:
-    def __init__(self, pdf: Any, resources: Any, name: bytes) -> None:
-        font = _resource(resources, "Font", name)
-        self.code_bytes = 2 if font.pdf_dict_gets("Subtype").pdf_to_name() == "Type0" else 1
-        self._loaded = mupdf.ll_pdf_load_font(pdf.m_internal, None, font.m_internal)
-        self._widths: dict[bytes, float] = {}
-
-    def width(self, code: bytes) -> float:
-        if code not in self._widths:
-            glyph = mupdf.ll_pdf_lookup_cmap(self._loaded.encoding, int.from_bytes(code))
-            self._widths[code] = mupdf.ll_pdf_lookup_hmtx(self._loaded, glyph).w / 1000
-        return self._widths[code]
-
-    def close(self) -> None:
-        mupdf.ll_pdf_drop_font(self._loaded)
+class _Font(NamedTuple):
+    code_bytes: int
+    width: Callable[[bytes], float]
 
 
 @dataclass(frozen=True)
@@ -60,45 +49,41 @@ class State:
 
 
 class Step(NamedTuple):
-    """A glyph, or without a code a move along the line."""
+    """A glyph, or a move along the line if the code is empty."""
 
     code: bytes
-    origin: tuple[float, float]
-    """On the page."""
-    advance: float
-    """In text space."""
+    origin: Point  # In page space.
+    advance: float  # In text space.
 
 
 class Shown(NamedTuple):
     """An operator that shows text."""
 
     stream: int
-    owner: int
-    """The page or form whose resources it uses."""
+    owner: int  # The page or form whose resources it uses.
     start: int
     end: int
-    prefix: bytes
-    """Operators for what it does besides."""
+    prefix: bytes  # Operators for its side effects, such as the move to the next line.
     state: State
-    to_page: Any
-    """From text space."""
+    to_page: Any  # The matrix from text space to page space.
     steps: list[Step]
 
 
-def _resource(resources: Any, kind: str, name: bytes) -> Any:
+def _resource(document: Any, owner: int, kind: str, name: bytes) -> Object:
     plain = re.sub(rb"#([0-9A-Fa-f]{2})", lambda code: bytes.fromhex(code[1].decode()), name[1:])
-    return resources.pdf_dict_gets(kind).pdf_dict_gets(plain.decode(errors="replace"))
+    return object_at(document, owner)["Resources"][kind][plain.decode(errors="replace")]
+
+
+def _font(document: Any, owner: int, name: bytes) -> _Font:
+    font = _resource(document, owner, "Font", name)
+    return _Font(2 if font["Subtype"].name == "Type0" else 1, cache(font.glyph_width))
 
 
 def _string(token: bytes) -> bytes:
     if token.startswith(b"<"):
         return bytes.fromhex(token[1:-1].decode())
-
-    def unescaped(escape: re.Match[bytes]) -> bytes:
-        octal = escape[1][:1] in b"01234567"
-        return bytes([int(escape[1], 8) & 0xFF]) if octal else _CONTROLS.get(escape[1], escape[1])
-
-    return _ESCAPE.sub(unescaped, token[1:-1])
+    # But for those of brackets, the escapes that MuPDF writes are Python's too.
+    return re.sub(rb"\\([()])", rb"\1", token[1:-1]).decode("unicode_escape").encode("latin-1")
 
 
 def _operations(content: bytes) -> Iterator[tuple[bytes, list[Any], int, int]]:
@@ -112,29 +97,15 @@ def _operations(content: bytes) -> Iterator[tuple[bytes, list[Any], int, int]]:
             operands.append(float(token[0]) if token.lastgroup == "number" else token[0])
 
 
-class Interpreter:
-    def __init__(self, page: Any) -> None:
-        self._page = page
-        self._pdf = mupdf.pdf_specifics(page.parent.this)
-        self._fonts: dict[tuple[int, bytes], _Font] = {}
+def shown_text(page: Any) -> list[Shown]:
+    """The operators that show text on a cleaned page, with those of the forms that it draws."""
+    document = page.parent
+    font = cache(partial(_font, document))
 
-    def shown(self) -> list[Shown]:
-        start = State(self._page.transformation_matrix)
-        try:
-            return [
-                shown
-                for stream in self._page.get_contents()
-                for shown in self._run(stream, self._page.xref, start, 0)
-            ]
-        finally:
-            while self._fonts:
-                self._fonts.popitem()[1].close()
-
-    def _run(self, stream: int, owner: int, state: State, depth: int) -> Iterator[Shown]:
-        resources = mupdf.pdf_load_object(self._pdf, owner).pdf_dict_gets("Resources")
+    def run(stream: int, owner: int, state: State, depth: int) -> Iterator[Shown]:
         saved: list[State] = []
         line = text = Matrix(1, 1)
-        for operator, operands, start, end in _operations(self._page.parent.xref_stream(stream)):
+        for operator, operands, start, end in _operations(document.xref_stream(stream)):
             prefix = b""
             if operator == b'"':
                 state = replace(state, word_spacing=operands[0], spacing=operands[1])
@@ -162,15 +133,18 @@ class Interpreter:
                 state = replace(state, **{_SETTERS[operator]: operands[0]})
             elif operator == b"Tf":
                 name, size = operands
-                if (owner, name) not in self._fonts:
-                    self._fonts[owner, name] = _Font(self._pdf, resources, name)
-                state = replace(state, font=self._fonts[owner, name], font_name=name, size=size)
+                state = replace(state, font=font(owner, name), font_name=name, size=size)
             elif operator == b"Do" and depth < limits.NESTING:
-                form = _resource(resources, "XObject", operands[0])
-                if form.pdf_dict_gets("Subtype").pdf_to_name() == "Form":
-                    matrix = Matrix(form.pdf_dict_gets("Matrix").pdf_to_matrix())
-                    inner = replace(state, to_page=matrix * state.to_page)
-                    yield from self._run(form.pdf_to_num(), form.pdf_to_num(), inner, depth + 1)
+                form = _resource(document, owner, "XObject", operands[0])
+                if form["Subtype"].name == "Form":
+                    inner = replace(state, to_page=form["Matrix"].matrix() * state.to_page)
+                    yield from run(form.xref, form.xref, inner, depth + 1)
+
+    initial = State(page.transformation_matrix)
+    try:
+        return [shown for xref in page.get_contents() for shown in run(xref, page.xref, initial, 0)]
+    finally:
+        font.cache_clear()  # Frees MuPDF's objects while its lock is still held.
 
 
 def _steps(operands: list[Any], state: State, to_page: Any) -> Iterator[Step]:
@@ -184,15 +158,8 @@ def _steps(operands: list[Any], state: State, to_page: Any) -> Iterator[Step]:
         else:
             data, size = _string(operand), font.code_bytes
             codes = (data[at : at + size] for at in range(0, len(data), size))
-            moves = [
-                (
-                    code,
-                    font.width(code) * state.size
-                    + state.spacing
-                    + state.word_spacing * (code == b" "),
-                )
-                for code in codes
-            ]
+            moves = [(code, font.width(code) * state.size + state.spacing) for code in codes]
         for code, width in moves:
+            width += state.word_spacing * (code == b" ")
             yield Step(code, (x + a * along, y + b * along), width * scale)
             along += width * scale

@@ -6,73 +6,69 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 from ....schemas.errors import UnreadableInput
-from .glyphs import Glyph, PageText
-from .labels import Label, Typesetter
-from .operators import Interpreter, Shown
+from .glyphs import PageText, Run
+from .labels import Typesetter
+from .operators import Shown, shown_text
 from .plan import Change
+from .reader import Point
 
-Point = tuple[float, float]
-
-_SAME_PLACE = 0.3
-"""In points."""
-_OVERPRINT = 0.1
-"""Of the font's size. MuPDF reports one glyph for two that lie closer, as in a made-up bold."""
-_CELL = 8
+_SAME_PLACE = 0.3  # Runs within this many points of each other count as the same.
+_OVERPRINT = 0.1  # MuPDF merges glyphs within this share of their size, as in a simulated bold.
+_GRID = 8
 
 
-class _Places:
-    def __init__(self, glyphs: Iterable[Glyph]) -> None:
-        self._cells: dict[Point, list[Glyph]] = defaultdict(list)
+class _GlyphIndex:
+    def __init__(self, glyphs: Iterable[Run]) -> None:
+        self._cells: dict[Point, list[Run]] = defaultdict(list)
         for glyph in glyphs:
-            self._cells[glyph.origin[0] // _CELL, glyph.origin[1] // _CELL].append(glyph)
+            self._cells[glyph.origin[0] // _GRID, glyph.origin[1] // _GRID].append(glyph)
 
-    def near(self, point: Point) -> Iterator[tuple[float, Glyph]]:
-        column, row = (point[0] - _CELL / 2) // _CELL, (point[1] - _CELL / 2) // _CELL
+    def near(self, point: Point) -> Iterator[tuple[float, Run]]:
+        column, row = (point[0] - _GRID / 2) // _GRID, (point[1] - _GRID / 2) // _GRID
         for cell in ((column, row), (column + 1, row), (column, row + 1), (column + 1, row + 1)):
             for glyph in self._cells.get(cell, ()):
                 yield math.dist(point, glyph.origin), glyph
 
-    def __contains__(self, glyph: Glyph) -> bool:
+    def __contains__(self, glyph: Run) -> bool:
         return any(d < _SAME_PLACE and g.text == glyph.text for d, g in self.near(glyph.origin))
 
 
 def replace(page: Any, change: Change, typesetter: Typesetter) -> None:
-    """The page is read between removing and writing, since a stand-in can look like its value."""
+    """Checks the removal before it writes the labels, since a surrogate can resemble its value."""
     document = page.parent
-    gone, staying = _Places(change.gone), _Places(change.staying)
+    gone, staying = _GlyphIndex(change.gone), _GlyphIndex(change.staying)
     touched = [
-        (shown, doomed)
-        for shown in Interpreter(page).shown()
-        if any(doomed := [bool(s.code) and _match(s.origin, gone, staying) for s in shown.steps])
+        (shown, removed)
+        for shown in shown_text(page)
+        if any(removed := [bool(s.code) and _match(s.origin, gone, staying) for s in shown.steps])
     ]
     originals = {shown.stream: document.xref_stream(shown.stream) for shown, _ in touched}
 
-    def rewrite(labels: dict[Point, Label]) -> None:
+    def rewrite(labels: dict[Point, Run]) -> None:
         parts: dict[int, list[bytes]] = defaultdict(list)
         ends = dict.fromkeys(originals, 0)
-        for shown, doomed in touched:
+        for shown, removed in touched:
             before = originals[shown.stream][ends[shown.stream] : shown.start]
-            parts[shown.stream] += (before, _rewritten(shown, doomed, labels, typesetter))
+            parts[shown.stream] += (before, _rewritten(shown, removed, labels, typesetter))
             ends[shown.stream] = shown.end
         for stream, content in originals.items():
             document.update_stream(stream, b"".join((*parts[stream], content[ends[stream] :])))
 
     rewrite({})
     left = PageText(page).glyphs
-    # A glyph that has moved counts as well: it could be one that was to go.
+    # A glyph that has moved fails the check too, since it could be one that had to go.
     if any(glyph not in staying for glyph in left if glyph.text != " "):
         raise UnreadableInput(
             "some text could not be removed from the page. Run the file without --keep-layout",
             f"page {page.number + 1}",
         )
     rewrite(waiting := {label.origin: label for label in change.labels if label.text})
-    present = _Places(left)
+    present = _GlyphIndex(left)
     lost = (g for g in change.staying if g.text != " " and g not in present)
-    neighbours = (Label(glyph.text, glyph.origin, glyph.advance, glyph.style) for glyph in lost)
-    typesetter.append(page, [*waiting.values(), *neighbours])
+    typesetter.append(page, [*waiting.values(), *lost])
 
 
-def _match(origin: Point, gone: _Places, staying: _Places) -> Glyph | None:
+def _match(origin: Point, gone: _GlyphIndex, staying: _GlyphIndex) -> Run | None:
     """The glyph that is to go from this place."""
     # The second letter of a ligature has no width, and stands where the next glyph starts.
     found = min(
@@ -85,9 +81,9 @@ def _match(origin: Point, gone: _Places, staying: _Places) -> Glyph | None:
 
 
 def _rewritten(
-    shown: Shown, doomed: list[Any], labels: dict[Point, Label], typesetter: Typesetter
+    shown: Shown, removed: list[Any], labels: dict[Point, Run], typesetter: Typesetter
 ) -> bytes:
-    """It takes the labels that it sets out of `labels`, and ends where the old operator did."""
+    """Operators that advance as far as the old one, with `labels` popped in place of glyphs."""
     state, parts, owed = shown.state, ["["], 0.0
     unit = state.size * state.percent / 100 / -1000 or 1
 
@@ -97,7 +93,7 @@ def _rewritten(
             parts.append(f" {owed / unit:.3f} ")
         owed = 0.0
 
-    for step, glyph in zip(shown.steps, doomed, strict=True):
+    for step, glyph in zip(shown.steps, removed, strict=True):
         if step.code and not glyph:
             move()
             parts.append(f"<{step.code.hex()}>")
@@ -108,7 +104,7 @@ def _rewritten(
             size = label.style.size / math.hypot(c, d)
             size = state.size if 0.5 < size / abs(state.size) < 2 else size
             operators, width = typesetter.set(
-                label, shown.owner, size, label.width / math.hypot(a, b)
+                label, shown.owner, size, label.advance / math.hypot(a, b)
             )
             parts.append(
                 f"]TJ {operators} {state.font_name.decode('latin-1')} {state.size:f} Tf "
