@@ -51,15 +51,12 @@ def encoded(picture: Image.Image, kind: str, **options: Any) -> bytes:
 
 class Pictures:
     def __init__(self, editor: Editor, languages: tuple[str, ...]) -> None:
-        self._editor = editor
+        self.editor = editor
         self._languages = languages
-
-    def keeps(self, sha256: str) -> bool:
-        return self._editor.image_decision(sha256).keep
 
     def edit(self, sha256: str, picture: Image.Image, place: str) -> tuple[Image.Image | None, str]:
         """The new pixels if there are any, and a word for what was done."""
-        decision = self._editor.image_decision(sha256)
+        decision = self.editor.image_decision(sha256)
         if any(box_of(region, picture.size) is None for region in decision.regions):
             # Skipping the region would leave in view what it was meant to cover.
             raise OutsideImage(
@@ -75,8 +72,8 @@ class Pictures:
 
     def _found(self, sha256: str, picture: Image.Image) -> list[Region]:
         asked = ascii((sha256, digest(picture.tobytes()), picture.size, self._languages)).encode()
-        reading = self._editor.remembered(asked, partial(read_picture, picture, self._languages))
-        edits = reading.content.edits(self._editor, self._editor.field((), blurred=True))
+        reading = self.editor.remembered(asked, partial(read_picture, picture, self._languages))
+        edits = reading.content.edits(self.editor)
         return [region for edit in edits for region in reading.regions(edit, picture.size)]
 
     def edit_file(self, data: bytes, place: str) -> Edited:
@@ -93,10 +90,10 @@ class Pictures:
             exif = orientation(picture)
             options = {"dpi": picture.info["dpi"]} if "dpi" in picture.info else {}
         size = frames[0].size
-        if self.keeps(sha256):
+        if self.editor.image_decision(sha256).keep:
             return Edited(data, sha256, size, "kept")
         if count > 1 and kind != "TIFF":
-            self._editor.note(place, "of an animation only the first frame stays")
+            self.editor.note(place, "of an animation only the first frame stays")
         results = [self.edit(sha256, frame, place) for frame in frames]
         treatment = next((word for new, word in results if new), "unchanged")
         if treatment == "unchanged" and kind == "JPEG":

@@ -98,8 +98,7 @@ def missing_packages(languages: tuple[str, ...]) -> list[str]:
 
 
 def _models(languages: tuple[str, ...]) -> str:
-    wanted = [_MODELS[language] for language in languages]
-    if present := [model for model in wanted if model in _installed()]:
+    if present := [_MODELS[code] for code in languages if _MODELS[code] in _installed()]:
         return "+".join(present)
     packages = " ".join(missing_packages(languages))
     raise UsageError(

@@ -1,12 +1,13 @@
 """The base classes of the formats that have pages: PDFs and pictures."""
 
 import hashlib
+import io
 import re
 from abc import abstractmethod
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import partial, reduce
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 from ....schemas.spans import apply_edits
 from ..base import Editor, Format, Piece, Record, Stream
@@ -28,7 +29,7 @@ class Page(NamedTuple):
 
 def digest_of(stream: Stream) -> bytes:
     stream.seek(0)
-    return hashlib.file_digest(stream, "sha256").digest()  # type: ignore[arg-type]
+    return hashlib.file_digest(cast(io.BufferedIOBase, stream), "sha256").digest()
 
 
 def page_records(texts: Iterable[str]) -> Iterator[Record]:
@@ -72,7 +73,6 @@ class PagesAsText(PageFormat):
                 first, spent = end, 0
 
     def edit(self, stream: Stream, piece: Piece, editor: Editor) -> Iterator[bytes]:
-        field = editor.field((), blurred=True)
         numbers: range = piece.state or range(self.pages)
         pages = self._remembered(stream, numbers, editor)
         content = self._before(stream, numbers.start, pages[0].content, editor)
@@ -87,7 +87,7 @@ class PagesAsText(PageFormat):
             text = _UNPRINTABLE.sub(" ", page.content.text)
             content = page.content._replace(text=text).after(content)
             # A rejected page keeps its form feed, so that the others keep their numbers.
-            yield apply_edits(text, content.edits(editor, field)).encode() + b"\f"
+            yield apply_edits(text, content.edits(editor)).encode() + b"\f"
 
     def _remembered(self, stream: Stream, numbers: range, editor: Editor) -> list[Page]:
         asked = self.digest + ascii((numbers, self.languages)).encode()

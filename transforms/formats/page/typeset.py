@@ -9,7 +9,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from ....schemas.spans import Edit, apply_edits
-from ..base import Editor, Field
+from ..base import Editor
 from ..common.runs import merged
 from .fragments import Fragment
 from .tables import lines_up
@@ -60,7 +60,7 @@ class Typeset(NamedTuple):
                 return self._replace(gaps=gaps, inherited=(index, gap._replace(meant=meant)))
         return self
 
-    def edits(self, editor: Editor, field: Field) -> list[Edit]:
+    def edits(self, editor: Editor) -> list[Edit]:
         sure = [(at, gap) for at, gap in self.gaps if gap.sure]
         readings = [sure, list(self.gaps)] if len(sure) < len(self.gaps) else [sure]
         if self.inherited:
@@ -68,15 +68,13 @@ class Typeset(NamedTuple):
             readings.append(list(self.gaps))
             readings[-1][index] = self.gaps[index][0], gap
         # A value counts once, however many readings find it.
-        printed, *others = (list(self._found(r, editor, field, int(r is sure))) for r in readings)
+        printed, *others = (list(self._found(r, editor, int(r is sure))) for r in readings)
         # On a tie the printed reading wins, unless a wrap in a cell put a space into the value.
         spans = ((edit, self.text[edit.start : edit.end]) for edit in printed)
         whole = (edit for edit, text in spans if "\n" in text or " " not in text)
         return merged(whole, *others, printed)
 
-    def _found(
-        self, gaps: Sequence[tuple[int, Gap]], editor: Editor, field: Field, count: int
-    ) -> Iterator[Edit]:
+    def _found(self, gaps: Sequence[tuple[int, Gap]], editor: Editor, count: int) -> Iterator[Edit]:
         changes = [Edit(at, at + len(gap.text), gap.meant) for at, gap in gaps]
         # Where each gap ends in the changed text.
         ends, shift = [], 0
@@ -95,6 +93,7 @@ class Typeset(NamedTuple):
                 n < len(ends) and ends[n] - len(changes[n].text) <= edit.start < edit.end <= ends[n]
             )
 
+        field = editor.field((), blurred=True)
         for edit in editor.edit(field, apply_edits(self.text, changes), count):
             start, end = printed(edit.start), printed(edit.end - 1) + 1
             # A value that lies wholly in a gap, such as an inherited header, is not on this page.

@@ -70,7 +70,7 @@ def _edit(document: Any, image: Object, pictures: Pictures, place: str) -> Edite
     xref, size = image.xref, _size(image)
     data = document.xref_stream_raw(xref)
     sha256 = digest(data)
-    if pictures.keeps(sha256):
+    if pictures.editor.image_decision(sha256).keep:
         return Edited(data, sha256, size, "kept")
     picture = _decoded(document, xref)
     stencil = document.xref_get_key(xref, "ImageMask")[1] == "true"
@@ -113,13 +113,7 @@ def _store_picture(document: Any, image: Object, picture: Image.Image, *, lossy:
         source = f"<</Subtype/Image/ColorSpace/DeviceGray{shape}>>"
         soft_mask = f"{add_object(document, source, picture.getchannel('A').tobytes())} 0 R"
     colours = picture.convert("RGB").resize(_size(image))
-    _store(
-        document,
-        image.xref,
-        encoded(colours, "JPEG") if lossy else zlib.compress(colours.tobytes()),
-        Filter="/DCTDecode" if lossy else "/FlateDecode",
-        ColorSpace="/DeviceRGB",
-        BitsPerComponent="8",
-        SMask=soft_mask,
-        Mask="null",
-    )
+    data = encoded(colours, "JPEG") if lossy else zlib.compress(colours.tobytes())
+    layout = {"ColorSpace": "/DeviceRGB", "BitsPerComponent": "8", "SMask": soft_mask}
+    coding = "/DCTDecode" if lossy else "/FlateDecode"
+    _store(document, image.xref, data, Filter=coding, **layout, Mask="null")

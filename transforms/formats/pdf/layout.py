@@ -110,8 +110,8 @@ def _edit_text(document: Any, editor: Editor) -> None:
                 drawn.append(number + 1)
             text = PageText(page)
             content = text.content.after(content)
-            if (change := plan(text, content, editor)).gone:
-                replace(page, change, typesetter)
+            if values := list(plan(text, content, editor)):
+                replace(page, text, values, typesetter)
     if drawn:
         place = f"page {drawn[0]}" + (f" and {len(drawn) - 1} more" if drawn[1:] else "")
         editor.note(place, "vector drawings stay, and what they depict is not read")

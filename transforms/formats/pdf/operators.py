@@ -18,7 +18,7 @@ from .reader import Point
 # This suffices because MuPDF writes no comments, no bare brackets in strings, and images in hex.
 _TOKEN = re.compile(
     rb"""(?P<string>\((?:[^\\)]|\\.)*+\)|<[0-9A-Fa-f\s]*>) | (?P<number>[-+]?[\d.]+)
-      | (?P<name>/[^\s/<>\[\]()]*) | << | [\[\]] | (?P<operator>BI\s.*?>\s*EI|[A-Za-z'"][\w*]*)""",
+      | (?P<name>/[^\s/<>\[\]()]*) | << | [\[\]] | (?P<operator>BI\s.*?>\s*EI|[A-Za-z][\w*]*)""",
     re.VERBOSE | re.DOTALL,
 )
 _SETTERS = {
@@ -63,7 +63,6 @@ class Shown(NamedTuple):
     owner: int  # The page or form whose resources it uses.
     start: int
     end: int
-    prefix: bytes  # Operators for its side effects, such as the move to the next line.
     state: State
     to_page: Any  # The matrix from text space to page space.
     steps: list[Step]
@@ -106,18 +105,14 @@ def shown_text(page: Any) -> list[Shown]:
         saved: list[State] = []
         line = text = Matrix(1, 1)
         for operator, operands, start, end in _operations(document.xref_stream(stream)):
-            prefix = b""
-            if operator == b'"':
-                state = replace(state, word_spacing=operands[0], spacing=operands[1])
-                prefix, operands = b"%f Tw %f Tc " % tuple(operands[:2]), operands[2:]
-            if operator in (b"T*", b"'", b'"'):
-                line = text = Matrix(1, 0, 0, 1, 0, -state.leading) * line
-                prefix += b"T* "
-            if operator in (b"Tj", b"TJ", b"'", b'"'):
+            # Cleaning has rewritten the operators ' and " in terms of these.
+            if operator in (b"Tj", b"TJ"):
                 to_page = text * state.to_page
                 steps = list(_steps(operands, state, to_page))
-                yield Shown(stream, owner, start, end, prefix, state, to_page, steps)
+                yield Shown(stream, owner, start, end, state, to_page, steps)
                 text = Matrix(1, 0, 0, 1, sum(step.advance for step in steps), 0) * text
+            elif operator == b"T*":
+                line = text = Matrix(1, 0, 0, 1, 0, -state.leading) * line
             elif operator == b"q":
                 saved.append(state)
             elif operator == b"Q" and saved:

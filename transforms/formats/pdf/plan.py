@@ -12,25 +12,19 @@ from .reader import Point
 _LONGEST_UNBROKEN = 64
 
 
-class Change(NamedTuple):
-    gone: set[Run]
-    staying: list[Run]
+class Value(NamedTuple):
+    glyphs: list[Run]
     labels: list[Run]
 
 
-def plan(page: PageText, content: Typeset, editor: Editor) -> Change:
-    gone: set[Run] = set()
-    labels: list[Run] = []
-    edits = content.edits(editor, editor.field((), blurred=True))
-    for start, end, text in by_line(content.text, edits):
+def plan(page: PageText, content: Typeset, editor: Editor) -> Iterator[Value]:
+    for start, end, text in by_line(content.text, content.edits(editor)):
         if glyphs := list(dict.fromkeys(filter(None, page.behind[start:end]))):
             # A ligature goes as a whole, so its letters outside the value are written again.
             before = page.behind[max(start - 2, 0) : start].count(glyphs[0])
             after = page.behind[end : end + 2].count(glyphs[-1])
             text = content.text[start - before : start] + text + content.text[end : end + after]
-            gone.update(glyphs)
-            labels += _labels(_room(glyphs), " ".join(text.split()))
-    return Change(gone, [glyph for glyph in page.glyphs if glyph not in gone], labels)
+            yield Value(glyphs, list(_labels(_room(glyphs), " ".join(text.split()))))
 
 
 def _offset(origin: Point, glyph: Run) -> tuple[float, float]:

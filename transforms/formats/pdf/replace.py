@@ -9,7 +9,7 @@ from ....schemas.errors import UnreadableInput
 from .glyphs import PageText, Run
 from .labels import Typesetter
 from .operators import Shown, shown_text
-from .plan import Change
+from .plan import Value
 from .reader import Point
 
 _SAME_PLACE = 0.3  # Runs within this many points of each other count as the same.
@@ -33,10 +33,12 @@ class _GlyphIndex:
         return any(d < _SAME_PLACE and g.text == glyph.text for d, g in self.near(glyph.origin))
 
 
-def replace(page: Any, change: Change, typesetter: Typesetter) -> None:
+def replace(page: Any, text: PageText, values: list[Value], typesetter: Typesetter) -> None:
     """Checks the removal before it writes the labels, since a surrogate can resemble its value."""
     document = page.parent
-    gone, staying = _GlyphIndex(change.gone), _GlyphIndex(change.staying)
+    cut = {glyph for value in values for glyph in value.glyphs}
+    kept = [glyph for glyph in text.glyphs if glyph not in cut]
+    gone, staying = _GlyphIndex(cut), _GlyphIndex(kept)
     touched = [
         (shown, removed)
         for shown in shown_text(page)
@@ -62,9 +64,10 @@ def replace(page: Any, change: Change, typesetter: Typesetter) -> None:
             "some text could not be removed from the page. Run the file without --keep-layout",
             f"page {page.number + 1}",
         )
-    rewrite(waiting := {label.origin: label for label in change.labels if label.text})
+    waiting = {label.origin: label for value in values for label in value.labels if label.text}
+    rewrite(waiting)
     present = _GlyphIndex(left)
-    lost = (g for g in change.staying if g.text != " " and g not in present)
+    lost = (g for g in kept if g.text != " " and g not in present)
     typesetter.append(page, [*waiting.values(), *lost])
 
 
@@ -114,4 +117,4 @@ def _rewritten(
         owed += step.advance
     move()
     text = "".join((*parts, "]TJ")).replace("><", "").replace("[]TJ", "")
-    return b"\n" + shown.prefix + text.encode("latin-1") + b"\n"
+    return b"\n" + text.encode("latin-1") + b"\n"

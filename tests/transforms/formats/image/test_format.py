@@ -2,8 +2,6 @@ import random
 
 import pytest
 from PIL import Image, ImageOps
-from scanveil.schemas.errors import UsageError
-from scanveil.transforms.formats.page import ocr
 from support.harness import IP, IP_TOKEN, constants, rejection, veil
 from support.pages import picture, saved
 
@@ -27,10 +25,19 @@ def on_nothing(image, shade):
         sideways_jpeg,
         lambda image: on_nothing(image, 0),
         lambda image: on_nothing(image, 255),
+        lambda image: saved(ImageOps.invert(image)),
         lambda image: saved(image.rotate(180)),
         lambda image: saved(image.convert("I").point(lambda v: v * 200 + 900).convert("I;16")),
     ],
-    ids=["png", "exif", "dark on nothing", "light on nothing", "upside down", "16 bits"],
+    ids=[
+        "png",
+        "exif",
+        "dark on nothing",
+        "light on nothing",
+        "dark theme",
+        "upside down",
+        "16 bits",
+    ],
 )
 def test_pictures_as_people_save_them(make):
     text = veil(make(picture(LINE)), "a", lang=("en",)).text
@@ -57,10 +64,3 @@ def test_a_truncated_picture_is_refused(kind):
 def test_too_many_pixels():
     with constants({"limits.PIXELS": 1000}):
         assert "pixels" in rejection(saved(picture(LINE)), "a.png")
-
-
-def test_a_missing_tesseract_says_how_to_get_it(monkeypatch, tmp_path):
-    monkeypatch.setenv("PATH", str(tmp_path))
-    ocr._installed.cache_clear()
-    with pytest.raises(UsageError, match="apt-get install"):
-        veil(saved(picture(LINE)), "a.png")

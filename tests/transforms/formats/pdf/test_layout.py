@@ -74,6 +74,11 @@ def test_spaced_and_scaled_text_keeps_its_places():
         assert after.search_for(word)[0].x0 == pytest.approx(before.search_for(word)[0].x0, abs=0.3)
 
 
+def test_escaped_characters_beside_a_value_survive():
+    out = kept(with_content(rf"BT /helv 12 Tf 20 100 Td (a\\n \({IP}\) \\\(b\)) Tj ET")).data
+    assert extracted(out).strip() == rf"a\n ({IP_TOKEN}) \(b)"
+
+
 def test_the_replacement_looks_like_the_original():
     made = pymupdf.open()
     made.new_page().insert_text((50, 50), LINE, fontname="cobo", fontsize=14, color=(1, 0, 0))
