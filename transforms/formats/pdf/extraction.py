@@ -81,7 +81,7 @@ def extract(document: Any, number: int, languages: tuple[str, ...]) -> Page:
 
 
 def _box(line: Line) -> Any:
-    boxes = (char["bbox"] for char in line.chars if not char["c"].isspace())
+    boxes = [char["bbox"] for char in line.chars if not char["c"].isspace()]
     left, top, right, bottom = zip(*boxes, strict=True)
     return pymupdf.Rect(min(left), min(top), max(right), max(bottom))
 

@@ -38,7 +38,7 @@ class Line(NamedTuple):
 
     @property
     def text(self) -> str:
-        return "".join(char["c"] for char in self.chars)
+        return "".join([char["c"] for char in self.chars])
 
 
 def read_lines(page: Any, *, off_page: bool) -> list[Line]:
@@ -50,7 +50,8 @@ def read_lines(page: Any, *, off_page: bool) -> list[Line]:
     flags = _FLAGS if off_page else _FLAGS | pymupdf.TEXT_MEDIABOX_CLIP
     lines = _lines(page, clip, flags)
     chars = [char for line in lines for char in line.chars]
-    unmapped = [char for char in chars if UNMAPPED.match(char["c"])]
+    unknown = set(UNMAPPED.findall("".join(line.text for line in lines)))
+    unmapped = [char for char in chars if char["c"] in unknown]
     if unmapped and any(font[2] == "Type3" for font in page.get_fonts()):
         coded = _lines(page, clip, flags | pymupdf.TEXT_CID_FOR_UNKNOWN_UNICODE)
         codes = {char["origin"]: ord(char["c"]) for line in coded for char in line.chars}

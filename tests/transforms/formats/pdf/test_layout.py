@@ -169,7 +169,8 @@ def test_all_around_the_pages_is_clean(tmp_path):
     result = pymupdf.open(stream=out.data)
     assert result.get_toc() == [[1, f"Host {IP_TOKEN}", 2]]
     assert result[0].get_links()
-    assert result[1].get_links()[0]["page"] == 1
+    second = pypdf.PdfReader(io.BytesIO(out.data)).pages[1]
+    assert second["/Annots"][0]["/Dest"][0] == second.indirect_reference
     assert "shown" in result[0].get_text()
     assert "filled" in result[0].get_text()
     notes = " ".join(what for _, what in out.editor.tally.notes)
