@@ -112,6 +112,8 @@ def test_nothing_is_replaced_without_being_asked(scanveil):
         (["in", "--entities", "IP_ADRESS"], "unknown entity type IP_ADRESS"),
         (["in", "--state", "out/state"], "outside the output folder"),
         (["in", "--key-file", "in/a.txt"], "fewer than 32 characters"),
+        (["in", "--runner", "DataflowRunner"], "--runner takes"),
+        (["in", "--runner", "FlinkRunner"], "--flink_master"),
         (["in", "--model", "in"], "no readable config.json"),
     ],
 )
@@ -127,6 +129,11 @@ def test_a_token_collision_fails_the_run(scanveil):
     assert "collision" in result.err
     assert "--slug-length" in result.err
     assert not Path("out/a.txt").exists()
+
+
+def test_beams_name_for_the_local_runner_is_taken(scanveil):
+    scanveil.regex({"a.txt": "10.20.4.17"}, "--runner", "DirectRunner")
+    assert Path("out/a.txt").read_text() == ADDRESS
 
 
 def test_slug_length_zero_redacts(scanveil):

@@ -14,7 +14,7 @@ from ..io.sealed import Sealed
 from ..io.workspace import KNOWN, MODEL_USE
 from ..vault.mapping import MappingParts
 from .names import LearnNames
-from .steps import Gather, Group, count, keep, measure, pick, run
+from .steps import Gather, Group, count, keep, measure, pick, run, typed
 
 
 def pseudonymize_files(inputs: Any, job: Job, executor: Executor) -> tuple[Any, Any, Any]:
@@ -44,9 +44,9 @@ def pseudonymize_files(inputs: Any, job: Job, executor: Executor) -> tuple[Any, 
     )
     _ = assembled | pick("tally") | beam.Map(count)
     return (
-        assembled | pick("file", files.OutputFile),
-        assembled | pick("mapping", MappingParts),
-        assembled | pick("rejects", Reject, many=True),
+        typed(assembled | pick("file"), files.OutputFile),
+        typed(assembled | pick("mapping"), MappingParts),
+        typed(assembled | pick("rejects", many=True), Reject),
     )
 
 

@@ -10,6 +10,7 @@ from ..engine.files import InputFile
 from ..engine.job import expect
 from ..io.sources import Source, find_sources
 from ..pseudonyms.keys import KeyRef
+from .steps import typed
 
 
 class Read(beam.PTransform):
@@ -30,4 +31,4 @@ class Read(beam.PTransform):
         self._files = [InputFile(key, source) for source in sources]
 
     def expand(self, begin: Any) -> Any:
-        return begin | beam.Create(self._files).with_output_types(InputFile)
+        return typed(begin | beam.Create(self._files), InputFile)

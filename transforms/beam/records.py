@@ -22,7 +22,7 @@ from ..io.sealed import Sealed
 from ..vault.mapping import collision
 from .element_types import Build, output_type
 from .names import LearnNames
-from .steps import count, measure, pick, run
+from .steps import count, measure, pick, run, typed
 
 _BATCH_RECORDS = 1000
 _BATCH_CHARACTERS = 4 << 20
@@ -45,15 +45,18 @@ def pseudonymize_records(elements: Any, job: Job, executor: Executor) -> tuple[A
     outputs = edited | "Unbatch" >> beam.ParDo(_UnbatchFn(build)).with_outputs(
         "rejects", main="records"
     )
-    outputs.records.element_type, outputs.rejects.element_type = element_type, Reject
     mapping = (
         edited
         | pick("rows", many=True)
         | "ByToken" >> beam.Map(_by_token).with_output_types(tuple[str, Any])
         | "OnePerValue" >> beam.CombinePerKey(_one_row)
-        | "Rows" >> beam.Values().with_output_types(MappingRow)
+        | "Rows" >> beam.Values()
     )
-    return outputs.records, mapping, outputs.rejects
+    return (
+        typed(outputs.records, element_type),
+        typed(mapping, MappingRow),
+        typed(outputs.rejects, Reject),
+    )
 
 
 def _check_windows(elements: Any, detects: bool) -> None:

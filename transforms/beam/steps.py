@@ -47,6 +47,12 @@ def run(
     return (label or step.__name__.title().replace("_", "")) >> transform
 
 
+def typed(elements: Any, element_type: Any) -> Any:
+    """Transforms tell records from files by this, and Beam infers no types if checks are off."""
+    elements.element_type = element_type
+    return elements
+
+
 def pick(name: str, of_type: Any = Any, *, many: bool = False) -> Any:
     """One attribute of each element, or with `many` the items of that."""
     get = attrgetter(name)

@@ -90,7 +90,7 @@ class WriteToVault(beam.PTransform):
 
 
 def _checked(mapping: Any, sink: Any) -> Any:
-    if mapping.element_type not in (MappingRow, MappingParts, beam.typehints.Any):
+    if mapping.element_type not in (MappingRow, MappingParts, beam.typehints.Any, None):
         raise UsageError(f"{type(sink).__name__} takes the `mapping` of Pseudonymize.")
     return mapping.element_type
 

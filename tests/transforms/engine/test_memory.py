@@ -15,11 +15,11 @@ from support.pipelines import pseudonymized
 JANUARY = {
     "hostname": "quati.zorvia.lan",
     "user": "ifontes",
-    "password": "marbletable",
+    "password": "marblequince",
     "full_name": "João Conceição",
     "api_key": "Qx7vLp2mZr9TbW4k",
 }
-FEBRUARY = "Isolated QUATI: ifontes typed marbletable, says Conceição. Qx7vLp2mZr9TbW4k"
+FEBRUARY = "Isolated QUATI: ifontes typed marblequince, says Conceição. Qx7vLp2mZr9TbW4k"
 VEILED = "Isolated <HOSTNAME>: <USERNAME> typed <PASSWORD>, says <PERSON>. <AUTH_TOKEN>"
 
 

@@ -7,7 +7,7 @@ import pypdf
 import pytest
 from PIL import Image, ImageChops
 from scanveil.schemas.spans import Edit
-from scanveil.transforms.engine.rewrite import Rewriting
+from scanveil.transforms.engine.passes.rewrite import Rewriting
 from support.harness import IP, IP_TOKEN, rejection, veil
 from support.pages import document
 

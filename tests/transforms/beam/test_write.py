@@ -1,0 +1,119 @@
+"""`Read` and the sinks, around `Pseudonymize`."""
+
+import datetime
+import json
+from pathlib import Path
+
+import apache_beam as beam
+import pyarrow as pa
+import pyarrow.parquet as pq
+import pytest
+from apache_beam.transforms import window
+from scanveil.schemas import Settings
+from scanveil.transforms import (
+    KeyRef,
+    Pseudonymize,
+    Read,
+    WriteFiles,
+    WriteJson,
+    WriteMapping,
+    WriteParquet,
+    WriteToVault,
+)
+from support import token, tree, write
+from support.pipelines import Collected, pipeline
+
+HOST, PORT = token("HOSTNAME", "tamandua"), token("PORT", "4444")
+FILES = {"tamandua/a.csv": "hostname,n\ntamandua,1\n", "b.txt": "TAMANDUA", "cut.json": '{"a": ['}
+SCAN = {"hostname": ["tamandua", "x"], "dst_port": pa.array([4444, None], pa.int32()), "n": [1, 2]}
+
+
+def rules(workspace=None, **settings):
+    chosen = Settings(strategy="regex", **settings)
+    return Pseudonymize(chosen, key=KeyRef.find(), workspace=workspace)
+
+
+@pytest.mark.parametrize(
+    ("sink", "form"), [(WriteFiles, "same"), (WriteJson, "jsonl"), (WriteParquet, "parquet")]
+)
+def test_files_come_out_as_from_the_command_line(scanveil, sink, form):
+    key = KeyRef.find()
+    with pipeline() as p:
+        files, mapping, rejects = p | Read(write(FILES), key=key) | rules("work")
+        _ = files | sink("own")
+        _ = mapping | WriteMapping("mapping.parquet")
+        _ = mapping | WriteToVault(key=key)
+        rejected = Collected(rejects)
+    assert [(Path(r.source).name, r.place) for r in rejected()] == [("cut.json", "line 1")]
+    assert pq.read_table("mapping.parquet")["token"].to_pylist() == [HOST]
+    assert scanveil("reveal", HOST).out == "tamandua\n"
+    scanveil.regex(FILES, "--format", form, status=3)
+    assert tree("own") == {n: data for n, data in tree("out").items() if "_scanveil" not in n}
+    assert len(tree("own")) == 2
+
+
+def through_read(p, **settings):
+    _ = (p | Read("a.parquet", key=KeyRef.find()) | rules("work", **settings)).records | WriteFiles(
+        "out"
+    )
+
+
+def as_dicts(p, **settings):
+    _ = (p | beam.io.ReadFromParquet("a.parquet") | rules(**settings)).records | WriteParquet("out")
+
+
+def as_rows(p, **settings):
+    rows = p | beam.io.ReadFromParquet("a.parquet", as_rows=True)
+    _ = (rows | rules(**settings)).records | beam.io.WriteToParquet("out/a")
+
+
+def written():
+    return pq.read_table(*Path("out").iterdir()).sort_by("n")
+
+
+@pytest.mark.parametrize("build", [through_read, as_dicts, as_rows])
+def test_parquet_with_an_integer_port_column_gives_parquet(scanveil, build):
+    pq.write_table(pa.table(SCAN), "a.parquet")
+    with pipeline() as p:
+        build(p)
+    assert written().to_pylist()[0] == {"hostname": HOST, "dst_port": PORT, "n": 1}
+    assert written().to_pylist()[1]["dst_port"] is None
+
+
+@pytest.mark.parametrize("build", [through_read, as_rows])
+def test_with_stand_ins_the_port_column_stays_an_integer(scanveil, build):
+    pq.write_table(pa.table(SCAN), "a.parquet")
+    with pipeline() as p:
+        build(p, policy={"types": {"PORT": "stand-in"}})
+    assert written().schema.field("dst_port").type == pa.int32()
+    port, missing = written()["dst_port"].to_pylist()
+    assert (0 <= port < 65536, port != 4444, missing) == (True, True, None)
+
+
+def test_records_keep_their_types_and_late_fields(scanveil):
+    at = datetime.datetime(2024, 1, 5, 7, tzinfo=datetime.UTC)
+    records = [{"n": 1, "at": at, "day": at.date(), "raw": b"x"}, {"n": 2, "tags": ("a",)}, "text"]
+    with pipeline() as p:
+        veiled = (p | beam.Create(records) | rules()).records
+        _ = veiled | WriteParquet("out")
+        _ = veiled | WriteJson("json")
+    empty = dict.fromkeys(["n", "at", "day", "raw", "tags", "text"])
+    expected = [records[0], {"n": 2, "tags": ["a"]}, {"text": "text"}]
+    assert written().to_pylist() == [empty | record for record in expected]
+    lines = list(map(json.loads, Path("json/records.jsonl").read_text().splitlines()))
+    assert {"n": 1, "at": "2024-01-05T07:00:00+00:00", "day": "2024-01-05", "raw": "x"} in lines
+
+
+def test_each_window_has_a_file_of_its_own(scanveil):
+    with pipeline() as p:
+        timed = (
+            p | beam.Create([1, 61]) | beam.Map(lambda n: window.TimestampedValue({"port": n}, n))
+        )
+        records, mapping, _ = timed | beam.WindowInto(window.FixedWindows(60)) | rules()
+        _ = records | WriteJson("out")
+        _ = mapping | WriteMapping("tables/mapping.parquet")
+    assert tree("out") == {
+        f"records-19700101T000{minute}00.000000Z.jsonl": b'{"port":"%b"}\n' % port.encode()
+        for minute, port in enumerate([token("PORT", "1"), token("PORT", "61")])
+    }
+    assert sorted(pq.read_table("tables")["type"].to_pylist()) == ["PORT", "PORT"]
