@@ -1,4 +1,7 @@
-"""Checks that confirm what a number is."""
+"""Checks that confirm what a number is.
+
+Each imports its library when called, since both are slow to import and most inputs need neither.
+"""
 
 import re
 
@@ -6,56 +9,48 @@ import re
 _REGIONS = ("US", "BR", "GB", "PT", "ES", "FR", "DE", "IT", "NL")
 
 
-def _values(text: str) -> list[int]:
-    """Digits count as themselves, and the letters of a CNPJ by their distance from `0`."""
-    return [ord(character) - ord("0") for character in re.sub(r"[\W_]", "", text)]
-
-
-def _mod11(values: list[int], heaviest: int) -> bool:
-    """Whether the last two values check the others, under weights that rise from 2 and wrap."""
-    for length in (len(values) - 2, len(values) - 1):
-        weighted = (v * (2 + n % (heaviest - 1)) for n, v in enumerate(reversed(values[:length])))
-        if sum(weighted) * 10 % 11 % 10 != values[length]:
-            return False
-    return len(set(values)) > 1
+def _compact(text: str) -> str:
+    """Without separators, and with the digits of any script as ASCII."""
+    return "".join(str(int(c)) if c.isdecimal() else c for c in text if c.isalnum())
 
 
 def is_cpf(text: str) -> bool:
-    return len(values := _values(text)) == 11 and _mod11(values, 11)
+    from stdnum.br import cpf
+
+    # One repeated digit passes the checksum, but is never issued.
+    return len(set(digits := _compact(text))) > 1 and cpf.is_valid(digits)
 
 
 def is_cnpj(text: str) -> bool:
-    return len(values := _values(text)) == 14 and _mod11(values, 9)
+    from stdnum.br import cnpj
+
+    return cnpj.is_valid(text)
 
 
 def is_card(text: str) -> bool:
-    digits = _values(text)
+    from stdnum import luhn
+
     issuer = re.match(r"4|5[0-5]|2[2-7]|3[04-8]|6[02-5]", text)
-    luhn = sum(digits[-1::-2]) + sum(sum(divmod(2 * digit, 10)) for digit in digits[-2::-2])
-    return (
-        bool(issuer)
-        and luhn % 10 == 0
-        and (len(digits) == 16) != (text[:2] in ("34", "36", "37", "30", "38"))
-    )
+    short = text[:2] in ("34", "36", "37", "30", "38")
+    return bool(issuer) and (len(digits := _compact(text)) == 16) != short and luhn.is_valid(digits)
 
 
 def is_iban(text: str) -> bool:
-    compact = text.replace(" ", "")
-    return (
-        len(compact) >= 15
-        and int("".join(str(int(c, 36)) for c in compact[4:] + compact[:4])) % 97 == 1
-    )
+    """By the checksum alone: `stdnum.iban` would pass over countries outside its registry."""
+    from stdnum.iso7064 import mod_97_10
+
+    return len(iban := _compact(text)) >= 15 and mod_97_10.is_valid(iban[4:] + iban[:4])
 
 
 def is_phone(text: str, *, lenient: bool) -> bool:
     """`lenient` asks only for a possible length, for text that is said to be a number."""
-    import phonenumbers  # Slow to import, and most scans hold no telephone number.
+    import phonenumbers
 
-    lenient = lenient or (text[0] == "+" and len(_values(text)) > 9 and not text[1:].isdigit())
+    lenient = lenient or (text[0] == "+" and len(_compact(text)) > 9 and not text[1:].isdigit())
     check = phonenumbers.is_possible_number if lenient else phonenumbers.is_valid_number
     for region in [None] if text[0] == "+" else _REGIONS:
         try:
-            if len(_values(text)) > 7 and check(phonenumbers.parse(text, region)):
+            if len(_compact(text)) > 7 and check(phonenumbers.parse(text, region)):
                 return True
         except phonenumbers.NumberParseException:
             continue
