@@ -17,7 +17,7 @@ from typing import Any
 from ..schemas.errors import RunFailed, TokenCollision, UsageError
 from . import flink_options
 from .flink_jar import ENTRY_CLASS, RunnerJar
-from .flink_rest import ENDED, Cluster, Refused, Unreachable, root_cause
+from .flink_rest import ENDED, Cluster, root_cause
 from .local import Runner, quiet_beam
 
 _POLL_SECONDS = 0.5
@@ -52,7 +52,9 @@ class FlinkRunner(Runner):
     """Beam's options, by name."""
 
     def run(self, build: Callable[[Any], object]) -> None:
-        jar = self.jar.with_job(*_as_json(build, self.values))
+        from .flink_beam import job_as_json
+
+        jar = self.jar.with_job(*job_as_json(build, self.values, flink_options.versions()))
         job = secrets.token_hex(16)
         if not self.cluster.restarts_tasks():
             _log.warning(
@@ -63,20 +65,20 @@ class FlinkRunner(Runner):
                 "With this jar, TaskManagers open Beam's ports on all interfaces. "
                 "One from `make flink-jar` keeps them on loopback."
             )
-        with self.cluster.guarding(job):
+        with self.cluster.cancel_on_failure(job):
             self.cluster.submit(jar, ENTRY_CLASS, job)
             self._wait(job)
 
     def _wait(self, job: str) -> None:
-        heard, told = time.monotonic(), set()
+        last_answer, reported = time.monotonic(), set()
         while True:
             try:
                 if (state := self.cluster.state(job)) == "FINISHED":
                     return
                 failures = self.cluster.failures(job)
-                heard = time.monotonic()
-            except (Unreachable, Refused) as error:
-                if time.monotonic() - heard > _SILENCE_SECONDS:
+                last_answer = time.monotonic()
+            except RunFailed as error:
+                if time.monotonic() - last_answer > _SILENCE_SECONDS:
                     raise RunFailed(f"Lost touch with job {job}. {error}") from None
                 state, failures = "", []
             # A step would fail in the same way on each of Flink's retries.
@@ -86,8 +88,8 @@ class FlinkRunner(Runner):
                 raise RunFailed(f"Job {job} was cancelled on the cluster.")
             if state in ENDED:
                 raise RunFailed(f"Job {job} failed on Flink. {_explain(failures)}")
-            if failures and (why := _explain(failures)) not in told:
-                told.add(why)
+            if failures and (why := _explain(failures)) not in reported:
+                reported.add(why)
                 _log.warning("Flink is retrying part of the job. %s", why)
             time.sleep(_POLL_SECONDS)
 
@@ -139,16 +141,16 @@ def _cluster_at(address: str | None) -> Cluster:
 
 
 def _free_slots(cluster: Cluster, jar: RunnerJar) -> list[int]:
-    """Those of each TaskManager, if the cluster can take this jar."""
-    mend = "Check --flink_master, and that the JobManager is running."
+    """The free slots of each TaskManager. Refuses a cluster that cannot run this jar."""
+    advice = "Check --flink_master, and that the JobManager is running."
     try:
         config = cluster.get("config")
         flink = ".".join(config["flink-version"].split(".")[:2])
         slots = [manager["freeSlots"] for manager in cluster.get("taskmanagers")["taskmanagers"]]
     except RunFailed as error:
-        raise UsageError(f"{error} {mend}") from None
+        raise UsageError(f"{error} {advice}") from None
     except (KeyError, TypeError):
-        raise UsageError(f"What answers at {cluster.url} is not Flink. {mend}") from None
+        raise UsageError(f"What answers at {cluster.url} is not Flink. {advice}") from None
     if jar.flink and jar.flink != flink:
         raise UsageError(
             f"The cluster runs Flink {flink}, and {jar.path} is for Flink {jar.flink}. "
@@ -164,34 +166,6 @@ def _free_slots(cluster: Cluster, jar: RunnerJar) -> list[int]:
             "Wait for its jobs to end, or start another TaskManager."
         )
     return slots
-
-
-def _as_json(build: Callable[[Any], object], values: Mapping[str, Any]) -> tuple[str, str]:
-    """The graph and its options, prepared as Beam's portable runner prepares them."""
-    import apache_beam as beam
-    from apache_beam.options.pipeline_options import PipelineOptions
-    from apache_beam.runners.pipeline_utils import group_by_key_input_visitor
-    from apache_beam.runners.portability.portable_runner import JobServiceHandle, PortableRunner
-    from google.protobuf.json_format import MessageToJson
-
-    options = PipelineOptions([], **{"pipeline_type_check": False, **values})
-    pipeline = beam.Pipeline(PortableRunner(), options)
-    build(pipeline)
-    pipeline.visit(group_by_key_input_visitor())
-    graph = pipeline.to_runner_api(default_environment=_environment(options))
-    graph = PortableRunner._optimize_pipeline(graph, options)
-    return MessageToJson(graph), MessageToJson(JobServiceHandle.encode_pipeline_options(values))
-
-
-def _environment(options: Any) -> Any:
-    """Not Beam's `from_options`, which runs pip to find files to stage. Workers need none."""
-    from apache_beam.options.pipeline_options import PortableOptions
-    from apache_beam.transforms.environments import ExternalEnvironment, python_sdk_capabilities
-
-    from .flink_workers import versions
-
-    address = options.view_as(PortableOptions).environment_config
-    return ExternalEnvironment(address, {"versions": versions()}, python_sdk_capabilities())
 
 
 def _explain(failures: Sequence[str]) -> str:

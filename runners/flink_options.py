@@ -3,7 +3,9 @@
 import argparse
 import difflib
 import re
+import sys
 from collections.abc import Collection, Sequence
+from importlib.metadata import version
 from typing import Any, NoReturn
 
 from ..schemas.errors import UsageError
@@ -21,7 +23,7 @@ _DEFAULTS = {
 }
 
 _MODES = (BLOCKING, "BATCH", "PIPELINED", "PIPELINED_FORCED")
-_LEAST = {"parallelism": 1, "sdk_worker_parallelism": 0}
+_MINIMUM = {"parallelism": 1, "sdk_worker_parallelism": 0}
 
 _NO_SERVER = "jobs go straight to --flink_master, with no job server"
 _NO_STAGING = "nothing is sent to workers but the graph, so install it beside them"
@@ -52,6 +54,11 @@ Given = list[tuple[str, str | None]]
 """Names and values, in order. A switch has no value."""
 
 
+def versions() -> str:
+    """What must be equal on driver and workers: a graph holds byte code and Beam's classes."""
+    return f"Python {sys.version_info[0]}.{sys.version_info[1]} and Beam {version('apache-beam')}"
+
+
 def split(arguments: Sequence[str]) -> Given:
     given: Given = []
     for argument in arguments:
@@ -65,14 +72,10 @@ def split(arguments: Sequence[str]) -> Given:
 
 def parse(given: Given, runner_options: Collection[str]) -> dict[str, Any]:
     """The values that were given, and the defaults that do not depend on the cluster."""
+    from .flink_beam import add_options
+
     parser = _Parser(add_help=False, allow_abbrev=False, conflict_handler="resolve")
-    from apache_beam.options.pipeline_options import PipelineOptions
-
-    for group in PipelineOptions.__subclasses__():
-        if group.__module__ == PipelineOptions.__module__:
-            group._add_argparse_args(parser)
-    actions = {flag[2:]: action for flag, action in parser._option_string_actions.items()}
-
+    actions = add_options(parser)
     values: dict[str, Any] = {}
     for name, value in given:
         if name not in actions and name not in runner_options:
@@ -91,7 +94,7 @@ def parse(given: Given, runner_options: Collection[str]) -> dict[str, Any]:
 
 
 def _checked(values: dict[str, Any]) -> dict[str, Any]:
-    for name, least in _LEAST.items():
+    for name, least in _MINIMUM.items():
         number = str(values.get(name, least))
         if not number.isdecimal() or int(number) < least:
             raise UsageError(f"--{name} takes a whole number, {least} or more.")

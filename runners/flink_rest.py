@@ -1,18 +1,16 @@
 """A Flink cluster, through its REST API."""
 
-import json
 import re
-import secrets
+import ssl
 import subprocess
 import sys
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
-from http.client import HTTPException
 from typing import Any
-from urllib.error import HTTPError
-from urllib.request import ProxyHandler, Request, build_opener
+
+import httpx
 
 from ..schemas.errors import RunFailed
 
@@ -23,14 +21,6 @@ _SUBMIT_SECONDS = 300
 _CANCEL_SECONDS = 30
 
 
-class Unreachable(RunFailed):
-    """No answer came, or not one of Flink's."""
-
-
-class Refused(RunFailed):
-    """Flink answered with an error."""
-
-
 @dataclass(frozen=True)
 class Cluster:
     url: str
@@ -39,20 +29,11 @@ class Cluster:
         return self._request("GET", path)
 
     def submit(self, jar: bytes, entry_class: str, job: str) -> None:
-        boundary = secrets.token_hex(16)
-        head = (
-            f"--{boundary}\r\n"
-            'Content-Disposition: form-data; name="jarfile"; filename="scanveil.jar"\r\n'
-            "Content-Type: application/x-java-archive\r\n\r\n"
-        )
-        form = b"".join([head.encode(), jar, f"\r\n--{boundary}--\r\n".encode()])
-        stored = self._request(
-            "POST", "jars/upload", form, f"multipart/form-data; boundary={boundary}"
-        )
+        upload = {"jarfile": ("scanveil.jar", jar, "application/x-java-archive")}
+        stored = self._request("POST", "jars/upload", files=upload)
         path = f"jars/{stored['filename'].rpartition('/')[2]}"
         try:
-            body = {"entryClass": entry_class, "jobId": job}
-            self._request("POST", f"{path}/run", json.dumps(body).encode())
+            self._request("POST", f"{path}/run", json={"entryClass": entry_class, "jobId": job})
         finally:
             # The job has its own copy by now.
             with suppress(RunFailed):
@@ -81,42 +62,39 @@ class Cluster:
                 time.sleep(0.2)
 
     @contextmanager
-    def guarding(self, job: str) -> Iterator[None]:
+    def cancel_on_failure(self, job: str) -> Iterator[None]:
         """Cancels the job if the block fails, or if this process is killed during it.
 
-        Left alone, it would hold its slots, and write in a workspace that the next run has locked.
+        An orphaned job would hold its slots, and write in a workspace that the next run has locked.
         """
         command = [sys.executable, "-P", "-m", __name__, self.url, job]
-        with subprocess.Popen(command, stdin=subprocess.PIPE, start_new_session=True) as guard:
+        with subprocess.Popen(command, stdin=subprocess.PIPE, start_new_session=True) as watchdog:
             try:
                 yield
             except BaseException:
                 self.cancel(job)
                 raise
             finally:
-                guard.kill()
+                watchdog.kill()
 
-    def _request(
-        self, method: str, path: str, body: bytes | None = None, kind: str = "application/json"
-    ) -> Any:
-        # The cluster is on the premises: a proxy meant for the internet must not see the job.
-        opener = build_opener(ProxyHandler({}))
+    def _request(self, method: str, path: str, **body: Any) -> Any:
+        # The cluster is on the premises, so it needs no proxy and may have a private issuer.
+        tls = self.url.startswith("https:") and ssl.create_default_context()
         seconds = _SUBMIT_SECONDS if body else _ANSWER_SECONDS
         try:
-            request = Request(f"{self.url}/v1/{path}", body, {"Content-Type": kind}, method=method)
-            with opener.open(request, timeout=seconds) as answer:
-                return json.load(answer)
-        except HTTPError as error:
-            with error, suppress(ValueError, LookupError, TypeError):
-                cause = root_cause(json.load(error)["errors"][-1])
-                raise Refused(f"Flink refused the request: {cause}") from None
-            reason = f"HTTP status {error.code}"
-        except OSError as error:
-            inner = getattr(error, "reason", error)
-            reason = getattr(inner, "strerror", None) or str(inner)
-        except (ValueError, HTTPException):
+            with httpx.Client(verify=tls, timeout=seconds, trust_env=False) as client:
+                answer = client.request(method, f"{self.url}/v1/{path}", **body)
+            if answer.is_success:
+                return answer.json()
+            with suppress(ValueError, LookupError, TypeError):
+                cause = root_cause(answer.json()["errors"][-1])
+                raise RunFailed(f"Flink refused the request: {cause}")
+            reason = f"HTTP status {answer.status_code}"
+        except (httpx.NetworkError, httpx.TimeoutException) as error:
+            reason = str(error)
+        except (ValueError, httpx.HTTPError, httpx.InvalidURL):
             reason = "not Flink's REST API"
-        raise Unreachable(f"No Flink cluster answers at {self.url} ({reason}).")
+        raise RunFailed(f"No Flink cluster answers at {self.url} ({reason}).")
 
 
 def root_cause(trace: str) -> str:
@@ -127,7 +105,7 @@ def root_cause(trace: str) -> str:
 
 
 if __name__ == "__main__":
-    # The guard: its input ends when the process that submitted the job does.
+    # This is the watchdog, whose input closes when the process that submitted the job dies.
     sys.stdin.read()
     cluster, job = Cluster(sys.argv[1]), sys.argv[2]
     # A job that was being submitted at that moment appears a little later.

@@ -10,7 +10,8 @@ from pathlib import Path
 
 import psutil
 import yaml
-from scanveil.runners.flink_rest import Cluster, Refused, Unreachable
+from scanveil.runners.flink_rest import Cluster
+from scanveil.schemas.errors import RunFailed
 
 from support import KEY, ROOT
 
@@ -61,7 +62,7 @@ def free_port(host=LOOPBACK):
 def until(condition, what, seconds=90):
     deadline = time.monotonic() + seconds
     while time.monotonic() < deadline:
-        with suppress(Refused, Unreachable):
+        with suppress(RunFailed):
             if result := condition():
                 return result
         time.sleep(0.05)

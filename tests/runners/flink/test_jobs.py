@@ -208,7 +208,7 @@ def test_a_missing_pool_is_named(cluster, scanveil):
 
 
 def test_a_worker_with_another_python_fails_the_job(cluster, scanveil, monkeypatch):
-    monkeypatch.setattr("scanveil.runners.flink_workers.versions", lambda: "Python 3.99")
+    monkeypatch.setattr("scanveil.runners.flink_options.versions", lambda: "Python 3.99")
     write(SMALL)
     said = scanveil(*on_flink(cluster, "--strategy", "regex"), status=1).err
     assert "the job was made with Python 3.99" in said

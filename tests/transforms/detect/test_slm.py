@@ -72,7 +72,7 @@ class Mock(ThreadingHTTPServer):
 
 @pytest.fixture
 def mock(monkeypatch):
-    monkeypatch.setattr(server, "PAUSES", (0, 0))
+    monkeypatch.setattr(server, "RETRY_SECONDS", (0, 0))
     monkeypatch.delenv(server.KEY_VARIABLE, raising=False)
     with Mock() as running:
         threading.Thread(target=running.serve_forever, args=(0.01,), daemon=True).start()
@@ -251,7 +251,7 @@ def test_chunks_are_short_and_keep_a_name_whole(length, filler):
     padding = (filler * 1700)[:length]
     found = list(slm.chunks(f"{padding} Oduya Brennick {padding}"))
     assert any("Oduya Brennick" in chunk for chunk in found)
-    assert max(map(len, found)) <= passages.LONGEST
+    assert max(map(len, found)) <= passages.MAX_CHARACTERS
 
 
 def test_plain_text_is_kept_from_the_model():

@@ -1,7 +1,7 @@
 """Runs a chat model with transformers.
 
 A small model cannot be trusted to keep to a format, so it is only offered readable replies: lines
-of `substring = label`, and then the end. A line uses up its words, so every reply ends.
+of `substring = label`, and then the end. A word can be listed once, so every reply ends.
 """
 
 import copy
@@ -32,7 +32,7 @@ _ADVICE = (
 
 @cache
 def locate(name: str) -> Path:
-    """Without importing torch. Only a model that is not on disk yet is downloaded."""
+    """The model's folder, downloaded if it is missing, and checked without importing torch."""
     folder = fetch(name, _ADVICE)
     try:
         json.loads((folder / "config.json").read_bytes())
@@ -55,7 +55,7 @@ class LocalModel:
         transformers.logging.disable_progress_bar()
         self.device = choose_device(device)
         self.precision = _precision(self.device)
-        # Sums depend on how they are shared among threads. Workers are what uses more cores.
+        # Floating-point sums depend on the thread count, so one thread keeps results repeatable.
         torch.set_num_threads(1)
         try:
             self._tokenizer = transformers.AutoTokenizer.from_pretrained(
@@ -68,7 +68,7 @@ class LocalModel:
         except Exception as error:
             raise UsageError(f"Cannot load the language model in {folder}: {error}") from None
         self._network.to(self.device).eval()
-        self._openings: dict[str, Any] = {}
+        self._prefix_caches: dict[str, Any] = {}
         self._lock = threading.Lock()
 
     def find(self, chunk: str, kinds: Kinds) -> list[Candidate]:
@@ -97,29 +97,29 @@ class LocalModel:
 
     def confirms(self, candidate: Candidate, excerpt: str) -> bool:
         with self._lock:
-            return self._leaning(candidate, excerpt) > self._neutral
+            return self._log_odds(candidate, excerpt) > self._baseline
 
-    def _leaning(self, candidate: Candidate, excerpt: str) -> float:
+    def _log_odds(self, candidate: Candidate, excerpt: str) -> float:
         """The log odds of yes against no."""
         scores = self._begin(prompts.critic(candidate, excerpt, "", _verdict)).scores()
         yes, no = self._encode([_verdict(True), _verdict(False)], "\n")
         return float(scores[yes[0]] - scores[no[0]])
 
     @cached_property
-    def _neutral(self) -> float:
-        """Small models favour one answer, some so much that they never give the other."""
-        return fmean(self._leaning(seen, passage) for passage, seen in prompts.BALANCED)
+    def _baseline(self) -> float:
+        """The mean log odds on balanced questions, since small models favour one answer."""
+        return fmean(self._log_odds(seen, passage) for passage, seen in prompts.BALANCED)
 
     def _begin(self, messages: prompts.Messages) -> Reply:
         """Instructions and examples are read once, and every question starts from a copy."""
         opening, closing = self._frame(messages)
-        if opening not in self._openings:
+        if opening not in self._prefix_caches:
             first = Reply(self._network, None, self._template_tokens(opening))
             first.scores()
-            self._openings[opening] = first.cache
+            self._prefix_caches[opening] = first.cache
         (question,) = self._encode([messages[-1]["content"]], "\n")
-        waiting = [*question, *self._template_tokens(closing)]
-        return Reply(self._network, copy.deepcopy(self._openings[opening]), waiting)
+        pending = [*question, *self._template_tokens(closing)]
+        return Reply(self._network, copy.deepcopy(self._prefix_caches[opening]), pending)
 
     def _frame(self, messages: prompts.Messages) -> tuple[str, str]:
         """What the chat template puts before and after the question."""
@@ -136,7 +136,7 @@ class LocalModel:
         return tuple(self._tokenizer(text, add_special_tokens=False)["input_ids"])
 
     def _encode(self, texts: Sequence[str], after: str) -> list[Tokens]:
-        """As they are spelt after `after`. A control token's name in the text stays plain text."""
+        """Each text's tokens when it follows `after`. Names of special tokens stay plain text."""
         lead, *rows = self._tokenizer(
             [after, *(after + text for text in texts)],
             add_special_tokens=False,
@@ -164,13 +164,11 @@ def _verdict(yes: bool) -> str:
     return "yes" if yes else "no"
 
 
-_models: dict[tuple[str, str], LocalModel] = {}
+_load = cache(LocalModel)
 _loading = threading.Lock()
 
 
 def shared_model(name: str, device: str) -> LocalModel:
-    """One for each process, however many threads and stages ask."""
+    """Loads the model once for each process, however many threads and stages ask."""
     with _loading:
-        if (name, device) not in _models:
-            _models[name, device] = LocalModel(locate(name), device)
-        return _models[name, device]
+        return _load(locate(name), device)

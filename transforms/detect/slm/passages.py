@@ -6,11 +6,11 @@ from collections.abc import Iterator
 from ..rule import BLANK
 from ..vocabulary import is_generic
 
-LONGEST = 800
+MAX_CHARACTERS = 800
 _OVERLAP = 120
-_AROUND = 60
-_MOST_WORDS = 6
-_MOST_PARTS = 12
+_CONTEXT = 60
+_MAX_WORDS = 6
+_MAX_PARTS = 12
 _NOISE = re.compile(rf"(?:[^\S\n]|[{BLANK}\x00-\x08\x0e-\x1f\x7f\ud800-\udfff])+")
 # Scripts without spaces may have a name start at any character.
 _UNSPACED = "\u2e80-\ud7ff"
@@ -23,7 +23,7 @@ def chunks(text: str) -> Iterator[str]:
     text = re.sub(r" ?\n[ \n]*", "\n", _NOISE.sub(" ", text)).strip()
     start = 0
     while start < len(text):
-        end = following = start + LONGEST
+        end = following = start + MAX_CHARACTERS
         if end < len(text):
             if (line_end := text.rfind("\n", start, end + 1)) > start:
                 end = following = line_end
@@ -52,13 +52,9 @@ def substrings(chunk: str) -> Iterator[tuple[int, int]]:
     """Each run of a few words in one line that starts and ends between words or marks."""
     parts = [part.span() for part in _PART.finditer(chunk)]
     for n, (start, _) in enumerate(parts):
-        for count, (_, end) in enumerate(parts[n : n + 3 * _MOST_PARTS], 1):
+        for count, (_, end) in enumerate(parts[n : n + 3 * _MAX_PARTS], 1):
             spaces = chunk.count(" ", start, end)
-            if (
-                "\n" in chunk[start:end]
-                or spaces >= _MOST_WORDS
-                or (spaces and count > _MOST_PARTS)
-            ):
+            if "\n" in chunk[start:end] or spaces >= _MAX_WORDS or (spaces and count > _MAX_PARTS):
                 break
             yield start, end
 
@@ -76,9 +72,9 @@ def place_of(text: str, chunk: str) -> tuple[int, int] | None:
 
 
 def excerpt(chunk: str, start: int, end: int) -> str:
-    before, after = chunk[max(start - _AROUND, 0) : start], chunk[end : end + _AROUND]
-    if start > _AROUND:
+    before, after = chunk[max(start - _CONTEXT, 0) : start], chunk[end : end + _CONTEXT]
+    if start > _CONTEXT:
         before = re.sub(r"\A\S*\s", "", before)
-    if end + _AROUND < len(chunk):
+    if end + _CONTEXT < len(chunk):
         after = re.sub(r"\s\S*\Z", "", after)
     return " ".join((before + chunk[start:end] + after).split())

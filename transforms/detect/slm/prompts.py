@@ -62,7 +62,7 @@ BALANCED = (
     ("Segue anexo o relatório mensal.", Candidate("relatório mensal", k.PERSON)),
     ("The field sessionId is not checked.", Candidate("sessionId", k.ACCOUNT)),
 )
-"""Questions for the critic, half to be answered yes and half no, that show how it leans."""
+"""Questions for the critic, half to be answered yes and half no, that show its bias."""
 
 
 def detector(

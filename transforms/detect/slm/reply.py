@@ -11,11 +11,11 @@ T = TypeVar("T")
 
 
 class Reply:
-    """A reply in the making. Tokens wait until there is a choice, and then go in as one step."""
+    """A reply being decoded. Forced tokens are buffered, so that only a choice runs the model."""
 
-    def __init__(self, network: Any, cache: Any, waiting: Sequence[int]) -> None:
+    def __init__(self, network: Any, cache: Any, pending: Sequence[int]) -> None:
         self._network = network
-        self._waiting = list(waiting)
+        self._pending = list(pending)
         self.cache = cache
         # Its name depends on the version of transformers.
         parameters = inspect.signature(network.forward).parameters
@@ -28,10 +28,10 @@ class Reply:
         while len(left) > 1:
             allowed = sorted({tokens[depth] for tokens in left})
             best = allowed[int(self.scores()[allowed].argmax())] if allowed[1:] else allowed[0]
-            self._waiting.append(best)
+            self._pending.append(best)
             left = [tokens for tokens in left if tokens[depth] == best]
             depth += 1
-        self._waiting += left[0][depth:]
+        self._pending += left[0][depth:]
         return options[left[0]]
 
     def scores(self) -> Any:
@@ -40,19 +40,19 @@ class Reply:
 
         seen = self.cache.get_seq_length() if self.cache is not None else 0
         config = self._network.config.get_text_config()
-        if seen + len(self._waiting) > getattr(config, "max_position_embeddings", 1 << 20):
+        if seen + len(self._pending) > getattr(config, "max_position_embeddings", 1 << 20):
             raise RunFailed(
                 "A passage and its reply do not fit the language model's context. "
                 "Give --slm-model one that takes 4096 tokens or more."
             )
         with torch.no_grad():
             output = self._network(
-                input_ids=torch.tensor([self._waiting], device=self._network.device),
+                input_ids=torch.tensor([self._pending], device=self._network.device),
                 use_cache=True,
                 logits_to_keep=1,
                 **{self._cache_name: self.cache},
             )
-        self.cache, self._waiting = getattr(output, self._cache_name), []
+        self.cache, self._pending = getattr(output, self._cache_name), []
         logits = output.logits[0, -1].float()
         if logits.isnan().any():
             raise RunFailed("The language model's scores are not numbers. Check its weights.")

@@ -1,31 +1,32 @@
 """Asks an OpenAI-compatible server, such as llama.cpp's or Ollama's.
 
-`http.client` knows nothing of proxies or redirects, so text goes to the named address only.
+No proxy is used and no redirect is followed, so text goes to the named address only.
 No error quotes a reply, which may repeat the text.
 """
 
-import http.client
 import json
 import os
 import re
+import ssl
 import time
 from collections.abc import Sequence
-from contextlib import closing
 from typing import Any
-from urllib.parse import urlsplit
 
-from ....schemas.errors import RunFailed, UsageError, describe
+from ....schemas.errors import RunFailed, UsageError
 from . import prompts
 from .kinds import Candidate, Kinds
 
 KEY_VARIABLE = "SCANVEIL_SLM_KEY"
 CONNECT_SECONDS = 10.0
 REPLY_SECONDS = 300.0
-PAUSES: tuple[float, ...] = (1, 4, 15)
+RETRY_SECONDS: tuple[float, ...] = (1, 4, 15)
 _BUSY = (429, 502, 503, 504)
-_MOST_BYTES = 1 << 20
-_MOST_TOKENS = 2048
+_MAX_BYTES = 1 << 20
+_MAX_TOKENS = 2048
 _FORM = "Answer in JSON, as in the examples."
+_ADDRESS = re.compile(
+    r"(?ai)(?P<origin>https?://(?:[\w.-]+|\[[\w:.%]+\])(?::\d{1,5})?)(?P<path>/(?:(?![@?#])[!-~])*)?"
+)
 _FENCED = re.compile(r"\s*```(?:json)?(.*)```\s*", re.DOTALL)
 _ADVICE = {
     400: "It has to support `response_format` with a JSON schema.",
@@ -37,21 +38,18 @@ _ADVICE = {
 
 class Server:
     def __init__(self, url: str, model: str) -> None:
-        try:
-            parts = urlsplit(url)
-            self._host, self._port = parts.hostname or "", parts.port
-        except ValueError:
-            parts = None
-        if not (parts and self._host and re.fullmatch(r"(?i)https?://(?:(?![@?#])[!-~])+", url)):
+        if not (address := _ADDRESS.fullmatch(url)):
             raise UsageError(
                 "--slm-server takes an http:// or https:// address with no login or query. "
                 f"A key goes in {KEY_VARIABLE}."
             )
-        self._secure = parts.scheme == "https"
-        base = parts.path.rstrip("/").removesuffix("/chat/completions") if parts.path[1:] else "/v1"
-        self._path = base + "/chat/completions"
+        path = address["path"] or "/"
+        base = "/v1" if path == "/" else path.rstrip("/").removesuffix("/chat/completions")
+        self._url = f"{address['origin']}{base}/chat/completions"
         self._model = model
-        self._headers = {"Content-Type": "application/json"}
+        self._headers = {"Content-Type": "application/json", "Accept-Encoding": "identity"}
+        # The system's certificates, since a server on the premises often has a private issuer.
+        self._tls = url.lower().startswith("https:") and ssl.create_default_context()
         if key := os.environ.get(KEY_VARIABLE, "").strip():
             if not re.fullmatch(r"[ -~]+", key):
                 raise UsageError(f"{KEY_VARIABLE} has to be one line of ASCII.")
@@ -69,10 +67,8 @@ class Server:
     def confirms(self, candidate: Candidate, excerpt: str) -> bool:
         schema = _object(answer={"type": "string", "enum": ["yes", "no"]})
         match self._ask(prompts.critic(candidate, excerpt, _FORM, _verdict), "answer", schema):
-            case {"answer": "yes"}:
-                return True
-            case {"answer": "no"}:
-                return False
+            case {"answer": "yes" | "no" as answer}:
+                return bool(answer == "yes")
         raise _unreadable()
 
     def _ask(self, messages: prompts.Messages, name: str, schema: dict[str, Any]) -> Any:
@@ -81,7 +77,7 @@ class Server:
             "messages": messages,
             "temperature": 0,
             "seed": 0,
-            "max_tokens": _MOST_TOKENS,
+            "max_tokens": _MAX_TOKENS,
             "stream": False,
             "response_format": {
                 "type": "json_schema",
@@ -97,11 +93,11 @@ class Server:
         raise _unreadable()
 
     def _post(self, request: bytes) -> bytes:
-        status, body = self._exchange(request)
-        for pause in PAUSES:
-            if status in _BUSY:
-                time.sleep(pause)
-                status, body = self._exchange(request)
+        for pause in (0, *RETRY_SECONDS):
+            time.sleep(pause)
+            status, body = self._exchange(request)
+            if status not in _BUSY:
+                break
         if status != 200:
             usual = "Redirects are not followed." if 300 <= status < 400 else "See its log."
             raise RunFailed(
@@ -111,35 +107,31 @@ class Server:
         return body
 
     def _exchange(self, request: bytes) -> tuple[int, bytes]:
-        connect = http.client.HTTPSConnection if self._secure else http.client.HTTPConnection
-        port = self._port or connect.default_port
+        import httpx  # Slow to import, and every run imports this module.
+
+        timeout = httpx.Timeout(REPLY_SECONDS, connect=CONNECT_SECONDS)
+        deadline, body = time.monotonic() + REPLY_SECONDS, b""
         try:
-            with closing(connect(self._host, port, timeout=CONNECT_SECONDS)) as connection:
-                connection.connect()
-                connection.sock.settimeout(REPLY_SECONDS)
-                deadline = time.monotonic() + REPLY_SECONDS
-                connection.request("POST", self._path, request, self._headers)
-                with connection.getresponse() as response:
-                    return response.status, _body(response, deadline)
-        except (OSError, UnicodeError, http.client.HTTPException) as error:
-            cause = "timed out" if isinstance(error, TimeoutError) else describe(error)
+            with (
+                httpx.Client(verify=self._tls, timeout=timeout, trust_env=False) as client,
+                client.stream("POST", self._url, content=request, headers=self._headers) as reply,
+            ):
+                for block in reply.iter_raw():
+                    if len(body := body + block) > _MAX_BYTES:
+                        raise _unreadable()
+                    if time.monotonic() > deadline:
+                        raise httpx.ReadTimeout("")
+                return reply.status_code, body
+        except (httpx.HTTPError, httpx.InvalidURL, UnicodeError) as error:
+            # Only an error from before the request is sure to quote no reply.
+            cause = str(error) if isinstance(error, httpx.ConnectError) else type(error).__name__
+            timed_out = isinstance(error, httpx.TimeoutException)
+        if body and not timed_out:
+            raise _cut_off()
         raise RunFailed(
-            f"No reply from the language model's server ({cause}). "
+            f"No reply from the language model's server ({'timed out' if timed_out else cause}). "
             "Start it, or check the address in --slm-server."
         )
-
-
-def _body(response: http.client.HTTPResponse, deadline: float) -> bytes:
-    body = b""
-    while block := response.read1(1 << 16):
-        body += block
-        if len(body) > _MOST_BYTES:
-            raise _unreadable()
-        if time.monotonic() > deadline:
-            raise TimeoutError
-    if response.length:
-        raise _cut_off()
-    return body
 
 
 def _parsed(text: str | bytes) -> Any:
