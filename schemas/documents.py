@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any, TypeVar
 
+import webencodings
 import yaml
 from pydantic import TypeAdapter, ValidationError
 
@@ -23,18 +24,14 @@ class Document:
         self._path = path
         text = read_text(path)
         is_json = path.suffix.lower() == ".json"
-        if is_json:
-            try:
-                self.data: Any = json.loads(text)
-            except json.JSONDecodeError as error:
-                raise self._error(error.lineno, f"not valid JSON ({error.msg})") from None
+        self._root = None
         try:
+            self.data: Any = json.loads(text) if is_json else yaml.load(text, _LOADER)
             # JSON may be indented with tabs, which YAML forbids.
             self._root = yaml.compose(text.replace("\t", " ") if is_json else text, _LOADER)
-            if not is_json:
-                self.data = yaml.load(text, _LOADER)
+        except json.JSONDecodeError as error:
+            raise self._error(error.lineno, f"not valid JSON ({error.msg})") from None
         except yaml.YAMLError as error:
-            self._root = None
             if not is_json:
                 mark = getattr(error, "problem_mark", None)
                 problem = "not valid YAML. Check the indentation, and quote text that starts with *"
@@ -91,10 +88,8 @@ class Document:
 def read_text(path: Path) -> str:
     """A small file's text, in UTF-8 or as Windows editors save it."""
     try:
-        data = path.read_bytes()
+        return webencodings.decode(path.read_bytes(), "utf-8", errors="strict")[0]
     except OSError as error:
         raise UsageError(f"{path}: {error.strerror}.") from None
-    try:
-        return data.decode("utf-16" if data[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8-sig")
     except UnicodeDecodeError:
         raise UsageError(f"{path}: not valid UTF-8. Save it as UTF-8.") from None

@@ -2,16 +2,22 @@
 
 Formats read UTF-8. A byte that is not valid in it is read as cp1252 and written back as it was,
 which covers cp1252 files and logs that mix the two. Other encodings are transcoded around the
-format; see `wrappers`.
+format; see `common.wrappers`.
 """
 
+import codecs
 import re
-from collections.abc import Sequence
+
+import webencodings
 
 from ...schemas.errors import UnreadableInput
-from ...schemas.spans import Edit, apply_edits
 
+_WIDE = ("utf-32-le", "utf-32-be", "utf-16-le", "utf-16-be")
+# These codecs would add a byte order mark to a file that has none.
+_WITHOUT_BOM = {"utf-8-sig": "utf-8", "utf-16": "utf-16-le", "utf-32": "utf-32-le"}
+_UNDECLARED = ("", "ascii", "us-ascii", "unknown-8bit", "x-unknown", "x-user-defined", "default")
 _SURROGATE = re.compile("[\ud800-\udfff]")
+_STRAY_BYTES = re.compile("([\udc80-\udcff]+)")
 _UTF16_TEXT = re.compile(rb"\x00(?:[ -~]\x00){6}")
 _READABLE = dict.fromkeys(range(0xD800, 0xE000), "\ufffd") | {
     0xDC00 + byte: bytes([byte]).decode("cp1252", "replace") for byte in range(0x80, 0x100)
@@ -42,5 +48,58 @@ def refuse_utf16(data: bytes, line: int) -> None:
         raise UnreadableInput(problem, f"line {line}")
 
 
-def edited(data: bytes, edits: Sequence[Edit]) -> bytes:
-    return encode(apply_edits(decode(data), edits)) if edits else data
+def is_wide(codec: str | None) -> bool:
+    return (codec or "").startswith(("utf-16", "utf-32"))
+
+
+def codec_of(data: bytes, named: str | None) -> str:
+    """The codec of a byte order mark, of unmarked UTF-16 or UTF-32, or else the `named` one."""
+    for codec in _WIDE:
+        if data.startswith("\ufeff".encode(codec)):
+            return codec
+    if named in ("utf-16", "utf-32") or b"\0" in data:
+        import chardet
+
+        guess = chardet.detect(data, include_encodings=_WIDE, no_match_encoding=None)["encoding"]
+        text = data.decode(guess, "ignore") if guess else ""
+        # chardet can take cp1252 with NULs for Chinese in UTF-16, which would hide identifiers.
+        if text and (is_wide(named) or len(re.findall("[\t-~]", text)) * 2 > len(text)):
+            named = guess
+    codec = codecs.lookup(named or "utf-8").name
+    return _WITHOUT_BOM.get(codec, codec)
+
+
+def label_codec(label: str) -> str | None:
+    """The codec for a charset label in XML, HTML or mail, or None if the label is unknown."""
+    if label.lower() in _UNDECLARED:
+        return "utf-8"
+    # The web knows more labels than Python, but refuses or misreads a few that mail uses.
+    if (web := webencodings.lookup(label)) and web.name not in ("replacement", "utf-16le"):
+        return "gb18030" if web.name == "gbk" else web.codec_info.name
+    try:
+        return codecs.lookup(re.sub("(?i)^(x|windows|unicode-1-1)-", "", label)).name
+    except (LookupError, ValueError):
+        return None
+
+
+def read_declared(data: bytes, label: str | None) -> tuple[str, str]:
+    """The text of data with a charset label, and the codec that writes it back."""
+    named = label_codec((label or "").strip())
+    is_utf8 = not _STRAY_BYTES.search(decode(data))
+    # Labels are often wrong, and text in another charset is hardly ever valid UTF-8 by chance.
+    if is_utf8 and (not data.isascii() or (is_wide(named) and b"\0" not in data)):
+        named = "utf-8"
+    if not (named or (is_utf8 and b"\x1b" not in data)):
+        raise UnreadableInput("declares an unknown charset")
+    try:
+        text = data.decode(codec := codec_of(data, named), "surrogateescape")
+    except (UnicodeError, LookupError):
+        raise UnreadableInput("is not valid in the charset that it declares") from None
+    if "\0" in text.rstrip("\0"):
+        raise UnreadableInput("is declared as text, but holds binary data")
+    return text, codec
+
+
+def write_declared(text: str, codec: str, errors: str = "replace") -> bytes:
+    runs = enumerate(_STRAY_BYTES.split(text))
+    return b"".join(encode(run) if n % 2 else run.encode(codec, errors) for n, run in runs)

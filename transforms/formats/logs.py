@@ -9,7 +9,7 @@ from ...schemas.paths import FieldPath
 from ...schemas.spans import apply_edits
 from .base import Editor, Format, Piece, Record, Stream
 from .charset import decode, encode, readable, refuse_utf16
-from .common.blocks import last_line_end, read_blocks, take_bom
+from .common.blocks import last_line_end, read_blocks
 from .common.tabular import unique_names
 from .text import Text
 
@@ -32,23 +32,21 @@ def recognize(start: bytes, suffix: str) -> Format | None:
     if start.startswith(b"#"):
         return ColumnLog(zeek=start.startswith(b"#separator")) if _HEADER.search(start) else None
     lines = decode(start[:8192]).splitlines()[:20]
-    return (
-        Syslog() if sum(bool(_SYSLOG_LINE.match(line)) for line in lines) * 2 > len(lines) else None
-    )
+    entries = sum(bool(_SYSLOG_LINE.match(line)) for line in lines)
+    return Syslog() if entries * 2 > len(lines) else None
 
 
 class Syslog(Text):
-    """Without the time and host, messages repeat, and each is read once."""
+    """Hands out hosts and messages apart from their times, so that repeats are scanned once."""
 
     name = "syslog"
 
-    def edit(self, stream: Stream, piece: Piece, editor: Editor) -> Iterator[bytes]:
-        for bom, text in self.texts(stream, piece, editor):
-            # What precedes the first entry, and then a time, a host and a message for each.
-            parts = _SYSLOG_LINE.split(text)
-            parts[0::3] = _edit_column(parts[0::3], ("#syslog", "message"), editor)
-            parts[2::3] = _edit_column(parts[2::3], ("#syslog", "host"), editor, "-")
-            yield bom + encode("".join(parts))
+    def edit_text(self, text: str, editor: Editor) -> str:
+        # The parts are the text before the first entry, then a time, host and message for each.
+        parts = _SYSLOG_LINE.split(text)
+        parts[0::3] = _edit_column(parts[0::3], ("#syslog", "message"), editor)
+        parts[2::3] = _edit_column(parts[2::3], ("#syslog", "host"), editor, "-")
+        return "".join(parts)
 
 
 @dataclass(frozen=True)
@@ -64,8 +62,8 @@ class ColumnLog(Format):
     def split(self, stream: Stream, size: int, *, drops: bool = False) -> Iterator[Piece]:
         columns: Columns = ()
         for block in read_blocks(stream, Piece(), last_line_end, size):
-            yield Piece(block.start, block.start + len(block.data), block.line, columns)
-            for header in _HEADER.findall(take_bom(block)[1])[-1:]:
+            yield block.piece(columns)
+            for header in _HEADER.findall(block.data)[-1:]:
                 columns = tuple(readable(decode(header)).split())
 
     def edit(self, stream: Stream, piece: Piece, editor: Editor) -> Iterator[bytes]:
@@ -102,10 +100,9 @@ class ColumnLog(Format):
         """
         columns: Columns = piece.state or ()
         for block in read_blocks(stream, piece, last_line_end):
-            bom, data = take_bom(block)
-            refuse_utf16(data, block.line)
+            refuse_utf16(block.data, block.line)
             lines: list[tuple[Columns, list[str]]] = []
-            for line in data.splitlines(keepends=True):
+            for line in block.data.splitlines(keepends=True):
                 body = line.rstrip(b"\r\n")
                 text, ending = decode(body), line[len(body) :].decode()
                 if header := _HEADER.match(body):
@@ -115,7 +112,7 @@ class ColumnLog(Format):
                     lines.append(((), [text, ending]))
                 else:
                     lines.append((columns, [*parts[:-1], parts[-1] + ending]))
-            yield bom, lines
+            yield block.bom, lines
 
 
 def _edit_column(

@@ -4,8 +4,8 @@ Their modules are imported when a file needs them, since some are slow to load.
 """
 
 import re
-from collections.abc import Callable
 from importlib import import_module
+from typing import cast
 
 from ...schemas.settings import Settings
 from .base import Format, Stream
@@ -37,23 +37,20 @@ _OPENINGS = (
 )
 
 
-def _recognizer(module: str) -> Callable[..., Format | None]:
-    recognize: Callable[..., Format | None] = import_module(f".{module}", __package__).recognize
-    return recognize
-
-
 def by_signature(head: bytes, stream: Stream, name: str, settings: Settings) -> Format | None:
     for signature, module in _SIGNATURES:
         if re.match(signature, head):
             stream.seek(0)
-            if file_format := _recognizer(module)(stream, name, settings):
+            if file_format := _recognize(module, stream, name, settings):
                 return file_format
     return None
 
 
 def by_opening(start: bytes, suffix: str) -> Format | None:
     opening = re.sub(r"\s", "", suffix).encode(errors="replace") + b" " + start[:4096]
-    found = (
-        _recognizer(module)(start, suffix) for sign, module in _OPENINGS if re.match(sign, opening)
-    )
-    return next(filter(None, found), None)
+    modules = (module for pattern, module in _OPENINGS if re.match(pattern, opening))
+    return next(filter(None, (_recognize(module, start, suffix) for module in modules)), None)
+
+
+def _recognize(module: str, *arguments: object) -> Format | None:
+    return cast(Format | None, import_module(f".{module}", __package__).recognize(*arguments))

@@ -1,6 +1,5 @@
 """Chooses a file's format from its first bytes and its name."""
 
-import codecs
 import json
 import re
 from pathlib import PurePath
@@ -8,7 +7,7 @@ from pathlib import PurePath
 from ...schemas.errors import UnreadableInput
 from ...schemas.settings import Settings
 from .base import Format, Stream
-from .charset import decode
+from .charset import codec_of, decode, is_wide, label_codec
 from .common.blocks import BOM
 from .common.wrappers import Transcoded
 from .csv.dialect import find_delimiter, table_delimiter
@@ -21,16 +20,7 @@ from .xml.syntax import starts_xml
 
 HEAD_BYTES = 1 << 18
 
-_BOMS = (
-    (codecs.BOM_UTF32_LE, "utf-32-le"),
-    (codecs.BOM_UTF32_BE, "utf-32-be"),
-    (codecs.BOM_UTF16_LE, "utf-16-le"),
-    (codecs.BOM_UTF16_BE, "utf-16-be"),
-)
 _XML_ENCODING = re.compile(rb"""\s*<\?xml[^>]*encoding\s*=\s*["']([\w.-]+)""")
-_READ_AS_IS = ("utf-8", "ascii", "iso8859-1", "cp1252")
-# A declaration that can be read byte by byte is wrong if it names one of these.
-_WIDE = ("utf-16", "utf-32")
 _JSON_SUFFIXES = (".json", ".jsonl", ".ndjson")
 _CONTROL = re.compile(rb"[\x00-\x06\x0e-\x19\x1c-\x1e]")
 _STRAY_BYTE = re.compile("[\udc80-\udcff]")
@@ -41,40 +31,27 @@ def sniff(stream: Stream, name: str, settings: Settings) -> Format:
     whole = len(head) < HEAD_BYTES
     if packed := by_signature(head, stream, name, settings):
         return packed
-    if encoding := _encoding(head, settings.encoding):
-        head = head.decode(encoding, "ignore").encode()
+    suffix = PurePath(name).suffix.lower()
+    codec = codec_of(head, settings.encoding or _xml_codec(head))
+    if transcoded := bool(settings.encoding or codec not in ("utf-8", "cp1252")):
+        head = head.decode(codec, "ignore").encode()
     try:
         _refuse_binary(head)
     except UnreadableInput:
-        # Mail and HTML say themselves what their charset is.
-        declared = by_opening(head.lstrip(), PurePath(name).suffix.lower())
-        if encoding or not declared or declared.name not in ("eml", "mbox", "html"):
+        # Mail and HTML declare their own charsets, which may look like binary data here.
+        declared = by_opening(head.lstrip(), suffix)
+        if transcoded or not declared or declared.name not in ("eml", "mbox", "html"):
             raise
-    text_format = _text_format(
-        head.removeprefix(BOM), PurePath(name).suffix.lower(), settings, whole
-    )
-    return Transcoded(text_format, encoding) if encoding else text_format
+    text_format = _text_format(head.removeprefix(BOM), suffix, settings, whole)
+    return Transcoded(text_format, codec) if transcoded else text_format
 
 
-def _encoding(head: bytes, given: str | None) -> str | None:
-    """The encoding to transcode from, if the formats cannot read the bytes as they are."""
-    for bom, encoding in _BOMS:
-        if head.startswith(bom):
-            return encoding
-    if given:
-        return {"utf-8-sig": "utf-8", "utf-16": "utf-16-le", "utf-32": "utf-32-le"}.get(
-            given, given
-        )
-    even, odd = head[0::2].count(0), head[1::2].count(0)
-    if max(even, odd) > len(head) * 0.3 and min(even, odd) < len(head) * 0.02:
-        return "utf-16-le" if odd > even else "utf-16-be"
-    if declared := _XML_ENCODING.match(head):
-        try:
-            encoding = codecs.lookup(declared[1].decode()).name
-        except LookupError:
-            raise UnreadableInput("declares an unknown encoding. Give --encoding") from None
-        return None if encoding in _READ_AS_IS or encoding.startswith(_WIDE) else encoding
-    return None
+def _xml_codec(head: bytes) -> str | None:
+    declared = _XML_ENCODING.match(head)
+    if not (codec := label_codec(declared[1].decode() if declared else "")):
+        raise UnreadableInput("declares an unknown encoding. Give --encoding")
+    # A declaration that can be read byte by byte is wrong if it says UTF-16 or UTF-32.
+    return None if is_wide(codec) else codec
 
 
 def _refuse_binary(head: bytes) -> None:
@@ -145,7 +122,7 @@ def _is_one_document(start: bytes) -> bool:
 
 
 def _starts_json(start: bytes, whole: bool) -> bool:
-    """For a file not named as JSON. If it is cut short it still counts, and is rejected."""
+    """Whether the content is JSON. Truncated JSON counts, so that it is rejected as such."""
     if not re.match(rb'\{\s*"|\[\s*\{\s*"', start):
         return False
     try:

@@ -7,7 +7,7 @@ from ...schemas.passages import last_passage_end
 from ...schemas.spans import apply_edits
 from .base import Editor, Format, Piece, Record, Stream
 from .charset import decode, encode, readable, refuse_utf16
-from .common.blocks import last_line_end, read_blocks, split_blocks, take_bom
+from .common.blocks import last_line_end, read_blocks, split_blocks
 
 _LOOK_BACK = 1 << 17
 _LONGEST_VALUE = 1 << 20
@@ -23,26 +23,22 @@ class Text(Format):
         return split_blocks(stream, _last_cut, size)
 
     def edit(self, stream: Stream, piece: Piece, editor: Editor) -> Iterator[bytes]:
-        field = editor.field(())
-        for bom, text in self.texts(stream, piece, editor):
-            yield bom + encode(apply_edits(text, editor.edit(field, text)))
-
-    def texts(self, stream: Stream, piece: Piece, editor: Editor) -> Iterator[tuple[bytes, str]]:
-        """Each block's byte order mark, if it has one, and its text."""
         for block in read_blocks(stream, piece, _last_cut):
-            bom, data = take_bom(block)
-            refuse_utf16(data, block.line)
-            editor.count_records(data.count(b"\n") + (data[-1:] not in b"\n"))
-            yield bom, decode(data)
+            refuse_utf16(block.data, block.line)
+            editor.count_records(block.data.count(b"\n") + (block.data[-1:] not in b"\n"))
+            yield block.bom + encode(self.edit_text(decode(block.data), editor))
+
+    def edit_text(self, text: str, editor: Editor) -> str:
+        return apply_edits(text, editor.edit(editor.field(()), text))
 
     def records(self, stream: Stream) -> Iterator[Record]:
         for block in read_blocks(stream, Piece(), last_line_end):
-            for line in take_bom(block)[1].splitlines():
+            for line in block.data.splitlines():
                 yield {"text": readable(decode(line))}
 
 
 def _last_cut(data: bytes) -> int:
-    """A line end that no value, and no value's context, runs across."""
+    """The last line end that splits neither a value nor the words that identify it."""
     end = len(data)
     while True:
         cut = _last_passage_end(data, end)
@@ -62,10 +58,10 @@ def _value_start(data: bytes, cut: int) -> int:
 
 def _last_passage_end(data: bytes, end: int) -> int:
     start = max(end - _LOOK_BACK, 0)
-    # With the character after it, the last line end can be told from a continued line's.
+    # One more byte shows whether the last line continues on the next.
     tail = data[start : end + 1].decode("latin-1")
     cut = last_passage_end(tail)
     if not cut and len(data) > _LOOK_BACK:
-        # Nothing but continued lines: any line end must do, or memory would have no bound.
+        # If every line continues, cut at any line end, so that memory stays bounded.
         cut = max((line_end.end() for line_end in _LINE_END.finditer(tail)), default=0)
     return cut and min(start + cut, end)

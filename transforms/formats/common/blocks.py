@@ -1,7 +1,7 @@
 """Reads a stream in blocks that end where a record does."""
 
 from collections.abc import Callable, Iterator
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from ..base import Piece, Stream
 from ..limits import MIB, check_record
@@ -11,11 +11,15 @@ BOM = b"\xef\xbb\xbf"
 
 
 class Block(NamedTuple):
+    bom: bytes
+    """The byte order mark before `data`, in a file's first block."""
     data: bytes
     start: int
     line: int
     last: bool
-    """Whether it ends the piece."""
+
+    def piece(self, state: Any = None) -> Piece:
+        return Piece(self.start, self.start + len(self.bom) + len(self.data), self.line, state)
 
 
 def read_blocks(
@@ -30,27 +34,22 @@ def read_blocks(
         left = None if piece.end is None else piece.end - start - len(held)
         more = stream.read(wanted if left is None else min(wanted, left))
         held += more
-        if len(more) < wanted or len(more) == left:
-            yield Block(held, start, line, True)
-            return
-        if cut := last_cut(held):
-            data, held = held[:cut], held[cut:]
-            yield Block(data, start, line, False)
-            start, line = start + cut, line + data.count(b"\n")
-        else:
+        last = len(more) < wanted or len(more) == left
+        cut = len(held) if last else last_cut(held)
+        if not (cut or last):
             check_record(len(held), line)
+            continue
+        data, held = held[:cut], held[cut:]
+        bom = BOM if start == 0 and data.startswith(BOM) else b""
+        yield Block(bom, data.removeprefix(bom), start, line, last)
+        if last:
+            return
+        start, line = start + cut, line + data.count(b"\n")
 
 
 def split_blocks(stream: Stream, last_cut: Callable[[bytes], int], size: int) -> Iterator[Piece]:
-    for block in read_blocks(stream, Piece(), last_cut, size):
-        yield Piece(block.start, block.start + len(block.data), block.line)
+    return map(Block.piece, read_blocks(stream, Piece(), last_cut, size))
 
 
 def last_line_end(data: bytes) -> int:
     return data.rfind(b"\n") + 1 or data.rfind(b"\r", 0, -1) + 1
-
-
-def take_bom(block: Block) -> tuple[bytes, bytes]:
-    """The byte order mark, if the file starts with one here, and the rest."""
-    has_bom = block.start == 0 and block.data.startswith(BOM)
-    return (BOM, block.data[len(BOM) :]) if has_bom else (b"", block.data)

@@ -23,7 +23,7 @@ def spread(edits: Iterable[Edit], runs: Sequence[str]) -> dict[int, list[Edit]]:
 
 
 def merged(*readings: Iterable[Edit]) -> list[Edit]:
-    """The edits from several readings of one text. All that any of them covers is replaced."""
+    """Joins several lists of edits of one text, so that all that any covers is replaced."""
     edits: list[Edit] = []
     for edit in sorted((e for edits in readings for e in edits), key=lambda e: (e.start, -e.end)):
         done = edits[-1].end if edits else 0

@@ -18,7 +18,7 @@ class Sink(io.RawIOBase):
         return len(chunk)
 
     def close(self) -> None:
-        """It stays open: a writer that was abandoned on an error still writes as it ends."""
+        """Does nothing, because a writer abandoned after an error still writes when collected."""
 
     def tell(self) -> int:
         return self._size

@@ -30,7 +30,7 @@ class _Chunks(io.RawIOBase):
 
 
 class _Replayable(io.RawIOBase):
-    """Keeps its head, which is read several times. Only other seeks back cost a temporary file."""
+    """Keeps the first bytes in memory, so that only a seek back from later needs a spool file."""
 
     def __init__(self, source: Callable[[], Iterable[bytes]]) -> None:
         self._source = source
@@ -146,7 +146,7 @@ def metered(chunks: Iterable[bytes], budget: Budget) -> Iterator[bytes]:
 
 
 def budget_of(stream: Stream) -> Budget:
-    """That of the input which the stream lies in, or a new one if it is the input."""
+    """The budget of the input that holds this stream, or a new one if the stream is the input."""
     if isinstance(stream, _Inner) and stream.budget:
         return stream.budget
     if not stream.seekable():

@@ -1,6 +1,7 @@
 """Formats that wrap another: a text encoding, or a kind of line end."""
 
 import codecs
+from abc import abstractmethod
 from collections.abc import Iterator
 from dataclasses import dataclass
 
@@ -11,11 +12,8 @@ from .streams import budget_of, chunks_of, stream_of
 
 
 @dataclass(frozen=True)
-class Transcoded(Format):
-    """A byte order mark is a character like any other, so it comes back if it was there."""
-
+class _Wrapper(Format):
     inner: Format
-    encoding: str
 
     @property
     def name(self) -> str:
@@ -26,44 +24,40 @@ class Transcoded(Format):
         return self.inner.has_fields
 
     def sample(self, stream: Stream, editor: Editor) -> None:
-        self.inner.sample(as_utf8(stream, self.encoding), editor)
-
-    def edit(self, stream: Stream, piece: Piece, editor: Editor) -> Iterator[bytes]:
-        output = self.inner.edit(as_utf8(stream, self.encoding), piece, editor)
-        return codecs.iterencode(codecs.iterdecode(output, "utf-8"), self.encoding, "replace")
+        self.inner.sample(self._converted(stream), editor)
 
     def records(self, stream: Stream) -> Iterator[Record]:
-        return self.inner.records(as_utf8(stream, self.encoding))
+        return self.inner.records(self._converted(stream))
+
+    @abstractmethod
+    def _converted(self, stream: Stream) -> Stream:
+        """The stream as the inner format reads it."""
 
 
 @dataclass(frozen=True)
-class CarriageReturns(Format):
-    """Lines that end in CR alone, for a format that knows only LF and CRLF."""
+class Transcoded(_Wrapper):
+    """A byte order mark is a character like any other, so it comes back if it was there."""
 
-    inner: Format
-
-    @property
-    def name(self) -> str:
-        return self.inner.name
-
-    def sample(self, stream: Stream, editor: Editor) -> None:
-        self.inner.sample(_with_line_feeds(stream), editor)
+    encoding: str
 
     def edit(self, stream: Stream, piece: Piece, editor: Editor) -> Iterator[bytes]:
-        for chunk in self.inner.edit(_with_line_feeds(stream), piece, editor):
+        output = self.inner.edit(self._converted(stream), piece, editor)
+        return codecs.iterencode(codecs.iterdecode(output, "utf-8"), self.encoding, "replace")
+
+    def _converted(self, stream: Stream) -> Stream:
+        return stream_of(_utf8_chunks(stream, self.encoding), budget_of(stream))
+
+
+class CarriageReturns(_Wrapper):
+    """Lines that end in CR alone, for a format that knows only LF and CRLF."""
+
+    def edit(self, stream: Stream, piece: Piece, editor: Editor) -> Iterator[bytes]:
+        for chunk in self.inner.edit(self._converted(stream), piece, editor):
             yield chunk.replace(b"\n", b"\r")
 
-    def records(self, stream: Stream) -> Iterator[Record]:
-        return self.inner.records(_with_line_feeds(stream))
-
-
-def _with_line_feeds(stream: Stream) -> Stream:
-    chunks = (chunk.replace(b"\r", b"\n") for chunk in chunks_of(stream))
-    return stream_of(chunks, budget_of(stream))
-
-
-def as_utf8(stream: Stream, encoding: str) -> Stream:
-    return stream_of(_utf8_chunks(stream, encoding), budget_of(stream))
+    def _converted(self, stream: Stream) -> Stream:
+        chunks = (chunk.replace(b"\r", b"\n") for chunk in chunks_of(stream))
+        return stream_of(chunks, budget_of(stream))
 
 
 def _utf8_chunks(stream: Stream, encoding: str) -> Iterator[bytes]:

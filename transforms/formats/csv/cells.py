@@ -1,6 +1,7 @@
 """Finds the cells of delimited text with array operations, as Python's csv module would."""
 
 import re
+from itertools import pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -85,15 +86,11 @@ def cell_text(cell: bytes) -> str:
     return match[1].replace('""', '"') + match[2]
 
 
-def rows_of(data: bytes, delimiter: int) -> list[tuple[int, list[str]]]:
-    """Each row's offset and texts, without empty lines."""
+def rows_of(data: bytes, delimiter: int) -> list[list[str]]:
+    """The texts of each row that is not an empty line."""
     cells = find_cells(data, delimiter)
-    begins = set(cells.row_starts.tolist())
-    rows: list[tuple[int, list[str]]] = []
-    spans = zip(cells.starts.tolist(), cells.ends.tolist(), cells.columns.tolist(), strict=True)
-    for n, (start, end, column) in enumerate(spans):
-        if n in begins:
-            rows.append((start, []))
-        if n in begins or column:
-            rows[-1][1].append(cell_text(data[start:end]))
-    return rows
+    spans = zip(cells.starts.tolist(), cells.ends.tolist(), strict=True)
+    texts = [cell_text(data[start:end]) for start, end in spans]
+    bounds = [*np.flatnonzero(cells.columns == 0).tolist(), len(texts)]
+    filled = set(cells.row_starts.tolist())
+    return [texts[first:end] for first, end in pairwise(bounds) if first in filled]

@@ -21,7 +21,7 @@ _NAME = re.compile(r"(?!.*(?:\d:\d|[:.!?] \w+ \w))[^=<>{};|\t\r\n]{0,60}")
 
 def sample(head: bytes, delimiter: str, *, whole: bool) -> list[list[str]]:
     end = len(head) if whole else last_row_end(head, ord(delimiter)) or len(head)
-    return [row for _, row in rows_of(head[:end], ord(delimiter))[:_SAMPLE_ROWS]]
+    return rows_of(head[:end], ord(delimiter))[:_SAMPLE_ROWS]
 
 
 def find_delimiter(head: bytes, usual: str, *, whole: bool) -> str:
@@ -44,7 +44,7 @@ def find_delimiter(head: bytes, usual: str, *, whole: bool) -> str:
 
 
 def table_delimiter(head: bytes, given: str | None, *, whole: bool) -> str | None:
-    """For a file not named as a table. Logs and prose have commas too, but no row of names."""
+    """The delimiter under which a file has a header, which tells a table from a log or prose."""
     if declared := _DECLARED.match(head):
         return given or declared[1].decode("latin-1")
     widths = {
@@ -72,12 +72,11 @@ def _score(rows: Sequence[list[str]]) -> tuple[float, int]:
     width = usual_width(rows)
     if width < 2:
         return 0.0, 1
-    # Quotes amid cells mean that this delimiter does not stand beside the real quotes.
+    # A quote beside another delimiter in the first cell shows that this one is wrong.
     fitting = sum(
         len(row) == width and not any('";' in c or ',"' in c for c in row[:1]) for row in rows
     )
-    first_fits = len(rows[0]) == width
-    if not first_fits and fitting * 2 <= len(rows) and len(rows[0]) == 1 and fitting < 2:
+    if len(rows[0]) == 1 and fitting < 2 and fitting * 2 <= len(rows):
         return 0.0, 1
     return round(fitting / len(rows), 1), width
 
@@ -100,13 +99,13 @@ def find_header(rows: Sequence[list[str]]) -> int:
         if _groups_columns(row, rows[number : number + 2]):
             continue
         data = sum(bool(_DATA.fullmatch(cell.strip())) for cell in row)
-        # A few numbers can be names, as years are. They are scanned in any case.
+        # A header may hold a few numbers, such as years.
         return 0 if data * 4 > count or (data and _like_next(rows, number)) else number
     return 0
 
 
 def _groups_columns(row: list[str], below: Sequence[list[str]]) -> bool:
-    """Whether its cells are merged over the names in the next row, which has data under it."""
+    """Whether a row holds merged cells that group the real header, which is the next row."""
     filled = [number for number, cell in enumerate(row) if cell.strip()]
     sparse = filled[0] == 0 and filled[-1] >= len(filled) and len(filled) * 2 <= len(row)
     if len(below) < 2 or not sparse:

@@ -1,8 +1,7 @@
 """CSV, TSV and other delimited text."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import partial
 from typing import Any, Self
 
 import numpy as np
@@ -10,16 +9,16 @@ import pyarrow as pa
 
 from ....schemas.errors import UnreadableInput
 from ....schemas.paths import FieldPath
-from ....schemas.spans import Edit, apply_edits
+from ....schemas.spans import apply_edits
 from ..base import Editor, Field, Format, Piece, Record, Stream
 from ..charset import encode, readable, refuse_utf16
-from ..common.blocks import BOM, read_blocks, split_blocks, take_bom
+from ..common.blocks import BOM, read_blocks, split_blocks
 from ..common.tabular import unique_names
 from ..limits import MIB
 from .cells import Cells, Indices, cell_text, find_cells, last_row_end, rows_of
 from .dialect import find_header, sample
 
-# Each distinct cell of a block is edited once, so large blocks pay. A whole unit fits in one.
+# Each distinct cell is edited once per block, so a block is large enough for a whole unit.
 _BLOCK_BYTES = 17 * MIB
 
 
@@ -47,21 +46,18 @@ class Csv(Format):
         return cls(delimiter, header, header_row, len(BOM) + offsets[header_row] + 1)
 
     def split(self, stream: Stream, size: int, *, drops: bool = False) -> Iterator[Piece]:
-        cut = partial(last_row_end, delimiter=ord(self.delimiter))
-        return split_blocks(stream, cut, max(size, self.head_bytes))
+        return split_blocks(stream, self._last_cut, max(size, self.head_bytes))
 
     def edit(self, stream: Stream, piece: Piece, editor: Editor) -> Iterator[bytes]:
-        cut = partial(last_row_end, delimiter=ord(self.delimiter))
-        for block in read_blocks(stream, piece, cut, max(_BLOCK_BYTES, self.head_bytes)):
-            bom, data = take_bom(block)
-            refuse_utf16(data, block.line)
-            cells = find_cells(data, ord(self.delimiter))
+        for block in read_blocks(stream, piece, self._last_cut, max(_BLOCK_BYTES, self.head_bytes)):
+            refuse_utf16(block.data, block.line)
+            cells = find_cells(block.data, ord(self.delimiter))
             if cells.open_quote is not None:
-                line = block.line + data.count(b"\n", 0, cells.open_quote)
+                line = block.line + block.data.count(b"\n", 0, cells.open_quote)
                 problem = "a quoted cell never ends, so the file is probably cut short"
                 raise UnreadableInput(problem, f"line {line}")
-            table = _Table(self, data, cells, editor)
-            yield bom + table.edited(self.header_row if block.start == 0 else 0)
+            table = _Table(self, block.data, cells, editor)
+            yield block.bom + table.edited(self.header_row if block.start == 0 else 0)
 
     def sample(self, stream: Stream, editor: Editor) -> None:
         for column in range(len(self.header)):
@@ -70,9 +66,8 @@ class Csv(Format):
     def records(self, stream: Stream) -> Iterator[Record]:
         names: list[str] = []
         number = 0
-        cut = partial(last_row_end, delimiter=ord(self.delimiter))
-        for block in read_blocks(stream, Piece(), cut):
-            for _, raw_row in rows_of(take_bom(block)[1], ord(self.delimiter)):
+        for block in read_blocks(stream, Piece(), self._last_cut):
+            for raw_row in rows_of(block.data, ord(self.delimiter)):
                 number += 1
                 row = list(map(readable, raw_row))
                 if number == self.header_row:
@@ -81,6 +76,9 @@ class Csv(Format):
                     if len(row) > len(names):
                         names = unique_names(names + [""] * (len(row) - len(names)))
                     yield dict(zip(names, row, strict=False))
+
+    def _last_cut(self, data: bytes) -> int:
+        return last_row_end(data, ord(self.delimiter))
 
     def path(self, column: int) -> FieldPath:
         """Columns without a header are named by their number."""
@@ -98,11 +96,11 @@ class _Table:
         self._editor = editor
         self._width = max(int(cells.columns.max()) + 1, len(dialect.header))
         offsets = np.column_stack((cells.starts, cells.ends)).ravel().astype(np.int64)
-        self._pieces = pa.Array.from_buffers(
+        self._slices = pa.Array.from_buffers(
             pa.large_binary(), len(offsets) - 1, [None, pa.py_buffer(offsets), pa.py_buffer(data)]
         )
-        # The output, as indices into the pieces and then the new cells. -1 leaves a piece out.
-        self._order = np.arange(len(self._pieces))
+        # The output, as indices into the slices and then the new cells. -1 leaves a slice out.
+        self._order = np.arange(len(self._slices))
         self._new: list[bytes] = []
 
     def edited(self, header_row: int) -> bytes:
@@ -126,7 +124,7 @@ class _Table:
                 dropped.append(column)
                 continue
             if len(found) and found[0] < body and not field.kept:
-                self._put(found[:1], editor.edit_name(self._text(int(found[0]))))
+                self._edit_header(int(found[0]))
             if field.needs:
                 self._edit_by_siblings(found[found >= body], column, field)
             else:
@@ -143,7 +141,7 @@ class _Table:
     def _edit(self, cells: Indices, field: Field) -> None:
         if field.kept or not len(cells):
             return
-        encoded = self._pieces.take(2 * cells).dictionary_encode()
+        encoded = self._slices.take(2 * cells).dictionary_encode()
         codes = encoded.indices.to_numpy()
         places = np.full(len(encoded.dictionary), -1)
         raws = encoded.dictionary.to_pylist()
@@ -172,30 +170,23 @@ class _Table:
             )
             groups.setdefault(context, []).append(cell)
         for context, group in groups.items():
-            settled = self._editor.field(self._dialect.path(column), dict(context))
-            if settled.dropped:
+            resolved = self._editor.field(self._dialect.path(column), dict(context))
+            if resolved.dropped:
                 self._order[2 * np.array(group)] = -1
             else:
-                self._edit(np.array(group), settled)
+                self._edit(np.array(group), resolved)
         return None
 
-    def _put(self, cell: Indices, edits: Sequence[Edit]) -> None:
-        if edits:
-            quoted = self._data.startswith(b'"', self._cells.starts[cell[0]])
-            text = apply_edits(self._text(int(cell[0])), edits)
-            self._order[2 * cell] = self._add(text, quoted=quoted)
+    def _edit_header(self, cell: int) -> None:
+        if edits := self._editor.edit_name(name := self._text(cell)):
+            quoted = self._data.startswith(b'"', self._cells.starts[cell])
+            self._order[2 * cell] = self._add(apply_edits(name, edits), quoted=quoted)
 
     def _add(self, text: str, *, quoted: bool) -> int:
-        if (
-            quoted
-            or self._dialect.delimiter in text
-            or "\n" in text
-            or "\r" in text
-            or text[:1] == '"'
-        ):
+        if quoted or text[:1] == '"' or any(c in text for c in (self._dialect.delimiter, *"\r\n")):
             text = '"' + text.replace('"', '""') + '"'
         self._new.append(encode(text))
-        return len(self._pieces) + len(self._new) - 1
+        return len(self._slices) + len(self._new) - 1
 
     def _drop(self, dropped: list[int], first_cell: int) -> None:
         """Removes columns, each cell with the delimiter before it, or after it at a row's start."""
@@ -225,6 +216,6 @@ class _Table:
             return self._data
         if not len(order):
             return b""
-        source: Any = pa.concat_arrays([self._pieces, pa.array(self._new, pa.large_binary())])
+        source: Any = pa.concat_arrays([self._slices, pa.array(self._new, pa.large_binary())])
         _, offsets, data = source.take(order).buffers()
         return bytes(data[: np.frombuffer(offsets, np.int64)[len(order)]])

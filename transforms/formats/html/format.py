@@ -5,9 +5,8 @@ from collections.abc import Iterator
 from itertools import groupby
 
 from ..base import Editor, Format, Piece, Record, Stream
-from ..charset import readable, refuse_utf16
+from ..charset import read_declared, readable, refuse_utf16, write_declared
 from ..common.blocks import read_blocks
-from ..common.declared import read_declared, write_declared
 from .layout import Layout
 from .syntax import tokens
 from .walk import edit_html
@@ -29,13 +28,13 @@ def declared_charset(page: bytes) -> str | None:
 
 
 class Html(Format):
-    """One unit, read whole: a heading or an open tag bears on all that follows."""
+    """A page is not split, because a heading or an open tag affects all that follows it."""
 
     name = "html"
     has_fields = False
 
     def sample(self, stream: Stream, editor: Editor) -> None:
-        """No template is for pages."""
+        """Reads nothing, since no template applies to HTML."""
 
     def edit(self, stream: Stream, piece: Piece, editor: Editor) -> Iterator[bytes]:
         data = _whole(stream)
@@ -64,4 +63,5 @@ class Html(Format):
 
 
 def _whole(stream: Stream) -> bytes:
-    return next(read_blocks(stream, Piece(), lambda _: 0)).data
+    block = next(read_blocks(stream, Piece(), lambda _: 0))
+    return block.bom + block.data

@@ -10,13 +10,10 @@ from ..charset import readable
 from .syntax import Token, unescaped
 
 _BREAKS = frozenset(
-    re.findall(
-        r"\w+",
-        """address article aside blockquote body br button caption center dd details div dl dt
-        fieldset figcaption figure footer form h1 h2 h3 h4 h5 h6 head header hr html img input
-        label legend li main nav ol option p pre section select summary table tbody td text
-        textarea tfoot th thead title tr ul""",
-    )
+    """address article aside blockquote body br button caption center dd details div dl dt
+    fieldset figcaption figure footer form h1 h2 h3 h4 h5 h6 head header hr html img input
+    label legend li main nav ol option p pre section select summary table tbody td text
+    textarea tfoot th thead title tr ul""".split()
 )
 _HEADING = re.compile(r"[^\W\d_](?:[^\W\d]|[ /()#-]){0,40}")
 _LONGEST_HEADING = 80
@@ -141,7 +138,7 @@ def _label_beside(before: Flow, cells: int) -> str:
 
 
 def _looks_like_headings(row: list[Flow]) -> bool:
-    """Two cells may as well be a label and its value."""
+    """Stricter for a row of two cells, which could also be a label and its value."""
     labels = [cell.label for cell in row]
     if len(row) < 2 or any(cell.is_heading for cell in row):
         return False

@@ -21,7 +21,7 @@ _MARKUP = re.compile(
 _CODE_ENDS = {name: re.compile(rf"(?i)</{name}[\s/>]|\Z") for name in ("script", "style")}
 _VALUE = re.compile(r"""=\s*+(?:"([^"]*+)"?|'([^']*+)'?|(\S*+))""")
 # Soft hyphens and zero-width characters do not show, so they do not part a value.
-_UNSEEN = {0xA0: " "} | dict.fromkeys((0xAD, 0x200B, 0x2060), "")
+_INVISIBLE = {0xA0: " "} | dict.fromkeys((0xAD, 0x200B, 0x2060), "")
 _ENTITY = re.compile(
     r"&(?:#\d{1,20};?|#[xX][0-9a-fA-F]{1,20};?|[A-Za-z]\w{1,31};|nbsp|amp|lt|gt|quot)"
     r"|[\xa0\xad\u200b\u2060]"
@@ -79,5 +79,5 @@ def attributes(page: str, tag: Token) -> Iterator[Attribute]:
 
 def unescaped(raw: str) -> Decoded:
     return Decoded(
-        raw, _ENTITY.finditer(raw), lambda entity: html.unescape(entity[0]).translate(_UNSEEN)
+        raw, _ENTITY.finditer(raw), lambda entity: html.unescape(entity[0]).translate(_INVISIBLE)
     )

@@ -1,7 +1,6 @@
 """Edits an HTML page in place."""
 
 import base64
-import binascii
 import html
 import re
 from bisect import bisect_left
@@ -15,8 +14,7 @@ from ....schemas.offsets import Decoded
 from ....schemas.paths import FieldPath
 from ....schemas.spans import Edit, apply_edits
 from ..base import Editor
-from ..charset import readable
-from ..common.declared import read_declared, write_declared
+from ..charset import read_declared, readable, write_declared
 from ..common.runs import merged, spread
 from .layout import Flow, Layout
 from .syntax import Token, attributes, tokens, unescaped
@@ -28,7 +26,7 @@ _DATA_URI = re.compile(
       | (?(type),[^\s"'<>)]*+|(?!)) )"""
 )
 _TEXTUAL = re.compile(r"(?i)text|.*(?:xml|json|javascript)\Z")
-_DEEPEST_DATA = 3
+_MAX_DATA_NESTING = 3
 _ESCAPE_TEXT = partial(html.escape, quote=False)
 
 
@@ -46,7 +44,7 @@ def _edit_data_uris(page: str, editor: Editor, depth: int) -> str:
         textual = _TEXTUAL.match(uri["type"] or "text")
         if textual and uri["base64"] is None:
             continue
-        new = _edit_base64(uri, editor, depth) if textual and depth < _DEEPEST_DATA else None
+        new = _edit_base64(uri, editor, depth) if textual and depth < _MAX_DATA_NESTING else None
         if new is None:
             line, counted = line + plain.text.count("\n", counted, uri.start()), uri.start()
             editor.note(f"line {line}", "a data: URI that cannot be scanned was removed")
@@ -62,7 +60,7 @@ def _edit_base64(uri: re.Match[str], editor: Editor, depth: int) -> str | None:
     try:
         data = base64.b64decode(letters + "=" * (-len(letters) % 4), validate=True)
         text, codec = read_declared(data, charset[1] if charset else None)
-    except (binascii.Error, ValueError, UnreadableInput):
+    except (ValueError, UnreadableInput):
         return None
     if re.search(r"[\x01-\x08]", text):
         return None
@@ -83,7 +81,7 @@ class _Walk:
             if token.kind in ("open", "close"):
                 self._tag(token)
             elif token.kind != "text":
-                self._aside(token)
+                self._comment_or_code(token)
         for flow in layout.flows():
             self._flow(flow)
         return apply_edits(self._page, sorted(self._edits))
@@ -100,7 +98,7 @@ class _Walk:
         if edits:
             self._edits.append(Edit(start, start + len(content.raw), content.splice(edits, escape)))
 
-    def _aside(self, token: Token) -> None:
+    def _comment_or_code(self, token: Token) -> None:
         content = unescaped(self._page[token.start : token.end])
         if token.kind == "declaration" and re.fullmatch(
             r'(?i)doctype html public\s+"-//W3C//[\w ./]+"\s+"https?://www\.w3\.org/[\w./-]+"\s*',
@@ -117,7 +115,7 @@ class _Walk:
         ]
         context = {attribute.name: value.text for attribute, value in found}
         for attribute, value in found:
-            # An address in angle brackets is a tag to a browser.
+            # Names are scanned too, because an address in angle brackets parses as a tag.
             if (lead := self._page[slice(*attribute.lead)]).strip():
                 names = unescaped(lead)
                 edits = self._editor.edit_name(names.text, brackets=False)
@@ -137,13 +135,13 @@ class _Walk:
         edits = self._trimmed(path, "".join(texts), 1)
         # A tag between two characters may lie inside a value or between two. Both are tried.
         ends = list(accumulate(map(len, texts)))
-        seams = [
+        joins = [
             end
             for end, (left, right) in zip(ends, pairwise(texts), strict=False)
             if left[-1:].strip() and right[:1].strip()
         ]
-        if seams:
-            edits = merged(edits, self._apart(path, "".join(texts), seams))
+        if joins:
+            edits = merged(edits, self._with_spaces(path, "".join(texts), joins))
         for index, own in spread(edits, texts).items():
             if content := flow.runs[index].content:
                 self._put(flow.runs[index].start, content, own, _ESCAPE_TEXT)
@@ -153,9 +151,9 @@ class _Walk:
         edits = self._replacements(path, text.strip(), {}, count)
         return [Edit(start + at, end + at, new) for start, end, new in edits]
 
-    def _apart(self, path: FieldPath, text: str, seams: list[int]) -> list[Edit]:
-        marked = apply_edits(text, (Edit(seam, seam, " ") for seam in seams))
-        added = [seam + number for number, seam in enumerate(seams)]
+    def _with_spaces(self, path: FieldPath, text: str, joins: list[int]) -> list[Edit]:
+        marked = apply_edits(text, (Edit(join, join, " ") for join in joins))
+        added = [join + number for number, join in enumerate(joins)]
         return [
             Edit(start - bisect_left(added, start), end - bisect_left(added, end), new)
             for start, end, new in self._trimmed(path, marked, 0)

@@ -5,11 +5,11 @@ from collections.abc import Iterator
 from typing import Any
 
 from ..base import SAMPLE_BYTES, Editor, Format, Piece, Record, Stream
-from ..common.blocks import BOM, Block, last_line_end, read_blocks, split_blocks, take_bom
+from ..common.blocks import BOM, Block, last_line_end, read_blocks, split_blocks
 from ..limits import MIB, NESTING, too_deep
 from .drop import Dropper
 from .records import document_records, line_records
-from .syntax import Cutter, check
+from .syntax import Splitter, check
 from .walk import Walk
 
 _BLOCK_BYTES = 17 * MIB
@@ -23,31 +23,29 @@ class Json(Format):
             # A dropped value, and the comma beside it, could lie across a cut.
             yield Piece()
             return
-        cutter = Cutter(())
-        stack = cutter.stack
-        for block in read_blocks(stream, Piece(), cutter, size):
-            after = () if block.last else cutter.stack
-            yield Piece(block.start, block.start + len(block.data), block.line, (stack, after))
+        splitter = Splitter(())
+        stack = splitter.stack
+        for block in read_blocks(stream, Piece(), splitter, size):
+            after = () if block.last else splitter.stack
+            yield block.piece((stack, after))
             stack = after
 
     def edit(self, stream: Stream, piece: Piece, editor: Editor) -> Iterator[bytes]:
         stack, final = piece.state or ((), ())
-        cutter, drop = Cutter(stack), Dropper()
-        for block in read_blocks(stream, piece, cutter, _BLOCK_BYTES):
-            bom, data = take_bom(block)
-            after = final if block.last else cutter.stack
-            check(data, stack, after, block.line)
-            yield bom + drop(Walk(data, editor, block.line).edited(stack), last=block.last)
+        splitter, drop = Splitter(stack), Dropper()
+        for block in read_blocks(stream, piece, splitter, _BLOCK_BYTES):
+            after = final if block.last else splitter.stack
+            check(block.data, stack, after, block.line)
+            edited = Walk(block.data, editor, block.line).edited(stack)
+            yield block.bom + drop(edited, last=block.last)
             stack = after
 
     def sample(self, stream: Stream, editor: Editor) -> None:
         head = stream.read(SAMPLE_BYTES).removeprefix(BOM)
-        if len(head) > SAMPLE_BYTES - len(BOM) - 1:
-            cutter = Cutter((), anywhere=True)
-            head = head[: cutter(head)]
-            check(head, (), cutter.stack, 1)
-        else:
-            check(head, (), (), 1)
+        splitter = Splitter((), anywhere=True)
+        if len(head) >= SAMPLE_BYTES - len(BOM):
+            head = head[: splitter(head)]
+        check(head, (), splitter.stack, 1)
         Walk(head, editor, 1).edited()
 
     def records(self, stream: Stream) -> Iterator[Record]:
@@ -62,9 +60,8 @@ class JsonLines(Format):
 
     def edit(self, stream: Stream, piece: Piece, editor: Editor) -> Iterator[bytes]:
         for block in read_blocks(stream, piece, last_line_end, _BLOCK_BYTES):
-            bom, data = take_bom(block)
-            data = _valid_lines(block._replace(data=data), editor)
-            yield bom + Dropper()(Walk(data, editor, block.line).edited(), last=True)
+            data = _valid_lines(block, editor)
+            yield block.bom + Dropper()(Walk(data, editor, block.line).edited(), last=True)
 
     def records(self, stream: Stream) -> Iterator[Record]:
         return line_records(stream)

@@ -10,7 +10,7 @@ from ....schemas.errors import UnreadableInput
 from .. import limits
 from ..base import Piece, Record, Stream
 from ..charset import decode, readable
-from ..common.blocks import last_line_end, read_blocks, take_bom
+from ..common.blocks import last_line_end, read_blocks
 from ..common.tabular import unique_names
 
 _TOKEN_START = re.compile(r"[^\s,]")
@@ -26,7 +26,7 @@ def _members(pairs: list[tuple[str, Any]]) -> Record:
 
 
 def _integer(digits: str) -> int | Decimal:
-    """Python refuses to convert very long ones."""
+    """Python refuses to convert a very long string to `int`."""
     return int(digits) if len(digits) < 600 else Decimal(digits)
 
 
@@ -35,7 +35,7 @@ _DECODER = json.JSONDecoder(object_pairs_hook=_members, parse_float=Decimal, par
 
 def line_records(stream: Stream) -> Iterator[Record]:
     for block in read_blocks(stream, Piece(), last_line_end):
-        for line in filter(bytes.strip, take_bom(block)[1].splitlines()):
+        for line in filter(bytes.strip, block.data.splitlines()):
             yield _record(_DECODER.decode(readable(decode(line))))
 
 
@@ -43,7 +43,7 @@ def document_records(stream: Stream) -> Iterator[Record]:
     """The items of each top-level array, and each other top-level value."""
     text, tried, in_array = "", 0, False
     for block in read_blocks(stream, Piece(), _last_separator):
-        text += readable(decode(take_bom(block)[1]))
+        text += readable(decode(block.data))
         if len(text) < 2 * tried and not block.last:
             continue
         done = 0
@@ -66,7 +66,7 @@ def document_records(stream: Stream) -> Iterator[Record]:
 
 
 def _last_separator(data: bytes) -> int:
-    """Cut here, a value is either whole or invalid. Half of a number would be neither."""
+    """Cuts only at a separator, because half of a number would parse as a valid one."""
     return max(data.rfind(b","), data.rfind(b"\n")) + 1
 
 

@@ -21,7 +21,7 @@ Stack = tuple[bytes | None, ...]
 # Valid JSON holds no raw control characters, so this can stand for an escaped quote.
 _HIDDEN_QUOTE = b"\x02"
 _ESCAPE = re.compile(r"\\u[dD][89abAB]..\\u[dD][c-fC-F]..|\\u....|\\.")
-# A member can decide how its siblings are treated, so only so large an object is cut.
+# A member can decide how its siblings are treated, so smaller objects are never cut.
 _WHOLE_OBJECT_BYTES = 4 * MIB
 _STEPS = np.zeros(256, np.int8)
 _STEPS[list(b"{[")], _STEPS[list(b"}]")] = 1, -1
@@ -73,13 +73,13 @@ def _escaped(text: str) -> str:
     return json.encoder.encode_basestring(text)[1:-1]
 
 
-class Cutter:
+class Splitter:
     """Cuts after the shallowest commas, so that a record's members stay together if they can."""
 
     def __init__(self, stack: Stack, *, anywhere: bool = False) -> None:
         self._anywhere = anywhere
         self.stack = stack
-        """As it stands at the last cut."""
+        """The containers that are open at the last cut."""
 
     def __call__(self, data: bytes) -> int:
         masked = mask(data)

@@ -1,5 +1,6 @@
 """Edits the keys and values of one block of valid JSON."""
 
+import dataclasses
 import re
 from collections import Counter
 from functools import lru_cache
@@ -28,48 +29,36 @@ Literal = tuple[int, int, int]
 """A number, `true`, `false` or `null`: the gap between strings that holds it, and its range."""
 
 
+@dataclasses.dataclass(slots=True)
 class _Node:
     """One path, and where its values stand among the block's parts."""
 
-    __slots__ = (
-        "children",
-        "context",
-        "field",
-        "literals",
-        "path",
-        "renamed",
-        "strings",
-        "watched",
-    )
-
-    def __init__(self, path: FieldPath, field: Field, renamed: bytes | None = None) -> None:
-        self.path = path
-        self.field = field
-        self.renamed = renamed
-        self.context: dict[str, str] = {}
-        self.watched = bool(renamed or field.needs or field.dropped)
-        self.children: dict[bytes, _Node] = {}
-        self.strings: list[int] = []
-        self.literals: list[Literal] = []
+    path: FieldPath
+    field: Field
+    renamed: bytes | None = None
+    special: bool = False
+    """Whether its key is renamed, dropped or dependent on a sibling."""
+    context: dict[str, str] = dataclasses.field(default_factory=dict)
+    children: dict[bytes, "_Node"] = dataclasses.field(default_factory=dict)
+    strings: list[int] = dataclasses.field(default_factory=list)
+    literals: list[Literal] = dataclasses.field(default_factory=list)
 
 
+@dataclasses.dataclass(slots=True)
 class _Level:
     """An open container."""
 
-    __slots__ = ("is_object", "node", "start", "waiting")
-
-    def __init__(self, node: _Node, start: int, *, is_object: bool) -> None:
-        self.node = node
-        self.start = start
-        self.is_object = is_object
-        self.waiting: list[tuple[int, _Node]] = []
-        """Members whose field depends on a sibling, which may come later."""
+    node: _Node
+    start: int
+    is_object: bool
+    waiting: list[tuple[int, _Node]] = dataclasses.field(default_factory=list)
+    """Members whose field depends on a sibling, which may come later."""
 
 
 class Walk:
     """Split at its quotes, a block alternates between gaps (even parts) and strings (odd parts).
 
-    The walk only sorts values by path. Each distinct value of a path is then edited once.
+    The walk only groups values by path. Each distinct value of a path is then edited once.
     """
 
     def __init__(self, data: bytes, editor: Editor, line: int) -> None:
@@ -79,13 +68,13 @@ class Walk:
         self._parts = mask(data).split(b'"')
         self._root = _Node((), editor.field(()))
         self._nodes = [self._root]
-        self._settled: dict[tuple[FieldPath, tuple[tuple[str, str], ...]], _Node] = {}
+        self._resolved: dict[tuple[FieldPath, tuple[tuple[str, str], ...]], _Node] = {}
         self._new: dict[int, bytes] = {}
         self._new_literals: list[tuple[Literal, bytes]] = []
 
     def edited(self, stack: Stack = ()) -> bytes:
         """Dropped members come back under `DROPPED_KEY`."""
-        self._sort_values(stack)
+        self._group_by_path(stack)
         for node in self._nodes:
             if not node.field.kept:
                 self._edit_strings(node)
@@ -104,7 +93,7 @@ class Walk:
             parts[at] = b"".join((*pieces, parts[at][done:]))
         return unmask(b'"'.join(parts))
 
-    def _sort_values(self, stack: Stack) -> None:
+    def _group_by_path(self, stack: Stack) -> None:
         parts, node = self._parts, self._root
         levels = [_Level(node, 0, is_object=False)]
         for depth, key in enumerate(stack, 1):
@@ -113,7 +102,7 @@ class Walk:
                 node = self._child(node, key)
         level = levels[-1]
         at_key = level.is_object
-        colon, comma = b":", b","  # As this file spaces them. Most gaps are one of the two.
+        colon, comma = b":", b","  # As this file spells them, which spares tokenizing most gaps.
         records = 0
         for at in range(1, len(parts) + 1, 2):
             gap = parts[at - 1]
@@ -138,7 +127,7 @@ class Walk:
                         if len(levels) > NESTING + 1:
                             raise too_deep(self._line)
                     elif token in b"}]":
-                        self._settle(level)
+                        self._resolve_waiting(level)
                         node = levels.pop().node
                         level, at_key = levels[-1], False
                     else:
@@ -147,12 +136,12 @@ class Walk:
                 break
             if at_key:
                 node = level.node.children.get(parts[at]) or self._child(level.node, parts[at])
-                if node.watched:
-                    self._watch(at, node, level)
+                if node.special:
+                    self._edit_key(at, node, level)
             else:
                 node.strings.append(at)
         for level in reversed(levels):
-            self._settle(level)
+            self._resolve_waiting(level)
         self._editor.count_records(records)
 
     def _child(self, parent: _Node, key: bytes) -> _Node:
@@ -160,12 +149,13 @@ class Walk:
         path = (*parent.path, readable(name))
         field = self._editor.field(path)
         edits = () if field.kept or field.dropped else self._editor.edit_name(name)
-        node = _Node(path, field, edited_string(key, name, edits) if edits else None)
-        parent.children[key] = node
+        renamed = edited_string(key, name, edits) if edits else None
+        special = bool(renamed or field.needs or field.dropped)
+        node = parent.children[key] = _Node(path, field, renamed, special)
         self._nodes.append(node)
         return node
 
-    def _watch(self, at: int, node: _Node, level: _Level) -> None:
+    def _edit_key(self, at: int, node: _Node, level: _Level) -> None:
         if node.renamed:
             self._new[at] = node.renamed
         if node.field.needs:
@@ -173,28 +163,28 @@ class Walk:
         elif node.field.dropped:
             self._new[at] = DROPPED_KEY
 
-    def _settle(self, level: _Level) -> None:
+    def _resolve_waiting(self, level: _Level) -> None:
         """Moves the values of waiting members to the field that their siblings choose."""
         if not level.waiting:
             return
         # All are read before any moves, since one waiting member can be the context of another.
         contexts = [tuple(self._siblings(level, n.field.needs).items()) for _, n in level.waiting]
         for (key_at, node), context in zip(level.waiting[::-1], contexts[::-1], strict=True):
-            settled = self._settled.get((node.path, context))
-            if settled is None:
-                settled = _Node(node.path, self._editor.field(node.path, dict(context)))
-                settled.context = dict(context)
-                self._settled[node.path, context] = settled
-                self._nodes.append(settled)
-            if settled.field.dropped:
+            resolved = self._resolved.get((node.path, context))
+            if resolved is None:
+                resolved = _Node(node.path, self._editor.field(node.path, dict(context)))
+                resolved.context = dict(context)
+                self._resolved[node.path, context] = resolved
+                self._nodes.append(resolved)
+            if resolved.field.dropped:
                 self._new[key_at] = DROPPED_KEY
             inside = [node]
             for holder in inside:
-                inside += holder.children.values() if settled.field.covers_children else ()
+                inside += holder.children.values() if resolved.field.covers_children else ()
                 while holder.strings and holder.strings[-1] > key_at:
-                    settled.strings.append(holder.strings.pop())
+                    resolved.strings.append(holder.strings.pop())
                 while holder.literals and holder.literals[-1][0] > key_at:
-                    settled.literals.append(holder.literals.pop())
+                    resolved.literals.append(holder.literals.pop())
 
     def _siblings(self, level: _Level, names: frozenset[str]) -> dict[str, str]:
         found: dict[str, str] = {}

@@ -10,9 +10,8 @@ from itertools import pairwise
 
 from ....schemas.errors import UnreadableInput
 from ..base import Editor, Format, Piece, Record, Stream
-from ..charset import readable
-from ..common.blocks import read_blocks, split_blocks, take_bom
-from ..common.declared import read_declared
+from ..charset import read_declared, readable
+from ..common.blocks import BOM, read_blocks, split_blocks
 from ..common.streams import budget_of
 from ..common.wrappers import CarriageReturns
 from .syntax import HEADER
@@ -34,7 +33,7 @@ _TRANSPORT = frozenset(
         b"content-transfer-encoding",
     ]
 )
-_LETTER = frozenset([b"from", b"to", b"cc", b"subject", b"date"])
+_AUTHORED = frozenset([b"from", b"to", b"cc", b"subject", b"date"])
 _COLUMNS = ("from", "to", "cc", "subject", "date", "message-id")
 
 
@@ -47,13 +46,13 @@ def recognize(start: bytes, suffix: str) -> Format | None:
     at, headers = envelope.end() if envelope else 0, {}
     while header := HEADER.match(start, at):
         headers[header[1].lower()], at = header[3], header.end()
-    transport, letter = len(_TRANSPORT & set(headers)), len(_LETTER & set(headers))
+    transport, authored = len(_TRANSPORT & set(headers)), len(_AUTHORED & set(headers))
     if named or envelope:
-        is_mail = bool(envelope and headers) or transport + letter > 0
+        is_mail = bool(envelope and headers) or transport + authored > 0
     else:
-        addressed = b"@" in headers.get(b"from", b"") and letter > 2
+        addressed = b"@" in headers.get(b"from", b"") and authored > 2
         mime = b"mime-version" in headers and b"content-type" in headers
-        is_mail = mime or (transport > 0 and letter > 0 and transport + letter > 2) or addressed
+        is_mail = mime or (transport > 0 and authored > 0 and transport + authored > 2) or addressed
     return Mail(boxed=bool(envelope)) if is_mail else None
 
 
@@ -66,7 +65,7 @@ class Mail(Format):
         return "mbox" if self.boxed else "eml"
 
     def sample(self, stream: Stream, editor: Editor) -> None:
-        """No template is for mail. Each attachment is recognized on its own."""
+        """Reads nothing, since no template applies to mail."""
 
     def split(self, stream: Stream, size: int, *, drops: bool = False) -> Iterator[Piece]:
         return split_blocks(stream, self._last_cut, size) if self.boxed else iter([Piece()])
@@ -99,10 +98,10 @@ class Mail(Format):
         return max(_starts(data), default=0) if self.boxed else 0
 
     def _messages(self, stream: Stream, piece: Piece) -> Iterator[tuple[int, bytes, bytes]]:
-        """Each with its line, and the byte order mark and blank lines before it."""
+        """Each message's line, the byte order mark and blank lines before it, and its bytes."""
         for block in read_blocks(stream, piece, self._last_cut):
-            data = take_bom(block)[1].lstrip()
-            lead = block.data[: len(block.data) - len(data)]
+            data = block.data.lstrip()
+            lead = block.bom + block.data[: len(block.data) - len(data)]
             line = block.line
             for start, end in pairwise([0, *(_starts(data) if self.boxed else ()), len(data)]):
                 if start < end:
@@ -113,7 +112,7 @@ class Mail(Format):
 
 def _starts(data: bytes) -> Iterator[int]:
     """Where the messages after the first start."""
-    first = len(data) - len(data.removeprefix(b"\xef\xbb\xbf").lstrip())
+    first = len(data) - len(data.removeprefix(BOM).lstrip())
     for separator in _SEPARATOR.finditer(data, first + 1):
         if re.search(rb"\d:\d\d", separator[0]):
             yield separator.start()

@@ -9,7 +9,7 @@ from ..base import Editor, Field
 from ..common.runs import merged
 from .words import WORD, HeaderText, one_line
 
-# A token stands for a whole address. With this after it, mail programs still take it for one.
+# A token replaces a whole address, and needs a domain for mail programs to parse it.
 _NO_DOMAIN = "@pseudonym.invalid"
 _ADDRESSES = re.compile(
     r"(?i)(?:(?:x-)?(?:original|resent|envelope|apparently)-|x-)?"

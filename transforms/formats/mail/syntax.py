@@ -9,9 +9,8 @@ from email.message import Message
 from email.utils import encode_rfc2231, quote, unquote
 
 from ....schemas.errors import UnreadableInput
-from ..charset import decode, encode, readable
-from ..common.declared import read_declared
-from .words import HeaderText, one_line
+from ..charset import decode, encode, read_declared, readable
+from .words import HeaderText, decode_base64, one_line
 
 HEADER = re.compile(rb"([!-9;-~]++)([ \t]*+:)([^\n]*+(?:\n[ \t][^\n]*+)*+)(\n?)")
 _BLANK_LINE = re.compile(rb"\r?\n")
@@ -67,7 +66,7 @@ def parse(data: bytes) -> Entity:
 
 
 def parameters(value: str) -> list[tuple[str, str]]:
-    """Decoded. The first is the type or disposition, with no value."""
+    """A header's decoded parameters. The first is the type or disposition, with no value."""
     message = Message()
     message["Content-Type"] = readable(one_line(re.sub(r"\r?\n", "", value)))
     found: list[tuple[str, str]] = []
@@ -92,7 +91,7 @@ def with_parameters(found: list[tuple[str, str]], eol: str) -> str:
 
 
 def delimiters(body: bytes, boundary: str) -> Iterator[re.Match[bytes]]:
-    """Each with the line end before it, which is not the part's."""
+    """The boundary lines, each with the line end before it, which belongs to no part."""
     pattern = rb"(?P<before>\r?\n|\A|(?<=\n))--%b(?P<last>--)?(?P<after>[ \t]*+(?:\r?\n|\r?\Z))"
     for delimiter in re.finditer(pattern % re.escape(encode(boundary)), body):
         yield delimiter
@@ -107,13 +106,7 @@ def transfer_decoded(body: bytes, encoding: str) -> bytes:
         return binascii.a2b_qp(_SOFT_BREAK.sub(b"=", body))
     if encoding != "base64":
         raise UnreadableInput("has a transfer encoding that cannot be read")
-    try:
-        return b"".join(
-            base64.b64decode(run + b"=" * (-len(run) % 4), validate=True)
-            for run in body.translate(None, b" \t\r\n").split(b"=")
-        )
-    except binascii.Error:
-        raise UnreadableInput("has damaged base64") from None
+    return b"".join(decode_base64(run, "has damaged base64") for run in body.split(b"="))
 
 
 def transfer_encoded(data: bytes, encoding: str, old: bytes, eol: bytes) -> bytes:

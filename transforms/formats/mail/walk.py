@@ -10,8 +10,7 @@ from ....schemas.offsets import Decoded
 from ....schemas.spans import apply_edits
 from ..archive.members import relative
 from ..base import Editor
-from ..charset import decode, encode
-from ..common.declared import read_declared, write_declared
+from ..charset import decode, encode, read_declared, write_declared
 from ..common.streams import View
 from ..html.format import declared_charset
 from ..html.walk import edit_html
@@ -35,6 +34,7 @@ _ENVELOPE = re.compile(rb"(>?From )(?!\s*:)(\S*)([^\n]*\n?)")
 _MESSAGES = ("message/rfc822", "message/global", "message/news")
 _REPORTS = re.compile(r"message/.*(?:report|status|notification|headers)|text/rfc822-headers")
 _SIGNATURES = re.compile(r"application/(?:x-)?(?:pkcs7|pgp)-signature")
+_ENCRYPTED = re.compile(r"multipart/encrypted|application/(?:x-)?pkcs7-mime")
 _CARDS = ("text/calendar", "text/vcard", "text/x-vcard", "text/directory", "application/ics")
 _MEDIA_TYPE = re.compile(r"[\w-]+/[\w.+-]+")
 _UUENCODED = re.compile(r"(?m)^begin [0-7]{3,4} .*\n(?:[ -`]+\r?\n)++(?:\r?\n)?(?:end\b)?")
@@ -42,7 +42,7 @@ _CARD_FOLD = re.compile(r"\r?\n[ \t]")
 _FLOWED_BREAK = re.compile(r" \r?\n")
 
 
-class _CutShort(UnreadableInput):
+class _Truncated(UnreadableInput):
     """Rejects the whole message, and not only the part."""
 
 
@@ -67,7 +67,7 @@ class Walk:
     numbers: tuple[int, ...] = ()
     depth: int = 0
     quoted: bool = False
-    """Inside an embedded message. Bounces and reports cut those short on purpose."""
+    """Whether this is an embedded message, which bounces and reports truncate on purpose."""
 
     def message(self, data: bytes) -> bytes:
         if not (envelope := _ENVELOPE.match(data)):
@@ -90,7 +90,7 @@ class Walk:
         old_encoding = part.encoding
         try:
             body = self._body(entity.body, part)
-        except _CutShort:
+        except _Truncated:
             raise
         except UnreadableInput as error:
             self.editor.reject(self._where, error.cause)
@@ -147,14 +147,10 @@ class Walk:
         return text and apply_edits(text, self.editor.edit_name(text, brackets=False))
 
     def _body(self, body: bytes, part: _Part) -> bytes | None:
-        """None if it has been reported as left out."""
+        """The new body, or None if it was left out and that has been reported."""
         if not body.strip():
             return body
-        if part.type in (
-            "multipart/encrypted",
-            "application/pkcs7-mime",
-            "application/x-pkcs7-mime",
-        ):
+        if _ENCRYPTED.fullmatch(part.type):
             raise UnreadableInput("is encrypted or sealed. Save it decrypted")
         if part.type == "message/partial":
             raise UnreadableInput("is a fragment of a message. Join the fragments first")
@@ -177,7 +173,7 @@ class Walk:
         if not found:
             raise UnreadableInput("lacks the boundary that its header names")
         if not found[-1]["last"] and not self.quoted:
-            raise _CutShort("the message is cut short: its closing boundary is missing")
+            raise _Truncated("the message is cut short: its closing boundary is missing")
         usual = "message/rfc822" if part.type == "multipart/digest" else "text/plain"
         line = b"--" + encode(self._name(part.options["boundary"]).rstrip())
         pieces = [self._plain(body[: found[0].start()])]
@@ -192,7 +188,7 @@ class Walk:
     def _child(self, data: bytes, usual: str) -> bytes:
         try:
             return self._entity(data, usual)
-        except _CutShort:
+        except _Truncated:
             raise
         except UnreadableInput as error:
             self.editor.reject(self._where, error.cause)

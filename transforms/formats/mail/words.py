@@ -10,8 +10,7 @@ from itertools import groupby
 from ....schemas.errors import UnreadableInput
 from ....schemas.offsets import Decoded
 from ....schemas.spans import Edit, apply_edits
-from ..charset import encode, readable
-from ..common.declared import read_declared
+from ..charset import encode, read_declared, readable
 from ..common.runs import spread
 
 WORD = r"=\?[^\s?]++\?[BbQq]\?[^?]*+\?="
@@ -56,11 +55,16 @@ def _decoded(words: str) -> str:
 def _payload(kind: str, text: bytes) -> bytes:
     if kind in "Qq":
         return binascii.a2b_qp(text, header=True)
+    return decode_base64(text, "has a damaged encoded word")
+
+
+def decode_base64(text: bytes, problem: str) -> bytes:
+    """Accepts white space and missing padding, which mail programs produce."""
     letters = b"".join(text.split()).rstrip(b"=")
     try:
         return base64.b64decode(letters + b"=" * (-len(letters) % 4), validate=True)
     except binascii.Error:
-        raise UnreadableInput("has a damaged encoded word") from None
+        raise UnreadableInput(problem) from None
 
 
 def _encoded(text: str, eol: str) -> str:

@@ -8,7 +8,7 @@ from lxml import etree
 from ....schemas.errors import UnreadableInput
 from ..base import Editor, Format, Piece, Record, Stream
 from ..charset import decode, readable
-from ..common.blocks import read_blocks, take_bom
+from ..common.blocks import read_blocks
 from .syntax import tokens
 from .walk import Walk
 
@@ -43,7 +43,7 @@ class Xml(Format):
         )
         levels = [_Level("")]
         for block in read_blocks(stream, Piece(), lambda data: data.rfind(b">") + 1):
-            data = take_bom(block)[1].lstrip() if block.start == 0 else block.data
+            data = block.data.lstrip() if block.start == 0 else block.data
             try:
                 parser.feed(readable(decode(data)).encode())
                 if block.last:

@@ -77,7 +77,7 @@ class _Checker:
 
 
 def starts_xml(head: bytes, *, whole: bool) -> bool:
-    """For a file without a declaration. Chat logs and syslog start with `<` as well."""
+    """Whether undeclared content parses as XML, since chat logs and syslog start with `<` too."""
     if not head.startswith(b"<") or not (b"</" in head or b"/>" in head):
         return False
     checker = _Checker()

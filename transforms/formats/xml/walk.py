@@ -2,13 +2,15 @@
 
 import dataclasses
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 
 from ....schemas.errors import UnreadableInput
 from ....schemas.paths import FieldPath
+from ....schemas.spans import Edit, apply_edits
 from ..base import Editor, Field
-from ..charset import decode, edited, readable
+from ..charset import decode, encode, readable
 from ..limits import NESTING
 from .entities import Entities
 from .syntax import ATTRIBUTE
@@ -25,7 +27,7 @@ _LITERAL = re.compile(rb"""(["'])(.*?)\1""", re.DOTALL)
 _OWN_ENTITY = re.compile(rb"<!\[CDATA\[.*?\]\]>|&(?!#|(?:[lg]t|amp|quot|apos);)([^\s;&]+);", re.S)
 _SCHEMA_ATTRIBUTE = re.compile(rb"xmlns(?::.*)?|.*:(?:noNamespaceS|s)chemaLocation")
 _SIBLING_LENGTH = 256
-_MOST_SIBLINGS = 256
+_MAX_SIBLINGS = 256
 # For how many blocks the output may wait for one element's siblings.
 _HELD_BLOCKS = 8
 
@@ -39,7 +41,7 @@ class _Element:
     attributes: dict[str, str]
     end: int | None = None
     texts: list[int] = dataclasses.field(default_factory=list)
-    """Places in the output of texts that wait for the field to be settled."""
+    """Places in the output of texts that wait for the field to be resolved."""
     waiting: list["_Element"] = dataclasses.field(default_factory=list)
     children: dict[str, str] = dataclasses.field(default_factory=dict)
     """The latest short text of each child, as context for the others."""
@@ -47,12 +49,12 @@ class _Element:
     """The children that first came after an element that needs them."""
     context: dict[str, str] = dataclasses.field(default_factory=dict)
     """The siblings that go with this element, where their names repeat."""
-    settled: bool = True
+    resolved: bool = True
     block: int = 0
 
-    def note_child(self, name: str, text: str) -> None:
+    def add_sibling(self, name: str, text: str) -> None:
         if name not in self.children:
-            if len(self.children) >= _MOST_SIBLINGS:
+            if len(self.children) >= _MAX_SIBLINGS:
                 return
             if any(name in element.field.needs for element in self.waiting):
                 self.trailing.add(name)
@@ -84,7 +86,7 @@ class Walk:
         kind = token.lastgroup
         if self._skipped:
             if kind == "text" and self._skipped == 1:
-                self._note(self._open[-1], self._dropped_name, token[0])
+                self._remember_sibling(self._open[-1], self._dropped_name, token[0])
             self._skipped += (kind == "attributes" and token[0][-2:] != b"/>") - (kind == "close")
         elif kind == "text":
             self._text(token[0])
@@ -98,18 +100,18 @@ class Walk:
             self._has_dtd = True
             self._out.append(b"<!DOCTYPE%b>" % _DTD_PART.sub(self._dtd_part, token["doctype"]))
         else:
-            self._out.append(self._aside(token))
+            self._out.append(self._comment_or_instruction(token))
 
     def flush(self) -> bytes:
         """The output up to the first element that may still wait for a sibling."""
         self._block += 1
         for depth, element in enumerate(self._open):
-            if depth > 1 and element.settled and element.field.dropped:
+            if depth > 1 and element.resolved and element.field.dropped:
                 self._skipped += len(self._open) - depth
                 del self._open[depth:]
                 break
             overdue = sum(self._block - child.block > _HELD_BLOCKS for child in element.waiting)
-            self._settle_children(element, overdue)
+            self._resolve_children(element, overdue)
         end = min((e.waiting[0].start for e in self._open if e.waiting), default=self._place())
         ready = end - self._flushed
         data, self._out, self._flushed = b"".join(self._out[:ready]), self._out[ready:], end
@@ -135,11 +137,11 @@ class Walk:
             if needs <= attributes.keys() or not parent.path:
                 element.field = self._editor.field(path, attributes, markup=True)
             else:
-                element.settled, element.block = False, self._block
+                element.resolved, element.block = False, self._block
                 leading = (needs & parent.children.keys()) - parent.trailing
                 element.context = {name: parent.children[name] for name in leading}
                 parent.waiting.append(element)
-        if element.settled and element.field.dropped and parent.path:
+        if element.resolved and element.field.dropped and parent.path:
             self._skipped, self._dropped_name = int(not empty), path[-1]
             return
         if attributes:
@@ -171,29 +173,29 @@ class Walk:
     def _text(self, raw: bytes) -> None:
         element = self._open[-1]
         if element.path and not raw.isspace():
-            self._note(self._open[-2], element.path[-1], raw)
-            if element.settled:
+            self._remember_sibling(self._open[-2], element.path[-1], raw)
+            if element.resolved:
                 raw = self._edited(raw, element.field, quoted=False)
             else:
                 element.texts.append(self._place())
         self._out.append(raw)
 
-    def _note(self, parent: _Element, name: str, raw: bytes) -> None:
+    def _remember_sibling(self, parent: _Element, name: str, raw: bytes) -> None:
         if len(raw) < _SIBLING_LENGTH and not raw.isspace():
-            parent.note_child(name.lower(), readable(self._entities.text(raw)))
+            parent.add_sibling(name.lower(), readable(self._entities.text(raw)))
 
     def _end(self) -> None:
         element = self._open.pop()
         if element.waiting:
-            self._settle_children(element, len(element.waiting))
+            self._resolve_children(element, len(element.waiting))
         element.end = self._place()
 
-    def _settle_children(self, parent: _Element, count: int) -> None:
+    def _resolve_children(self, parent: _Element, count: int) -> None:
         out, flushed = self._out, self._flushed
         for element in parent.waiting[:count]:
             context = parent.children | element.context | element.attributes
             element.field = self._editor.field(element.path, context, markup=True)
-            element.settled = True
+            element.resolved = True
             if element.field.dropped:
                 end = element.end or self._place()
                 out[element.start - flushed : end - flushed] = [b""] * (end - element.start)
@@ -216,15 +218,14 @@ class Walk:
     def _edited_name(self, name: bytes) -> bytes:
         """A prefix is edited on its own, so that it stays equal to its declaration."""
         return b":".join(
-            edited(part, self._editor.edit_name(decode(part), brackets=False))
+            _applied(part, self._editor.edit_name(decode(part), brackets=False))
             for part in name.split(b":")
         )
 
     def _namespace(self, uri: bytes) -> bytes:
-        return edited(uri, self._editor.edit_namespace(decode(uri)))
+        return _applied(uri, self._editor.edit_namespace(decode(uri)))
 
-    def _aside(self, token: re.Match[bytes]) -> bytes:
-        """A comment or processing instruction."""
+    def _comment_or_instruction(self, token: re.Match[bytes]) -> bytes:
         if token["comment"] is not None:
             return b"<!--%b-->" % self._unescaped(token["comment"], "#comment")
         target, *rest = re.split(rb"(?=\s)", token["instruction"], maxsplit=1)
@@ -236,7 +237,7 @@ class Walk:
         field = self._editor.field((*self._open[-1].path, step), markup=True)
         if field.kept or field.dropped:
             return raw if field.kept else b""
-        return edited(raw, self._editor.edit(field, decode(raw)))
+        return _applied(raw, self._editor.edit(field, decode(raw)))
 
     def _dtd_part(self, part: re.Match[bytes]) -> bytes:
         if part["name"]:
@@ -244,13 +245,17 @@ class Walk:
         if part["external"]:
             return _LITERAL.sub(lambda uri: uri[1] + self._namespace(uri[2]) + uri[1], part[0])
         if part["literal"] is None:
-            return self._aside(part) if part[0].startswith((b"<!--", b"<?")) else part[0]
+            return self._comment_or_instruction(part) if part.lastgroup else part[0]
         field = self._editor.field(("#dtd",), markup=True)
         literal = part["quote"] + self._edited(part["literal"], field, quoted=True) + part["quote"]
         if not part["entity"]:
             return literal
         self._entities.declare(part["entity"], part["literal"])
         return part["declares"] + self._name(part["entity"]) + part["space"] + literal
+
+
+def _applied(data: bytes, edits: Sequence[Edit]) -> bytes:
+    return encode(apply_edits(decode(data), edits)) if edits else data
 
 
 @lru_cache(maxsize=4096)

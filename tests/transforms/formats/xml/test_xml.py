@@ -101,6 +101,7 @@ def test_names_get_legal_stand_ins(layout):
         ("windows-1252", "cp1252"),
         ("ISO-8859-15", "iso8859-15"),
         ("UTF-16LE", "utf-8"),
+        ("UTF-16", "cp1252"),
     ],
 )
 def test_the_encoding_comes_back(declared, encoding):
