@@ -9,10 +9,7 @@ from typing import Any
 import apache_beam as beam
 import grpc
 from apache_beam.options.pipeline_options import PipelineOptions
-from apache_beam.portability.api.beam_fn_api_pb2 import StartWorkerResponse, StopWorkerResponse
-from apache_beam.portability.api.beam_fn_api_pb2_grpc import (
-    add_BeamFnExternalWorkerPoolServicer_to_server as add_pool,
-)
+from apache_beam.portability.api import beam_fn_api_pb2, beam_fn_api_pb2_grpc
 from apache_beam.runners.pipeline_utils import group_by_key_input_visitor
 from apache_beam.runners.portability.portable_runner import JobServiceHandle, PortableRunner
 from apache_beam.runners.worker.sdk_worker import SdkHarness
@@ -20,7 +17,9 @@ from apache_beam.transforms.environments import ExternalEnvironment, python_sdk_
 from apache_beam.utils.sentinel import Sentinel
 from google.protobuf.json_format import MessageToJson
 
-__all__ = ["StartWorkerResponse", "StopWorkerResponse", "add_pool"]
+StartWorkerResponse = beam_fn_api_pb2.StartWorkerResponse
+StopWorkerResponse = beam_fn_api_pb2.StopWorkerResponse
+add_pool = beam_fn_api_pb2_grpc.add_BeamFnExternalWorkerPoolServicer_to_server
 
 _STOP_SECONDS = 1
 
