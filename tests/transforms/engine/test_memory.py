@@ -74,7 +74,7 @@ def test_inspect_and_ner_data_know_the_vault_and_leave_it_as_it_is(scanveil):
 
 def test_an_earlier_name_is_found_in_every_disguise(scanveil):
     by_run(scanveil, {**JANUARY, "host": "filmora10"}, "--brand", "Quillfeather")
-    encoded = base64.b64encode("Ask Conceição about this one".encode("cp1252")).decode()
+    encoded = base64.b64encode("Ask Conceição about this one".encode()).decode()
     files = {
         "quati.txt": f"qu%61ti, myquillfeatherapp\n{encoded}\n",
         "b.pdf": document("We lost fi1moralO today").tobytes(),
