@@ -4,21 +4,28 @@ PACKAGES := schemas transforms runners pipelines
 FLINK_MINOR ?= 1.20
 FLINK_LIBRARIES := build/flink/libraries-1.20.5
 FLINK_JAR := build/flink/beam-runners-flink-$(FLINK_MINOR).jar
+PRISM := build/prism/prism
 
-.PHONY: demo test test-flink flink-jar java bench lint typecheck tesseract browser clean
+.PHONY: demo test test-flink flink-jar prism java bench lint typecheck tesseract browser clean
 
 demo: .venv/installed
 	@command -v tesseract >/dev/null || echo "Pictures and scanned pages need Tesseract: run 'make tesseract'."
 	@$(BIN)/python examples/demo.py
 
-# Without Java or a browser, the tests that need them skip and say so. CI has both.
+# Without Java, Go or a browser, the tests that need them skip and say so. CI has all three.
 test: .venv/installed tesseract
-	-@$(MAKE) --no-print-directory --keep-going java browser
-	$(BIN)/pytest
+	-@$(MAKE) --no-print-directory --keep-going java browser prism
+	SCANVEIL_PRISM=$(abspath $(PRISM)) $(BIN)/pytest
 
 test-flink: .venv/installed java $(FLINK_JAR) $(FLINK_LIBRARIES)/installed
 	SCANVEIL_FLINK_JAR=$(abspath $(FLINK_JAR)) FLINK_HOME=$(abspath $(FLINK_LIBRARIES))/pyflink \
 		$(BIN)/pytest tests/runners/flink
+
+prism: $(PRISM)
+
+$(PRISM): | .venv/installed
+	GOBIN=$(abspath $(@D)) go install github.com/apache/beam/sdks/v2/go/cmd/prism@v$$(\
+		$(BIN)/python -c 'from importlib.metadata import version; print(version("apache-beam"))')
 
 flink-jar: $(FLINK_JAR)
 	@echo "export SCANVEIL_FLINK_JAR=$(abspath $(FLINK_JAR))"

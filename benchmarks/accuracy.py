@@ -14,7 +14,7 @@ from scanveil.transforms import KeyRef, Veil
 from scanveil.transforms.pseudonyms.keys import throwaway_key
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
-from support import occurs
+from support import leaks
 from support.texts import Case, read_cases
 
 STRATEGIES = ["standalone", "regex", "hybrid", "filtered", "presidio"]
@@ -41,7 +41,7 @@ def gone_and_stayed(cases: list[Case], settings: Settings, key: KeyRef) -> str:
     gone, stayed = [], []
     for case in cases:
         output = Veil(settings, key=key, in_memory=True).text(case.text)
-        gone += [not occurs(value, output) for value in case.gone]
+        gone += [not leaks(value, output) for value in case.gone]
         stayed += [value in output for value in case.stay]
     return f"{sum(gone)}/{len(gone)}, {sum(stayed)}/{len(stayed)}"
 

@@ -1,4 +1,4 @@
-"""The NER engine on the GPU against one CPU core: `python benchmarks/gpu.py [MODEL_FOLDER]`.
+"""The NER tagger on the GPU against one CPU core: `python benchmarks/gpu.py [MODEL_FOLDER]`.
 
 It needs no Beam and no model hub. Without a folder it builds BERT-base with random weights, which
 takes as long as the trained one.
@@ -11,8 +11,8 @@ import time
 
 import torch
 import transformers
-from scanveil.transforms.detect.ner.engine import Engine
 from scanveil.transforms.detect.ner.models import locate
+from scanveil.transforms.detect.ner.tagger import Tagger
 from tokenizers import Tokenizer, models, pre_tokenizers
 
 WORDS = [f"w{n}" for n in range(5000)]
@@ -33,12 +33,12 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as scratch:
         model = locate(sys.argv[1] if sys.argv[1:] else random_bert(scratch))
         for device, count in [("cpu", 200), ("cuda", len(texts))][: 1 + torch.cuda.is_available()]:
-            engine = Engine(model, device)
-            engine.tag(texts[:20])
+            tagger = Tagger(model, device)
+            tagger.tag(texts[:20])
             started = time.monotonic()
-            engine.tag(texts[:count])
+            tagger.tag(texts[:count])
             rate = count / (time.monotonic() - started)
-            print(f"{device}, {engine.precision}: {rate:.0f} segments/s")
+            print(f"{device}, {tagger.precision}: {rate:.0f} segments/s")
 
 
 if __name__ == "__main__":

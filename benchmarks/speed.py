@@ -41,6 +41,15 @@ def bulk(
 
 
 @app.command()
+def logs(folder: Path) -> None:
+    """Real logs, whose lines do not repeat, with rules alone and by default."""
+    megabytes = sum(path.stat().st_size for path in folder.rglob("*") if path.is_file()) / 1e6
+    for name, options in {"regex": REGEX, "default": ()}.items():
+        cost = scanveil(folder, *options)
+        print(f"{name}, {megabytes:.1f} MB: {cost}, {megabytes / cost.seconds:.3f} MB/s")
+
+
+@app.command()
 def model(table: Path, sample: int = 400) -> None:
     """A CSV file against NER on each of its distinct cells, and against stock Presidio."""
     default, generic = scanveil(table), scanveil(table, "--policy", "generic", "--model", BERT)

@@ -10,8 +10,8 @@ from ..runners.flink import check_beam, flink_runner
 from ..runners.flink_jar import JAR_VARIABLE, RunnerJar
 from ..schemas.errors import ScanveilError, describe
 from ..schemas.settings import Settings
-from ..transforms.detect.ner.engine import shared_engine
 from ..transforms.detect.ner.models import locate, on_disk
+from ..transforms.detect.ner.tagger import shared_tagger
 from ..transforms.formats.page import ocr
 from ..transforms.pseudonyms.keys import KeyRef, NoKey, default_key_file, load_key
 from ..transforms.vault.state import State
@@ -77,11 +77,11 @@ def _model(settings: Settings) -> _Result:
             "and set SCANVEIL_MODELS to it."
         )
     model = locate(settings.model)
-    engine = shared_engine(model, "cpu" if settings.device == "cpu" else "auto")
-    engine.tag(["Does this model run?"])
+    tagger = shared_tagger(model, "cpu" if settings.device == "cpu" else "auto")
+    tagger.tag(["Does this model run?"])
     return (
         "ok",
-        f"{settings.model} runs on {engine.device}. Its fingerprint is {model.fingerprint}.",
+        f"{settings.model} runs on {tagger.device}. Its fingerprint is {model.fingerprint}.",
     )
 
 

@@ -50,5 +50,5 @@ def test_cells_and_texts_are_scored(scanveil):
 @needs_shared
 def test_the_labelled_openvas_rows(scanveil):
     result = json.loads(scanveil("evaluate", SHARED / "openvas/labels.jsonl", "--json").out)
-    assert result["types"]["all"]["f1"] >= 0.98
+    assert result["types"]["all"]["f1"] >= 0.995
     assert result["leaks"] <= 5

@@ -8,7 +8,7 @@ import json
 import pytest
 import stix2
 from lxml import etree
-from support import SHARED, manifest, needs_shared, occurs, tree
+from support import SHARED, leaks, manifest, needs_shared, tree
 
 FOLDER = SHARED / "scanners"
 
@@ -32,13 +32,13 @@ def shape(name, data):
 
 @needs_shared
 @pytest.mark.parametrize(
-    ("policy", "least_gone", "least_stay"), [("auto", 0.98, 0.98), ("generic", 0.9, 0.97)]
+    ("policy", "least_gone", "least_stay"), [("auto", 0.994, 0.996), ("generic", 0.989, 0.996)]
 )
 def test_expectations(scanveil, policy, least_gone, least_stay):
     expected = json.loads((FOLDER / "expectations.json").read_text())
     scanveil("run", *(FOLDER / name for name in expected), "-o", "out", "--policy", policy)
     outputs = tree("out")
-    gone = [not occurs(x, outputs[n].decode()) for n, e in expected.items() for x in e["gone"]]
+    gone = [not leaks(x, outputs[n].decode()) for n, e in expected.items() for x in e["gone"]]
     stay = [x in outputs[n].decode() for n, e in expected.items() for x in e["stay"]]
     print(f"gone {sum(gone)}/{len(gone)}, stay {sum(stay)}/{len(stay)}")
     assert sum(gone) / len(gone) >= least_gone

@@ -15,6 +15,7 @@ KEY = "a key for tests, long enough to be accepted"
 ROOT = Path(__file__).parents[2]
 SHARED = ROOT.parent / "shared" / "data"
 TOKEN = re.compile(r"\[([A-Z][A-Z0-9_]*)_[0-9a-f]{16}\]")
+_WORD = re.compile(r"[^\W_]{2}")
 
 needs_shared = pytest.mark.skipif(not SHARED.is_dir(), reason="../shared/data is not here")
 
@@ -32,6 +33,20 @@ def shapes(text):
 
 def occurs(value, text):
     return bool(re.search(rf"(?<![A-Za-z0-9]){re.escape(value)}(?![A-Za-z0-9])", text, re.I))
+
+
+def leaks(value, text):
+    """Whether a value is left whole, or a word of its start or end still touches a token."""
+    if occurs(value, text):
+        return True
+    cuts = [at for at in range(1, len(value)) if not value[at - 1 : at + 1].isalnum()]
+    starts = [re.escape(value[:at]) for at in cuts if _WORD.search(value[:at])]
+    ends = [re.escape(value[at:]) for at in cuts if _WORD.search(value[at:])]
+    around = [
+        *(rf"(?<![^\W_]){start}{TOKEN.pattern}" for start in starts),
+        *(rf"{TOKEN.pattern}{end}(?![^\W_])" for end in ends),
+    ]
+    return bool(around) and bool(re.search("|".join(around), text))
 
 
 def pieces(category, value):

@@ -7,9 +7,9 @@ from ...schemas.cache import Cache
 from ...schemas.settings import Settings
 from ..detect import slm
 from ..detect.names import Name
-from ..detect.ner.engine import Entity, shared_engine
 from ..detect.ner.judge import names_in
 from ..detect.ner.models import Model
+from ..detect.ner.tagger import Entity, shared_tagger
 from ..pseudonyms.keys import Key
 
 # Fixed, so that the model's batches do not depend on the number of workers.
@@ -76,7 +76,7 @@ def _ask(
     remembered = len(answers)
     new = [pair for pair in zip(digests, segments, strict=True) if pair[0] not in answers]
     for at in range(0, len(new), _SEGMENTS_PER_CALL):
-        tagger = shared_engine(model, device)
+        tagger = shared_tagger(model, device)
         batch = dict(new[at : at + _SEGMENTS_PER_CALL])
         for digest, entities in zip(batch, tagger.tag(list(batch.values())), strict=True):
             answer = Answer(entities, (tagger.device, tagger.precision))

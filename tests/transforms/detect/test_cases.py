@@ -3,7 +3,7 @@
 from pathlib import Path
 
 import pytest
-from support import SHARED, needs_shared, occurs
+from support import SHARED, leaks, needs_shared
 from support.texts import read_cases, veil
 
 CASES = [
@@ -15,7 +15,7 @@ CASES = [
 
 def check(case):
     output = veil(case.text, strategy="standalone")
-    assert [value for value in case.gone if occurs(value, output)] == []
+    assert [value for value in case.gone if leaks(value, output)] == []
     assert [value for value in case.stay if value not in output] == []
     assert veil(output, strategy="standalone") == output
 

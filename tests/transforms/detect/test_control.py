@@ -5,8 +5,8 @@ import socket
 
 import pytest
 from scanveil.schemas import UsageError
-from scanveil.transforms.detect.ner.engine import Entity
 from scanveil.transforms.detect.ner.judge import names_in
+from scanveil.transforms.detect.ner.tagger import Entity
 from support import shapes
 from support.texts import veil
 

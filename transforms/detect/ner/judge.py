@@ -20,8 +20,8 @@ from ..vocabulary import (
     is_public,
     is_unheard_of,
 )
-from .engine import Entity
 from .models import PROPER_NOUNS
+from .tagger import Entity
 
 _SURE = 0.9
 _NAME_RUN = re.compile(rf"(?<![\w'’-]){FULL_NAME}")

@@ -14,8 +14,8 @@ from statistics import fmean
 from typing import Any
 
 from ....schemas.errors import UsageError
-from ..ner.engine import choose_device
 from ..ner.models import fetch
+from ..ner.tagger import choose_device
 from . import prompts
 from .kinds import KINDS, Candidate, Kinds
 from .passages import substrings

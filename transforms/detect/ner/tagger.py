@@ -45,7 +45,7 @@ def choose_device(asked: str) -> str:
     return "cpu"
 
 
-class Engine:
+class Tagger:
     def __init__(self, model: Model, device: str = "auto") -> None:
         import torch
         import transformers
@@ -158,13 +158,13 @@ class Engine:
         return entities
 
 
-_engines: dict[tuple[Model, str], Engine] = {}
+_taggers: dict[tuple[Model, str], Tagger] = {}
 _loading = threading.Lock()
 
 
-def shared_engine(model: Model, device: str) -> Engine:
+def shared_tagger(model: Model, device: str) -> Tagger:
     """One for each process, however many threads and stages ask."""
     with _loading:
-        if (model, device) not in _engines:
-            _engines[model, device] = Engine(model, device)
-        return _engines[model, device]
+        if (model, device) not in _taggers:
+            _taggers[model, device] = Tagger(model, device)
+        return _taggers[model, device]

@@ -1,4 +1,4 @@
-"""The NER engine, on the real default model and on small ones of the paper's architectures."""
+"""The NER tagger, on the real default model and on small ones of the paper's architectures."""
 
 import itertools
 
@@ -7,8 +7,8 @@ import torch
 import transformers
 from scanveil.schemas import UsageError
 from scanveil.schemas.settings import DEFAULT_MODEL
-from scanveil.transforms.detect.ner.engine import Engine, shared_engine
 from scanveil.transforms.detect.ner.models import locate
+from scanveil.transforms.detect.ner.tagger import Tagger, shared_tagger
 from support import shapes, write
 from tokenizers import Tokenizer, models, pre_tokenizers, processors
 
@@ -25,23 +25,23 @@ SECURE_MODERN_BERT = {
 
 
 @pytest.fixture(scope="module")
-def engine():
-    return shared_engine(locate(DEFAULT_MODEL), "auto")
+def tagger():
+    return shared_tagger(locate(DEFAULT_MODEL), "auto")
 
 
-def people(engine, *texts):
-    tagged = zip(texts, engine.tag(texts), strict=True)
+def people(tagger, *texts):
+    tagged = zip(texts, tagger.tag(texts), strict=True)
     return [[text[e.start : e.end] for e in found if e.type == "PERSON"] for text, found in tagged]
 
 
-def test_long_text_is_read_to_its_end(engine):
+def test_long_text_is_read_to_its_end(tagger):
     texts = [FILLER * n + "and then Beatriz Okonkwo closed it." for n in (0, 15, 16, 20, 21, 90)]
-    assert people(engine, *texts) == [["Beatriz Okonkwo"]] * len(texts)
+    assert people(tagger, *texts) == [["Beatriz Okonkwo"]] * len(texts)
 
 
-def test_the_batch_is_halved_when_memory_runs_out(engine, monkeypatch):
+def test_the_batch_is_halved_when_memory_runs_out(tagger, monkeypatch):
     sizes = []
-    forward = engine._forward
+    forward = tagger._forward
 
     def cramped(batch, width):
         sizes.append(len(batch))
@@ -49,9 +49,9 @@ def test_the_batch_is_halved_when_memory_runs_out(engine, monkeypatch):
             raise torch.OutOfMemoryError
         return forward(batch, width)
 
-    monkeypatch.setattr(engine, "_forward", cramped)
-    monkeypatch.setattr(engine, "tokens_per_batch", 1024)
-    assert people(engine, *["Ask Beatriz Okonkwo."] * 8) == [["Beatriz Okonkwo"]] * 8
+    monkeypatch.setattr(tagger, "_forward", cramped)
+    monkeypatch.setattr(tagger, "tokens_per_batch", 1024)
+    assert people(tagger, *["Ask Beatriz Okonkwo."] * 8) == [["Beatriz Okonkwo"]] * 8
     assert sizes == [8, 4, 2, 2, 2, 2]
 
 
@@ -108,14 +108,14 @@ def test_xlm_roberta_labels(tmp_path):
     lessons = {"Monday": "DATE", "Okonkwo": "PER", "Zorvia": "ORG", "Recife": "LOC"}
     model = locate(small_model(tmp_path, "xlm-roberta", XLM_ROBERTA, lessons))
     text = "Monday saw Okonkwo saw Zorvia " + "saw " * 100 + "Recife"
-    found = [(text[e.start : e.end], e.type) for e in Engine(model).tag([text])[0]]
+    found = [(text[e.start : e.end], e.type) for e in Tagger(model).tag([text])[0]]
     assert found == [("Okonkwo", "PERSON"), ("Zorvia", "ORGANIZATION"), ("Recife", "LOCATION")]
 
 
 def test_secure_modern_bert_labels(tmp_path, scanveil):
     lessons = {f"zorv{chr(97 + n)}": label for n, label in enumerate(SECURE_MODERN_BERT)}
     folder = small_model(tmp_path / "model", "modernbert", SECURE_MODERN_BERT, lessons)
-    (found,) = Engine(locate(folder)).tag([" saw ".join(lessons)])
+    (found,) = Tagger(locate(folder)).tag([" saw ".join(lessons)])
     assert [entity.type for entity in found] == list(SECURE_MODERN_BERT.values())
 
     scanveil("run", write({"a.txt": "zorvh saw zorvj saw zorvi"}), "-o", "out", "--model", folder)

@@ -1,0 +1,62 @@
+"""A plain `beam.Pipeline()`, which is Prism on a machine that can download it."""
+
+import fcntl
+import json
+import os
+import socket
+import struct
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+PRISM = os.environ.get("SCANVEIL_PRISM", "")
+
+
+@pytest.mark.skipif(not Path(PRISM).is_file(), reason="`make prism` builds Prism, with Go")
+def test_records_rows_and_files(scanveil):
+    from support import token, write
+
+    write({"a.csv": "hostname\ntamandua\n"})
+    # Prism listens on all interfaces, so it gets a network that has loopback only.
+    command = ["unshare", "--net", "--map-root-user", sys.executable, __file__]
+    done = subprocess.run(command, capture_output=True, text=True, timeout=300)
+    assert done.returncode == 0, done.stderr[-3000:]
+    host, port = token("HOSTNAME", "tamandua"), token("PORT", "4444")
+    assert json.loads(done.stdout.splitlines()[-1]) == {"on Prism": True, "records": 4}
+    assert Path("files/a.csv").read_text() == f"hostname\n{host}\n"
+    dicts = sorted(Path("dicts/records.jsonl").read_text().splitlines())
+    assert list(map(json.loads, dicts)) == [{"hostname": host}, {"note": f"{host} is down"}]
+    assert json.loads(Path("rows/records.jsonl").read_text()) == {"dst_port": port, "n": 1}
+    assert scanveil("reveal", host).out == "tamandua\n"
+
+
+def main():
+    import apache_beam as beam
+    from scanveil.schemas import Settings
+    from scanveil.transforms import KeyRef, Pseudonymize, Read, WriteFiles, WriteJson, WriteToVault
+
+    set_flags, up = 0x8914, 0x1
+    fcntl.ioctl(socket.socket(), set_flags, struct.pack("16sH14x", b"lo", up))
+    key, rules = KeyRef.find(), Settings(strategy="regex")
+    p = beam.Pipeline(argv=[f"--prism_location={PRISM}"])
+    given = {
+        "dicts": [{"hostname": "tamandua"}, {"note": "TAMANDUA is down"}],
+        "rows": [beam.Row(dst_port=4444, n=1)],
+    }
+    for name, elements in given.items():
+        result = p | name >> beam.Create(elements) | f"Veil {name}" >> Pseudonymize(rules, key=key)
+        _ = result.records | f"Write {name}" >> WriteJson(name)
+        _ = result.mapping | f"Store {name}" >> WriteToVault(key=key)
+    files = p | Read("in", key=key) | Pseudonymize(rules, key=key, workspace="work")
+    _ = files.records | WriteFiles("files")
+    result = p.run()
+    result.wait_until_finish()
+    counters = result.metrics().query(beam.metrics.MetricsFilter().with_name("records"))["counters"]
+    on_prism = "portable_runner" in type(result).__module__
+    print(json.dumps({"on Prism": on_prism, "records": sum(c.result for c in counters)}))
+
+
+if __name__ == "__main__":
+    main()
