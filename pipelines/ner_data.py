@@ -39,7 +39,7 @@ def export(
     refuse_output_folder(path := folder / NER_DATA)
     if path.exists() and not overwrite:
         raise UsageError(f"{path} exists. Give --overwrite, or another folder.")
-    if not (sources := find_sources(inputs, [path.resolve()])):
+    if not (sources := find_sources(inputs, [path.resolve()], [])):
         raise UsageError("The inputs hold no files.")
     try:
         folder.mkdir(mode=0o700, parents=True, exist_ok=True)

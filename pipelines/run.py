@@ -18,13 +18,15 @@ from ..transforms.pseudonyms.keys import KeyRef, load_key
 from ..transforms.vault.state import State
 from .common.cleartext import checked_sources
 from .common.execution import StartRunner, execute, locked, store_run
-from .common.manifest import MANIFEST, REPORT, WORK, Manifest, describe_run, read_manifest
+from .common.manifest import MANIFEST, REPORT, WORK, Manifest, bound, describe_run, read_manifest
 from .common.report import render
 
 
 class Finished(NamedTuple):
     outcomes: list[Outcome]
     manifest: Manifest
+    skipped: int
+    """Lock files, `.git` and other clutter."""
 
 
 def run(
@@ -40,10 +42,10 @@ def run(
 ) -> Finished:
     """Without a `state` folder nothing is stored, and the tokens cannot be revealed."""
     started = time.monotonic()
+    sources, skipped = checked_sources(inputs, output, key, state)
     output = output.resolve()
     if output.is_file():
         raise UsageError(f"{output} is a file. Give a folder with -o.")
-    sources = checked_sources(inputs, output, key, state)
     if not sources:
         raise UsageError("The inputs hold no files.")
     # With the workspace still there, the earlier run was cut off and this one finishes it.
@@ -60,6 +62,8 @@ def run(
         try:
             results = execute(job, space, sources, start_runner)
             outcomes, manifest = results.outcomes, describe_run(job.engine(), results)
+            written = [outcome.output for outcome in outcomes if outcome.output]
+            manifest = bound(manifest, "files", written, job.engine().key)
             _check_targets(output, [o.name for o in outcomes if o.output], sources, overwrite)
             if store:
                 store_run(job, store, manifest["run"], results)
@@ -70,7 +74,7 @@ def run(
         page = render(manifest, results, time.monotonic() - started) if report else None
         _publish(output, outcomes, manifest, page)
         space.folder.remove()
-    return Finished(outcomes, manifest)
+    return Finished(outcomes, manifest, skipped)
 
 
 def _earlier_outputs(output: Path) -> set[str]:

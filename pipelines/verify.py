@@ -8,15 +8,15 @@ from ..schemas.errors import UsageError
 from ..schemas.images import ImageUse
 from ..transforms.dataset.checks import PublishedShard
 from ..transforms.engine.engine import Engine
-from ..transforms.engine.verifier import Problem, Verifier
+from ..transforms.engine.verifier import Verifier
 from ..transforms.io.sources import REPORT_FOLDER, find_sources
 from ..transforms.io.storage import Location
 from ..transforms.vault.runs import read_record
 from ..transforms.vault.state import State
-from .common.manifest import REPORT_FILES, read_manifest
+from .common.manifest import REPORT_FILES, keyed_checksum, read_manifest
 
 
-def verify(folder: Path, state: State) -> Iterator[Problem]:
+def verify(folder: Path, state: State) -> Iterator[str]:
     folder = folder / "latest" if (folder / "latest").is_symlink() else folder
     manifest = read_manifest(folder)
     if manifest["key_fingerprint"] != state.key.fingerprint:
@@ -30,18 +30,26 @@ def verify(folder: Path, state: State) -> Iterator[Problem]:
         verifier = Verifier(Engine(run.settings, state.key), run.known, run.mapping, entries)
     sources = find_sources([str(folder)])
     shards = {shard["name"] for shard in manifest.get("shards", ())}
-    listed = shards or {file["name"] for file in manifest["files"]}
-    for name in sorted(listed - {source.name for source in sources}):
-        yield Problem(True, f"{name}: listed in the manifest, but missing")
+    listed = {entry["name"]: entry for entry in manifest.get("shards") or manifest["files"]}
+    if manifest["format_version"] > 1 and manifest.get("hmac") != keyed_checksum(
+        manifest, state.key
+    ):
+        yield "the manifest is not the one that the run wrote"
+    for name in sorted(listed.keys() - {source.name for source in sources}):
+        yield f"{name}: listed in the manifest, but missing"
     if strangers := sum(source.name not in listed for source in sources):
-        yield Problem(False, f"{folder} has {strangers} more files than the run wrote. Check them")
+        yield f"{folder} has {strangers} more files than the run wrote"
     if {path.name for path in (folder / REPORT_FOLDER).iterdir()} - REPORT_FILES:
-        yield Problem(True, f"{REPORT_FOLDER} holds files that no finished run leaves there")
+        yield f"{REPORT_FOLDER} holds files that no finished run leaves there"
     images: dict[str, list[ImageUse]] = defaultdict(list)
     for entry in manifest.get("images", ()):
         images[entry["source"]].append(ImageUse(*(entry[name] for name in ImageUse._fields)))
     for source in sources:
+        file, expected = Location(source.path), listed.get(source.name, {}).get("sha256")
+        if expected and (source.problem or file.checksum() != expected):
+            yield f"{source.name}: changed since the run wrote it"
         if source.name in shards:
-            yield from verifier.check(PublishedShard(Location(source.path)), source.name)
+            problems = verifier.check(PublishedShard(file), source.name)
         else:
-            yield from verifier.check_file(source, images[source.name])
+            problems = verifier.check_file(source, images[source.name])
+        yield from (problem.text for problem in problems)

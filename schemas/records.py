@@ -52,6 +52,8 @@ class Tally:
     """Where something was left out by design, and what."""
     matched_rules: set[int] = field(default_factory=set)
     """Positions in the policy of the rules that met a field."""
+    near_misses: set[str] = field(default_factory=set)
+    """The rules that met no field, but one of nearly their name."""
     images: list[ImageUse] = field(default_factory=list)
 
     def add(self, other: "Tally") -> None:
@@ -65,4 +67,5 @@ class Tally:
         self.kept_fields |= other.kept_fields
         self.notes += other.notes
         self.matched_rules |= other.matched_rules
+        self.near_misses |= other.near_misses
         self.images += other.images

@@ -10,6 +10,7 @@ import typer
 
 from ...runners.memory import tune_memory
 from . import checks, inspect, jobs, machine, reveal, review, vault
+from .options import say
 
 app = typer.Typer(
     help="Replaces the identifiers in scans, tickets, logs and reports with keyed pseudonyms.",
@@ -50,7 +51,7 @@ def main() -> None:
 
         if os.environ.get("SCANVEIL_DEBUG"):
             raise
-        print(f"Error: {describe(error)}", file=sys.stderr)
+        say(f"Error: {describe(error)}")
         sys.exit(2 if isinstance(error, UsageError) else 1)
     finally:
         atexit.register(_skip_last_collection)

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from .options import KeyFile, StateFolder, Workers, open_state, say
+from .options import KeyFile, StateFolder, Workers, open_state, printable, say
 from .settings import with_settings
 
 if TYPE_CHECKING:
@@ -18,20 +18,19 @@ app = typer.Typer()
 @app.command()
 def verify(
     folder: Annotated[Path, typer.Argument(metavar="DIR", help="A run's output.")],
-    strict: Annotated[bool, typer.Option("--strict", help="Fail on warnings too.")] = False,
+    strict: Annotated[bool, typer.Option("--strict", hidden=True)] = False,
     key_file: KeyFile = None,
     state: StateFolder = None,
 ) -> None:
-    """Read a run's output afresh and look for originals. Exits with 1 if it finds any."""
+    """Read a run's output afresh and look for originals and changes. Exits with 1 for any."""
     from ..common.summary import counted
     from ..verify import verify as problems_in
 
-    failures = warnings = 0
+    failures = 0
     for problem in problems_in(folder, open_state(key_file, state)):
-        failed = problem.certain or strict
-        failures, warnings = failures + failed, warnings + (not failed)
-        print(f"{'Failed' if failed else 'Warning'}: {problem.text}.")
-    say(f"Checked {folder}: {counted(failures, 'failure')}, {counted(warnings, 'warning')}.")
+        failures += 1
+        print(printable(f"Failed: {problem}."))
+    say(f"Checked {folder}: {counted(failures, 'failure')}.")
     raise typer.Exit(1 if failures else 0)
 
 

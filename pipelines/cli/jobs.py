@@ -88,7 +88,7 @@ def run(
         if piped and (len(given) > 1 or not (inputs[0] == PIPE or Path(inputs[0]).is_file())):
             raise UsageError("`-o -` takes one file. For more, give a folder with -o.")
         folder = Path(stack.enter_context(tempfile.TemporaryDirectory())) if piped else output
-        outcomes, manifest = job.run(
+        outcomes, manifest, skipped = job.run(
             given,
             folder,
             settings,
@@ -101,7 +101,7 @@ def run(
         if piped and outcomes[0].output:
             to_standard_output(folder / outcomes[0].name)
     where = "standard output" if piped else str(output)
-    for line in summary(outcomes, settings, where, time.monotonic() - started):
+    for line in summary(outcomes, manifest, skipped, settings, where, time.monotonic() - started):
         say(line)
     ours = {name.partition("/")[0] for name in (REPORT, *(outcome.name for outcome in outcomes))}
     if not piped and any(path.name not in ours for path in output.iterdir()):
@@ -122,6 +122,9 @@ def refresh(
         float,
         typer.Option(min=0.1, metavar="SECONDS", help="How long a watched file must stand still."),
     ] = 5,
+    accept_loss: Annotated[
+        bool, typer.Option("--accept-loss", help="Publish even if sources or records were lost.")
+    ] = False,
     key_file: KeyFile = None,
     state: StateFolder = None,
     workers: Workers = None,
@@ -149,7 +152,7 @@ def refresh(
 
     def once(sources: list[Source] | None) -> int:
         started = time.monotonic()
-        refreshed = refreshing.refresh(job, key, start_runner, sources)
+        refreshed = refreshing.refresh(job, key, start_runner, sources, accept_loss=accept_loss)
         for line in refresh_summary(*refreshed, job, time.monotonic() - started):
             say(line)
         return REJECTED if refreshed.manifest["rejected"] else 0
@@ -158,7 +161,7 @@ def refresh(
         raise typer.Exit(once(None))
     while True:
         try:
-            for sources in changes(lambda: refreshing.list_sources(job, key), interval):
+            for sources in changes(lambda: refreshing.list_sources(job, key)[0], interval):
                 once(sources)
         except ScanveilError as error:
             say(f"Error: {error} Trying again.")

@@ -50,12 +50,12 @@ def open_state(key_file: Path | None, state: Path | None, *, create: bool = Fals
 
 def say(line: str) -> None:
     """On standard error, because standard output is for data."""
-    print(line, file=sys.stderr)
+    print(printable(line), file=sys.stderr)
 
 
 def printable(text: str) -> str:
     """Text from the inputs must not steer the terminal."""
-    return "".join(character if character.isprintable() else " " for character in text)
+    return "".join(c if c.isprintable() else " " if c in "\n\t" else ascii(c)[1:-1] for c in text)
 
 
 def hidden(name: str, kind: Any, **more: Any) -> Any:

@@ -5,12 +5,14 @@ from pathlib import Path
 
 from ...schemas.errors import UsageError
 from ...transforms.io.sources import REPORT_FOLDER, Source, find_sources
+from ...transforms.io.storage import refuse_url
 from ...transforms.pseudonyms.keys import KeyRef, default_key_file
 
 NER_DATA = "ner_data.jsonl"
 
 
 def refuse_output_folder(path: Path) -> None:
+    refuse_url(path)
     if "-" in path.parts[:1]:
         raise UsageError("This is not written to standard output. Give a path.")
     real = path.resolve()
@@ -36,8 +38,10 @@ def check_target(
 
 def checked_sources(
     inputs: Sequence[str | Source], output: Path, key: KeyRef, state: Path | None
-) -> list[Source]:
-    """The files to read, if the output folder is fit to be sent."""
+) -> tuple[list[Source], int]:
+    """The files to read and a count of the clutter, if the output folder is fit to be sent."""
+    refuse_url(output)
+    output = output.resolve()
     paths = [given for given in inputs if isinstance(given, str)]
     private = [path.resolve() for path in (state, key.file and Path(key.file)) if path]
     if any(path.is_relative_to(output) for path in private):
@@ -47,7 +51,9 @@ def checked_sources(
     _refuse_ner_data(output)
     if any(Path(given).resolve() == output for given in paths):
         raise UsageError(f"{output} is both an input and the output. Give another folder with -o.")
-    return [*find_sources(paths, [output, *private]), *(s for s in inputs if isinstance(s, Source))]
+    clutter: list[Path] = []
+    sources = find_sources(paths, [output, *private], clutter)
+    return [*sources, *(s for s in inputs if isinstance(s, Source))], len(set(clutter))
 
 
 def _refuse_ner_data(output: Path) -> None:

@@ -1,16 +1,14 @@
 """Runs the graph on a set of files, and stores what it leaves in the workspace."""
 
 import fcntl
-import hashlib
 import heapq
 import tempfile
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager, suppress
-from io import BufferedIOBase
 from pathlib import Path
 from threading import Thread
-from typing import Any, NamedTuple, cast
+from typing import Any, NamedTuple
 
 from ...runners.local import Runner
 from ...schemas.errors import RunFailed, ScanveilError, UsageError
@@ -86,13 +84,11 @@ def execute(
         raise RunFailed(
             "The job ended without a result for every file. Do all workers share the output folder?"
         )
-    with (space / MAPPING).open() as table:
-        digest = hashlib.file_digest(cast(BufferedIOBase, table), "sha256").hexdigest()
     seconds: dict[str, float] = defaultdict(float)
     for mark in space.marks():
         seconds[mark.step] += mark.seconds
     known, uses = space.load(KNOWN).open(), space.load(MODEL_USE) or []
-    return Results(outcomes, known, uses, space / MAPPING, digest, seconds)
+    return Results(outcomes, known, uses, space / MAPPING, (space / MAPPING).checksum(), seconds)
 
 
 def _plan_ahead(job: Job, executor: Executor, sources: Sequence[Source]) -> list[Thread]:

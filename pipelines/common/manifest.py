@@ -1,23 +1,28 @@
 """What a run says about itself. It names nothing from the inputs that the outputs do not."""
 
 import json
-from collections.abc import Iterable, Sequence
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
 from ...schemas.errors import UsageError
+from ...schemas.misspelt import refuse_misspelt
 from ...schemas.policies import public_name
 from ...schemas.policy import Policy
 from ...schemas.records import Tally
+from ...schemas.settings import Settings
 from ...transforms.engine.engine import Engine
 from ...transforms.engine.files import Outcome
 from ...transforms.engine.model import ModelUse
 from ...transforms.io.sources import REPORT_FOLDER
 from ...transforms.io.storage import Location
+from ...transforms.pseudonyms.keys import Key
 from .execution import Results
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 MANIFEST = f"{REPORT_FOLDER}/manifest.json"
 REPORT = f"{REPORT_FOLDER}/report.html"
 WORK = f"{REPORT_FOLDER}/work"
@@ -36,6 +41,47 @@ _LISTS = (
 )
 
 
+# What could not be read was not searched either, so its name may hold an unknown identifier.
+_POSITION = re.compile(
+    r"(?:line|byte|page|member|part|message|row|column|row group|slide|field|metadata entry) [\d.]+"
+)
+
+
+def _unread_name(key: Key, outcome: Outcome) -> str:
+    return f"unread-{key.digest(ascii(('name', outcome.source.name)).encode())[:8]}"
+
+
+def exemptions(settings: Settings) -> Iterator[str]:
+    """What the settings leave in clear besides kept fields, in words that name no value."""
+    policy = settings.policy if isinstance(settings.policy, Policy) else None
+    treated = policy.types.items() if policy else ()
+    kept = {*settings.preserve_entities, *(kind for kind, how in treated if how.method == "keep")}
+    if settings.entities:
+        yield f"All types but {', '.join(sorted(settings.entities))}"
+    yield from (f"The type {kind}" for kind in sorted(kept - {*settings.entities}))
+    if settings.allow_list:
+        yield f"Allowed by a list or a review decision: {len(settings.allow_list):,}"
+    if settings.customer_only:
+        yield "Private, reserved and public addresses and names, ports, CVE ids and places"
+    if settings.keep_names:
+        yield "The names of files and folders"
+    if unread := sum(how.keep or not how.ocr for how in settings.image_decisions.values()):
+        yield f"Pictures exempted from OCR: {unread:,}"
+
+
+def bound(manifest: Manifest, listing: str, files: Sequence[Location], key: Key) -> Manifest:
+    """With a checksum for each entry of `manifest[listing]`, and a keyed one of the whole."""
+    with ThreadPoolExecutor() as threads:
+        checksums = zip(manifest[listing], threads.map(Location.checksum, files), strict=True)
+        manifest = manifest | {listing: [entry | {"sha256": digest} for entry, digest in checksums]}
+    return manifest | {"hmac": keyed_checksum(manifest, key)}
+
+
+def keyed_checksum(manifest: Manifest, key: Key) -> str:
+    content = {name: value for name, value in manifest.items() if name != "hmac"}
+    return key.digest(b"manifest " + json.dumps(content, sort_keys=True).encode())
+
+
 def total_of(outcomes: Sequence[Outcome]) -> Tally:
     total = Tally()
     for outcome in outcomes:
@@ -44,9 +90,11 @@ def total_of(outcomes: Sequence[Outcome]) -> Tally:
 
 
 def describe_run(engine: Engine, results: Results) -> Manifest:
-    """Holds no time, so that equal runs write equal folders."""
+    """Holds no time, so that equal runs write equal folders. It refuses a misspelt rule."""
     outcomes, uses, mapping = results.outcomes, results.model_use, results.mapping_digest
     total = total_of(outcomes)
+    if isinstance(engine.settings.policy, Policy):
+        refuse_misspelt(engine.settings.policy, total.matched_rules, total.near_misses)
     manifest: Manifest = {
         "format_version": FORMAT_VERSION,
         "scanveil": version("scanveil"),
@@ -58,6 +106,7 @@ def describe_run(engine: Engine, results: Results) -> Manifest:
         "entities": dict(sorted(total.entities.items())),
         "rejected": total.rejected,
         "kept_fields": sorted(total.kept_fields),
+        "exemptions": list(exemptions(engine.settings)),
         "files": [
             {
                 "name": outcome.name,
@@ -80,7 +129,11 @@ def describe_run(engine: Engine, results: Results) -> Manifest:
             for place, what in outcome.tally.notes
         ],
         "rejects": [
-            {"source": outcome.name, "place": reject.place, "cause": reject.cause}
+            {
+                "source": outcome.name if outcome.output else _unread_name(engine.key, outcome),
+                "place": ", ".join(filter(_POSITION.fullmatch, reject.place.split(", "))),
+                "cause": reject.cause,
+            }
             for outcome in outcomes
             for reject in outcome.rejects
         ],

@@ -18,7 +18,11 @@ def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'s' * (number != 1)}"
 
 
-def _remarks(outcomes: Sequence[Outcome], settings: Settings) -> Iterator[str]:
+def _remarks(
+    outcomes: Sequence[Outcome], manifest: Manifest, skipped: int, settings: Settings
+) -> Iterator[str]:
+    if skipped:
+        yield f"Skipped {counted(skipped, 'item')} of clutter, such as lock files and .git."
     total = total_of(outcomes)
     policy = settings.policy
     if isinstance(policy, Policy) and not is_template(policy):
@@ -30,6 +34,8 @@ def _remarks(outcomes: Sequence[Outcome], settings: Settings) -> Iterator[str]:
     if kept := sorted(total.kept_fields):
         more = f" and {len(kept) - 40} more" if len(kept) > 40 else ""
         yield f"Left in clear by the policy: {', '.join(kept[:40])}{more}."
+    if manifest["exemptions"]:
+        yield f"Left in clear by the settings: {'; '.join(manifest['exemptions'])}."
     seen = {use.sha256 for use in total.images}
     hint = "" if settings.keep_layout else " Decisions need --keep-layout."
     for sha256 in sorted(settings.image_decisions.keys() - seen):
@@ -37,17 +43,29 @@ def _remarks(outcomes: Sequence[Outcome], settings: Settings) -> Iterator[str]:
     if seen:
         yield f"The manifest lists {counted(len(seen), 'image')}. OCR misses logos and faces: look."
     rejects = [reject for outcome in outcomes for reject in outcome.rejects_by_path()]
-    yield from (f"Rejected {reject}." for reject in rejects[:_MOST_LINES])
-    if len(rejects) > _MOST_LINES:
-        yield f"The manifest lists {len(rejects) - _MOST_LINES:,} more."
+    # The manifest does not name what was not read, so the first reject of each file is shown here.
+    named: set[str] = set()
+    shown = 0
+    for number, reject in enumerate(rejects):
+        if number < _MOST_LINES or reject.source not in named:
+            named.add(reject.source)
+            shown += 1
+            yield f"Rejected {reject}."
+    if len(rejects) > shown:
+        yield f"The manifest lists {len(rejects) - shown:,} more in those files."
     if total.notes:
         yield f"The manifest has {counted(len(total.notes), 'note')} on parts left out or not read."
 
 
 def summary(
-    outcomes: Sequence[Outcome], settings: Settings, where: str, seconds: float
+    outcomes: Sequence[Outcome],
+    manifest: Manifest,
+    skipped: int,
+    settings: Settings,
+    where: str,
+    seconds: float,
 ) -> Iterator[str]:
-    yield from _remarks(outcomes, settings)
+    yield from _remarks(outcomes, manifest, skipped, settings)
     total = total_of(outcomes)
     written = sum(outcome.output is not None for outcome in outcomes)
     rejected = f", {total.rejected:,} rejected" if total.rejected else ""
@@ -62,11 +80,12 @@ def summary(
 def refresh_summary(
     outcomes: Sequence[Outcome],
     manifest: Manifest,
+    skipped: int,
     published: bool,
     job: RefreshJob,
     seconds: float,
 ) -> Iterator[str]:
-    yield from _remarks(outcomes, job)
+    yield from _remarks(outcomes, manifest, skipped, job)
     rows = counted(sum(shard["rows"] for shard in manifest["shards"]), "row")
     fresh = sum(outcome.fresh for outcome in outcomes)
     state = "now has" if published else "is up to date, with"

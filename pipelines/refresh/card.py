@@ -44,6 +44,10 @@ with the fingerprint `{key_fingerprint}`.
 
 Fields left in clear: {kept}.
 
+Also left in clear:
+
+{exempt}
+
 ## Limits
 
 Detection is automatic and can miss an identifier. Tokens keep frequencies and links between
@@ -60,6 +64,7 @@ def dataset_card(manifest: Manifest) -> str:
         for name, counts in (("splits", splits), ("entities", manifest["entities"]))
     }
     kept = ", ".join(f"`{name}`" for name in manifest["kept_fields"]) or "none"
+    exempt = "\n".join(f"- {line}" for line in manifest["exemptions"] or ["Nothing"])
     return _TEMPLATE.format_map(
-        manifest | tables | {"sources": len(manifest["files"]), "kept": kept}
+        manifest | tables | {"sources": len(manifest["files"]), "kept": kept, "exempt": exempt}
     )

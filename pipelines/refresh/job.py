@@ -1,6 +1,7 @@
 """One refresh: bring the workspace up to date, and publish a snapshot of it."""
 
 import json
+import re
 import time
 from collections.abc import Sequence
 from contextlib import ExitStack
@@ -13,40 +14,57 @@ from ...transforms.engine.files import Outcome
 from ...transforms.engine.job import Job
 from ...transforms.io import kafka
 from ...transforms.io.sources import REPORT_FOLDER, Source
-from ...transforms.io.storage import Location
-from ...transforms.pseudonyms.keys import KeyRef, load_key
+from ...transforms.io.storage import Location, refuse_url
+from ...transforms.pseudonyms.keys import Key, KeyRef, load_key
 from ...transforms.vault.state import State, state_folder
 from ..common.cleartext import checked_sources
 from ..common.execution import StartRunner, execute, locked, store_run
-from ..common.manifest import MANIFEST, REPORT, Manifest, describe_run
+from ..common.manifest import MANIFEST, REPORT, Manifest, bound, describe_run
 from ..common.report import render
 from .card import CARD, dataset_card
+from .losses import coverage, refuse_losses
 from .metrics import reporting
 from .snapshots import Snapshots
+
+# How copying and downloading programs name a file until it is whole. The last is rsync's.
+_UNFINISHED = re.compile(
+    r"(?i).*\.(?:part(?:ial)?|filepart|tmp|(?:cr|op)?download|_COPYING_)|(?:.*/)?\.[^/]+\.\w+\.\w{6}"
+)
 
 
 class Refreshed(NamedTuple):
     outcomes: list[Outcome]
     manifest: Manifest
+    skipped: int
     published: bool
     """False if the latest snapshot was up to date."""
 
 
-def list_sources(job: RefreshJob, key: KeyRef) -> list[Source]:
+def list_sources(job: RefreshJob, key: KeyRef) -> tuple[list[Source], int]:
+    """With a count of the clutter and the unfinished files, which are left out."""
     topics = [given for given in job.inputs if given.startswith(kafka.SCHEME)]
     paths = [given for given in job.inputs if given not in topics]
-    sources = checked_sources(paths, job.output.resolve(), key, state_folder(job.state))
+    found, skipped = checked_sources(paths, job.output, key, state_folder(job.state))
+    sources = [s for s in found if s.path == s.given or not _UNFINISHED.fullmatch(s.name)]
+    skipped += len(found) - len(sources)
     for address in topics:
         for part in kafka.topic_ranges(address, tuple(sorted(job.kafka.items()))):
             name = f"{part.name}/{part.partition}/{part.start:012}.jsonl"
-            sources.append(Source(f"{address} {name}", name, part.end - part.start, topic=part))
-    return sources
+            size = part.end - part.start
+            sources.append(Source(f"{address} {name}", name, size, topic=part, given=address))
+    return sources, skipped
 
 
 def refresh(
-    job: RefreshJob, key: KeyRef, start_runner: StartRunner, sources: Sequence[Source] | None = None
+    job: RefreshJob,
+    key: KeyRef,
+    start_runner: StartRunner,
+    sources: Sequence[Source] | None = None,
+    *,
+    accept_loss: bool = False,
 ) -> Refreshed:
     started = time.monotonic()
+    refuse_url(job.output)
     output = job.output.resolve()
     state = State(state_folder(job.state), load_key(key))
     with (
@@ -54,7 +72,7 @@ def refresh(
         reporting(job) as report,
         ExitStack() as stack,
     ):
-        sources = list_sources(job, key) if sources is None else sources
+        sources, skipped = list_sources(job, key) if sources is None else (sources, 0)
         if not sources:
             # A share that is not mounted must not empty the training set.
             raise UsageError("The inputs hold nothing, so the latest snapshot stays.")
@@ -71,13 +89,17 @@ def refresh(
 
         snapshots = Snapshots(output)
         latest = snapshots.latest_manifest()
+        manifest["coverage"] = coverage(job.inputs, outcomes, state.key)
+        if latest and not accept_loss:
+            refuse_losses(latest, manifest, job.inputs, outcomes, state.key)
+        # Also if nothing is published, since the vault may have been lost or restored.
+        store_run(work, state, manifest["run"], results)
         published = latest is None or latest.get("snapshot") != manifest["snapshot"]
         if latest and not published:
             manifest = latest
         else:
-            store_run(work, state, manifest["run"], results)
             with snapshots.publishing(manifest["snapshot"]) as staged:
-                _write_snapshot(job, outcomes, manifest | shape, Location.of(staged))
+                _write_snapshot(job, outcomes, manifest | shape, Location.of(staged), state.key)
             manifest = snapshots.latest_manifest() or manifest
         if ranges := [source.topic for source in sources if source.topic]:
             kafka.commit(ranges)
@@ -85,11 +107,11 @@ def refresh(
         space.keep_only({stem for outcome in outcomes for stem in outcome.stems})
         Location.of(output / REPORT).write(render(manifest, results, time.monotonic() - started))
         report(manifest)
-    return Refreshed(outcomes, manifest, published)
+    return Refreshed(outcomes, manifest, skipped, published)
 
 
 def _write_snapshot(
-    job: RefreshJob, outcomes: Sequence[Outcome], manifest: Manifest, folder: Location
+    job: RefreshJob, outcomes: Sequence[Outcome], manifest: Manifest, folder: Location, key: Key
 ) -> None:
     dealt = write_shards(
         [(outcome.name, outcome.output) for outcome in outcomes if outcome.output],
@@ -105,6 +127,7 @@ def _write_snapshot(
         "shards": [shard._asdict() for shard in dealt.shards],
         "duplicates": dealt.duplicates,
     }
+    manifest = bound(manifest, "shards", [folder / shard.name for shard in dealt.shards], key)
     (folder / REPORT_FOLDER).make_folder()
     (folder / CARD).write(dataset_card(manifest).encode(), durable=True)
     (folder / MANIFEST).write(json.dumps(manifest, indent=1).encode() + b"\n", durable=True)

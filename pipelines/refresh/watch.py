@@ -1,13 +1,9 @@
 """Tells when the inputs have changed and are finished."""
 
-import re
 import time
 from collections.abc import Callable, Iterator
 
 from ...transforms.io.sources import Source
-
-# How copying and downloading programs name a file until it is whole.
-_UNFINISHED = re.compile(r"(?:^|/)\.|(?:\.(?:part|partial|filepart|tmp|crdownload)|~)\Z")
 
 
 def changes(look: Callable[[], list[Source]], interval: float) -> Iterator[list[Source]]:
@@ -18,7 +14,7 @@ def changes(look: Callable[[], list[Source]], interval: float) -> Iterator[list[
     seen: set[Source] = set()
     finished: dict[str, Source] = {}
     while True:
-        now = [source for source in look() if not _UNFINISHED.search(source.name)]
+        now = [source for source in look() if "/." not in f"/{source.name}"]
         current = {s.path: s if s in seen or s.topic else finished.get(s.path) for s in now}
         ready = {path: source for path, source in current.items() if source}
         seen = set(now)

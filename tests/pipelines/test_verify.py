@@ -1,4 +1,5 @@
 import base64
+import hashlib
 from pathlib import Path
 
 import pytest
@@ -14,7 +15,7 @@ FILES = {
 @pytest.mark.parametrize("export", ["same", "jsonl"])
 def test_untouched_output_passes(scanveil, export):
     scanveil.regex(FILES, "--format", export)
-    assert "0 failures, 0 warnings" in scanveil("verify", "out", "--strict").err
+    assert "0 failures" in scanveil("verify", "out", "--strict").err
 
 
 @pytest.mark.parametrize(
@@ -43,16 +44,46 @@ def test_a_missing_file_fails(scanveil):
     assert "b.txt: listed in the manifest, but missing" in scanveil("verify", "out", status=1).out
 
 
-def test_other_runs_names_and_likely_misses_are_warnings(scanveil):
+def test_other_runs_names_and_likely_misses_fail(scanveil):
     scanveil.regex({"a.txt": "ping jacutinga2 failed for sagui\n"})
     scanveil("run", write({"b.txt": "hostname=sagui"}, "other"), "-o", "o2", "--strategy", "regex")
     with Path("out/a.txt").open("a") as file:
         file.write("10.9.9.9\n")
-    assert scanveil("verify", "out").out.splitlines() == [
-        "Warning: a.txt, line 2: 1 IP_ADDRESS that no run has replaced.",
-        "Warning: a.txt, line 1: 1 HOSTNAME that another run replaced.",
+    assert scanveil("verify", "out", status=1).out.splitlines() == [
+        "Failed: a.txt: changed since the run wrote it.",
+        "Failed: a.txt, line 2: 1 IP_ADDRESS that no run has replaced.",
+        "Failed: a.txt, line 1: 1 HOSTNAME that another run replaced.",
     ]
-    scanveil("verify", "out", "--strict", status=1)
+
+
+@pytest.mark.parametrize("mended", [False, True])
+def test_a_harmless_change_fails_even_with_a_manifest_to_match(scanveil, mended):
+    scanveil.regex(FILES)
+    before = hashlib.sha256(Path("out/b.txt").read_bytes()).hexdigest()
+    write({"b.txt": "three"}, "out")
+    if mended:
+        path = Path("out/_scanveil/manifest.json")
+        path.write_text(path.read_text().replace(before, hashlib.sha256(b"three").hexdigest()))
+    expected = "the manifest is not the one" if mended else "b.txt: changed since"
+    assert scanveil("verify", "out", status=1).out.startswith(f"Failed: {expected}")
+
+
+@pytest.mark.parametrize("name", [".git/config", "~$a.docx", "_scanveil/notes.txt"])
+def test_clutter_in_the_output_is_foreign(scanveil, name):
+    scanveil.regex(FILES)
+    write({name: "x"}, "out")
+    scanveil("verify", "out", status=1)
+
+
+def test_a_snapshot_with_mail_passes_and_a_changed_shard_fails(scanveil):
+    write({"a.eml": "From: Kim Ndlovu <kim@zorvia.example>\nTo: a@b.example\nSubject: x\n\nHi\n"})
+    write({"job.yaml": "{inputs: [in], output: set, strategy: regex, format: jsonl}"}, ".")
+    scanveil("refresh", "job.yaml")
+    scanveil("verify", "set")
+    shard = next(Path("set/latest").glob("*.jsonl"))
+    assert "@pseudonym.invalid" in shard.read_text()
+    shard.write_text("")
+    assert "changed since" in scanveil("verify", "set", status=1).out
 
 
 def test_kept_fields_and_stand_ins_are_exempt(scanveil):
@@ -71,7 +102,7 @@ def test_a_dropped_field_that_is_back_fails(scanveil):
     assert "field secret: 1 DROPPED_FIELD" in scanveil("verify", "out", status=1).out
 
 
-def test_files_that_the_run_did_not_write_are_pointed_out(scanveil):
+def test_files_that_the_run_did_not_write_fail(scanveil):
     write({"originals.csv": "a,b\n"}, "out")
     assert "did not write" in scanveil.regex({"a.txt": "10.20.4.17"}).err
-    assert "1 more files" in scanveil("verify", "out", "--strict", status=1).out
+    assert "1 more files" in scanveil("verify", "out", status=1).out

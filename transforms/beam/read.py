@@ -24,7 +24,8 @@ class Read(beam.PTransform):
         expect(key, KeyRef, "a KeyRef, from KeyRef.find")
         for given in inputs:
             expect(given, str | Path | Source, "a path or a glob for each argument")
-        sources = find_sources([str(given) for given in inputs if not isinstance(given, Source)])
+        paths = [str(given) for given in inputs if not isinstance(given, Source)]
+        sources = find_sources(paths, clutter=[])
         sources += [given for given in inputs if isinstance(given, Source)]
         if not sources:
             raise UsageError("The inputs hold no files.")

@@ -10,6 +10,7 @@ from ...schemas.spans import Evidence, Span
 from .customer import NEVER, within_scope
 from .phrases import Phrases, fold
 from .resolve import resolve
+from .wildcards import Wildcards
 
 # Keeping one of these keeps its own text, and not the identifiers that it happens to hold.
 _CONTAINERS = ("FILE_PATH", "REGISTRY_KEY")
@@ -33,6 +34,7 @@ class Selection:
         self._allowed = {fold(" ".join(value.split())) for value in settings.allow_list}
         self.has_allow_list = bool(self._allowed)
         self._allowed_phrases = Phrases((value, None) for value in settings.allow_list)
+        self._allowed_many = Wildcards((value, None) for value in settings.allow_list)
 
     def replaces(self, kind: str, *, forced: bool = False) -> bool:
         """What a policy forces or a list names goes even if `--entities` leaves its type out."""
@@ -41,7 +43,10 @@ class Selection:
         return kind not in self._preserved and (forced or kind not in self._off)
 
     def allows(self, value: str) -> bool:
-        return bool(self._allowed) and fold(" ".join(value.split())) in self._allowed
+        return bool(self._allowed) and (
+            fold(" ".join(value.split())) in self._allowed
+            or (bool(self._allowed_many) and self._allowed_many.covers(value))
+        )
 
     def choose(self, text: str, spans: Iterable[Span]) -> list[Span]:
         """The spans to replace. They may still overlap."""

@@ -6,14 +6,16 @@ from collections.abc import Iterator, Mapping, Sequence
 from ...schemas.settings import CustomPattern
 from ...schemas.spans import Evidence, Span
 from .phrases import Phrases
+from .wildcards import Wildcards
 
 
 class WordLists:
     def __init__(self, lists: Mapping[str, Sequence[str]]) -> None:
-        self._phrases = Phrases((term, kind) for kind, terms in lists.items() for term in terms)
+        listed = [(term, kind) for kind, terms in lists.items() for term in terms]
+        self._phrases, self._wildcards = Phrases(listed), Wildcards(listed)
 
     def find(self, text: str) -> Iterator[Span]:
-        for start, end, entity_type in self._phrases.find(text):
+        for start, end, entity_type in (*self._phrases.find(text), *self._wildcards.find(text)):
             yield Span(start, end, entity_type, "word-list", Evidence.USER)
 
 

@@ -7,6 +7,7 @@ from itertools import islice
 from typing import TYPE_CHECKING, Any, NamedTuple, Protocol, TypeVar
 
 from ...schemas.errors import UnreadableInput, blamed_on_input
+from ...schemas.misspelt import near_misses, refuse_misspelt
 from ...schemas.paths import FieldPath
 from ...schemas.policies import recognize
 from ...schemas.policy import Policy
@@ -66,6 +67,7 @@ class File(NamedTuple):
             for piece in self.pieces:
                 stream.seek(piece.start)
                 editor.write(self.format.edit(stream, piece, editor))
+        editor.tally.near_misses |= _near_misses(editor)[1]
 
 
 class Named(NamedTuple):
@@ -102,6 +104,7 @@ class Records:
                 label = self.labels[at] if self.labels else f"record {at}"
                 self.rejects[at], self.values[at] = Reject(label, error.place, error.cause), None
         editor.count_records(len(edited))
+        _refuse_misspelt(editor)
         return edited
 
 
@@ -131,4 +134,22 @@ class Frame(NamedTuple):
         from ..formats.frames import edit_frame, paths_of_frame  # pandas is slow to import.
 
         with editor.under(policy_for(editor.settings, paths_of_frame(self.frame))):
-            return edit_frame(self.frame, editor)
+            edited = edit_frame(self.frame, editor)
+        _refuse_misspelt(editor)
+        return edited
+
+
+def _near_misses(editor: Pass) -> tuple[set[int], set[str]]:
+    """The user's rules that this pass has matched, and those that it has nearly matched."""
+    policy, used = editor.settings.policy, editor.by_policy.values()
+    if not (isinstance(policy, Policy) and policy.fields):
+        return set(), set()
+    matched = {position for fields in used for position in fields.matched_rules}
+    return matched, near_misses(policy, matched, {p for fields in used for p in fields.paths()})
+
+
+def _refuse_misspelt(editor: Pass) -> None:
+    """A job on files decides this at its end. Records have no end, so each batch does."""
+    matched, near = _near_misses(editor)
+    if near and isinstance(editor.settings.policy, Policy):
+        refuse_misspelt(editor.settings.policy, matched, near)

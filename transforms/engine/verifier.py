@@ -24,6 +24,7 @@ class Problem(NamedTuple):
     """Says where, and never what."""
 
     certain: bool
+    """False for a finding that this run did not replace anywhere."""
     text: str
 
 

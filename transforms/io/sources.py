@@ -11,9 +11,24 @@ from typing import IO, NamedTuple
 
 from ...schemas.errors import UnreadableInput, UsageError
 from .kafka import TopicRange
-from .storage import Location, Version
+from .storage import Location, Version, refuse_url
 
 REPORT_FOLDER = "_scanveil"
+
+_CLUTTER = re.compile(
+    r"""(?ix)
+      \.(?:git|hg|svn|bzr|idea|vscode|ipynb_checkpoints|\w+_cache) | __pycache__   # tools
+    | \.DS_Store | \._.* | __MACOSX | \.Spotlight-V100 | \.fseventsd | \.Trash(?:es|-\d+)?  # macOS
+    | (?:eh)?Thumbs\.db | desktop\.ini | \$RECYCLE\.BIN | System\ Volume\ Information  # Windows
+    | .*:Zone\.Identifier | lost\+found | \.directory | \.nfs[0-9a-f]{8,} | @eaDir
+    | ~\$.* | ~WR.*\.tmp | \.~lock\..*\# | \..*\.sw[a-p] | \.\#.* | \#.*\# | .*~   # editors
+    """
+)
+
+
+def is_clutter(path: str) -> bool:
+    """What editors, version control and file managers leave beside the data."""
+    return any(map(_CLUTTER.fullmatch, path.split("/")))
 
 
 class Source(NamedTuple):
@@ -24,6 +39,10 @@ class Source(NamedTuple):
     modified: int = 0
     problem: str = ""
     topic: TopicRange | None = None
+    changed: int = 0
+    """The inode's time, which shows an edit that has kept the size and the other time."""
+    given: str = ""
+    """The file, folder, glob or topic that it was found through."""
 
     def open(self) -> IO[bytes]:
         """Both passes must read the same bytes, or the second would meet unknown names."""
@@ -39,8 +58,13 @@ class Source(NamedTuple):
         return stream
 
 
-def find_sources(inputs: Sequence[str], skip: Collection[Path] = ()) -> list[Source]:
-    """Files, folders and globs. A walk leaves out the paths in `skip`, which are resolved."""
+def find_sources(
+    inputs: Sequence[str], skip: Collection[Path] = (), clutter: list[Path] | None = None
+) -> list[Source]:
+    """Files, folders and globs. A walk leaves out the paths in `skip`, which are resolved.
+
+    With `clutter`, it leaves that out too, and lists it there, unless the user has named it.
+    """
     found: dict[str, Source] = {}
     for given in inputs:
         if os.path.lexists(given):
@@ -51,18 +75,22 @@ def find_sources(inputs: Sequence[str], skip: Collection[Path] = ()) -> list[Sou
         else:
             matches = sorted(map(Path, glob.glob(given, recursive=True)))  # noqa: PTH207
             if not matches:
+                refuse_url(given)
                 raise UsageError(f"{given}: no such file or folder.")
             base = Path(re.split(r"[*?\[]", given)[0] + "_").parent
             matches = [m for m in matches if not _is_within(m.resolve(), skip)]
+            if clutter is not None:
+                clutter += (m for m in matches if is_clutter(m.relative_to(base).as_posix()))
+                matches = sorted(set(matches) - set(clutter))
             if "**" in given:
                 # A glob skips the folders that it cannot list, and these have to be rejected.
                 unlisted: list[OSError] = []
                 deque(os.walk(base, onerror=unlisted.append), maxlen=0)
                 matches += [Path(error.filename) for error in unlisted]
         for match in matches:
-            for path in _walk(match, skip, ()):
+            for path in _walk(match, skip, clutter, ()):
                 source = _source(path, path.relative_to(base).as_posix())
-                found.setdefault(source.path, source)
+                found.setdefault(source.path, source._replace(given=given))
     return sorted(found.values(), key=lambda source: (source.name, source.path))
 
 
@@ -76,7 +104,9 @@ def _is_report(path: Path) -> bool:
     )
 
 
-def _walk(path: Path, skip: Collection[Path], above: tuple[Path, ...]) -> Iterator[Path]:
+def _walk(
+    path: Path, skip: Collection[Path], clutter: list[Path] | None, above: tuple[Path, ...]
+) -> Iterator[Path]:
     try:
         children = sorted(path.iterdir())
     except OSError:
@@ -84,8 +114,10 @@ def _walk(path: Path, skip: Collection[Path], above: tuple[Path, ...]) -> Iterat
         return
     if (real := path.resolve()) not in above:
         for child in children:
-            if not _is_report(child) and Path(os.path.realpath(child)) not in skip:
-                yield from _walk(child, skip, (*above, real))
+            if clutter is not None and is_clutter(child.name):
+                clutter.append(child)
+            elif not _is_report(child) and Path(os.path.realpath(child)) not in skip:
+                yield from _walk(child, skip, clutter, (*above, real))
 
 
 def _source(path: Path, name: str) -> Source:
@@ -101,4 +133,4 @@ def _source(path: Path, name: str) -> Source:
             "a folder that cannot be listed" if folder else "not a regular file. Pipe it to `-`"
         )
         return Source(absolute, name, problem=problem)
-    return Source(absolute, name, found.st_size, found.st_mtime_ns)
+    return Source(absolute, name, found.st_size, found.st_mtime_ns, changed=found.st_ctime_ns)

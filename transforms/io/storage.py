@@ -1,6 +1,8 @@
 """The one way to the files that a job reads and writes. Only the local file system is behind it."""
 
+import hashlib
 import os
+import re
 import secrets
 import shutil
 from collections.abc import Iterator
@@ -9,9 +11,15 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import IO, NamedTuple
 
-from ...schemas.errors import RunFailed
+from ...schemas.errors import RunFailed, UsageError
 
 DRAFT_SUFFIX = ".draft"
+
+
+def refuse_url(path: str | Path) -> None:
+    """As a path, `s3://bucket/out` would be a local folder named `s3:`."""
+    if scheme := re.match(r"([A-Za-z][\w+.-]+):(?:/|\Z)", str(path)):
+        raise UsageError(f"{scheme[1]}:// cannot be used here. Give a local or mounted path.")
 
 
 class Version(NamedTuple):
@@ -28,6 +36,7 @@ class Location:
     @classmethod
     def of(cls, path: str | Path) -> "Location":
         """Workers have other working folders, so the path is made absolute."""
+        refuse_url(path)
         return cls(os.path.abspath(path))  # noqa: PTH100
 
     def __truediv__(self, name: str) -> "Location":
@@ -57,6 +66,10 @@ class Location:
 
     def read(self) -> bytes:
         return Path(self.path).read_bytes()
+
+    def checksum(self) -> str:
+        with Path(self.path).open("rb") as file:
+            return hashlib.file_digest(file, "sha256").hexdigest()
 
     def make_folder(self) -> None:
         Path(self.path).mkdir(parents=True, exist_ok=True)

@@ -199,6 +199,17 @@ def test_an_error_status_says_what_to_do(mock, status, advice):
     assert len(mock.requests) == 1
 
 
+@pytest.mark.parametrize(
+    "said",
+    ["the request exceeds the available context size", "the maximum context length"],
+)
+def test_a_context_overflow_is_named(mock, said):
+    mock.statuses, mock.body = [400], json.dumps({"error": {"message": f"{said}: {TEXT}"}}).encode()
+    with pytest.raises(RunFailed, match="does not fit the language model's context") as raised:
+        mock.names()
+    assert "wrenlow4" not in str(raised.value)
+
+
 def test_a_busy_server_is_asked_again_but_not_for_ever(mock):
     mock.statuses = [503, 429]
     assert mock.names() == []

@@ -27,6 +27,7 @@ _FORM = "Answer in JSON, as in the examples."
 _ADDRESS = re.compile(
     r"(?ai)(?P<origin>https?://(?:[\w.-]+|\[[\w:.%]+\])(?::\d{1,5})?)(?P<path>/(?:(?![@?#])[!-~])*)?"
 )
+_OVERFLOW = re.compile(rb"(?i)context[ _](?:size|length|window)|n_ctx|too (?:long|many tokens)")
 _FENCED = re.compile(r"\s*```(?:json)?(.*)```\s*", re.DOTALL)
 _ADVICE = {
     400: "It has to support `response_format` with a JSON schema.",
@@ -98,6 +99,11 @@ class Server:
             status, body = self._exchange(request)
             if status not in _BUSY:
                 break
+        if status != 200 and _OVERFLOW.search(body):
+            raise RunFailed(
+                "A passage does not fit the language model's context, so it went unread. "
+                "Give the server a context of 4096 tokens or more."
+            )
         if status != 200:
             usual = "Redirects are not followed." if 300 <= status < 400 else "See its log."
             raise RunFailed(

@@ -146,9 +146,7 @@ def test_a_job_files_errors_point_at_the_line_and_its_paths_start_beside_it(scan
 
 
 def test_a_file_that_is_still_being_written_waits(tmp_path):
-    steps = iter(
-        [{"a.txt": "1", "b.txt.part": ""}, {"c.txt": "1"}, {"c.txt": "12", "a.txt": "12"}, {}]
-    )
+    steps = iter([{"a.txt": "1", ".b.txt": ""}, {"c.txt": "1"}, {"c.txt": "12", "a.txt": "12"}, {}])
 
     def look():
         return find_sources([write(next(steps), str(tmp_path))])
