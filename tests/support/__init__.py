@@ -50,7 +50,9 @@ def leaks(value, text):
 
 
 def pieces(category, value):
-    """A key is gone only when no eight characters of it are left."""
+    """What must not be left: no eight characters of a key, and no long word of a person's name."""
+    if category == "people":
+        return [value.lower(), *(word for word in value.lower().split() if len(word) > 5)]
     size = min(8, len(value)) if category == "keys" else len(value)
     return [value[at : at + size].lower() for at in range(len(value) - size + 1)]
 
