@@ -45,6 +45,11 @@ def describe(error: BaseException) -> str:
     return f"unexpected {type(error).__name__}{where}"
 
 
+def is_transient(cause: str) -> bool:
+    """Whether a reject's cause may be gone the next time, as a lack of memory or time is."""
+    return cause.startswith(("unexpected ", "Tesseract "))
+
+
 def sanitized(error: BaseException) -> ScanveilError:
     """An error to raise in place of this one, outside its `except` block."""
     kind = type(error) if isinstance(error, UsageError | RunFailed) else RunFailed

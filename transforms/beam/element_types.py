@@ -108,10 +108,14 @@ class _Schema:
         if len(parts) == 1:
             inner, build = self._column(parts[0], path)
             return hint.copy_with((inner,)), lambda items: list(map(build, items))
-        # A map's keys name its values, so any of its numbers may be replaced.
-        inner, build = self._column(str if _is(parts[1], _NUMBERS) else parts[1], (*path, "*"))
+        # A map's keys name its values, so any of its integers may be a port or an id.
+        values = str if _is(parts[1], (np.integer, int)) else parts[1]
+        inner, build = self._column(values, (*path, "*"))
         key = self._scalar(parts[0], ("#key",))[1]
-        return hint.copy_with((parts[0], inner)), lambda m: {key(k): build(m[k]) for k in m}
+        # Beam reads a Parquet map as a list of pairs.
+        return hint.copy_with((parts[0], inner)), lambda m: {
+            key(k): build(v) for k, v in dict(m).items()
+        }
 
     def _scalar(self, hint: Any, path: FieldPath) -> tuple[Any, Build]:
         if not _is(hint, _NUMBERS + _TIMES):
@@ -135,7 +139,7 @@ def _as_port(value: Any) -> Any:
 def _unchanged(value: Any) -> Any:
     if isinstance(value, str):
         raise UnreadableInput(
-            "a number in it is a known name, and its column cannot hold a token. "
+            "has text where its schema has a number, as when that number had to be replaced. "
             "Force that field in the policy"
         )
     return value

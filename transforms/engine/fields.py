@@ -46,6 +46,10 @@ class PolicyField(NamedTuple):
     def forced(self) -> bool:
         return self.handling.action == "force"
 
+    @property
+    def labelled(self) -> bool:
+        return self.handling.label is not None
+
 
 class Fields:
     def __init__(self, policy: Policy) -> None:

@@ -8,7 +8,7 @@ from collections.abc import Iterable
 from functools import partial
 from typing import NamedTuple
 
-from ...schemas.errors import UnreadableInput
+from ...schemas.errors import UnreadableInput, is_transient
 from ...schemas.records import MappingRow, Reject, Tally
 from ..formats.base import Format, Piece
 from ..formats.limits import MIB
@@ -141,7 +141,8 @@ def discover(engine: Engine, sealed: Sealed[Unit], space: Workspace) -> Discover
     if found is None or (found.words is None and engine.remembers()):
         found = engine.discover(unit.with_name, memo := new_memo(), words=space.incremental)
         # A file that could not be read this time may be readable the next.
-        if unit.file and not found.faults.whole:
+        fatal, skipped = found.faults
+        if unit.file and not fatal and not any(is_transient(cause) for _, cause in skipped):
             space.save(f"{unit.id}.memo", memo)
             space.save(f"{unit.id}.names", found)
     unit = unit._replace(faults=found.faults) if unit.file else unit
@@ -192,7 +193,13 @@ def _rewrite(engine: Engine, unit: Unit, stem: str, space: Workspace, known: Kno
         return Part(unit, stem, None, [], error, fresh=True)
     spill(rewritten.rows)
     part = Part(unit, stem, rewritten._replace(rows=set()), mapping)
-    space.save(stem, part)
+    only_now = rewritten.tally.rejected > unit.faults.skipped.total()
+    if only_now or any(is_transient(reject.cause) for reject in rewritten.rejects):
+        # Under another name, so that the next job tries again and takes nothing made from it.
+        part = part._replace(stem=space.name("part", stem, rewritten.rejects))
+        (space / f"{stem}.out").move_to(space / f"{part.stem}.out")
+    else:
+        space.save(stem, part)
     return part._replace(fresh=True)
 
 

@@ -76,8 +76,13 @@ def _as_record(element: Any) -> Record:
     if not is_record(element):
         is_pair = isinstance(element, tuple) and len(element) == 2
         element = {"key": element[0], "value": element[1]} if is_pair else {"text": element}
-    record: Record = plain(element)
+    record: Record = plain(element, _python_value)
     return record
+
+
+def _python_value(value: Any) -> Any:
+    """Beam's rows have a type of their own for times."""
+    return value.to_utc_datetime(has_tz=True) if hasattr(value, "to_utc_datetime") else value
 
 
 def write_mapping(mapping: Iterable[MappingParts | MappingRow], target: Location) -> str:

@@ -50,6 +50,10 @@ class Field(Protocol):
         """The whole value goes, even one that is never searched, such as a date."""
 
     @property
+    def labelled(self) -> bool:
+        """Its name or its rule says what type its values are."""
+
+    @property
     def needs(self) -> frozenset[str]:
         """Attributes or siblings, in lower case, whose values could change the decision."""
 

@@ -26,7 +26,7 @@ def to_json(value: Any) -> str:
     """Like `json.dumps`, but a Decimal keeps all its digits."""
     if isinstance(value, dict):
         return "{" + ",".join(f"{to_json(str(k))}:{to_json(v)}" for k, v in value.items()) + "}"
-    if isinstance(value, list):
+    if isinstance(value, list | tuple):
         return "[" + ",".join(map(to_json, value)) + "]"
     if isinstance(value, Decimal):
         return str(value)
@@ -78,14 +78,14 @@ class _Shape:
     items: "_Shape | None" = None
 
     def add(self, value: Any, level: int = 0) -> None:
-        if level > _MOST_LEVELS and isinstance(value, dict | list):
+        if level > _MOST_LEVELS and isinstance(value, dict | list | tuple):
             self.kinds.add("text")
         elif isinstance(value, dict):
             self.kinds.add("struct" if len(self.members) <= _MOST_COLUMNS else "text")
             for key, member in value.items() if "text" not in self.kinds else ():
                 shape = self.members.get(key) or self.members.setdefault(key, _Shape())
                 shape.add(member, level + 1)
-        elif isinstance(value, list):
+        elif isinstance(value, list | tuple):
             self.kinds.add("list")
             self.items = self.items or _Shape()
             for item in value:

@@ -3,7 +3,7 @@
 import datetime
 import ipaddress
 import uuid
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from decimal import Decimal
 from pathlib import PurePath
 from typing import Any
@@ -40,12 +40,14 @@ def is_record(value: Any) -> bool:
     return isinstance(value, Mapping) or hasattr(value, "_asdict")
 
 
-def plain(value: Any) -> Any:
-    """With dicts in place of named tuples and rows, and lists in place of other collections."""
+def plain(value: Any, scalar: Callable[[Any], Any] = lambda value: value) -> Any:
+    """With dicts in place of named tuples and rows, and lists in place of sets and arrays."""
     if is_record(value):
         members = value if isinstance(value, Mapping) else value._asdict()
-        return {key: plain(member) for key, member in members.items()}
-    return list(map(plain, value)) if isinstance(value, _COLLECTIONS) else value
+        return {key: plain(member, scalar) for key, member in members.items()}
+    if isinstance(value, _COLLECTIONS):
+        return (tuple if isinstance(value, tuple) else list)(plain(v, scalar) for v in value)
+    return scalar(value)
 
 
 def edit_value(
@@ -68,6 +70,12 @@ def _edited(
         if not members.keys() <= given.keys():
             raise UnreadableInput(NAME_IN_SCHEMA)
         return type(value)(**dict.fromkeys(given) | members)
+    if type(value) is tuple and len(value) == 2 and isinstance(value[0], str) and path:
+        # An entry of a map, as Arrow gives it. Its key may say what its value is.
+        own = editor.field(child := (*path, readable(value[0])), {})
+        if own.kept or own.dropped or own.forced or own.labelled:
+            content = None if own.dropped else _edited(value[1], editor, child, own, {}, depth + 1)
+            return _edited(value[0], editor, path, field, context, depth + 1), content
     if isinstance(value, _COLLECTIONS):
         items = [_edited(item, editor, path, field, context, depth + 1) for item in value]
         kind = next((kind for kind in (tuple, set, frozenset) if isinstance(value, kind)), list)

@@ -3,12 +3,14 @@
 import datetime
 import json
 from pathlib import Path
+from typing import NamedTuple
 
 import apache_beam as beam
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 from apache_beam.transforms import window
+from apache_beam.utils.timestamp import Timestamp
 from scanveil.schemas import Settings
 from scanveil.transforms import (
     KeyRef,
@@ -20,12 +22,18 @@ from scanveil.transforms import (
     WriteParquet,
     WriteToVault,
 )
-from support import token, tree, write
+from support import shapes, token, tree, write
 from support.pipelines import Collected, pipeline
 
 HOST, PORT = token("HOSTNAME", "tamandua"), token("PORT", "4444")
 FILES = {"tamandua/a.csv": "hostname,n\ntamandua,1\n", "b.txt": "TAMANDUA", "cut.json": '{"a": ['}
 SCAN = {"hostname": ["tamandua", "x"], "dst_port": pa.array([4444, None], pa.int32()), "n": [1, 2]}
+
+
+class Scored(NamedTuple):
+    at: Timestamp
+    ips: list[str]
+    scores: dict[str, float]
 
 
 def rules(workspace=None, **settings):
@@ -88,6 +96,29 @@ def test_with_stand_ins_the_port_column_stays_an_integer(scanveil, build):
     assert written().schema.field("dst_port").type == pa.int32()
     port, missing = written()["dst_port"].to_pylist()
     assert (0 <= port < 65536, port != 4444, missing) == (True, True, None)
+
+
+@pytest.mark.parametrize("build", [through_read, as_dicts, as_rows])
+def test_the_keys_of_a_parquet_map_label_its_values(scanveil, build):
+    tags = [[("password", "marblequince"), ("hostname", "tamandua"), ("colour", "blue")]]
+    pq.write_table(
+        pa.table({"n": [1], "m": pa.array(tags, pa.map_("string", "string"))}), "a.parquet"
+    )
+    with pipeline() as p:
+        build(p)
+    values = {key: shapes(value) for key, value in written()["m"].to_pylist()[0]}
+    assert values == {"password": "<PASSWORD>", "hostname": "<HOSTNAME>", "colour": "blue"}
+
+
+def test_a_rows_times_lists_and_maps_of_scores_keep_their_types(scanveil):
+    with pipeline() as p:
+        rows = p | beam.Create([Scored(Timestamp(5), ["10.20.4.17"], {"cvss": 7.5})])
+        _ = (rows | rules()).records | WriteJson("out")
+    assert json.loads(Path("out/records.jsonl").read_text()) == {
+        "at": "1970-01-01T00:00:05+00:00",
+        "ips": [token("IP_ADDRESS", "10.20.4.17")],
+        "scores": {"cvss": 7.5},
+    }
 
 
 def test_records_keep_their_types_and_late_fields(scanveil):

@@ -9,6 +9,8 @@ import pytest
 from scanveil.schemas import RunFailed, Settings
 from scanveil.transforms import Veil
 from scanveil.transforms.detect import names
+from scanveil.transforms.detect.scanner import Scanner
+from scanveil.transforms.engine.passes.rewrite import Replacer
 from scanveil.transforms.pseudonyms.surrogates.atoms import Atoms
 from support import manifest, token, tree, write
 from support.pipelines import pseudonymized
@@ -84,10 +86,34 @@ def test_a_fault_in_the_survey_fails_the_run(scanveil, monkeypatch):
 def test_a_record_whose_discovery_failed_is_rejected(monkeypatch):
     with failing_discovery(monkeypatch):
         records, rejects = pseudonymized([{"n": 1}, {"n": 2, "note": TEXT}])
-        with pytest.raises(RunFailed, match="record 0: unexpected MemoryError"):
-            Veil(Settings(strategy="regex")).text(TEXT)
     assert records == [{"n": 1}]
     assert [reject.source for reject in rejects] == ["record 1 of its bundle"]
+
+
+def test_a_veil_raises_for_it(monkeypatch):
+    with failing_discovery(monkeypatch), pytest.raises(RunFailed, match="unexpected MemoryError"):
+        Veil(Settings(strategy="regex")).text(TEXT)
+
+
+@pytest.mark.parametrize(("owner", "name"), [(Replacer, "replace"), (Scanner, "blank_tokens")])
+def test_a_member_that_was_lost_by_chance_is_back_in_the_next_refresh(
+    scanveil, monkeypatch, owner, name
+):
+    """In the rewrite alone, and in both passes."""
+    working = getattr(owner, name)
+
+    def faulty(self, text, *more):
+        if "rebooted" in str(text):
+            raise MemoryError
+        return working(self, text, *more)
+
+    write({"a.zip": zipped({"a.txt": TEXT, "b.txt": "fine"})})
+    write({"job.yaml": "{inputs: [in], output: set, strategy: regex, format: jsonl}"}, ".")
+    with monkeypatch.context() as patch:
+        patch.setattr(owner, name, faulty)
+        scanveil("refresh", "job.yaml", status=3)
+    scanveil("refresh", "job.yaml")
+    assert f"We rebooted {HOST}." in next(Path("set/latest").glob("*.jsonl")).read_text()
 
 
 def test_inspect_does_not_preview_what_it_could_not_discover(scanveil, monkeypatch):
