@@ -35,7 +35,7 @@ def inspect(path: Path, engine: Engine, *, whole: bool = False) -> Inspection:
         pieces = file.split(_SAMPLE_BYTES, None if whole else 2)
         sample = Named(file._replace(pieces=pieces if whole else pieces[:1]))
         known, faults = engine.prepare(sample, memo := new_memo())
-        preview = Previewing(engine.settings, engine.replacer(known).scanner, memo)
+        preview = Previewing(engine.settings, engine.replacer(known).scanner, memo, engine.key)
         faults.guard(sample, preview)
     except UnreadableInput as error:
         raise UnreadableInput(error.cause, f"{path}, {error.place}".rstrip(", ")) from None

@@ -120,7 +120,9 @@ class Engine:
     ) -> Discovery:
         """It does not raise for a fault in the input, whose names so far still count."""
         words = words or self.remembers()
-        editor = Discovering(self.settings, memo, self.scanner, self.model, self._texts, words)
+        editor = Discovering(
+            self.settings, memo, self.scanner, self.model, self._texts, words, self.key
+        )
         fault = None
         try:
             batch.edit(editor)

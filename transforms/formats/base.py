@@ -100,6 +100,9 @@ class Editor(Protocol):
     def remembered(self, data: bytes, work: Callable[[], T]) -> T:
         """The result of slow work on some data, which later passes get without the work."""
 
+    def digest(self, data: bytes) -> str:
+        """A fingerprint that may be published: without the key, it confirms no guess."""
+
     def image_decision(self, sha256: str) -> ImageDecision:
         """The operator's, or else the default."""
 

@@ -28,7 +28,7 @@ class Pseudonymizer:
     """A pseudonym depends only on the key, the settings and the value."""
 
     def __init__(self, key: Key, *, slug_length: int, exact_values: bool) -> None:
-        self._key = key
+        self.key = key
         self._length = slug_length
         self._exact = exact_values
         self._hmac = HMAC(key.secret, SHA256())
@@ -56,7 +56,7 @@ class Pseudonymizer:
             # These have one result for all spellings, whatever `exact_values` says.
             plain = canonical(entity_type, value)
             whole = hmac.digest(
-                self._key.secret, plain.encode(errors="surrogatepass"), "sha256"
+                self.key.secret, plain.encode(errors="surrogatepass"), "sha256"
             ).hex()
             if other := self._stand_ins.make(entity_type, plain, whole) or self._treat(
                 entity_type, value, treatment
@@ -64,7 +64,7 @@ class Pseudonymizer:
                 token, slug, digest, hashed = other, whole, whole, plain
         elif treatment and (other := self._treat(entity_type, value, treatment)):
             token, slug = other, ""
-        original = seal_original(self._key, digest, spelt, value)
+        original = seal_original(self.key, digest, spelt, value)
         return MappingRow(entity_type, token, slug, digest, original, spelt == hashed)
 
     def substitute(self, entity_type: str, value: str, text: str) -> MappingRow:
@@ -76,14 +76,14 @@ class Pseudonymizer:
         mac = self._secrets_hmac.copy()
         mac.update(ascii((letters_of(plain), text)).encode())
         digest = mac.finalize().hex()
-        original = seal_original(self._key, digest, value, value)
+        original = seal_original(self.key, digest, value, value)
         return MappingRow(entity_type, text, digest, digest, original, value == plain)
 
     def rows(self, entity_type: str, values: Sequence[str]) -> list[MappingRow]:
         """As one call for each, for ASCII values without white space. Large exports live here."""
         spell = str if self._exact else speller(entity_type)
         start = (self._secrets_hmac if entity_type in _SECRET_TYPES else self._hmac).copy
-        seal, length = self._key.seal, self._length
+        seal, length = self.key.seal, self._length
         opening = f"[{entity_type}_" if length else f"[{entity_type}"
         rows = []
         for value in values:

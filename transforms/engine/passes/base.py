@@ -21,6 +21,7 @@ from ...formats.base import Field, Format, Member, Piece, Stream
 from ...formats.limits import FILES_IN_FILES, MIB
 from ...formats.sniff import sniff
 from ...io.naming import edited_name
+from ...pseudonyms.keys import Key
 from ..fields import Fields, Handling, PolicyField
 from ..finder import BARE_NAME, FILE_NAME, NAME, NAMESPACE
 
@@ -45,8 +46,12 @@ def new_memo() -> Memo:
 class Pass:
     """The `Editor` that formats talk to. On its own it only learns a file's paths."""
 
-    def __init__(self, settings: Settings, memo: Memo | None = None) -> None:
+    def __init__(
+        self, settings: Settings, memo: Memo | None = None, key: Key | None = None
+    ) -> None:
+        """A pass that publishes nothing and follows no image decisions needs no key."""
         self.settings = settings
+        self._key = key
         self.memo = memo or new_memo()
         self.fields = Fields(template("generic"))
         self.by_policy: dict[int, Fields] = {}
@@ -121,6 +126,9 @@ class Pass:
     def withhold(self, place: str, what: str) -> str:
         self.tally.withheld.append((self._within(place), what))
         return f"[WITHHELD: {what}]"
+
+    def digest(self, data: bytes) -> str:
+        return self._key.digest(data) if self._key else sha256(data).hexdigest()
 
     def image_decision(self, sha256: str) -> ImageDecision:
         return self.settings.image_decisions.get(sha256) or ImageDecision()

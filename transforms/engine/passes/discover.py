@@ -17,6 +17,7 @@ from ...detect.occurrence import words_in
 from ...detect.scanner import Scanner
 from ...formats.base import Field
 from ...formats.charset import readable
+from ...pseudonyms.keys import Key
 from ..fields import Handling, PolicyField
 from ..finder import find
 from .base import Memo, Pass
@@ -45,8 +46,9 @@ class Discovering(Pass):
         model: Model | None,
         cache: TextCache,
         with_words: bool,
+        key: Key,
     ) -> None:
-        super().__init__(settings, memo)
+        super().__init__(settings, memo, key)
         self._scanner = scanner.remembering(self.memo)
         self._model = model
         self._cache = cache

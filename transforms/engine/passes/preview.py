@@ -11,6 +11,7 @@ from ....schemas.settings import Settings
 from ....schemas.spans import Edit
 from ...detect.scanner import Scanner
 from ...formats.base import Field
+from ...pseudonyms.keys import Key
 from ..fields import Handling, PolicyField
 from ..finder import NAME, find
 from .base import Memo, Pass
@@ -37,8 +38,8 @@ class Seen:
 
 
 class Previewing(Pass):
-    def __init__(self, settings: Settings, scanner: Scanner, memo: Memo) -> None:
-        super().__init__(settings, memo)
+    def __init__(self, settings: Settings, scanner: Scanner, memo: Memo, key: Key) -> None:
+        super().__init__(settings, memo, key)
         self._scanner = scanner
         self._places: dict[tuple[str, PolicyField], Place] = {}
         self.seen: dict[Place, Seen] = defaultdict(Seen)

@@ -54,6 +54,7 @@ class Replacer:
     ) -> None:
         self.settings = settings
         self.known = known
+        self.key = pseudonymizer.key
         self.scanner = scanner.knowing(KnownNames(known.names))
         self.texts: Cache[tuple[Handling, str], Replaced] = Cache(_CACHE_BYTES)
         self._surrogates = surrogates
@@ -147,7 +148,7 @@ class Rewriting(Pass):
         out: Stream | None = None,
         spill: Callable[[set[MappingRow]], None] | None = None,
     ) -> None:
-        super().__init__(replacer.settings, memo)
+        super().__init__(replacer.settings, memo, replacer.key)
         self._replacer = replacer
         self._scanner = replacer.scanner.remembering(self.memo)
         self._out = out

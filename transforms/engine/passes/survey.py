@@ -17,7 +17,7 @@ _COMPOUND = re.compile(r"(?<![\d.])\d++(?:\.\d++){3}|(?<![\w-])[\w-]++\.example|
 
 class Surveying(Pass):
     def __init__(self, replacer: Replacer, memo: Memo | None) -> None:
-        super().__init__(replacer.settings, memo)
+        super().__init__(replacer.settings, memo, replacer.key)
         self._replacer = replacer
         self._scanner = replacer.scanner.remembering(self.memo)
         self.words: set[str] = set()
