@@ -1,6 +1,7 @@
 """Embedded images: what an operator has decided for them, and what a run says about them."""
 
 import re
+from collections.abc import Callable
 from typing import Annotated, Any, Literal, NamedTuple
 
 from pydantic import AfterValidator, Field, NonNegativeInt, model_validator
@@ -65,11 +66,16 @@ class ImageDecision(Strict):
 ImageDecisions = dict[Annotated[str, AfterValidator(_image_id)], ImageDecision]
 
 
+def image_id(sha256: str, digest: Callable[[bytes], str]) -> str:
+    """What the manifest calls the image whose bytes have this SHA-256. `digest` is keyed."""
+    return digest(f"image {sha256}".encode())
+
+
 class ImageUse(NamedTuple):
     """One place where an image is shown."""
 
     sha256: str
-    """Of the bytes that the input holds."""
+    """Of the bytes that the input holds. Once the use is listed, it is their `image_id`."""
     place: str
     pixels: tuple[int, int]
     box: tuple[float, ...]

@@ -55,6 +55,8 @@ class Tally:
     matched_rules: set[int] = field(default_factory=set)
     """Positions in the policy of the rules that met a field."""
     images: list[ImageUse] = field(default_factory=list)
+    matched_decisions: set[int] = field(default_factory=set)
+    """Positions among the image decisions of those that met an image."""
 
     def add(self, other: "Tally") -> None:
         self.records += other.records
@@ -69,3 +71,4 @@ class Tally:
         self.withheld += other.withheld
         self.matched_rules |= other.matched_rules
         self.images += other.images
+        self.matched_decisions |= other.matched_decisions

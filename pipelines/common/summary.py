@@ -32,8 +32,9 @@ def _remarks(outcomes: Sequence[Outcome], settings: Settings) -> Iterator[str]:
         yield f"Left in clear by the policy: {', '.join(kept[:40])}{more}."
     seen = {use.sha256 for use in total.images}
     hint = "" if settings.keep_layout else " Decisions need --keep-layout."
-    for sha256 in sorted(settings.image_decisions.keys() - seen):
-        yield f"Warning: the decision for image {sha256[:12]} met no image.{hint}"
+    for at, sha256 in enumerate(settings.image_decisions):
+        if at not in total.matched_decisions:
+            yield f"Warning: the decision for image {sha256[:12]} met no image.{hint}"
     if seen:
         yield f"The manifest lists {counted(len(seen), 'image')}. OCR misses logos and faces: look."
     rejects = [reject for outcome in outcomes for reject in outcome.rejects_by_path()]

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from ...schemas.errors import UnreadableInput
-from ...schemas.images import ImageDecision, ImageUse
+from ...schemas.images import ImageDecision, ImageUse, image_id
 from ..detect.known import KnownName, KnownNames, choose_names
 from ..detect.names import names_from
 from ..io.sources import Source
@@ -38,6 +38,11 @@ class Verifier:
         vault: Iterable[Entry] = (),
     ) -> None:
         self._settings = engine.settings
+        self._decisions = {
+            name: decision
+            for given, decision in engine.settings.image_decisions.items()
+            for name in (given, image_id(given, engine.key.digest))
+        }
         originals: list[tuple[str, str]] = []
         hashes: set[str] = set()
         stand_ins: set[str] = set()
@@ -77,8 +82,7 @@ class Verifier:
         exempt = {
             use.output_sha256: ImageDecision(keep=True)
             for use in images
-            if (decision := settings.image_decisions.get(use.sha256))
-            and (decision.keep or not decision.ocr)
+            if (decision := self._decisions.get(use.sha256)) and (decision.keep or not decision.ocr)
         }
         update = {**dict.fromkeys(of_inputs), "image_decisions": exempt}
         verifying = Verifying(settings.model_copy(update=update), self._finder)
@@ -87,11 +91,12 @@ class Verifier:
         except UnreadableInput as error:
             verifying.reject(error.place, error.cause)
         yield from _problems(verifying, source.name)
-        for difference in _image_differences(images, verifying.tally.images):
+        for difference in _image_differences(images, verifying):
             yield Problem(True, f"{verifying.shown(source.name)}: {difference}")
 
 
-def _image_differences(listed: Sequence[ImageUse], found: Sequence[ImageUse]) -> Iterator[str]:
+def _image_differences(listed: Sequence[ImageUse], verifying: Verifying) -> Iterator[str]:
+    found = verifying.tally.images
     if len(listed) != len(found):
         yield f"the manifest lists {len(listed)} images, but there are {len(found)}"
         return
@@ -102,7 +107,7 @@ def _image_differences(listed: Sequence[ImageUse], found: Sequence[ImageUse]) ->
             yield f"{image} has another size than the manifest says"
         elif before.place != now.place or max(shifts, default=0) > _SAME_POSITION:
             yield f"{image} is not where the manifest says"
-        elif before.output_sha256 != now.sha256:
+        elif image_id(before.output_sha256, verifying.digest) != now.sha256:
             yield f"{image} is not the one that the run wrote"
 
 

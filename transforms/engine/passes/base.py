@@ -10,7 +10,7 @@ from typing import Any, TypeVar
 
 from ....schemas.cache import Cache
 from ....schemas.errors import UnreadableInput, blamed_on_input
-from ....schemas.images import ImageDecision, ImageUse
+from ....schemas.images import ImageDecision, ImageUse, image_id
 from ....schemas.paths import FieldPath
 from ....schemas.policies import public_name, recognize, template
 from ....schemas.policy import Policy
@@ -131,10 +131,16 @@ class Pass:
         return self._key.digest(data) if self._key else sha256(data).hexdigest()
 
     def image_decision(self, sha256: str) -> ImageDecision:
-        return self.settings.image_decisions.get(sha256) or ImageDecision()
+        names = (sha256, image_id(sha256, self.digest))
+        decisions = enumerate(self.settings.image_decisions.items())
+        found = {at: decision for at, (name, decision) in decisions if name in names}
+        self.tally.matched_decisions.update(found)
+        # Of two decisions for one image the later holds, as with a key that is given twice.
+        return found[max(found)] if found else ImageDecision()
 
     def list_image(self, use: ImageUse) -> None:
-        self.tally.images.append(use._replace(place=self._within(use.place)))
+        name = image_id(use.sha256, self.digest)
+        self.tally.images.append(use._replace(sha256=name, place=self._within(use.place)))
 
     def _within(self, place: str) -> str:
         return ", ".join(filter(None, (*self._inside, place)))

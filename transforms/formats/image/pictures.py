@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from PIL import Image, ImageOps
 
 from ....schemas.errors import UnreadableInput
-from ....schemas.images import ImageUse, Region
+from ....schemas.images import ImageUse, Region, image_id
 from ..base import Editor
 from .decoding import check_pixels, frame_count, opened
 from .metadata import orientation, stripped_jpeg, stripped_png
@@ -59,8 +59,9 @@ class Pictures:
         decision = self.editor.image_decision(sha256)
         if any(box_of(region, picture.size) is None for region in decision.regions):
             # Skipping the region would leave in view what it was meant to cover.
+            name = image_id(sha256, self.editor.digest)
             raise OutsideImage(
-                f"a region lies outside image {sha256[:12]}, which has "
+                f"a region lies outside image {name[:12]}, which has "
                 f"{picture.width} by {picture.height} pixels. Mend the decisions file",
                 place,
             )

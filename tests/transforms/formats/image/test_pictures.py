@@ -6,6 +6,8 @@ import pytest
 from PIL import Image, ImageChops, ImageOps, PngImagePlugin
 from scanveil.schemas.errors import UsageError
 from scanveil.schemas.settings import Settings
+from scanveil.transforms.pseudonyms.keys import Key
+from support import KEY
 from support.harness import IP, rejection, veil
 from support.pages import document, picture, saved
 
@@ -14,6 +16,10 @@ LINE = f"Connected to {IP} without errors"
 
 def sha(data):
     return hashlib.sha256(data).hexdigest()
+
+
+def listed(data):
+    return kept(data, image_decisions={sha(data): "keep"}).editor.tally.images[0].sha256
 
 
 def kept(data, name="a.png", **options):
@@ -67,13 +73,24 @@ def test_keep_and_a_region_that_misses():
     assert "outside" in rejection(data, "a.png", keep_layout=True, image_decisions=missing)
 
 
+def test_an_image_is_named_by_a_keyed_digest():
+    data = saved(Image.new("L", (7, 7), 90))
+    name = listed(data)
+    assert name == Key(KEY.encode()).digest(f"image {sha(data)}".encode())
+    for given in (name, sha(data)):
+        tally = kept(data, image_decisions={"a" * 64: "keep", given: "blackout"}).editor.tally
+        assert (tally.images[0].treatment, tally.matched_decisions) == ("blackout", {1})
+        missing = {given: [{"box": [50, 0, 9, 9]}]}
+        assert name[:12] in rejection(data, "a.png", keep_layout=True, image_decisions=missing)
+
+
 def test_every_copy_in_a_pdf_is_listed_and_covered():
     data, made = saved(picture(LINE), "JPEG", comment="quillon"), document("one", "two")
     for page in made:
         page.insert_image((20, 60, 320, 110), stream=data, keep_proportion=False)
     out = kept(made.tobytes(), "a.pdf")
     assert [(use.sha256, use.place, use.box, use.treatment) for use in out.editor.tally.images] == [
-        (sha(data), place, (20, 60, 300, 50), "ocr") for place in ("page 1", "page 2")
+        (listed(data), place, (20, 60, 300, 50), "ocr") for place in ("page 1", "page 2")
     ]
     text = read(out.data, "a.pdf")
     assert "30.41" not in text

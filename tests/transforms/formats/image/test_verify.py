@@ -1,5 +1,6 @@
 import hashlib
 import io
+import json
 from pathlib import Path
 
 import docx
@@ -21,6 +22,15 @@ def test_verify_holds_the_images_against_the_manifest(scanveil):
     assert "the decision for image aaaaaaaaaaaa met no image" in result.err
     listed = [(image["source"], image["treatment"]) for image in manifest()["images"]]
     assert listed == [("a.pdf", "ocr"), ("b.docx", "kept")]
+    assert result.err.count("met no image") == 1
+    scanveil("verify", "out")
+    path, stored = Path("out/_scanveil/manifest.json"), manifest()
+    reports = "".join(report.read_text() for report in path.parent.iterdir())
+    assert hashlib.sha256(shot).hexdigest()[:12] not in reports
+    # Earlier releases listed the plain digest.
+    assert stored["images"][1]["sha256"] != hashlib.sha256(logo).hexdigest()
+    stored["images"][1]["sha256"] = hashlib.sha256(logo).hexdigest()
+    path.write_text(json.dumps(stored))
     scanveil("verify", "out")
 
     moved = pymupdf.open(stream=Path("out/a.pdf").read_bytes())
