@@ -1,17 +1,18 @@
 """Puts the bits of text on a page in the order in which a person reads them."""
 
+from bisect import bisect_left, bisect_right
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import accumulate, groupby, pairwise
 from statistics import median
 
-from .fragments import Fragment, Row
+from .asides import WORDS_IN_PROSE, regions
+from .fragments import Fragment, Row, rows_of
 from .tables import EDGE_ROWS, Table, bottom_of, is_justified, table_at, with_whole_cells
 from .typeset import Edge, Gap, Typeset, rule
 from .wraps import WRAP_MARK, Margins, in_cell, in_text
 
 _MOST_COLUMNS = 6
-_WORDS_IN_PROSE = 4
 _LINES_IN_COLUMN = 3
 _NEARBY_LINES = 20
 
@@ -25,15 +26,22 @@ def typeset(*groups: Iterable[Fragment]) -> Typeset:
     # By identity, since text that is printed twice in one place gives equal fragments.
     offsets = {id(part): at for at, part in placed}
     starts = (offsets[id(fragment)] for group in given for fragment in group)
-    return Typeset("".join(part.text for part in parts), tuple(gaps), tuple(starts))
+    body = max(given, key=lambda group: sum(len(line.text) for line in group), default=[])
+    lines = sorted((offsets[id(line)], line) for line in body if line.text)
+    return Typeset("".join(part.text for part in parts), tuple(gaps), tuple(starts), tuple(lines))
 
 
-def _in_order(fragments: Iterable[Fragment]) -> Iterator[Fragment | Gap]:
+def _in_order(fragments: list[Fragment]) -> Iterator[Fragment | Gap]:
     """The fragments, given in the order in which they are drawn, and the gaps between them.
 
     Prose is read column by column. A table is read row by row, with tabs between its cells.
     """
-    rows = _in_columns(_rows(with_whole_cells(fragments)), _MOST_COLUMNS)
+    rows = [
+        row
+        for region in regions(fragments)
+        for row in _in_columns(rows_of(with_whole_cells(region)), _MOST_COLUMNS)
+    ]
+    tops = sorted(row[0].top for row in rows)
     ends = _line_ends(rows)
     number = 0
     while number < len(rows):
@@ -41,7 +49,10 @@ def _in_order(fragments: Iterable[Fragment]) -> Iterator[Fragment | Gap]:
             yield Gap("\n", "\n")
         if table := table_at(rows, number):
             end = number + len(table.places)
-            edge = Edge(tuple(table.columns), number < EDGE_ROWS, end > len(rows) - EDGE_ROWS)
+            # Text beside a table comes before or after it in reading order, but not on the page.
+            above = min(number, bisect_left(tops, rows[number][0].top))
+            below = min(len(rows) - end, len(tops) - bisect_right(tops, bottom_of(rows[end - 1])))
+            edge = Edge(tuple(table.columns), above < EDGE_ROWS, below < EDGE_ROWS)
             yield from _table(rows[number:end], table, edge)
             number = end
             continue
@@ -114,17 +125,6 @@ def _gap(a: Fragment, b: Fragment) -> str:
     return "" if abs(heights) < 0.1 else " " if heights < 1 else "\t"
 
 
-def _rows(fragments: Iterable[Fragment]) -> list[Row]:
-    rows: list[Row] = []
-    for fragment in sorted(fragments, key=lambda fragment: fragment.middle):
-        first = rows[-1][0] if rows else None
-        if first and fragment.middle - first.middle < min(first.height, fragment.height) / 2:
-            rows[-1].append(fragment)
-        else:
-            rows.append([fragment])
-    return [sorted(row) for row in rows]
-
-
 def _in_columns(rows: list[Row], depth: int) -> list[Row]:
     for gutter in _gutters(rows) if depth else ():
         parts: list[list[Row]] = []
@@ -133,7 +133,7 @@ def _in_columns(rows: list[Row], depth: int) -> list[Row]:
             left = [fragment for row in band for fragment in row if fragment.left < gutter]
             right = [fragment for row in band for fragment in row if fragment.left >= gutter]
             if not crossed and _is_prose(left) and _is_prose(right):
-                parts += [_rows(left), _rows(right)]
+                parts += [rows_of(left), rows_of(right)]
                 divided = True
             else:
                 parts.append(band)
@@ -160,5 +160,5 @@ def _bands(rows: list[Row], gutter: float) -> Iterator[tuple[bool, list[Row]]]:
 def _is_prose(side: Sequence[Fragment]) -> bool:
     return (
         len(side) >= _LINES_IN_COLUMN
-        and median(len(fragment.text.split()) for fragment in side) >= _WORDS_IN_PROSE
+        and median(len(fragment.text.split()) for fragment in side) >= WORDS_IN_PROSE
     )

@@ -12,7 +12,7 @@ EDGE_ROWS = 3  # A table this near the top or foot of a page may be cut by the p
 
 _MOST_LINES = 12  # A cell with more lines is taken for a column of text.
 _MOST_COLUMNS = 64
-_PAGE_NUMBER = re.compile(r"(?i)(?:(?:p\w*\.?|seite) )?\d+(?: ?(?:/|[a-z]{2,3}) ?\d+)?")
+PAGE_NUMBER = re.compile(r"(?i)(?:(?:p\w*\.?|seite) )?\d+(?: ?(?:/|[a-z]{2,3}) ?\d+)?")
 _BULLET = re.compile(r"\d+[.)]|\W")
 
 
@@ -126,7 +126,7 @@ def table_at(rows: Sequence[Row], start: int) -> Table | None:
             table.columns[place] = column._replace(
                 left=min(column.left, cell.left), right=max(column.right, cell.right)
             )
-    numbered = any(_PAGE_NUMBER.fullmatch(cell.text) for cell in (header[0], header[-1]))
+    numbered = any(PAGE_NUMBER.fullmatch(cell.text) for cell in (header[0], header[-1]))
     above = rows[start - 1] if start else header
     justified = (
         is_justified(header) and len(above) == 1 and abs(above[0].right - header[-1].right) < 1

@@ -38,6 +38,8 @@ class Typeset(NamedTuple):
     """The gaps that may mean something other than their text, by offset."""
     starts: tuple[int, ...] = ()
     """The offset of each fragment, in the order in which the fragments were given."""
+    lines: tuple[tuple[int, Fragment], ...] = ()
+    """Those that run in the page's main direction, in reading order and with their offsets."""
     inherited: tuple[int, Gap] | None = None
     """The index of a gap, and a version of it that holds a table's header from an earlier page."""
 
@@ -60,7 +62,8 @@ class Typeset(NamedTuple):
                 return self._replace(gaps=gaps, inherited=(index, gap._replace(meant=meant)))
         return self
 
-    def edits(self, editor: Editor) -> list[Edit]:
+    def readings(self, editor: Editor, count: int = 1) -> list[list[Edit]]:
+        """What each reading finds, the printed one first."""
         sure = [(at, gap) for at, gap in self.gaps if gap.sure]
         readings = [sure, list(self.gaps)] if len(sure) < len(self.gaps) else [sure]
         if self.inherited:
@@ -68,7 +71,10 @@ class Typeset(NamedTuple):
             readings.append(list(self.gaps))
             readings[-1][index] = self.gaps[index][0], gap
         # A value counts once, however many readings find it.
-        printed, *others = (list(self._found(r, editor, int(r is sure))) for r in readings)
+        return [list(self._found(r, editor, count * (r is sure))) for r in readings]
+
+    def edits(self, editor: Editor) -> list[Edit]:
+        printed, *others = self.readings(editor)
         # On a tie the printed reading wins, unless a wrap in a cell put a space into the value.
         spans = ((edit, self.text[edit.start : edit.end]) for edit in printed)
         whole = (edit for edit, text in spans if "\n" in text or " " not in text)

@@ -17,11 +17,18 @@ _ALIKE = 6  # Lines that start with this many equal characters are the entries o
 _OWN_LINE = re.compile(
     r"[A-Za-z$][\w-]*(?: \w+){0,2} *[:=] |[A-Z][A-Z_]+=[^=\s]|[$#>*•–-] |\d+[.)] |\[\S*\] |-----"
 )
-_BREAKS_AFTER = re.compile(r"(?:\w[-\\]|\S[/?]|:\w+::?)\Z")
+_BREAKS_AFTER = re.compile(r"(?:\w[-\\@]|\S[/?]|:\w+::?)\Z")
 _PLAIN_WORD = re.compile(r"""[("']*[^\W\d_]+[)"'.,:;!?]*|\W+""")
 _OPTION = re.compile(r"-[A-Za-z]|--[a-z][\w-]*(?:=.*)?")
 _IPV6 = re.compile(r"(?i)(?:[0-9a-f]{1,4}::?){2,}[0-9a-f]{1,4}(?:/\d+)?\W?")
 _ADDRESS = re.compile(r"(?:\d+\.){3}\d+(?:[:/]\d+)?\W?")
+_COLUMN = re.compile(r"[^\s.!?:]  +\S|\S \| \S")
+_TAIL = re.compile(r"[\w.@+/-]\Z")
+_HEAD = re.compile(r"""((?:[\w.@+/%-]*[\w+/])=*)[)>\]"'.,;]*""")
+_ADDRESS_START = re.compile(r"(?<![\w.])\d{1,3}(?:\.\d{1,3}){0,2}\.?\Z")
+_MAIL_END = re.compile(r"@[\w.-]+\.(?:[a-z]{2,3}|info|local|internal|example|invalid)\.?\Z")
+_FIGURE = re.compile(r"\W*(?:\d{1,6}|\d+(?:[-/.:,T]\d+)+Z?)%?")
+_WORD = re.compile(r"\W*(?:[^\W\d_][^\W\dA-Z_]*|[A-Z]{2,5})(?:-[^\W\d_]+)*")
 
 
 class Margins:
@@ -48,6 +55,7 @@ def in_text(line: Fragment, following: Fragment, margin: float, widest: float) -
         or _OWN_LINE.match(following.text)
         or line.text.endswith("-----")
         or line.text[:_ALIKE] == following.text[:_ALIKE]
+        or _are_rows(line.text, following.text)
     ):
         return "\n"
     if widest - line.left > (margin - line.left) * _NEARLY:
@@ -59,6 +67,32 @@ def in_text(line: Fragment, following: Fragment, margin: float, widest: float) -
     # Only monospaced text is cut in the middle of a word when the line is full.
     even = abs(line.pitch - following.pitch) < line.pitch / 500
     return _joint(line, following, room < line.pitch * 1.2 and (even or " " not in line.text))
+
+
+def _are_rows(first: str, second: str) -> bool:
+    """Whether they belong to a table that is drawn with spaces or bars."""
+    return bool(_COLUMN.search(first) and _COLUMN.search(second))
+
+
+def is_cut(line: Fragment, following: Fragment) -> bool:
+    """Whether the words at a break look like the halves of one value, wherever the margin is."""
+    tail, head = line.text.rpartition(" ")[2], following.text.partition(" ")[0]
+    if not (_TAIL.search(tail) and (rest := _HEAD.fullmatch(head))) or _are_listed(tail, head):
+        return False
+    head = rest[1]
+    if _ADDRESS_START.search(tail) and head[0] in ".0123456789":
+        return bool(_ADDRESS.fullmatch(re.sub(r".*[^\d.]", "", tail) + head))
+    if "@" in tail:
+        whole = _MAIL_END.search(tail)
+        return "@" not in head and not head.istitle() and (not whole or "." in head)
+    if head[0] in ".@_" or tail[-1] in "_+" or (tail[-1] == "." and "@" in head):
+        return True
+    if tail[-1] == ".":
+        return "." in tail[:-1] + head and head.islower() and len(tail) > 4
+    if _FIGURE.fullmatch(tail) or _FIGURE.fullmatch(head) or len(tail) == len(head):
+        return False
+    # Half a key may have only letters, but not in the case of a word.
+    return not any(_WORD.fullmatch(word) for word in (tail, head))
 
 
 def in_cell(line: Fragment, following: Fragment, widest: float) -> str:

@@ -27,6 +27,9 @@ class Object:
     def __int__(self) -> int:
         return int(self._raw.pdf_to_int())
 
+    def __float__(self) -> float:
+        return float(self._raw.pdf_to_real())
+
     def __iter__(self) -> Iterator["Object"]:
         return (Object(self._raw.pdf_array_get(n)) for n in range(self._raw.pdf_array_len()))
 
@@ -44,6 +47,16 @@ class Object:
 
     def __delitem__(self, key: str) -> None:
         self._raw.pdf_dict_dels(key)
+
+    def append(self, item: "Object | str") -> None:
+        raw = mupdf.pdf_new_text_string(item) if isinstance(item, str) else item._raw
+        self._raw.pdf_array_push(raw)
+
+    def long_text(self) -> str:
+        """A text that may be stored as a string or as a stream."""
+        if self.text is None and self._raw.pdf_is_stream():
+            return str(self._raw.pdf_load_stream_or_string_as_utf8())
+        return self.text or ""
 
     def entries(self) -> dict[str, "Object"]:
         keys = (self._raw.pdf_dict_get_key(n) for n in range(self._raw.pdf_dict_len()))
@@ -70,6 +83,18 @@ class Object:
         image = mupdf.pdf_load_image(self._raw.pdf_get_bound_document(), self._raw)
         stored = mupdf.ll_fz_compressed_image_buffer(image.m_internal).buffer
         return bytes(mupdf.FzBuffer(mupdf.ll_fz_keep_buffer(stored)).fz_buffer_extract_copy())
+
+
+def tree(start: Object, *steps: str) -> Iterator[Object]:
+    """The dictionaries that the keys in `steps` lead to, each once."""
+    stack, seen = [start], set()
+    while stack:
+        node = stack.pop()
+        stack += node
+        if node.is_dict and node.xref not in seen:
+            seen.add(node.xref or None)
+            stack += (node[step] for step in steps)
+            yield node
 
 
 def _pdf(document: Any) -> Any:
@@ -103,8 +128,13 @@ def embed_font(document: Any, font: Any) -> Object:
     return Object(mupdf.pdf_add_cid_font(_pdf(document), font.this))
 
 
-def clean_page(page: Any) -> None:
-    """Drops comments and unused resources, and gives the page its own copy of each form."""
-    options = pymupdf._make_PdfFilterOptions(recurse=1, instance_forms=1, ascii=1, sanitize=1)
+def filter_page(page: Any, *, sanitize: bool) -> None:
+    """Writes one operator to a line, and gives the page its own copy of each form.
+
+    Comments go, and with `sanitize` so do unused resources and needless operators.
+    """
+    options = pymupdf._make_PdfFilterOptions(
+        recurse=1, instance_forms=1, ascii=1, sanitize=sanitize
+    )
     options.newlines = 1
     mupdf.pdf_filter_page_contents(_pdf(page.parent), pymupdf._as_pdf_page(page), options)

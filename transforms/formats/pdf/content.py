@@ -9,7 +9,7 @@ from typing import Any
 
 import pymupdf
 
-from .bindings import object_at, objects
+from .bindings import filter_page, object_at, objects
 from .document import add_object
 
 _FLAT_SCALE = 200 / 72
@@ -19,6 +19,7 @@ _SMALLEST_IMAGE = 8
 # MuPDF writes one operator to a line, and escapes the line breaks in strings.
 _MARK = re.compile(rb"(?m)^(/[^\s/<]*)\s*([/<].*?)\s*(BDC|DP)$")
 _TAG = re.compile(rb"(?m)^/\S*\s+(BMC|MP)$")
+_MOVE_AND_LEAD = re.compile(rb"(?m)^(\S+ (\S+)) TD$")
 _LIGATURE = re.compile(rb"<<\s*/ActualText\s*\((?:ff?[filjt]|[st]t|ti|Th)\)\s*>>")
 _INLINE_IMAGE = re.compile(rb"(?<!\S)BI\s(/[^\n]*?)ID\s([0-9a-f\s]*>)\s*EI")
 _NAME = re.compile(r"/(\w+)")
@@ -54,6 +55,17 @@ def type3_glyphs_restored(document: Any) -> Iterator[None]:
     yield
     for xref, content in originals.items():
         document.update_stream(xref, content)
+
+
+def clean_page(page: Any) -> None:
+    """MuPDF's sanitizer forgets the line spacing that `TD` sets, so that is spelt out first."""
+    filter_page(page, sanitize=False)
+    for xref in (*page.get_contents(), *(form[0] for form in page.get_xobjects())):
+        old = page.parent.xref_stream(xref) or b""
+        new = _MOVE_AND_LEAD.sub(lambda td: b"%f TL\n%b Td" % (-float(td[2]), td[1]), old)
+        if new != old:
+            page.parent.update_stream(xref, new)
+    filter_page(page, sanitize=True)
 
 
 def flatten(page: Any) -> None:

@@ -4,7 +4,7 @@ import io
 import re
 import threading
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import Any
 
 import pymupdf
@@ -61,6 +61,15 @@ def opened(stream: Stream) -> Iterator[Any]:
 def damage_reported() -> bool:
     """Whether MuPDF has warned of malformed content since its warnings were last read."""
     return bool(_DAMAGE.search(pymupdf.TOOLS.mupdf_warnings()))
+
+
+def attached_bytes(document: Any, xref: int) -> bytes | None:
+    """None if the stream is damaged, since MuPDF would give a part of it without an error."""
+    with suppress(UnreadableInput), locked():
+        pymupdf.TOOLS.reset_mupdf_warnings()
+        data: bytes | None = document.xref_stream(xref)
+        return None if damage_reported() else data
+    return None
 
 
 def page_count(document: Any) -> int:

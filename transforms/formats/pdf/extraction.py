@@ -1,7 +1,6 @@
 """Extracts the text of a page: its own lines, and OCR for whatever those do not cover."""
 
 import math
-import re
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
@@ -14,6 +13,7 @@ from ..page import ocr
 from ..page.fragments import Fragment
 from ..page.paged import Page
 from ..page.reading_order import typeset
+from .annotations import Extras, extras_of
 from .document import damage_reported, locked
 from .reader import UNMAPPED, Line, read_lines
 
@@ -23,6 +23,8 @@ _LARGEST_SCALE = 600 / 72
 _RENDERED_PIXELS = 50_000_000
 _SMALLEST_PICTURE = 5  # No legible letter fits in fewer points.
 _ACROSS = (1, 0)
+
+_Box = tuple[float, float, float, float]
 
 
 class Rendering(NamedTuple):
@@ -37,27 +39,28 @@ def extract(document: Any, number: int, languages: tuple[str, ...]) -> Page:
         page = document[number]
         if document.xref_get_key(page.xref, "Type")[1] != "/Page" and not page.get_contents():
             raise UnreadableInput("the page is missing from the file")
-        lines = read_lines(page, off_page=False)
+        lines = read_lines(page)
         malformed = damage_reported()
         by_direction: dict[tuple[int, int], list[Fragment]] = {_ACROSS: []}
-        covered, garbled = [], []
+        covered, garbled, withheld = [], [], []
+        turn, edge = tuple(page.rotation_matrix), page.rect
         for line in () if malformed else lines:
-            text, box = line.text, _box(line) * page.rotation_matrix
+            chars = line.chars
+            text, box = "".join([char["c"] for char in chars]), _turned(_box(chars), *turn)
             # An unmapped glyph at the start of a word is only a bullet.
-            if any(UNMAPPED.search(word, 1) for word in text.split()):
-                garbled.append(box + (-2, -2, 2, 2))  # noqa: RUF005 (a rectangle, not a tuple)
+            if UNMAPPED.search(text) and any(UNMAPPED.search(word, 1) for word in text.split()):
+                garbled.append(pymupdf.Rect(box) + (-2, -2, 2, 2))  # noqa: RUF005 (not a tuple)
+                if not edge.contains(box):
+                    withheld = ["text beyond the page's edge, in a font that names no letters"]
                 continue
-            covered.append(box)
-            x, y = _direction(line, page.rotation)
-            left, top, right, bottom = box * pymupdf.Matrix(x, -y, y, x, 0, 0)
-            fragment = Fragment(left, top, right, bottom, UNMAPPED.sub(" ", text).strip())
+            if box[0] < edge.x1 and box[1] < edge.y1 and min(box[2:]) > 0:
+                covered.append(box)
+            x, y = _direction(line, turn)
+            fragment = Fragment(*_turned(box, x, -y, y, x), UNMAPPED.sub(" ", text).strip())
             by_direction.setdefault((x, y), []).append(fragment)
         rendering = _render(page, garbled, covered, malformed)
         malformed = damage_reported() or malformed
-        remarks = re.sub(r"\r\n?", "\n", "".join(_remarks(page)))
-        attached = (number == 0 and document.embfile_count()) or any(
-            kind == pymupdf.PDF_ANNOT_FILE_ATTACHMENT for _, kind, _ in page.annot_xrefs()
-        )
+        extras = extras_of(document, number)
         del page  # Freeing a page calls MuPDF, which needs the lock.
     # OCR takes most of the time, so it runs outside the lock.
     sideways: list[Fragment] = []
@@ -71,24 +74,34 @@ def extract(document: Any, number: int, languages: tuple[str, ...]) -> Page:
             for (left, top, right, low, text, _), _ in found
         )
     content = typeset(*by_direction.values(), sideways)
-    notes = ["attached files are left out"] if attached else []
+    notes = []
     if malformed:
         if not content.text:
             raise UnreadableInput("the page's content is malformed, and shows no text for OCR")
         notes.append("the content is malformed, so only what could be rendered was read by OCR")
-    text = "\n".join(filter(None, (content.text, remarks)))
-    return Page(content._replace(text=text), notes=tuple(notes))
+    text = "\n".join(filter(None, (content.text, "".join(_remarks(extras, content.text)))))
+    withheld += ("a recording or 3D model" for item in extras.annotations if item.is_media)
+    return Page(content._replace(text=text), "", tuple(notes), tuple(withheld), tuple(extras.files))
 
 
-def _box(line: Line) -> Any:
-    boxes = [char["bbox"] for char in line.chars if not char["c"].isspace()]
+def _box(chars: list[dict[str, Any]]) -> _Box:
+    boxes = [char["bbox"] for char in chars if not char["c"].isspace()]
     left, top, right, bottom = zip(*boxes, strict=True)
-    return pymupdf.Rect(min(left), min(top), max(right), max(bottom))
+    return min(left), min(top), max(right), max(bottom)
 
 
-def _direction(line: Line, rotation: int) -> tuple[int, int]:
+def _turned(box: _Box, a: float, b: float, c: float, d: float, e: float = 0, f: float = 0) -> _Box:
+    """For matrices of quarter turns. PyMuPDF's own geometry is too slow to use on every line."""
+    left, top, right, bottom = box
+    x0, x1 = sorted((left * a + top * c + e, right * a + bottom * c + e))
+    y0, y1 = sorted((left * b + top * d + f, right * b + bottom * d + f))
+    return x0, y0, x1, y1
+
+
+def _direction(line: Line, turn: tuple[float, ...]) -> tuple[int, int]:
     """The nearest of the four directions, on the page as it is shown."""
-    x, y = pymupdf.Point(line.direction) * pymupdf.Matrix(rotation)
+    dx, dy = line.direction
+    x, y = dx * turn[0] + dy * turn[2], dx * turn[1] + dy * turn[3]
     return (1 if x > 0 else -1, 0) if abs(x) >= abs(y) else (0, 1 if y > 0 else -1)
 
 
@@ -124,16 +137,14 @@ def _render(page: Any, garbled: list[Any], covered: list[Any], malformed: bool) 
         box = tuple((area * to_pixels).irect & (0, 0, *whole.size))
         picture.paste(whole.crop(box), box)
     for area in covered:
-        picture.paste(255, tuple((area * to_pixels).irect))
+        picture.paste(255, tuple((pymupdf.Rect(area) * to_pixels).irect))
     return Rendering(picture, pixmap.x / scale, pixmap.y / scale, scale)
 
 
-def _remarks(page: Any) -> Iterator[str]:
+def _remarks(extras: Extras, printed: str) -> Iterator[str]:
     """Annotations and form values, under labels that tell the rules what they are."""
-    for annotation in page.annots():
-        for label, key in (("Author", "title"), ("Subject", "subject"), ("Comment", "content")):
-            if value := annotation.info.get(key):
-                yield f"{label}: {value}\n"
-    for widget in page.widgets():
-        if widget.field_value:
-            yield f"{widget.field_name}: {widget.field_value}\n"
+    for annotation in extras.annotations:
+        yield from (f"{label}: {text}\n" for label, text in annotation.parts.items())
+    yield from (f"{name}: {value}\n" for name, value in extras.values)
+    unspaced = "".join(printed.split()) if extras.links else ""
+    yield from (f"Link: {link}\n" for link in dict.fromkeys(extras.links) if link not in unspaced)

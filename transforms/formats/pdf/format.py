@@ -8,9 +8,10 @@ from ....schemas.errors import UnreadableInput
 from ....schemas.settings import Settings
 from ..base import Format, Stream, keeps_layout
 from ..page.paged import OCR_COST, Page, PagesAsText, digest_of
-from .document import locked, opened, page_count
+from .document import attached_bytes, locked, opened, page_count
 from .extraction import extract
 from .layout import PdfLayout
+from .structure import show_layers
 
 _TAIL_BYTES = 4096
 
@@ -38,7 +39,13 @@ class Pdf(PagesAsText):
 
     def read(self, stream: Stream, numbers: range) -> list[Page]:
         with opened(stream) as document:
+            with locked():
+                show_layers(document)
             return [self._page(document, number) for number in numbers]
+
+    def attached(self, stream: Stream, xref: int) -> bytes | None:
+        with opened(stream) as document:
+            return attached_bytes(document, xref)
 
     def _page(self, document: Any, number: int) -> Page:
         try:

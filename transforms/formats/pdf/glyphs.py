@@ -41,7 +41,7 @@ class PageText:
     def __init__(self, page: Any) -> None:
         self.glyphs: list[Run] = []
         by_direction: dict[tuple[int, ...], list[list[Run | None]]] = defaultdict(list)
-        for line in read_lines(page, off_page=True):
+        for line in read_lines(page):
             glyphs = list(_glyphs(line))
             ink = [at for at, glyph in enumerate(glyphs) if glyph and glyph.text != " "]
             glyphs = glyphs[ink[0] : ink[-1] + 1]

@@ -7,16 +7,19 @@ would, and what the step before has unlinked is gone.
 import io
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import cache
 from typing import Any
 
 import pymupdf
 
 from ..base import Editor, Piece, Record, Stream
+from ..common.runs import merged
+from ..page.breaks import edits_by_page
 from ..page.paged import PageFormat, page_records
 from ..page.typeset import Typeset
 from . import structure
-from .bindings import clean_page
-from .content import flatten, strip_marks, type3_glyphs_restored
+from .carry import Carried
+from .content import clean_page, flatten, strip_marks, type3_glyphs_restored
 from .document import damage_reported, locked, opened
 from .glyphs import PageText
 from .images import edit_images
@@ -34,6 +37,7 @@ class PdfLayout(PageFormat):
 
     def edit(self, stream: Stream, piece: Piece, editor: Editor) -> Iterator[bytes]:
         with _document(stream.read()) as document:
+            carried = Carried(document, editor)
             structure.prune(document, editor)
             with type3_glyphs_restored(document):
                 for page in document:
@@ -45,7 +49,8 @@ class PdfLayout(PageFormat):
             data = _saved(document)
         with _document(data) as document:
             edit_images(document, editor, self.languages)
-            _edit_text(document, editor)
+            _edit_text(document, editor, carried)
+            carried.write(document)
             structure.restore_layers(document)
             editor.count_records(document.page_count)
             data = _saved(document)
@@ -102,15 +107,24 @@ def _upright(document: Any, number: int) -> Iterator[Any]:
         document.xref_set_key(xref, key, value)
 
 
-def _edit_text(document: Any, editor: Editor) -> None:
-    typesetter, drawn, content = Typesetter(document), [], Typeset()
-    for number in range(document.page_count):
+def _edit_text(document: Any, editor: Editor, carried: Carried) -> None:
+    typesetter, drawn, numbers = Typesetter(document), [], range(document.page_count)
+    unedited: dict[int, PageText] = {}
+
+    @cache
+    def read(number: int) -> Typeset:
+        if number not in numbers:
+            return Typeset()
+        with _upright(document, number) as page:
+            unedited[number] = PageText(page)
+        return unedited[number].content
+
+    for number, edits in enumerate(edits_by_page(read, numbers, editor)):
         with _upright(document, number) as page:
             if any(kind.endswith("-path") for kind, _ in page.get_bboxlog()):
                 drawn.append(number + 1)
-            text = PageText(page)
-            content = text.content.after(content)
-            if values := list(plan(text, content, editor)):
+            text = unedited.pop(number)
+            if values := list(plan(text, merged(edits, carried.edits(number, text.content.text)))):
                 replace(page, text, values, typesetter)
     if drawn:
         place = f"page {drawn[0]}" + (f" and {len(drawn) - 1} more" if drawn[1:] else "")

@@ -3,9 +3,8 @@
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from ..base import Editor
+from ....schemas.spans import Edit
 from ..common.runs import by_line
-from ..page.typeset import Typeset
 from .glyphs import PageText, Run
 from .reader import Point
 
@@ -17,8 +16,9 @@ class Value(NamedTuple):
     labels: list[Run]
 
 
-def plan(page: PageText, content: Typeset, editor: Editor) -> Iterator[Value]:
-    for start, end, text in by_line(content.text, content.edits(editor)):
+def plan(page: PageText, edits: Sequence[Edit]) -> Iterator[Value]:
+    content = page.content
+    for start, end, text in by_line(content.text, edits):
         if glyphs := list(dict.fromkeys(filter(None, page.behind[start:end]))):
             # A ligature goes as a whole, so its letters outside the value are written again.
             before = page.behind[max(start - 2, 0) : start].count(glyphs[0])

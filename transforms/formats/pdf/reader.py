@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Iterator
+from itertools import chain
 from typing import Any, NamedTuple
 
 import pymupdf
@@ -17,6 +18,7 @@ UNMAPPED = re.compile("[\x00-\x08\x0b-\x1f\ufffd\ue000-\uf8ff]")
 """What comes out for a glyph whose font does not say which character it is."""
 
 _FLAGS = pymupdf.TEXT_PRESERVE_WHITESPACE | pymupdf.TEXT_PRESERVE_LIGATURES
+_LIGATURE = re.compile("[\ufb00-\ufb06]")
 _CELL_GAP = 0.4  # As a share of the font size.
 # TeX's bitmap fonts name no characters, so these are looked up by their code in the Cork encoding.
 _CORK = {
@@ -34,39 +36,34 @@ class Line(NamedTuple):
 
     @property
     def chars(self) -> list[dict[str, Any]]:
-        return [char for span in self.spans for char in span["chars"]]
-
-    @property
-    def text(self) -> str:
-        return "".join([char["c"] for char in self.chars])
+        return list(chain.from_iterable(span["chars"] for span in self.spans))
 
 
-def read_lines(page: Any, *, off_page: bool) -> list[Line]:
-    """The lines in the order in which they are drawn, with those beyond the page if asked."""
+def read_lines(page: Any) -> list[Line]:
+    """The lines in the order in which they are drawn, with those beyond the page's edges."""
     # MuPDF may decode the page's images while it reads the text.
     check_pixels(image[2] * image[3] for image in page.get_images())
     pymupdf.TOOLS.reset_mupdf_warnings()
-    clip = pymupdf.INFINITE_RECT() if off_page else None
-    flags = _FLAGS if off_page else _FLAGS | pymupdf.TEXT_MEDIABOX_CLIP
-    lines = _lines(page, clip, flags)
-    chars = [char for line in lines for char in line.chars]
-    unknown = set(UNMAPPED.findall("".join(line.text for line in lines)))
-    unmapped = [char for char in chars if char["c"] in unknown]
-    if unmapped and any(font[2] == "Type3" for font in page.get_fonts()):
-        coded = _lines(page, clip, flags | pymupdf.TEXT_CID_FOR_UNKNOWN_UNICODE)
+    lines = _lines(page, _FLAGS)
+    chars = [char for line in lines for span in line.spans for char in span["chars"]]
+    letters = "".join({char["c"] for char in chars})
+    unknown = set(UNMAPPED.findall(letters))
+    if unknown and any(font[2] == "Type3" for font in page.get_fonts()):
+        coded = _lines(page, _FLAGS | pymupdf.TEXT_CID_FOR_UNKNOWN_UNICODE)
         codes = {char["origin"]: ord(char["c"]) for line in coded for char in line.chars}
-        for char in unmapped:
+        for char in (char for char in chars if char["c"] in unknown):
             char["c"] = _CORK.get(codes.get(char["origin"], 0), char["c"])
-    for ligature in (char for char in chars if "\ufb00" <= char["c"] <= "\ufb06"):
-        ligature["c"] = unicodedata.normalize("NFKC", ligature["c"])
+    if ligatures := set(_LIGATURE.findall(letters)):
+        for char in (char for char in chars if char["c"] in ligatures):
+            char["c"] = unicodedata.normalize("NFKC", char["c"])
     # TeX draws no spaces at all, so there a wide gap is no sign of a new cell.
     if any(char["c"] == " " and not char["synthetic"] for char in chars):
         lines = [cell for line in lines for cell in _cells(line)]
-    return [line for line in lines if line.text.strip()]
+    return [line for line in lines if any(char["c"].strip() for char in line.chars)]
 
 
-def _lines(page: Any, clip: Any, flags: int) -> list[Line]:
-    blocks = page.get_textpage(clip, flags).extractRAWDICT()["blocks"]
+def _lines(page: Any, flags: int) -> list[Line]:
+    blocks = page.get_textpage(pymupdf.INFINITE_RECT(), flags).extractRAWDICT()["blocks"]
     return [Line(line["spans"], line["dir"]) for block in blocks for line in block.get("lines", ())]
 
 

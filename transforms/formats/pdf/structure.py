@@ -1,14 +1,13 @@
 """Prunes and edits what lies outside a PDF's pages, keeping only what is known to be needed."""
 
 import re
-from collections.abc import Iterator
 from functools import reduce
 from typing import Any
 from urllib.parse import quote
 
 from ....schemas.spans import apply_edits
 from ..base import Editor
-from .bindings import Object, named_destination, objects, standalone_page, trailer
+from .bindings import Object, named_destination, objects, standalone_page, trailer, tree
 
 # The layer settings are renamed during the edit, so that MuPDF reads hidden layers too.
 _LAYERS, _PARKED = "OCProperties", "ParkedOCProperties"
@@ -26,7 +25,6 @@ _ANYWHERE = re.compile(
 _NOT_TEXT = frozenset("Registry Ordering CharSet Panose".split())
 _DATE = re.compile(r"D:[\d+\-Z']{4,24}")
 _LOSSES = {
-    "Names/EmbeddedFiles": "attached files were removed",
     "Names/JavaScript": "scripts were removed",
     "Metadata": "XMP metadata was removed",
     "StructTreeRoot": "the structure tree was removed, with its alternative texts",
@@ -39,18 +37,6 @@ def _keep(holder: Object, keys: str) -> None:
         del holder[key]
 
 
-def _tree(start: Object, *steps: str) -> Iterator[Object]:
-    """The dictionaries that the keys in `steps` lead to, each once."""
-    stack, seen = [start], set()
-    while stack:
-        node = stack.pop()
-        stack += node
-        if node.is_dict and node.xref not in seen:
-            seen.add(node.xref or None)
-            stack += (node[step] for step in steps)
-            yield node
-
-
 def prune(document: Any, editor: Editor) -> None:
     root = trailer(document)["Root"]
     for path, what in _LOSSES.items():
@@ -59,12 +45,9 @@ def prune(document: Any, editor: Editor) -> None:
             editor.note("", what)
     if document.version_count > 1 + bool(document.is_fast_webaccess):
         editor.note("", "earlier revisions were removed")
-    _rename(root, _LAYERS, _PARKED)
+    show_layers(document)
     pages = [standalone_page(document, number) for number in range(document.page_count)]
     for number, page in enumerate(pages, 1):
-        if {annotation["Subtype"].name for annotation in page["Annots"]} - {"Link", "Widget"}:
-            what = "annotations became part of the page, without their comments and files"
-            editor.note(f"page {number}", what)
         if page["Thumb"].is_dict:
             editor.note(f"page {number}", "the thumbnail was removed")
     # Baking lets what an annotation or a field shows be edited like other text on the page.
@@ -76,10 +59,10 @@ def prune(document: Any, editor: Editor) -> None:
             lost |= not _simplify_target(document, link)
             _keep(link, _LINK)
         _keep(page, _PAGE)
-    for node in _tree(root["Pages"], "Kids"):
+    for node in tree(root["Pages"], "Kids"):
         if node["Kids"].is_array:
             _keep(node, _BRANCH)
-    for bookmark in _tree(root["Outlines"], "First", "Next"):
+    for bookmark in tree(root["Outlines"], "First", "Next"):
         lost |= not _simplify_target(document, bookmark)
         _keep(bookmark, _BOOKMARK)
     if lost:
@@ -94,6 +77,10 @@ def _rename(holder: Object, old: str, new: str) -> None:
     if holder[old].is_dict:
         holder[new] = holder[old]
         del holder[old]
+
+
+def show_layers(document: Any) -> None:
+    _rename(trailer(document)["Root"], _LAYERS, _PARKED)
 
 
 def restore_layers(document: Any) -> None:

@@ -1,41 +1,15 @@
 """What wrapping and tables do to a page's values, as text and with the layout kept."""
 
-import io
-
-import pymupdf
-import pypdf
 import pytest
 from PIL import Image
 from scanveil.transforms.formats.page.fragments import Fragment
 from scanveil.transforms.formats.page.reading_order import typeset
 from support import token
 from support.harness import veil
-from support.pages import saved
+from support.pages import both_ways, drawn, read, row, saved
 
 HASH = "7be04d19c3a85f62e9017ad4b6c8f352"
 SECRET = "Plover-Zx81"
-both_ways = pytest.mark.parametrize("keep_layout", [False, True])
-
-
-def drawn(*pages):
-    """Each page is a list of (x, y, text), in Courier of 6 points to the letter."""
-    made = pymupdf.open()
-    for bits in pages:
-        page = made.new_page(width=520, height=260)
-        for x, y, text in bits:
-            page.insert_text((x, y), text, fontsize=10, fontname="cour", lineheight=1.2)
-    return made
-
-
-def read(made, keep_layout, **options):
-    data = veil(made.tobytes(), "a.pdf", keep_layout=keep_layout, **options).data
-    if not keep_layout:
-        return data.decode()
-    return "\n".join(page.extract_text() for page in pypdf.PdfReader(io.BytesIO(data)).pages)
-
-
-def row(y, *cells, starts=(20, 130, 300)):
-    return [(x, y, text) for x, text in zip(starts, cells, strict=False) if text]
 
 
 def meant(*lines):

@@ -74,6 +74,20 @@ def test_spaced_and_scaled_text_keeps_its_places():
         assert after.search_for(word)[0].x0 == pytest.approx(before.search_for(word)[0].x0, abs=0.3)
 
 
+@pytest.mark.parametrize("in_form", [False, True])
+def test_lines_keep_the_spacing_that_a_move_sets(in_form):
+    made = with_content(
+        f"BT /helv 12 Tf 20 150 Td 0 -14 TD (one) Tj (two {IP}) ' (three) ' 0 0 (four) \" "
+        "5 -20 TD (five) ' ET"
+    )
+    if in_form:
+        form, made = made, document("")
+        made[0].show_pdf_page(made[0].rect, form)
+    before, after = made[0], pymupdf.open(stream=kept(made).data)[0]
+    for word in ("one", "two", "three", "four", "five"):
+        assert after.search_for(word)[0].y0 == pytest.approx(before.search_for(word)[0].y0, abs=0.1)
+
+
 def test_escaped_characters_beside_a_value_survive():
     out = kept(with_content(rf"BT /helv 12 Tf 20 100 Td (a\\n \({IP}\) \\\(b\)) Tj ET")).data
     assert extracted(out).strip() == rf"a\n ({IP_TOKEN}) \(b)"
@@ -153,7 +167,7 @@ def test_all_around_the_pages_is_clean(tmp_path):
     page.add_freetext_annot((20, 100, 300, 130), f"shown {IP}")
     widget = pymupdf.Widget()
     widget.field_type, widget.rect = pymupdf.PDF_WIDGET_TYPE_TEXT, pymupdf.Rect(20, 150, 300, 170)
-    widget.field_name, widget.field_value = "quillon", f"filled {HOST}"
+    widget.field_name, widget.field_value = HOST, f"filled {HOST}"
     page.add_widget(widget)
     root = made.pdf_catalog()
     made.xref_set_key(root, "Names/Dests", f"<</Names[({HOST})[{made[1].xref} 0 R/Fit]]>>")
@@ -174,7 +188,7 @@ def test_all_around_the_pages_is_clean(tmp_path):
     assert "shown" in result[0].get_text()
     assert "filled" in result[0].get_text()
     notes = " ".join(what for _, what in out.editor.tally.notes)
-    for word in ("attached", "XMP", "structure", "revisions", "annotations", "scripts", "form"):
+    for word in ("XMP", "structure", "revisions", "scripts", "form"):
         assert word in notes
     assert kept(path.read_bytes()).data == out.data
 
