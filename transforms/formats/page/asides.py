@@ -1,9 +1,9 @@
 """Parts a table from the text that stands beside it, which is none of its columns."""
 
 import re
-from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import groupby, pairwise
+from operator import itemgetter
 from statistics import median
 from typing import NamedTuple
 
@@ -21,7 +21,7 @@ _Order = dict[int, int]
 
 
 class _Split(NamedTuple):
-    weight: tuple[float, int]
+    weight: tuple[float, int, int]
     gutter: float
     first: int
     last: int
@@ -44,21 +44,13 @@ def regions(drawn: list[Fragment], depth: int = _MOST_DEPTH) -> list[list[Fragme
 
 
 def _gutters(rows: list[Row]) -> list[float]:
-    """Just left of where several lines start, on a page that has rows of several cells."""
+    """Where lines start after others have ended, on a page that has rows of several cells."""
     if sum(len(row) > 1 for row in rows) < 2:
         return []
-    step = max(median(row[0].height for row in rows) / 2, 0.01)
-    lefts: dict[int, float] = {}
-    starts = Counter[int]()
-    for fragment in (fragment for row in rows for fragment in row):
-        starts[place := round(fragment.left / step)] += 1
-        lefts[place] = min(lefts.get(place, fragment.left), fragment.left)
-    # A table's own edge is such a place, even if its cells are centred and never start alike.
-    edges = {min(row[n].left for row in rows if len(row) > -n - 1) for n in (-2,)}
-    common = (lefts[place] for place, _ in starts.most_common(_MOST_GUTTERS))
-    rights = Counter(round(row[0].right / step) for row in rows)
-    margins = ((place + 1) * step for place, _ in rights.most_common(1))
-    return sorted({left - step / 2 for left in (*common, *edges)}.union(margins))
+    edges = sorted(edge for row in rows for f in row for edge in ((f.left, True), (f.right, False)))
+    runs = (list(run) for is_left, run in groupby(edges, itemgetter(1)) if is_left)
+    later = sorted(list(runs)[1:], key=len, reverse=True)[:_MOST_GUTTERS]
+    return [run[0][0] - 0.01 for run in later]
 
 
 def _drawn(rows: Sequence[Row], order: _Order) -> list[Fragment]:
@@ -88,7 +80,8 @@ def _splits(rows: list[Row], gutter: float, order: _Order) -> Iterator[_Split]:
                     last = min(
                         (n - 1 for n in ends if rows[n][0].middle > bottom), default=len(rows)
                     )
-                    weight = median(len(f.text.split()) for f in beside), sum(map(len, table))
+                    words = min(median(len(f.text.split()) for f in beside), WORDS_IN_PROSE)
+                    weight = words, sum(map(len, table)), len(numbers)
                     yield _Split(weight, gutter, max(first, numbers[0]), min(last, numbers[-1]))
 
 

@@ -39,6 +39,20 @@ class _Line(NamedTuple):
         return self.start + len(self.box.text)
 
 
+class _Meeting(NamedTuple):
+    """The lines that may meet at a break, each side read away from it."""
+
+    tail: list[_Line]
+    head: list[_Line]
+    margin: float
+    telling: bool
+    """Whether they look like the halves of a value."""
+
+
+_Value = list[tuple[int, Edit]]
+"""Its parts, with their pages."""
+
+
 def edits_by_page(read: ReadPage, numbers: range, editor: Editor) -> Iterator[list[Edit]]:
     """A value that a break cuts is replaced where it starts, and its rest is removed."""
     content = _before(read, numbers.start)
@@ -62,17 +76,23 @@ def _before(read: ReadPage, number: int) -> Typeset:
 
 def _at_break(read: ReadPage, number: int, editor: Editor) -> dict[int, list[Edit]]:
     """The edits that the break before this page gives rise to, by page."""
-    found = [
-        value
-        for tail, head, margin in _sides(read, number)
-        for value in _search(read, _near(read, tail, -1), _near(read, head, 1), margin, editor)
-    ]
+    found: dict[bool, list[_Value]] = {True: [], False: []}
+    for tail, head, margin, telling in _sides(read, number):
+        near = _near(read, tail, -1), _near(read, head, 1)
+        found[telling] += _search(read, *near, margin, editor)
+    taken = list(chain(*found[True]))
+    # A guess that shows the halves of a value wins, and then the one that finds the longer value.
+    others = (value for value in found[False] if not any(map(_overlap, product(value, taken))))
     by_page = defaultdict(list)
-    # Where the guesses differ, the one that finds the longer value wins.
-    for value in sorted(found, key=lambda parts: sum(e.start - e.end for _, e in parts)):
+    for value in sorted((*found[True], *others), key=lambda v: sum(e.start - e.end for _, e in v)):
         for page, edit in value:
             by_page[page].append(edit)
     return by_page
+
+
+def _overlap(parts: tuple[tuple[int, Edit], tuple[int, Edit]]) -> bool:
+    (page, a), (other, b) = parts
+    return page == other and a.start < b.end and b.start < a.end
 
 
 def _bodies(read: ReadPage, number: int, step: int) -> list[tuple[list[_Line], Margin]]:
@@ -85,19 +105,19 @@ def _bodies(read: ReadPage, number: int, step: int) -> list[tuple[list[_Line], M
     ]
 
 
-def _sides(read: ReadPage, number: int) -> Iterator[tuple[list[_Line], list[_Line], float]]:
-    """The lines that may meet at the break, and how far text reaches before it."""
+def _sides(read: ReadPage, number: int) -> Iterator[_Meeting]:
     if not (read(number - 1).lines and read(number).lines):
         return
     tails, heads = _bodies(read, number - 1, -1), _bodies(read, number, 1)
     reach = Margins(line.box for line in tails[0][0])
     for (tail, foot), (head, top) in product(tails, heads):
-        last, first = tail[0].box, head[0].box
-        in_key = _is_key(tail[:2]) and _is_key(head[:2])
-        if (foot.likely and top.likely) or in_key or is_cut(last, first):
-            yield tail, head, reach.right_of(last)
+        telling = (_starts_in_key(tail) and _starts_in_key(head)) or is_cut(
+            tail[0].box, head[0].box
+        )
+        if telling or (foot.likely and top.likely):
+            yield _Meeting(tail, head, reach.right_of(tail[0].box), telling)
     for tail, head in _cut_cells(tails[0][0], heads[0][0]):
-        yield tail, head, tail[0].box.right
+        yield _Meeting(tail, head, tail[0].box.right, True)
 
 
 def _cut_cells(tail: list[_Line], head: list[_Line]) -> Iterator[tuple[list[_Line], list[_Line]]]:
@@ -126,6 +146,14 @@ def _is_key(lines: list[_Line]) -> bool:
     return any(_KEY_LINE.search(line.box.text) for line in lines)
 
 
+def _starts_in_key(lines: list[_Line]) -> bool:
+    """The last line of a key's digits can be short, but is as close as the others."""
+    if len(lines) > 1 and " " not in lines[0].box.text:
+        upper, lower = sorted((line.box for line in lines[:2]), key=lambda box: box.top)
+        return _is_key(lines[: 1 + lower.is_line_after(upper)])
+    return _is_key(lines[:1])
+
+
 def _near(read: ReadPage, lines: list[_Line], step: int) -> list[_Line]:
     """A few lines from the break on, or all of a key, even one that fills pages."""
     if not _is_key(lines[:_CONTEXT]):
@@ -139,7 +167,7 @@ def _near(read: ReadPage, lines: list[_Line], step: int) -> list[_Line]:
             break
         body = _keyed(_bodies(read, page, -step))
         beyond = set(body)
-        if not _is_key(body[:_CONTEXT]):
+        if not _starts_in_key(body):
             break
         lines = [line for line in lines if line.page != page or line in beyond]
         lines += _keyed(_bodies(read, page + step, step))
@@ -147,13 +175,13 @@ def _near(read: ReadPage, lines: list[_Line], step: int) -> list[_Line]:
 
 
 def _keyed(bodies: list[tuple[list[_Line], Margin]]) -> list[_Line]:
-    return next((body for body, _ in bodies if _is_key(body[:1])), bodies[0][0])
+    return next((body for body, _ in bodies if _starts_in_key(body)), bodies[0][0])
 
 
 def _search(
     read: ReadPage, tail: list[_Line], head: list[_Line], margin: float, editor: Editor
-) -> Iterator[list[tuple[int, Edit]]]:
-    """Each value that touches the lines at the break, as its parts with their pages."""
+) -> Iterator[_Value]:
+    """The values that touch the lines at the break."""
     last, first, lines = tail[-1], head[0], tail + head
     joint = in_text(last.box, first.box, margin, margin)
     wraps = {page: dict(read(page).gaps) for page in {line.page for line in lines}}
@@ -171,21 +199,16 @@ def _search(
         runs += (line.box.text, space)
         at += len(space)
     runs.append(lines[-1].box.text)
-    content = Typeset("".join(runs), tuple(gaps))
-    printed, *others = content.readings(editor, count=0)
-    # Two values that are whole on their own are not made one on their spelling alone.
-    whole = any(e.end == cut for e in printed) and any(e.start == cut + 1 for e in printed)
-    mail = "@" in last.box.text.rpartition(" ")[2] + first.box.text.partition(" ")[0]
-    for edit in merged(printed, *([] if whole and joint and not mail else others)):
+    text = "".join(runs)
+    readings = (Typeset(text).found(reading, editor) for reading in ([], gaps)[: 1 + bool(gaps)])
+    for edit in merged(*readings):
         if edit.end > cut - len(last.box.text) and edit.start <= cut + len(first.box.text):
-            yield list(_placed(edit, content.text, runs, lines))
+            yield _placed(edit, text, runs, lines)
 
 
-def _placed(
-    edit: Edit, text: str, runs: list[str], lines: list[_Line]
-) -> Iterator[tuple[int, Edit]]:
+def _placed(edit: Edit, text: str, runs: list[str], lines: list[_Line]) -> _Value:
     """`runs` are the lines and the white space between them, in turn."""
-    parts: list[tuple[int, Edit]] = []
+    parts: _Value = []
     for index, edits in spread(by_line(text, [edit]), runs).items():
         line, following = lines[index // 2], lines[(index + 1) // 2]
         if line.page != following.page or following.start - line.end > 2:
@@ -196,4 +219,4 @@ def _placed(
                 parts[-1] = line.page, parts[-1][1]._replace(end=at + end)
             else:
                 parts.append((line.page, Edit(at + start, at + end, new)))
-    return iter(parts)
+    return parts

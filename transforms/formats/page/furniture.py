@@ -25,7 +25,7 @@ def margins(page: Iterable[Fragment], other: Iterable[Fragment], *, foot: bool) 
     rows = rows_of(page)[:: -1 if foot else 1]
     sure = _known(rows, 0, others := list(other))
     guesses = [(sure, True)]
-    for end in range(sure + 1, min(sure + _MOST_SMALL_ROWS + 1, len(rows))):
+    for end in range(sure + 1, min(sure + _MOST_SMALL_ROWS, (sure + len(rows)) // 2) + 1):
         last, body = rows[end - 1][0], rows[end][0]
         small = last.height < body.height * 0.92
         if small or (end - sure <= _MOST_ROWS and _space(last, body) > 0.5):

@@ -13,7 +13,9 @@ from typing import NamedTuple, cast
 
 from ....schemas.spans import apply_edits
 from ..base import Editor, Format, Piece, Record, Stream
+from ..common.runs import merged
 from .breaks import edits_by_page
+from .fields import field_edits
 from .typeset import Typeset
 
 OCR_COST = 20  # OCR of a page takes about as long as reading this many pages of text.
@@ -36,6 +38,8 @@ class Page(NamedTuple):
     notes: tuple[str, ...] = ()
     withheld: tuple[str, ...] = ()
     files: tuple[Attached, ...] = ()
+    values: tuple[tuple[str, str], ...] = ()
+    """Of form fields, with their names."""
 
 
 def digest_of(stream: Stream) -> bytes:
@@ -118,7 +122,8 @@ class PagesAsText(PageFormat):
                 editor.count_records(1)
             for note in page.notes:
                 editor.note(place, note)
-            text = apply_edits(read(number).text, edits)
+            text = read(number).text
+            text = apply_edits(text, merged(edits, field_edits(page.values, text, editor)))
             text += "".join(f"{editor.withhold(place, what)}\n" for what in page.withheld)
             text += "".join(self._attachment(stream, file, place, editor) for file in page.files)
             # A rejected page keeps its form feed, so that the others keep their numbers.

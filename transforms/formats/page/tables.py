@@ -50,7 +50,9 @@ def _cells(row: list[list[Fragment]], row_above: float | None) -> Iterator[Fragm
         yield from row[0][:start]
         row = list(filter(None, (row[0][start:], *row[1:])))
     lines = [line for cell in row for line in cell]
-    if not _is_table_row(row):
+    # Cells that all have as many lines, with no row above them, are a table drawn by column.
+    by_column = row_above is None and len({len(cell) for cell in row}) == 1 and len(row[0]) > 2
+    if by_column or not _is_table_row(row):
         yield from lines
         return
     top, height = min(line.top for line in lines), min(line.height for line in lines)

@@ -62,8 +62,7 @@ class Typeset(NamedTuple):
                 return self._replace(gaps=gaps, inherited=(index, gap._replace(meant=meant)))
         return self
 
-    def readings(self, editor: Editor, count: int = 1) -> list[list[Edit]]:
-        """What each reading finds, the printed one first."""
+    def edits(self, editor: Editor) -> list[Edit]:
         sure = [(at, gap) for at, gap in self.gaps if gap.sure]
         readings = [sure, list(self.gaps)] if len(sure) < len(self.gaps) else [sure]
         if self.inherited:
@@ -71,16 +70,16 @@ class Typeset(NamedTuple):
             readings.append(list(self.gaps))
             readings[-1][index] = self.gaps[index][0], gap
         # A value counts once, however many readings find it.
-        return [list(self._found(r, editor, count * (r is sure))) for r in readings]
-
-    def edits(self, editor: Editor) -> list[Edit]:
-        printed, *others = self.readings(editor)
+        printed, *others = (list(self.found(r, editor, int(r is sure))) for r in readings)
         # On a tie the printed reading wins, unless a wrap in a cell put a space into the value.
         spans = ((edit, self.text[edit.start : edit.end]) for edit in printed)
         whole = (edit for edit, text in spans if "\n" in text or " " not in text)
         return merged(whole, *others, printed)
 
-    def _found(self, gaps: Sequence[tuple[int, Gap]], editor: Editor, count: int) -> Iterator[Edit]:
+    def found(
+        self, gaps: Sequence[tuple[int, Gap]], editor: Editor, count: int = 0
+    ) -> Iterator[Edit]:
+        """The edits of the printed text, when it is read with these gaps as they are meant."""
         changes = [Edit(at, at + len(gap.text), gap.meant) for at, gap in gaps]
         # Where each gap ends in the changed text.
         ends, shift = [], 0

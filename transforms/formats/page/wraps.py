@@ -23,10 +23,18 @@ _OPTION = re.compile(r"-[A-Za-z]|--[a-z][\w-]*(?:=.*)?")
 _IPV6 = re.compile(r"(?i)(?:[0-9a-f]{1,4}::?){2,}[0-9a-f]{1,4}(?:/\d+)?\W?")
 _ADDRESS = re.compile(r"(?:\d+\.){3}\d+(?:[:/]\d+)?\W?")
 _COLUMN = re.compile(r"[^\s.!?:]  +\S|\S \| \S")
-_TAIL = re.compile(r"[\w.@+/-]\Z")
-_HEAD = re.compile(r"""((?:[\w.@+/%-]*[\w+/])=*)[)>\]"'.,;]*""")
+_TAIL = re.compile(r"[\w.@+/=&?%-]\Z")
+_HEAD = re.compile(r"[\w.@+/%-]*[\w+/]=*")
+_IN_URL = re.compile(r"(?![A-Z])[\w.%~-]*[/?=&]|[a-z.-]*\.[a-z]")
+_HEADING = re.compile(r"\d+(?:\.\d+)+ [A-Z]")
+_PUBLIC_ID = re.compile(r"[A-Z]{2,}\d{0,2}-[A-Z\d]")
 _ADDRESS_START = re.compile(r"(?<![\w.])\d{1,3}(?:\.\d{1,3}){0,2}\.?\Z")
-_MAIL_END = re.compile(r"@[\w.-]+\.(?:[a-z]{2,3}|info|local|internal|example|invalid)\.?\Z")
+_WHOLE = re.compile(
+    r"(?:(?:\d+\.){3}\d+|\w\.(?:com|net|org|edu|gov|io|local|internal|example|invalid)"
+    r"|\w\.(?:com?|net|org|gov)\.[a-z]{2})\Z"
+)
+_COUNTRY = re.compile(r"@[\w.-]+\.[a-z]{2,3}\Z")
+_INITIALS = re.compile(r"\W*(?:\w\.)+")
 _FIGURE = re.compile(r"\W*(?:\d{1,6}|\d+(?:[-/.:,T]\d+)+Z?)%?")
 _WORD = re.compile(r"\W*(?:[^\W\d_][^\W\dA-Z_]*|[A-Z]{2,5})(?:-[^\W\d_]+)*")
 
@@ -77,22 +85,27 @@ def _are_rows(first: str, second: str) -> bool:
 def is_cut(line: Fragment, following: Fragment) -> bool:
     """Whether the words at a break look like the halves of one value, wherever the margin is."""
     tail, head = line.text.rpartition(" ")[2], following.text.partition(" ")[0]
-    if not (_TAIL.search(tail) and (rest := _HEAD.fullmatch(head))) or _are_listed(tail, head):
+    head = head.rstrip(")>]\"'.,;")
+    if not (head and _TAIL.search(tail)) or "://" in head or _are_listed(tail, head):
         return False
-    head = rest[1]
-    if _ADDRESS_START.search(tail) and head[0] in ".0123456789":
-        return bool(_ADDRESS.fullmatch(re.sub(r".*[^\d.]", "", tail) + head))
-    if "@" in tail:
-        whole = _MAIL_END.search(tail)
-        return "@" not in head and not head.istitle() and (not whole or "." in head)
-    if head[0] in ".@_" or tail[-1] in "_+" or (tail[-1] == "." and "@" in head):
+    if "://" in tail and not _FIGURE.fullmatch(head):
+        return tail.endswith(("//", "=", "&", "%")) or bool(_IN_URL.match(head))
+    if not _HEAD.fullmatch(head) or _HEADING.match(following.text):
+        return False
+    if (start := _ADDRESS_START.search(tail)) and head[0] in ".0123456789":
+        return bool(_ADDRESS.fullmatch(start[0] + head))
+    if head[0] in ".@_" or tail[-1] in "_+":
         return True
-    if tail[-1] == ".":
-        return "." in tail[:-1] + head and head.islower() and len(tail) > 4
-    if _FIGURE.fullmatch(tail) or _FIGURE.fullmatch(head) or len(tail) == len(head):
+    if _WHOLE.search(tail) or ("@" in tail and "@" in head):
         return False
-    # Half a key may have only letters, but not in the case of a word.
-    return not any(_WORD.fullmatch(word) for word in (tail, head))
+    if _COUNTRY.search(tail):
+        return "." in head or (tail.endswith(".co") and head == "m")
+    if "@" in tail or (tail[-1] == "." and "." in tail[:-1] + head):
+        return not (head.istitle() or _INITIALS.fullmatch(tail) or _FIGURE.fullmatch(head))
+    if any(_FIGURE.fullmatch(word) or _WORD.fullmatch(word) for word in (tail, head)):
+        return False
+    # Two hashes of one kind, or a whole id and the next, are the entries of a list.
+    return tail[-1] != "." and len(tail) != len(head) and not _PUBLIC_ID.match(head)
 
 
 def in_cell(line: Fragment, following: Fragment, widest: float) -> str:

@@ -129,12 +129,12 @@ def embed_font(document: Any, font: Any) -> Object:
 
 
 def filter_page(page: Any, *, sanitize: bool) -> None:
-    """Writes one operator to a line, and gives the page its own copy of each form.
+    """Writes one operator to a line, without comments.
 
-    Comments go, and with `sanitize` so do unused resources and needless operators.
+    With `sanitize`, unused resources go too, and the page gets its own copy of each form.
     """
     options = pymupdf._make_PdfFilterOptions(
-        recurse=1, instance_forms=1, ascii=1, sanitize=sanitize
+        recurse=1, instance_forms=sanitize, ascii=1, sanitize=sanitize
     )
     options.newlines = 1
     mupdf.pdf_filter_page_contents(_pdf(page.parent), pymupdf._as_pdf_page(page), options)

@@ -5,18 +5,15 @@ else comes along with them.
 """
 
 import io
-import re
-from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from ....schemas.spans import Edit, apply_edits
+from ....schemas.spans import apply_edits
 from ..base import Editor
 from .annotations import PARTS, extras_of
 from .bindings import Object, object_at, trailer
 from .document import add_object, attached_bytes
 
 _CORNER = (0.0, 0.0, 18.0, 18.0)
-_SHORTEST_VALUE = 3
 
 
 class _Note(NamedTuple):
@@ -30,7 +27,8 @@ class Carried:
         self._editor = editor
         self._notes: list[_Note] = []
         self._files: list[tuple[str, str, bytes]] = []
-        self._values: dict[int, dict[str, str]] = {}
+        self.values: list[list[tuple[str, str]]] = []
+        """The form fields of each page, as they were."""
         for number in range(document.page_count):
             self._collect(document, number)
 
@@ -42,21 +40,14 @@ class Carried:
                 self._notes.append(_Note(number, box, entries))
             if is_media:
                 self._add_note(number, editor.withhold(place, "a recording or 3D model"), box)
-        lines = []
-        for name, value in extras.values:
-            # The page shows the value without the name that says what it is.
-            line = f"{name}: {value}"
-            edits = editor.edit(editor.field((), blurred=True), line)
-            found = self._values.setdefault(number, {})
-            found |= {line[start:end]: new for start, end, new in edits if start > len(name)}
-            lines.append(apply_edits(line, edits))
-        if lines:
+        self.values.append(extras.values)
+        if lines := [self._edited(f"{name}: {value}") for name, value in extras.values]:
             self._add_note(number, "\n".join(lines))
         for name, description, xref in extras.files:
             data = attached_bytes(document, xref)
             if member := data is not None and editor.edit_file(name, io.BytesIO(data)):
                 with member.content:
-                    description = self._edited(description, "Comment")
+                    description = self._edited(description)
                     self._files.append((member.name, description, member.content.read()))
             else:
                 self._add_note(number, editor.withhold(place, "an attachment that cannot be read"))
@@ -64,18 +55,9 @@ class Carried:
     def _add_note(self, page: int, text: str, box: tuple[float, ...] = _CORNER) -> None:
         self._notes.append(_Note(page, box, {"Contents": text}))
 
-    def _edited(self, text: str, label: str) -> str:
+    def _edited(self, text: str, label: str = "") -> str:
         field = self._editor.field(("#comment", "author") if label == "Author" else (), {})
         return "" if field.dropped else apply_edits(text, self._editor.edit(field, text))
-
-    def edits(self, page: int, text: str) -> Iterator[Edit]:
-        """Replaces on a page what was replaced in the values of its form fields."""
-        for old, new in self._values.get(page, {}).items():
-            if len(old) >= _SHORTEST_VALUE:
-                # A field may wrap its value, or give each character a box of its own.
-                spaced = r"\s*".join(map(re.escape, "".join(old.split())))
-                for found in re.finditer(rf"(?<!\w){spaced}(?!\w)", text):
-                    yield Edit(*found.span(), new)
 
     def write(self, document: Any) -> None:
         for number, box, entries in self._notes:

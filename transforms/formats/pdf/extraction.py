@@ -81,7 +81,13 @@ def extract(document: Any, number: int, languages: tuple[str, ...]) -> Page:
         notes.append("the content is malformed, so only what could be rendered was read by OCR")
     text = "\n".join(filter(None, (content.text, "".join(_remarks(extras, content.text)))))
     withheld += ("a recording or 3D model" for item in extras.annotations if item.is_media)
-    return Page(content._replace(text=text), "", tuple(notes), tuple(withheld), tuple(extras.files))
+    return Page(
+        content._replace(text=text),
+        notes=tuple(notes),
+        withheld=tuple(withheld),
+        files=tuple(extras.files),
+        values=tuple(extras.values),
+    )
 
 
 def _box(chars: list[dict[str, Any]]) -> _Box:

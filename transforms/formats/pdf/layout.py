@@ -15,6 +15,7 @@ import pymupdf
 from ..base import Editor, Piece, Record, Stream
 from ..common.runs import merged
 from ..page.breaks import edits_by_page
+from ..page.fields import field_edits
 from ..page.paged import PageFormat, page_records
 from ..page.typeset import Typeset
 from . import structure
@@ -124,7 +125,8 @@ def _edit_text(document: Any, editor: Editor, carried: Carried) -> None:
             if any(kind.endswith("-path") for kind, _ in page.get_bboxlog()):
                 drawn.append(number + 1)
             text = unedited.pop(number)
-            if values := list(plan(text, merged(edits, carried.edits(number, text.content.text)))):
+            filled = field_edits(carried.values[number], text.content.text, editor)
+            if values := list(plan(text, merged(edits, filled))):
                 replace(page, text, values, typesetter)
     if drawn:
         place = f"page {drawn[0]}" + (f" and {len(drawn) - 1} more" if drawn[1:] else "")

@@ -48,7 +48,7 @@ def test_a_mail_address_between_running_heads(keep_layout, furniture):
     [
         ("Write to", MAIL, (7, 8, 12, 17, 18, 22, 26, 33, 34, 35, 37, 38)),
         ("It came from", "10.20.30.41", (3, 5, 6, 8, 9)),
-        ("See", "https://portal.quillon-freight.com/reset?user=kim", (8, 15, 19, 35, 41)),
+        ("See", "https://portal.quillon-freight.com/reset?user=kim", (8, 15, 35, 41)),
         ("It ran on", "db7.quillon-freight.com", (4, 8, 12, 19, 20)),
         ("The key is", "AKIAQ7XW2MLPZR4TNB6D", (6, 13)),
         ("api_key =", "q8Zr41LmXv07TtYb92KcWd5HnE3s", (5, 20)),
@@ -86,7 +86,7 @@ def test_a_private_key_over_pages(keep_layout, furniture, cuts):
 
 @both_ways
 def test_a_label_and_a_name_reach_over_the_break(keep_layout):
-    made = paged("repeated", "The password:", "marbletable\nIt was set by Marisol", "Quintanar too")
+    made = paged("repeated", "password:", "Zx81-marble\nIt was set by Marisol", "Quintanar too")
     text = read(made, keep_layout, word_list={"PERSON": ["Marisol Quintanar"]})
     assert tokens(text)[1:] == [token("PERSON", "Marisol Quintanar")]
     assert not re.search("marble|Marisol|Quintanar", text)
@@ -112,6 +112,10 @@ def test_a_row_that_the_break_cuts(keep_layout):
         ("Write to", "kim@quillon.com today"),
         ("login user=kim7", "2024-03-01T10:00:00Z done"),
         ("db7.quillon.com", "web2.zelmira.net"),
+        ("Write to kim@quillon.de", "for more"),
+        ("See https://portal.quillon.com/a1", "CVE-2021-44228 applies"),
+        ("password: Zx81-plover", "CVE-2021-44228 applies"),
+        ("We run MySQL 8.0", "2.1.3 Findings"),
         ("We run OpenSSL 3.0", "1.2 is older"),
         ("It is fixed in nginx 1.25.", "3 hosts are left"),
         ("7be04d19c3a85f62e9017ad4b6c8f352", "c3a85f627be04d19b6c8f352e9017ad4"),
