@@ -2,7 +2,8 @@
 
 import hashlib
 import io
-from functools import partial
+from collections.abc import Callable, Iterator
+from functools import cache, partial
 from typing import Any, NamedTuple
 
 from PIL import Image, ImageOps
@@ -10,16 +11,23 @@ from PIL import Image, ImageOps
 from ....schemas.errors import UnreadableInput
 from ....schemas.images import ImageUse, Region, image_id
 from ..base import Editor
+from ..page.breaks import edits_by_page
 from .decoding import check_pixels, frame_count, opened
 from .metadata import orientation, stripped_jpeg, stripped_png
 from .pixels import box_of, covered
-from .reader import read_picture
+from .reader import PictureText, read_picture
 
 _SAVE_OPTIONS: dict[str, dict[str, Any]] = {
     "JPEG": {"quality": 92, "subsampling": 0},
     "WEBP": {"lossless": True},
     "TIFF": {"compression": "tiff_adobe_deflate"},
 }
+
+
+class Loaded(NamedTuple):
+    sha256: str
+    picture: Image.Image
+    place: str
 
 
 class Edited(NamedTuple):
@@ -54,8 +62,36 @@ class Pictures:
         self.editor = editor
         self._languages = languages
 
-    def edit(self, sha256: str, picture: Image.Image, place: str) -> tuple[Image.Image | None, str]:
-        """The new pixels if there are any, and a word for what was done."""
+    def edit_all(
+        self, count: int, load: Callable[[int], Loaded | None]
+    ) -> Iterator[tuple[Image.Image | None, str]]:
+        """For each picture the new pixels, if there are any, and a word for what was done.
+
+        They are read as pages that follow each other. `load` gives None for one that is kept.
+        """
+
+        @cache
+        def reading(number: int) -> PictureText:
+            loaded = load(number) if 0 <= number < count else None
+            if not (loaded and self.editor.image_decision(loaded.sha256).ocr):
+                return PictureText()
+            sha256, picture, _ = loaded
+            asked = ascii((sha256, digest(picture.tobytes()), picture.size, self._languages))
+            work = partial(read_picture, picture, self._languages)
+            return self.editor.remembered(asked.encode(), work)
+
+        found = edits_by_page(lambda number: reading(number).content, range(count), self.editor)
+        for number, edits in enumerate(found):
+            if loaded := load(number):
+                size = loaded.picture.size
+                yield self._edit(
+                    loaded, [r for e in edits for r in reading(number).regions(e, size)]
+                )
+            else:
+                yield None, "kept"
+
+    def _edit(self, loaded: Loaded, found: list[Region]) -> tuple[Image.Image | None, str]:
+        sha256, picture, place = loaded
         decision = self.editor.image_decision(sha256)
         if any(box_of(region, picture.size) is None for region in decision.regions):
             # Skipping the region would leave in view what it was meant to cover.
@@ -65,17 +101,10 @@ class Pictures:
                 f"{picture.width} by {picture.height} pixels. Mend the decisions file",
                 place,
             )
-        found = self._found(sha256, picture) if decision.ocr else []
         if not (found or decision.regions):
             return None, "unchanged"
         actions = dict.fromkeys(["ocr"] * bool(found) + [r.action for r in decision.regions])
         return covered(picture, (*found, *decision.regions)), ", ".join(actions)
-
-    def _found(self, sha256: str, picture: Image.Image) -> list[Region]:
-        asked = ascii((sha256, digest(picture.tobytes()), picture.size, self._languages)).encode()
-        reading = self.editor.remembered(asked, partial(read_picture, picture, self._languages))
-        edits = reading.content.edits(self.editor)
-        return [region for edit in edits for region in reading.regions(edit, picture.size)]
 
     def edit_file(self, data: bytes, place: str) -> Edited:
         sha256 = digest(data)
@@ -95,7 +124,7 @@ class Pictures:
             return Edited(data, sha256, size, "kept")
         if count > 1 and kind != "TIFF":
             self.editor.note(place, "of an animation only the first frame stays")
-        results = [self.edit(sha256, frame, place) for frame in frames]
+        results = list(self.edit_all(len(frames), lambda n: Loaded(sha256, frames[n], place)))
         treatment = next((word for new, word in results if new), "unchanged")
         if treatment == "unchanged" and kind == "JPEG":
             data = stripped_jpeg(data, exif)

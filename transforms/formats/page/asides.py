@@ -31,7 +31,11 @@ def regions(drawn: list[Fragment], depth: int = _MOST_DEPTH) -> list[list[Fragme
     """The fragments in groups, to be read one after the other. Each keeps the order of drawing."""
     rows = rows_of(drawn)
     order = {id(fragment): at for at, fragment in enumerate(drawn)}
-    splits = [s for gutter in _gutters(rows) for s in _splits(rows, gutter, order)] if depth else []
+    splits = (
+        [s for gutter in _gutters(rows) for s in _splits(rows, gutter, order, depth)]
+        if depth
+        else []
+    )
     if not splits:
         return [drawn]
     _, gutter, first, last = max(splits)
@@ -62,7 +66,7 @@ def _sides(rows: Sequence[Row], gutter: float, order: _Order) -> list[list[Fragm
     return [[f for f in drawn if (f.left < gutter) == left] for left in (True, False)]
 
 
-def _splits(rows: list[Row], gutter: float, order: _Order) -> Iterator[_Split]:
+def _splits(rows: list[Row], gutter: float, order: _Order, depth: int) -> Iterator[_Split]:
     free = [not any(f.left < gutter < f.right for f in row) for row in rows]
     for is_free, group in groupby(range(len(rows)), free.__getitem__):
         numbers = list(group)
@@ -70,19 +74,18 @@ def _splits(rows: list[Row], gutter: float, order: _Order) -> Iterator[_Split]:
             continue
         sides = _sides(rows[numbers[0] : numbers[-1] + 1], gutter, order)
         for text, other in (sides, sides[::-1]) if all(sides) else ():
-            for table in _tables(other):
+            tables = list(_tables(other))
+            in_one_go = order[id(text[-1])] - order[id(text[0])] == len(text) - 1 > 1
+            if in_one_go and depth > 1 and not tables:  # There may be text on its far side too.
+                tables = [table for region in regions(other, 1) for table in _tables(region)]
+            for table in tables:
                 top, bottom = table[0][0].top, bottom_of(table[-1])
                 beside = sorted((f for f in text if top < f.middle < bottom), key=lambda f: f.top)
                 if beside and _is_aside(beside, table, order):
-                    # The two sides go on above and below, up to a row of another table.
-                    ends = [n for n in numbers if _is_across(rows[n], gutter, order)]
-                    first = max((n + 1 for n in ends if rows[n][0].middle < top), default=0)
-                    last = min(
-                        (n - 1 for n in ends if rows[n][0].middle > bottom), default=len(rows)
-                    )
+                    band = _band(rows, numbers, (top, bottom), gutter, order)
                     words = min(median(len(f.text.split()) for f in beside), WORDS_IN_PROSE)
                     weight = words, sum(map(len, table)), len(numbers)
-                    yield _Split(weight, gutter, max(first, numbers[0]), min(last, numbers[-1]))
+                    yield _Split(weight, gutter, *band)
 
 
 def _tables(drawn: list[Fragment]) -> Iterator[list[Row]]:
@@ -93,6 +96,16 @@ def _tables(drawn: list[Fragment]) -> Iterator[list[Row]]:
         if length > 1:
             yield rows[number : number + length]
         number += length
+
+
+def _band(
+    rows: list[Row], numbers: list[int], table: tuple[float, float], gutter: float, order: _Order
+) -> tuple[int, int]:
+    """The two sides go on above and below the table, up to a row of another table."""
+    ends = [n for n in numbers if _is_across(rows[n], gutter, order)]
+    first = max((n + 1 for n in ends if rows[n][0].middle < table[0]), default=numbers[0])
+    last = min((n - 1 for n in ends if rows[n][0].middle > table[1]), default=numbers[-1])
+    return first, last
 
 
 def _is_across(row: Row, gutter: float, order: _Order) -> bool:

@@ -1,9 +1,8 @@
 """Puts the bits of text on a page in the order in which a person reads them."""
 
-from bisect import bisect_left, bisect_right
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import accumulate, groupby, pairwise
+from itertools import accumulate, groupby, islice, pairwise
 from statistics import median
 
 from .asides import WORDS_IN_PROSE, regions
@@ -41,7 +40,6 @@ def _in_order(fragments: list[Fragment]) -> Iterator[Fragment | Gap]:
         for region in regions(fragments)
         for row in _in_columns(rows_of(with_whole_cells(region)), _MOST_COLUMNS)
     ]
-    tops = sorted(row[0].top for row in rows)
     ends = _line_ends(rows)
     number = 0
     while number < len(rows):
@@ -50,9 +48,12 @@ def _in_order(fragments: list[Fragment]) -> Iterator[Fragment | Gap]:
         if table := table_at(rows, number):
             end = number + len(table.places)
             # Text beside a table comes before or after it in reading order, but not on the page.
-            above = min(number, bisect_left(tops, rows[number][0].top))
-            below = min(len(rows) - end, len(tops) - bisect_right(tops, bottom_of(rows[end - 1])))
-            edge = Edge(tuple(table.columns), above < EDGE_ROWS, below < EDGE_ROWS)
+            top, bottom = rows[number][0].top, bottom_of(rows[end - 1])
+            above = (row for row in rows[:number] if row[0].top < top)
+            below = (row for row in rows[end:] if row[0].top > bottom - row[0].height)
+            edge = Edge(
+                tuple(table.columns), *(_is_near_edge(r, table.columns) for r in (above, below))
+            )
             yield from _table(rows[number:end], table, edge)
             number = end
             continue
@@ -63,6 +64,16 @@ def _in_order(fragments: list[Fragment]) -> Iterator[Fragment | Gap]:
             yield from (Gap(gap, gap.replace("\t", " ") if justified else gap), *_cell(b, b.right))
         yield Gap("\n", ends[number])
         number += 1
+
+
+def _is_near_edge(beyond: Iterable[Row], columns: list[Fragment]) -> bool:
+    """Lines within one column do not count, since they may be the rest of a row that was cut."""
+    wide = (
+        row
+        for row in beyond
+        if any(sum(f.overlap(c) > 0 for c in columns) > 1 for f in row) or len(row) >= len(columns)
+    )
+    return len(list(islice(wide, EDGE_ROWS))) < EDGE_ROWS
 
 
 def _is_apart(above: Row, row: Row) -> bool:

@@ -2,6 +2,7 @@
 
 import math
 import zlib
+from functools import lru_cache
 from typing import Any
 
 import pymupdf
@@ -10,7 +11,7 @@ from PIL import Image, ImageOps
 from ..base import Editor
 from ..image.decoding import check_pixels
 from ..image.metadata import stripped_jpeg
-from ..image.pictures import Edited, Pictures, digest, encoded
+from ..image.pictures import Edited, Loaded, Pictures, digest, encoded
 from .bindings import Object, object_at, objects
 from .document import add_object
 
@@ -22,11 +23,28 @@ def edit_images(document: Any, editor: Editor, languages: tuple[str, ...]) -> No
     images = {image.xref: image for image in found if document.xref_is_stream(image.xref)}
     masks = {_mask(document, image) for image in images.values()} - {0}
     check_pixels(math.prod(_size(object_at(document, xref))) for xref in {*images, *masks})
-    pictures = Pictures(editor, languages)
+    uses = _uses(document, [xref for xref in images if xref not in masks])
+    places = {xref: place for xref, place, _ in reversed(uses)}
+    xrefs = list(dict.fromkeys(xref for xref, _, _ in uses))
+
+    @lru_cache(maxsize=2)
+    def load(number: int) -> Loaded | None:
+        xref = xrefs[number]
+        sha256 = digest(document.xref_stream_raw(xref))
+        if editor.image_decision(sha256).keep:
+            return None
+        return Loaded(sha256, _shown(document, images[xref]), places[xref])
+
     edited = {}
-    for xref, place, box in _uses(document, [xref for xref in images if xref not in masks]):
-        if xref not in edited:
-            edited[xref] = _edit(document, images[xref], pictures, place)
+    for number, (new, treatment) in enumerate(
+        Pictures(editor, languages).edit_all(len(xrefs), load)
+    ):
+        xref = xrefs[number]
+        sha256, size = digest(document.xref_stream_raw(xref)), _size(images[xref])
+        if loaded := load(number):
+            _write(document, images[xref], loaded.picture, new)
+        edited[xref] = Edited(document.xref_stream_raw(xref), sha256, size, treatment)
+    for xref, place, box in uses:
         editor.list_image(edited[xref].use(place, box))
 
 
@@ -66,34 +84,35 @@ def _decoded(document: Any, xref: int) -> Image.Image:
     return Image.frombytes(mode, (pixmap.width, pixmap.height), pixmap.samples)
 
 
-def _edit(document: Any, image: Object, pictures: Pictures, place: str) -> Edited:
-    xref, size = image.xref, _size(image)
-    data = document.xref_stream_raw(xref)
-    sha256 = digest(data)
-    if pictures.editor.image_decision(sha256).keep:
-        return Edited(data, sha256, size, "kept")
-    picture = _decoded(document, xref)
-    stencil = document.xref_get_key(xref, "ImageMask")[1] == "true"
-    if stencil:
+def _is_stencil(document: Any, xref: int) -> bool:
+    return bool(document.xref_get_key(xref, "ImageMask")[1] == "true")
+
+
+def _shown(document: Any, image: Object) -> Image.Image:
+    picture = _decoded(document, image.xref)
+    if _is_stencil(document, image.xref):
         picture = ImageOps.invert(picture.convert("L"))
     elif mask := _mask(document, image):
         alpha = _decoded(document, mask).convert("L")
         # A plain colour can be shown through a mask that has all the detail.
         picture = picture.convert("RGB").resize(max(picture.size, alpha.size))
         picture.putalpha(alpha.resize(picture.size))
-    new, treatment = pictures.edit(sha256, picture, place)
+    return picture
+
+
+def _write(document: Any, image: Object, picture: Image.Image, new: Image.Image | None) -> None:
+    xref = image.xref
     coding = document.xref_get_key(xref, "Filter")[1]
     if new is None and "DCTDecode" in coding:
         kept = {key: document.xref_get_key(xref, key)[1] for key in ("Decode", "DecodeParms")}
         if kept["DecodeParms"].startswith("["):
             del kept["DecodeParms"]
         _store(document, xref, stripped_jpeg(image.jpeg()), Filter="/DCTDecode", **kept)
-    elif stencil and new:
+    elif new and _is_stencil(document, xref):
         bits = new.convert("L").convert("1", dither=Image.Dither.NONE).tobytes()
         _store(document, xref, zlib.compress(bits), Filter="/FlateDecode")
     elif new or "JPXDecode" in coding:  # JPEG 2000 has metadata of its own.
         _store_picture(document, image, new or picture, lossy="DCT" in coding or "JPX" in coding)
-    return Edited(document.xref_stream_raw(xref), sha256, size, treatment)
 
 
 def _store(document: Any, xref: int, data: bytes, **entries: str) -> None:

@@ -44,15 +44,19 @@ def read_lines(page: Any) -> list[Line]:
     # MuPDF may decode the page's images while it reads the text.
     check_pixels(image[2] * image[3] for image in page.get_images())
     pymupdf.TOOLS.reset_mupdf_warnings()
-    lines = _lines(page, _FLAGS)
+    blocks = _text_page(page, _FLAGS).extractRAWDICT()["blocks"]
+    lines = [Line(line["spans"], line["dir"]) for b in blocks for line in b.get("lines", ())]
     chars = [char for line in lines for span in line.spans for char in span["chars"]]
     letters = "".join({char["c"] for char in chars})
     unknown = set(UNMAPPED.findall(letters))
     if unknown and any(font[2] == "Type3" for font in page.get_fonts()):
-        coded = _lines(page, _FLAGS | pymupdf.TEXT_CID_FOR_UNKNOWN_UNICODE)
-        codes = {char["origin"]: ord(char["c"]) for line in coded for char in line.chars}
-        for char in (char for char in chars if char["c"] in unknown):
-            char["c"] = _CORK.get(codes.get(char["origin"], 0), char["c"])
+        # The same text with codes for unknown glyphs, as a string, which is cheap to make.
+        coded = _text_page(page, _FLAGS | pymupdf.TEXT_CID_FOR_UNKNOWN_UNICODE).extractText()
+        codes = coded.replace(" ", "").replace("\n", "")
+        inked = [char for char in chars if char["c"] not in " \n"]
+        for char, code in zip(inked, codes, strict=True) if len(inked) == len(codes) else ():
+            if char["c"] in unknown:
+                char["c"] = _CORK.get(ord(code), char["c"])
     if ligatures := set(_LIGATURE.findall(letters)):
         for char in (char for char in chars if char["c"] in ligatures):
             char["c"] = unicodedata.normalize("NFKC", char["c"])
@@ -62,9 +66,8 @@ def read_lines(page: Any) -> list[Line]:
     return [line for line in lines if any(char["c"].strip() for char in line.chars)]
 
 
-def _lines(page: Any, flags: int) -> list[Line]:
-    blocks = page.get_textpage(pymupdf.INFINITE_RECT(), flags).extractRAWDICT()["blocks"]
-    return [Line(line["spans"], line["dir"]) for block in blocks for line in block.get("lines", ())]
+def _text_page(page: Any, flags: int) -> Any:
+    return page.get_textpage(pymupdf.INFINITE_RECT(), flags)
 
 
 def _cells(line: Line) -> Iterator[Line]:

@@ -71,3 +71,21 @@ def test_a_shrunken_token_stays_in_its_row():
     bits = [*row(40, "Port", "Service"), *row(52, "443", "https"), *row(64, "22", "ssh")]
     [record] = veil(drawn(bits).tobytes(), "a.pdf", keep_layout=True).records()
     assert shapes(record["text"]).split() == "Port Service <PORT> https <PORT> ssh".split()
+
+
+def test_text_on_both_sides():
+    lines = ["The audit", "went on for", "three days,", "as shown."]
+    table = [b for n, cells in enumerate(ROWS) for b in row(40 + 17 * n, *cells, starts=(170, 240))]
+    left, right = ([(x, 40, "\n".join(lines))] for x in (20, 380))
+    text = shapes(read(drawn(left + table + right), False))
+    assert TABLE in text
+    assert text.count("\n".join(lines)) == 2
+
+
+@both_ways
+def test_a_header_whose_words_are_spread(keep_layout):
+    header = [(20, 40, "Role"), (130, 40, "Recovered"), (220, 40, "password"), (300, 40, "State")]
+    body = [*row(58, "Clerk", "marbletable", "open"), *row(76, "Cook", "heronwing-avocet1", "shut")]
+    text = read(drawn(header + body), keep_layout)
+    assert text.count("[PASSWORD_") == 2
+    assert "shut" in text

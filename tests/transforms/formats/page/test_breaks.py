@@ -8,7 +8,7 @@ import textwrap
 import pytest
 from support import token
 from support.harness import veil
-from support.pages import both_ways, drawn, read, row
+from support.pages import both_ways, document, drawn, picture, read, row, saved
 
 MAIL = "marisol.quintanar@quillon-freight.com.br"
 FILLER = "The review of the portal went on for several more days and found little."
@@ -125,3 +125,19 @@ def test_what_only_meets_at_a_break_stays_apart(first, second):
     pages = veil(paged("none", f"{FILLER}\n{first}", second).tobytes(), "a.pdf").records()
     expected = veil(f"{FILLER}\n{first}\n{second}\n", "a.txt").text
     assert "".join(page["text"] for page in pages) == expected
+
+
+@both_ways
+def test_a_table_keeps_its_header_below_the_rest_of_a_row(keep_layout):
+    first = [*row(200, "Remark", "Role", "Password"), *row(218, "It was", "Clerk", "heronwing")]
+    second = [(20, 40, "found\nin a\nlong\nlist"), *row(100, "None", "Porter", "marbletable")]
+    second += row(118, "None", "Cook", "avocet")
+    assert read(drawn(first, second), keep_layout).count("[PASSWORD_") == 3
+
+
+def test_scanned_pages_are_read_across_the_break_too():
+    made = document("", "")
+    for page, text in zip(made, ("It came from 10.20.", "30.41 today"), strict=True):
+        page.insert_image((20, 60, 320, 110), stream=saved(picture(text)))
+    out = veil(made.tobytes(), "a.pdf", keep_layout=True)
+    assert [use.treatment for use in out.editor.tally.images] == ["ocr", "ocr"]
