@@ -137,7 +137,7 @@ class PagesAsText(PageFormat):
         data = self.attached(stream, file.xref)
         if not (member := data is not None and editor.edit_file(file.name, io.BytesIO(data))):
             return f"\n{editor.withhold(place, 'an attachment that cannot be read')}\n"
-        about = _UNPRINTABLE.sub(" ", file.description)
+        about = _UNPRINTABLE.sub(" ", file.description) * (file.description != file.name)
         about = apply_edits(about, editor.edit(editor.field(()), about))
         with member.content:
             body = _as_text(member.content.read())

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import pairwise
+from itertools import chain, pairwise, zip_longest
 from typing import NamedTuple
 
 from .fragments import Fragment, Row
@@ -20,8 +20,11 @@ def with_whole_cells(drawn: Iterable[Fragment]) -> Iterator[Fragment]:
     """Joins the lines of each cell, which follow each other because tables are drawn by cell."""
     row: list[list[Fragment]] = []
     row_above: float | None = None
-    for line in drawn:
-        if row and _continues(row, line):
+    lines = list(drawn)
+    for line, following in zip_longest(lines, lines[1:]):
+        if (spread := _spread_from(row, line, following)) is not None:
+            row[spread:] = [[*chain(*row[spread:]), line]]
+        elif row and _continues(row, line):
             row[-1].append(line)
         elif row and _is_beside(row, line):
             row.append([line])
@@ -30,6 +33,22 @@ def with_whole_cells(drawn: Iterable[Fragment]) -> Iterator[Fragment]:
             row_above = max(cell[-1].bottom for cell in row) if len(row) > 1 else None
             row = [[line]]
     yield from _cells(row, row_above)
+
+
+def _spread_from(
+    row: list[list[Fragment]], line: Fragment, following: Fragment | None
+) -> int | None:
+    """The cell that this line goes on, if justification has spread its last line's words apart."""
+    if len(row) < 2 or (following and following.is_level_with(line)):
+        return None
+    goes_back_up = following and following.top < line.top and following.left > row[-1][-1].right
+    for at in reversed(range(0 if goes_back_up else 1, len(row) - 1)):
+        last, word = row[at][-1], row[at + 1]
+        if len(word) > 1 or not (word[0].text.isalpha() and last.text.isalpha()):
+            break
+        if abs(line.left - last.left) < 1 and line.is_line_after(last):
+            return at
+    return None
 
 
 def _continues(row: list[list[Fragment]], line: Fragment) -> bool:

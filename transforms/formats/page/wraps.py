@@ -23,8 +23,12 @@ _OPTION = re.compile(r"-[A-Za-z]|--[a-z][\w-]*(?:=.*)?")
 _IPV6 = re.compile(r"(?i)(?:[0-9a-f]{1,4}::?){2,}[0-9a-f]{1,4}(?:/\d+)?\W?")
 _ADDRESS = re.compile(r"(?:\d+\.){3}\d+(?:[:/]\d+)?\W?")
 _COLUMN = re.compile(r"[^\s.!?:]  +\S|\S \| \S")
-_TAIL = re.compile(r"[\w.@+/=&?%-]\Z")
-_HEAD = re.compile(r"[\w.@+/%-]*[\w+/]=*")
+_TAIL = re.compile(r"\S[\w.@+/=&?%-]\Z")
+_HEAD = re.compile(r"[\w.@+/%\\-]*[\w+/]=*")
+_HEX_GROUPS = re.compile(r"(?i)(?:[0-9a-f]{1,4}::?){3,}[0-9a-f]{1,4}(?:/\d+)?")
+_DIGEST = re.compile(r"(?i)(?:[0-9a-f]{8}){4,}|[0-9a-f-]{36}")
+_RANDOM = re.compile(r"\d[A-Za-z]\w{4,}\Z")
+_NO_WORD = re.compile(r"\d{5,}|[a-z]*[^\W\daeiouy]{5}[a-z]*")
 _IN_URL = re.compile(r"(?![A-Z])[\w.%~-]*[/?=&]|[a-z.-]*\.[a-z]")
 _HEADING = re.compile(r"\d+(?:\.\d+)+ [A-Z]")
 _PUBLIC_ID = re.compile(r"[A-Z]{2,}\d{0,2}-[A-Z\d]")
@@ -86,6 +90,8 @@ def is_cut(line: Fragment, following: Fragment) -> bool:
     """Whether the words at a break look like the halves of one value, wherever the margin is."""
     tail, head = line.text.rpartition(" ")[2], following.text.partition(" ")[0]
     head = head.rstrip(")>]\"'.,;")
+    if ":" in tail and _HEX_GROUPS.fullmatch(tail + head):
+        return ":" in (tail[-1], head[:1]) and not _FIGURE.fullmatch(tail.rstrip(":"))
     if not (head and _TAIL.search(tail)) or "://" in head or _are_listed(tail, head):
         return False
     if "://" in tail and not _FIGURE.fullmatch(head):
@@ -102,10 +108,18 @@ def is_cut(line: Fragment, following: Fragment) -> bool:
         return "." in head or (tail.endswith(".co") and head == "m")
     if "@" in tail or (tail[-1] == "." and "." in tail[:-1] + head):
         return not (head.istitle() or _INITIALS.fullmatch(tail) or _FIGURE.fullmatch(head))
-    if any(_FIGURE.fullmatch(word) or _WORD.fullmatch(word) for word in (tail, head)):
+    return tail[-1] == "-" or _are_opaque(tail, head)
+
+
+def _are_opaque(tail: str, head: str) -> bool:
+    """Whether they look like the halves of a key, and not like words, figures or a list of ids."""
+    if tail[-1] == "." or tail[:3] == head[:3] or _PUBLIC_ID.match(head):
         return False
-    # Two hashes of one kind, or a whole id and the next, are the entries of a list.
-    return tail[-1] != "." and len(tail) != len(head) and not _PUBLIC_ID.match(head)
+    if _DIGEST.fullmatch(tail) and _DIGEST.fullmatch(head):
+        return False
+    if _RANDOM.search(tail) and _NO_WORD.fullmatch(head):
+        return True
+    return not any(_FIGURE.fullmatch(word) or _WORD.fullmatch(word) for word in (tail, head))
 
 
 def in_cell(line: Fragment, following: Fragment, widest: float) -> str:

@@ -83,9 +83,10 @@ def test_text_on_both_sides():
 
 
 @both_ways
-def test_a_header_whose_words_are_spread(keep_layout):
-    header = [(20, 40, "Role"), (130, 40, "Recovered"), (220, 40, "password"), (300, 40, "State")]
-    body = [*row(58, "Clerk", "marbletable", "open"), *row(76, "Cook", "heronwing-avocet1", "shut")]
-    text = read(drawn(header + body), keep_layout)
-    assert text.count("[PASSWORD_") == 2
-    assert "shut" in text
+@pytest.mark.parametrize("last", [False, True])
+def test_a_header_whose_words_are_spread(keep_layout, last):
+    header = [(20, 40, "Role"), (130, 40, "Newly"), (220, 40, "recovered"), (130, 52, "password")]
+    bits = [*header, (300, 40, "State"), *row(70, "Clerk", "marbletable", "open")]
+    text = read(drawn([bit for bit in bits if not (last and bit[0] == 300)]), keep_layout)
+    assert text.count("[PASSWORD_") == 1
+    assert "marbletable" not in text
