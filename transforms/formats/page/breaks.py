@@ -185,7 +185,8 @@ def _search(
     last, first, lines = tail[-1], head[0], tail + head
     joint = in_text(last.box, first.box, margin, margin)
     wraps = {page: dict(read(page).gaps) for page in {line.page for line in lines}}
-    runs, gaps, at, cut = [], [], 0, 0
+    runs: list[str] = []
+    gaps, at, cut = [], 0, 0
     for line, following in pairwise(lines):
         at += len(line.box.text)
         follows = line.page == following.page and 0 <= following.start - line.end <= 2

@@ -39,14 +39,18 @@ def _spread_from(
     row: list[list[Fragment]], line: Fragment, following: Fragment | None
 ) -> int | None:
     """The cell that this line goes on, if justification has spread its last line's words apart."""
-    if len(row) < 2 or (following and following.is_level_with(line)):
+    words = line.text.replace(" ", "").isalpha()
+    if len(row) < 2 or not words or (following and following.is_level_with(line)):
         return None
     goes_back_up = following and following.top < line.top and following.left > row[-1][-1].right
     for at in reversed(range(0 if goes_back_up else 1, len(row) - 1)):
         last, word = row[at][-1], row[at + 1]
         if len(word) > 1 or not (word[0].text.isalpha() and last.text.isalpha()):
             break
-        if abs(line.left - last.left) < 1 and line.is_line_after(last):
+        if (
+            abs(line.left - last.left) < 1
+            and line.height / 2 < line.top - last.top < line.height * 1.3
+        ):
             return at
     return None
 

@@ -38,6 +38,11 @@ _WHOLE = re.compile(
     r"|\w\.(?:com?|net|org|gov)\.[a-z]{2})\Z"
 )
 _COUNTRY = re.compile(r"@[\w.-]+\.[a-z]{2,3}\Z")
+# Where an address is expected, a word that announces nothing is its start.
+_MAIL_START = re.compile(
+    r"(?:[:<] ?|\b(?i:to|at|from|contact|e?-?mail|para|contato) )"
+    r"(?!(?:to|at|us|me|the|user|contact|e?mail|address|account|em|para)\Z)[a-z]+\Z"
+)
 _INITIALS = re.compile(r"\W*(?:\w\.)+")
 _FIGURE = re.compile(r"\W*(?:\d{1,6}|\d+(?:[-/.:,T]\d+)+Z?)%?")
 _WORD = re.compile(r"\W*(?:[^\W\d_][^\W\dA-Z_]*|[A-Z]{2,5})(?:-[^\W\d_]+)*")
@@ -104,6 +109,8 @@ def is_cut(line: Fragment, following: Fragment) -> bool:
         return True
     if _WHOLE.search(tail) or ("@" in tail and "@" in head):
         return False
+    if "@" in head and _MAIL_START.search(line.text):
+        return True
     if _COUNTRY.search(tail):
         return "." in head or (tail.endswith(".co") and head == "m")
     if "@" in tail or (tail[-1] == "." and "." in tail[:-1] + head):

@@ -31,7 +31,8 @@ class Extras(NamedTuple):
 def extras_of(document: Any, number: int) -> Extras:
     """Those of a page. What belongs to no page comes with the last."""
     page, root = object_at(document, document.page_xref(number)), trailer(document)["Root"]
-    annotations, fields, links, specs = [], [], [], list(page["AF"])
+    annotations, fields, specs = [], [], list(page["AF"])
+    links: list[str] = []
     for item in page["Annots"]:
         kind = item["Subtype"].name
         if kind == "Widget":

@@ -46,7 +46,7 @@ def test_a_mail_address_between_running_heads(keep_layout, furniture):
 @pytest.mark.parametrize(
     ("label", "value", "cuts"),
     [
-        ("Write to", MAIL, (7, 8, 12, 17, 18, 22, 26, 33, 34, 35, 37, 38)),
+        ("Write to", MAIL, (4, 7, 8, 12, 17, 18, 22, 26, 33, 34, 35, 37, 38)),
         ("It came from", "10.20.30.41", (3, 5, 6, 8, 9)),
         ("See", "https://portal.quillon-freight.com/reset?user=kim", (8, 15, 35, 41)),
         ("It ran on", "db7.quillon-freight.com", (4, 8, 12, 19, 20)),
@@ -119,6 +119,7 @@ def test_a_row_that_the_break_cuts(keep_layout):
         ("See https://portal.quillon.com/a1", "CVE-2021-44228 applies"),
         ("password: Zx81-plover", "CVE-2021-44228 applies"),
         ("We run MySQL 8.0", "2.1.3 Findings"),
+        ("Please contact us at", "kim@quillon.com today"),
         ("We run OpenSSL 3.0", "1.2 is older"),
         ("It is fixed in nginx 1.25.", "3 hosts are left"),
         ("7be04d19c3a85f62e9017ad4b6c8f352", "c3a85f627be04d19b6c8f352e9017ad4"),
