@@ -50,11 +50,15 @@ class Tally:
     kept_fields: set[str] = field(default_factory=set)
     notes: list[tuple[str, str]] = field(default_factory=list)
     """Where something was left out by design, and what."""
+    withheld: list[tuple[str, str]] = field(default_factory=list)
+    """Where content that could not be read was replaced by a marker, and what it was."""
     matched_rules: set[int] = field(default_factory=set)
     """Positions in the policy of the rules that met a field."""
     near_misses: set[str] = field(default_factory=set)
     """The rules that met no field, but one of nearly their name."""
     images: list[ImageUse] = field(default_factory=list)
+    matched_decisions: set[int] = field(default_factory=set)
+    """Positions among the image decisions of those that met an image."""
 
     def add(self, other: "Tally") -> None:
         self.records += other.records
@@ -66,6 +70,8 @@ class Tally:
         self.policies |= other.policies
         self.kept_fields |= other.kept_fields
         self.notes += other.notes
+        self.withheld += other.withheld
         self.matched_rules |= other.matched_rules
         self.near_misses |= other.near_misses
         self.images += other.images
+        self.matched_decisions |= other.matched_decisions

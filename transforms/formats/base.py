@@ -104,6 +104,9 @@ class Editor(Protocol):
     def remembered(self, data: bytes, work: Callable[[], T]) -> T:
         """The result of slow work on some data, which later passes get without the work."""
 
+    def digest(self, data: bytes) -> str:
+        """A fingerprint that may be published: without the key, it confirms no guess."""
+
     def image_decision(self, sha256: str) -> ImageDecision:
         """The operator's, or else the default."""
 
@@ -116,6 +119,12 @@ class Editor(Protocol):
 
     def note(self, place: str, what: str) -> None:
         """Reports something left out by design, which is no reason for the run to count as bad."""
+
+    def withhold(self, place: str, what: str) -> str:
+        """Reports content that cannot be read, and gives the marker to put in its place.
+
+        `what` is a few plain words, such as "a picture", and never comes from the input.
+        """
 
 
 class Piece(NamedTuple):

@@ -10,7 +10,7 @@ from typing import Any, TypeVar
 
 from ....schemas.cache import Cache
 from ....schemas.errors import UnreadableInput, blamed_on_input
-from ....schemas.images import ImageDecision, ImageUse
+from ....schemas.images import ImageDecision, ImageUse, image_id
 from ....schemas.paths import FieldPath
 from ....schemas.policies import public_name, recognize, template
 from ....schemas.policy import Policy
@@ -21,6 +21,7 @@ from ...formats.base import Field, Format, Member, Piece, Stream
 from ...formats.limits import FILES_IN_FILES, MIB
 from ...formats.sniff import sniff
 from ...io.naming import edited_name
+from ...pseudonyms.keys import Key
 from ..fields import Fields, Handling, PolicyField
 from ..finder import BARE_NAME, FILE_NAME, NAME, NAMESPACE
 
@@ -45,8 +46,12 @@ def new_memo() -> Memo:
 class Pass:
     """The `Editor` that formats talk to. On its own it only learns a file's paths."""
 
-    def __init__(self, settings: Settings, memo: Memo | None = None) -> None:
+    def __init__(
+        self, settings: Settings, memo: Memo | None = None, key: Key | None = None
+    ) -> None:
+        """A pass that publishes nothing and follows no image decisions needs no key."""
         self.settings = settings
+        self._key = key
         self.memo = memo or new_memo()
         self.fields = Fields(template("generic"))
         self.by_policy: dict[int, Fields] = {}
@@ -118,11 +123,24 @@ class Pass:
         if len(self.tally.notes) < _MOST_REJECTS:
             self.tally.notes.append((self._within(place), what))
 
+    def withhold(self, place: str, what: str) -> str:
+        self.tally.withheld.append((self._within(place), what))
+        return f"[WITHHELD: {what}]"
+
+    def digest(self, data: bytes) -> str:
+        return self._key.digest(data) if self._key else sha256(data).hexdigest()
+
     def image_decision(self, sha256: str) -> ImageDecision:
-        return self.settings.image_decisions.get(sha256) or ImageDecision()
+        names = (sha256, image_id(sha256, self.digest))
+        decisions = enumerate(self.settings.image_decisions.items())
+        found = {at: decision for at, (name, decision) in decisions if name in names}
+        self.tally.matched_decisions.update(found)
+        # Of two decisions for one image the later holds, as with a key that is given twice.
+        return found[max(found)] if found else ImageDecision()
 
     def list_image(self, use: ImageUse) -> None:
-        self.tally.images.append(use._replace(place=self._within(use.place)))
+        name = image_id(use.sha256, self.digest)
+        self.tally.images.append(use._replace(sha256=name, place=self._within(use.place)))
 
     def _within(self, place: str) -> str:
         return ", ".join(filter(None, (*self._inside, place)))

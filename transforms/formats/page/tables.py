@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import pairwise
+from itertools import chain, pairwise, zip_longest
 from typing import NamedTuple
 
 from .fragments import Fragment, Row
@@ -12,7 +12,7 @@ EDGE_ROWS = 3  # A table this near the top or foot of a page may be cut by the p
 
 _MOST_LINES = 12  # A cell with more lines is taken for a column of text.
 _MOST_COLUMNS = 64
-_PAGE_NUMBER = re.compile(r"(?i)(?:(?:p\w*\.?|seite) )?\d+(?: ?(?:/|[a-z]{2,3}) ?\d+)?")
+PAGE_NUMBER = re.compile(r"(?i)(?:(?:p\w*\.?|seite) )?\d+(?: ?(?:/|[a-z]{2,3}) ?\d+)?")
 _BULLET = re.compile(r"\d+[.)]|\W")
 
 
@@ -20,8 +20,11 @@ def with_whole_cells(drawn: Iterable[Fragment]) -> Iterator[Fragment]:
     """Joins the lines of each cell, which follow each other because tables are drawn by cell."""
     row: list[list[Fragment]] = []
     row_above: float | None = None
-    for line in drawn:
-        if row and _continues(row, line):
+    lines = list(drawn)
+    for line, following in zip_longest(lines, lines[1:]):
+        if (spread := _spread_from(row, line, following)) is not None:
+            row[spread:] = [[*chain(*row[spread:]), line]]
+        elif row and _continues(row, line):
             row[-1].append(line)
         elif row and _is_beside(row, line):
             row.append([line])
@@ -30,6 +33,26 @@ def with_whole_cells(drawn: Iterable[Fragment]) -> Iterator[Fragment]:
             row_above = max(cell[-1].bottom for cell in row) if len(row) > 1 else None
             row = [[line]]
     yield from _cells(row, row_above)
+
+
+def _spread_from(
+    row: list[list[Fragment]], line: Fragment, following: Fragment | None
+) -> int | None:
+    """The cell that this line goes on, if justification has spread its last line's words apart."""
+    words = line.text.replace(" ", "").isalpha()
+    if len(row) < 2 or not words or (following and following.is_level_with(line)):
+        return None
+    goes_back_up = following and following.top < line.top and following.left > row[-1][-1].right
+    for at in reversed(range(0 if goes_back_up else 1, len(row) - 1)):
+        last, word = row[at][-1], row[at + 1]
+        if len(word) > 1 or not (word[0].text.isalpha() and last.text.isalpha()):
+            break
+        if (
+            abs(line.left - last.left) < 1
+            and line.height / 2 < line.top - last.top < line.height * 1.3
+        ):
+            return at
+    return None
 
 
 def _continues(row: list[list[Fragment]], line: Fragment) -> bool:
@@ -50,7 +73,9 @@ def _cells(row: list[list[Fragment]], row_above: float | None) -> Iterator[Fragm
         yield from row[0][:start]
         row = list(filter(None, (row[0][start:], *row[1:])))
     lines = [line for cell in row for line in cell]
-    if not _is_table_row(row):
+    # Cells that all have as many lines, with no row above them, are a table drawn by column.
+    by_column = row_above is None and len({len(cell) for cell in row}) == 1 and len(row[0]) > 2
+    if by_column or not _is_table_row(row):
         yield from lines
         return
     top, height = min(line.top for line in lines), min(line.height for line in lines)
@@ -126,7 +151,7 @@ def table_at(rows: Sequence[Row], start: int) -> Table | None:
             table.columns[place] = column._replace(
                 left=min(column.left, cell.left), right=max(column.right, cell.right)
             )
-    numbered = any(_PAGE_NUMBER.fullmatch(cell.text) for cell in (header[0], header[-1]))
+    numbered = any(PAGE_NUMBER.fullmatch(cell.text) for cell in (header[0], header[-1]))
     above = rows[start - 1] if start else header
     justified = (
         is_justified(header) and len(above) == 1 and abs(above[0].right - header[-1].right) < 1

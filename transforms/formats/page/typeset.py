@@ -38,6 +38,8 @@ class Typeset(NamedTuple):
     """The gaps that may mean something other than their text, by offset."""
     starts: tuple[int, ...] = ()
     """The offset of each fragment, in the order in which the fragments were given."""
+    lines: tuple[tuple[int, Fragment], ...] = ()
+    """Those that run in the page's main direction, in reading order and with their offsets."""
     inherited: tuple[int, Gap] | None = None
     """The index of a gap, and a version of it that holds a table's header from an earlier page."""
 
@@ -68,13 +70,16 @@ class Typeset(NamedTuple):
             readings.append(list(self.gaps))
             readings[-1][index] = self.gaps[index][0], gap
         # A value counts once, however many readings find it.
-        printed, *others = (list(self._found(r, editor, int(r is sure))) for r in readings)
+        printed, *others = (list(self.found(r, editor, int(r is sure))) for r in readings)
         # On a tie the printed reading wins, unless a wrap in a cell put a space into the value.
         spans = ((edit, self.text[edit.start : edit.end]) for edit in printed)
         whole = (edit for edit, text in spans if "\n" in text or " " not in text)
         return merged(whole, *others, printed)
 
-    def _found(self, gaps: Sequence[tuple[int, Gap]], editor: Editor, count: int) -> Iterator[Edit]:
+    def found(
+        self, gaps: Sequence[tuple[int, Gap]], editor: Editor, count: int = 0
+    ) -> Iterator[Edit]:
+        """The edits of the printed text, when it is read with these gaps as they are meant."""
         changes = [Edit(at, at + len(gap.text), gap.meant) for at, gap in gaps]
         # Where each gap ends in the changed text.
         ends, shift = [], 0
