@@ -50,6 +50,8 @@ class Tally:
     kept_fields: set[str] = field(default_factory=set)
     notes: list[tuple[str, str]] = field(default_factory=list)
     """Where something was left out by design, and what."""
+    withheld: list[tuple[str, str]] = field(default_factory=list)
+    """Where content that could not be read was replaced by a marker, and what it was."""
     matched_rules: set[int] = field(default_factory=set)
     """Positions in the policy of the rules that met a field."""
     images: list[ImageUse] = field(default_factory=list)
@@ -64,5 +66,6 @@ class Tally:
         self.policies |= other.policies
         self.kept_fields |= other.kept_fields
         self.notes += other.notes
+        self.withheld += other.withheld
         self.matched_rules |= other.matched_rules
         self.images += other.images

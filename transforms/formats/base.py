@@ -113,6 +113,12 @@ class Editor(Protocol):
     def note(self, place: str, what: str) -> None:
         """Reports something left out by design, which is no reason for the run to count as bad."""
 
+    def withhold(self, place: str, what: str) -> str:
+        """Reports content that cannot be read, and gives the marker to put in its place.
+
+        `what` is a few plain words, such as "a picture", and never comes from the input.
+        """
+
 
 class Piece(NamedTuple):
     """A range of a file that can be edited on its own."""

@@ -118,6 +118,10 @@ class Pass:
         if len(self.tally.notes) < _MOST_REJECTS:
             self.tally.notes.append((self._within(place), what))
 
+    def withhold(self, place: str, what: str) -> str:
+        self.tally.withheld.append((self._within(place), what))
+        return f"[WITHHELD: {what}]"
+
     def image_decision(self, sha256: str) -> ImageDecision:
         return self.settings.image_decisions.get(sha256) or ImageDecision()
 
