@@ -9,7 +9,8 @@ from html import escape, unescape
 from ....schemas.paths import FieldPath
 from ....schemas.spans import Edit, apply_edits
 from ..base import Editor
-from .markup import Element, local, sibling_tag
+from .markup import RELATIONSHIP_KEY, Element, local, sibling_tag
+from .people import is_account, is_person, names_person
 
 Find = Callable[[str], Sequence[Edit]]
 
@@ -32,8 +33,6 @@ _SHAPES = {
     "AppVersion": re.compile(r"[\d.]{1,7}"),
     "rupBuild": re.compile(r"\d+"),
 }
-_AUTHORS = "author creator lastModifiedBy Manager displayName refreshedBy userName user".split()
-LABELS = {**dict.fromkeys(_AUTHORS, "author"), "Company": "company"}
 PASSWORD = re.compile(r"(?i)\w*(?:password|hashValue|saltValue|spinCount|algorithmName)")
 _NAMESPACE = re.compile(rb'( xmlns(?::[\w.-]+)?=")([^"]*)')
 PUBLIC = re.compile(
@@ -46,6 +45,7 @@ class PartEditor(ABC):
     def __init__(self, editor: Editor) -> None:
         self._editor = editor
         self._text_path: FieldPath = ()
+        self._area = "#comment"
 
     def finder(self, path: FieldPath) -> Find:
         """For a dropped field it replaces everything with nothing."""
@@ -77,12 +77,30 @@ class PartEditor(ABC):
     def attributes(self, element: Element) -> None:
         tag = local(element)
         for key, old in element.items():
-            # `gfxdata` is a second copy of a shape, as a ZIP file.
-            new = None if key.endswith("gfxdata") else self._attribute(element, tag, key, old)
+            name, new = key.rpartition("}")[2], None
+            if is_account(name):
+                new = ""
+            elif self._holds_person(tag, key, old):
+                new = self.value(old, (self._area, "author"))
+            elif name != "gfxdata":  # It is a second copy of a shape, as a ZIP file.
+                new = self._attribute(element, tag, key, old)
             if new is None:
                 del element.attrib[key]
             elif new != old:
                 element.set(key, new)
+
+    def _holds_person(self, tag: str, key: str, text: str) -> bool:
+        name = key.rpartition("}")[2]
+        if tag == "table" or RELATIONSHIP_KEY.search(key) or not names_person(tag, name):
+            return False
+        return name in ("author", "userName") or not is_structural(name, text)
+
+    def _property(self, element: Element, text: str) -> str:
+        """The value of a custom property, which its name describes."""
+        if local(element) in ("bool", "filetime"):
+            return text
+        path = ("#properties", label(element.getparent().get("name", "")))
+        return self._typed_value(element, text, path, "lpwstr")
 
     def namespaces(self, data: bytes) -> bytes:
         """Edits the serialized XML, because lxml cannot change a namespace declaration."""
@@ -103,6 +121,11 @@ class PartEditor(ABC):
     @abstractmethod
     def _attribute(self, element: Element, tag: str, key: str, text: str) -> str | None:
         """The new value, or None to remove the attribute."""
+
+
+def label(name: str) -> str:
+    """The last step of the path for an element or property of this name."""
+    return "author" if is_person(name) else "company" if name == "Company" else name
 
 
 def is_structural(name: str, text: str) -> bool:

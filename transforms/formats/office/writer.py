@@ -18,18 +18,15 @@ from ..base import Editor, Piece
 from ..common.sink import Sink
 from ..limits import MIB
 from ..xml.format import Xml
+from .kinds import CONTENT, DISPENSABLE, READ
 from .markup import DECLARATION, RELATIONSHIP_KEY, Element, serialized
 from .package import CONTENT_TYPES, Package, Relationship, is_standard_name, relationships_name
 from .parts import PartEditor
+from .people import LINKS_TO_FILES, file_name, remove_whereabouts
 
 _OPC = "http://schemas.openxmlformats.org/package/2006/"
 _RELATIONSHIPS_TYPE = "application/vnd.openxmlformats-package.relationships+xml"
-_DISPENSABLE = {
-    "thumbnail": "the thumbnail was removed",
-    "printerSettings": "printer settings were removed",
-    "origin": "the digital signature was removed",
-}
-_REMOVED = {"image": "an image", "vbaProject": "macros", "customXml": "custom XML with binary data"}
+_SOURCES = ("attachedTemplate", "mailMergeSource", "mailMergeHeaderSource", "transform")
 _BASE64 = re.compile(r"(?:[A-Za-z0-9+/]{60,}+\s*+){3}|[A-Za-z0-9+/]{200}")
 
 
@@ -52,13 +49,15 @@ class Writer(ABC):
                     continue
                 if note := self._removal_note(link.part, link.kind):
                     self._editor.note(self._package.place(link.part), note)
+                elif link.kind not in READ and link.kind not in CONTENT:
+                    self._editor.withhold(package.place(link.part), "a part of an unknown kind")
                 elif self._can_scan(link.part, link.kind):
                     self._kinds[link.part] = link.kind
                     self._names[link.part] = self._new_name(link.part)
                     queue.append(link.part)
                     continue
                 else:
-                    what = _REMOVED.get(link.kind, "embedded binary data")
+                    what = CONTENT.get(link.kind, "binary data")
                     cause = f"{what} cannot be scanned, and was removed"
                     self._editor.reject(self._package.place(link.part), cause)
                 removed.add(link.part)
@@ -95,19 +94,23 @@ class Writer(ABC):
             return chain([DECLARATION], Xml().edit(data, Piece(), self._editor))
         return chain([DECLARATION], self._edited_xml(part, kind))
 
+    def _remove_whereabouts(self, part: str, root: Element) -> None:
+        if remove_whereabouts(root):
+            self._editor.note(self._package.place(part), DISPENSABLE["classificationlabels"])
+
     @abstractmethod
     def _edited_xml(self, part: str, kind: str) -> Iterator[bytes]: ...
 
     def _removal_note(self, part: str, kind: str) -> str | None:
         """The note for a part whose removal loses nothing, or None for any other part."""
-        return _DISPENSABLE.get(kind)
+        return DISPENSABLE.get(kind)
 
     def _content_type(self, part: str) -> str:
         return self._edited_type(self._package.content_type(part), "application/vnd.")
 
     def _can_scan(self, part: str, kind: str) -> bool:
         content_type = self._package.content_type(part)
-        if kind == "image" or not content_type.endswith(("xml", "vmlDrawing")):
+        if kind not in READ or not content_type.endswith(("xml", "vmlDrawing")):
             return False
         # Power Query and add-ins keep whole ZIP files in custom XML, as Base64.
         return kind != "customXml" or not any(
@@ -126,7 +129,7 @@ class Writer(ABC):
         return {link.id for link in self._package.relationships(part) if not self._stays(link)}
 
     def _stays(self, link: Relationship) -> bool:
-        return link.external or link.part in self._kinds
+        return link.kind not in _SOURCES if link.external else link.part in self._kinds
 
     def _types_and_relationships(self) -> Iterator[tuple[str, Element]]:
         types = etree.Element("Types", xmlns=f"{_OPC}content-types")
@@ -147,7 +150,8 @@ class Writer(ABC):
                     path, folder = f"/{self._names[link.part]}", posixpath.dirname(f"/{name}")
                     entry.set("Target", quote(posixpath.relpath(path, folder), "/%"))
                 else:
-                    entry.set("Target", self._parts.link(link.target))
+                    target = file_name(link.target) if link.kind in LINKS_TO_FILES else link.target
+                    entry.set("Target", self._parts.link(target))
                     if not link.target.startswith("#"):
                         entry.set("TargetMode", "External")
             if len(root):

@@ -7,7 +7,7 @@ from urllib.parse import quote
 from .....schemas.spans import Edit, apply_edits
 from ...base import Editor
 from ..markup import RELATIONSHIP_KEY, Element, attribute, local
-from ..parts import LABELS, PASSWORD, PUBLIC, PartEditor, is_structural, without_brackets
+from ..parts import PASSWORD, PUBLIC, PartEditor, is_structural, label, without_brackets
 from .runs import edit_story
 
 _PROSE = frozenset("descr title alt tooltip string displayText text description".split())
@@ -26,10 +26,7 @@ _OPAQUE = {
     "binData": "binary data was removed",
     "fldData": "a field's binary data was removed",
     "modifyVerifier": "the hash of a protection password was removed",
-    "presenceInfo": "",
 }
-# No detector can recognize an author's initials or account id, so they are always emptied.
-_ACCOUNTS = frozenset(("initials", "userId"))
 
 
 class DocumentPartEditor(PartEditor):
@@ -50,19 +47,15 @@ class DocumentPartEditor(PartEditor):
     def edit_part(self, root: Element, place: str) -> None:
         for element in list(root.iter(*(f"{{*}}{name}" for name in _OPAQUE))):
             element.getparent().remove(element)
-            if what := _OPAQUE[local(element)]:
-                self._editor.note(place, what)
+            self._editor.note(place, _OPAQUE[local(element)])
         self.edit(root, edit_story(root, self._find, self._find_bare))
 
     def _content(self, element: Element, tag: str, text: str) -> str:
         parent = element.getparent()
         if parent is not None and local(parent) == "property":
-            if tag in ("bool", "filetime"):
-                return text
-            path = ("#properties", parent.get("name", ""))
-            return self._typed_value(element, text, path, "lpwstr")
-        if tag in LABELS or tag == "title":
-            return self.value(text, ("#properties", LABELS.get(tag, tag)))
+            return self._property(element, text)
+        if label(tag) != tag or tag in ("title", "author"):
+            return self.value(text, ("#properties", label(tag)))
         if is_structural(tag, text):
             return text
         if tag in ("f", "formatCode", "Application", "align"):
@@ -77,12 +70,8 @@ class DocumentPartEditor(PartEditor):
         # `equationxml` is a second copy of an equation.
         if name == "equationxml" or secret:
             return None
-        if name in _ACCOUNTS:
-            return ""
-        if name == "author" or (name == "name" and tag in ("cmAuthor", "author")):
-            return self.value(text, ("#comment", "author"))
         if name == "val" and tag in ("docVar", "tag", "attr") and attribute(element, "name"):
-            return self.value(text, ("#properties", attribute(element, "name")))
+            return self.value(text, ("#properties", label(attribute(element, "name"))))
         if name in _PROSE or (name == "val" and tag in ("default", "tblDescription")):
             return self.value(text, ())
         is_geometry = name in _GEOMETRY or tag == "panose1"

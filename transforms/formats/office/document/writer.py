@@ -14,10 +14,6 @@ from ..writer import Writer, references
 from .parts import DocumentPartEditor
 
 _EMBEDDED = (".xlsx", ".xlsm", ".docx", ".pptx")
-_DISPENSABLE = {
-    "font": "an embedded font was removed",
-    "hdphoto": "the unretouched copy of a picture was removed",
-}
 _DRAWINGS = ("{*}custGeom", "{*}contentPart", "{*}curve", "{*}polyline")
 _EMU_PER_POINT = 12_700
 
@@ -39,6 +35,7 @@ class DocumentWriter(Writer):
 
     def _edited_xml(self, part: str, kind: str) -> Iterator[bytes]:
         root, place = self._package.tree(part), self._package.place(part)
+        self._remove_whereabouts(part, root)
         _remove_references(root, self._lost_links(part))
         self._list_images(part, root)
         if next(root.iter(*_DRAWINGS), None) is not None:
@@ -52,7 +49,7 @@ class DocumentWriter(Writer):
     def _removal_note(self, part: str, kind: str) -> str | None:
         if self._package.content_type(part) == "image/svg+xml" and self._has_fallback(part):
             return "a vector drawing was removed, and the bitmap that came with it is shown"
-        return _DISPENSABLE.get(kind) or super()._removal_note(part, kind)
+        return super()._removal_note(part, kind)
 
     def _has_fallback(self, part: str) -> bool:
         return any(
@@ -75,8 +72,7 @@ class DocumentWriter(Writer):
                 with member.content:
                     self._binaries[part] = member.content.read()
             return member is not None
-        # Word imports such a part in any format, so even one typed as XML may not be scannable.
-        return kind != "aFChunk" and super()._can_scan(part, kind)
+        return super()._can_scan(part, kind)
 
     def _image(self, part: str) -> Edited:
         data, place = self._bytes(part), self._package.place(part)

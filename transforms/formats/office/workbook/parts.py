@@ -8,7 +8,8 @@ from .....schemas.paths import FieldPath
 from .....schemas.spans import apply_edits
 from ...base import Editor
 from ..markup import Element, local, sibling_tag
-from ..parts import LABELS, PASSWORD, PUBLIC, Find, PartEditor, is_structural, without_brackets
+from ..parts import PASSWORD, PUBLIC, Find, PartEditor, is_structural, label, without_brackets
+from ..people import view_owner
 from .formulas import edit_formula, edit_number_format, edit_page_header
 from .names import Names
 from .reader import NUMBER, Workbook, corners, number_text
@@ -45,7 +46,7 @@ class WorkbookPartEditor(PartEditor):
         super().__init__(editor)
         self._book = book
         self._names = names
-        self._place = self._sheet = self._area = ""
+        self._place = self._sheet = ""
         self._pivot_columns: list[str] = []
 
     def enter(self, part: str, kind: str, owner: str) -> None:
@@ -98,8 +99,8 @@ class WorkbookPartEditor(PartEditor):
             new = self._chart_point(parent.getparent(), text)
             numeric = local(parent.getparent()) in ("numCache", "numLit")
             return "0" if numeric and new != text else new
-        if name in ("lpwstr", "i4", "i8", "r8") and parent is not None and parent.get("name"):
-            return self._typed_value(element, text, (self._area, parent.get("name")), "lpwstr")
+        if parent is not None and local(parent) == "property":
+            return self._property(element, text)
         if is_structural(name, text):
             return text
         if name == "lpstr" and self._names.has_sheet(text):
@@ -113,7 +114,7 @@ class WorkbookPartEditor(PartEditor):
             return edit_number_format(text, self._editor.edit_name)
         if name == "Application":
             return apply_edits(text, self._editor.edit_name(text))
-        return self.value(text, (self._area, LABELS.get(name, name)))
+        return self.value(text, (self._area, label(name)))
 
     def attributes(self, element: Element) -> None:
         super().attributes(element)
@@ -133,6 +134,9 @@ class WorkbookPartEditor(PartEditor):
     def _unescaped_attribute(self, element: Element, tag: str, name: str, text: str) -> str:
         if rename := _NAMES.get((tag, name)):
             return rename(self._names, text)
+        if (tag, name) == ("customWorkbookView", "name"):
+            owner, rest = view_owner(element)
+            return self.value(owner, (self._area, "author")) + self.value(rest, self._text_path)
         if name == "v" and tag in ("s", "n"):
             return self._typed_value(element, text, self._pivot_path(element), "s")
         if name == "val" and tag in ("filter", "customFilter"):
@@ -143,8 +147,8 @@ class WorkbookPartEditor(PartEditor):
             return self.formula(text)
         if name == "formatCode":
             return edit_number_format(text, self._editor.edit_name)
-        if name in LABELS or _PROSE.fullmatch(name):
-            return self.value(text, (self._area, LABELS.get(name, "text")))
+        if _PROSE.fullmatch(name):
+            return self.value(text, self._text_path)
         return apply_edits(text, self._editor.edit_name(text))
 
     # Filters, charts and pivot caches hold copies of cells, so their column's policy applies.
@@ -193,8 +197,8 @@ class WorkbookPartEditor(PartEditor):
                 if element.find("{*}n") is not None:
                     element.attrib.update({"containsMixedTypes": "1", "containsNumber": "1"})
                 element.getroottree().getroot().set("refreshOnLoad", "1")
-        elif name == "person" and element.get("providerId", "None") != "None":
-            # No detector can recognize an account's id, so it is always replaced.
+        elif name == "person":
+            # This is how Excel writes a person who has no account.
             element.attrib.update({"userId": element.get("displayName", ""), "providerId": "None"})
         elif name == "mention":
             length = len(element.getparent().getparent().findtext("{*}text", ""))

@@ -50,6 +50,7 @@ class WorkbookWriter(Writer):
             yield from map(self._parts.namespaces, self._streamed(part))
         else:
             root = self._book.root if part == self._book.main else self._package.tree(part)
+            self._remove_whereabouts(part, root)
             _remove_references(root, self._lost_links(part))
             self._parts.edit(root)
             if part == self._book.main:
