@@ -23,6 +23,7 @@ _SIGNATURES = (
         rb"\x1f\x8b|BZh[1-9](?:1AY|\x17rE)|\xfd7zXZ\x00|\x28\xb5\x2f\xfd|[\x50-\x5f]\x2a\x4d\x18",
         "archive.compressed",
     ),
+    (rb"(?:\xef\xbb\xbf)?\s{0,64}\{\\rtf", "rtf.format"),
     (rb"PAR[1E]", "parquet.format"),
 )
 # Each module has `recognize(start, suffix)`. The pattern is tried on the suffix and the text.

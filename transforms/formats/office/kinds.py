@@ -9,7 +9,8 @@ READ = frozenset(
     worksheet chartsheet dialogsheet sharedStrings calcChain drawing table tableSingleCells xmlMaps
     queryTable connections externalLink pivotTable pivotCacheDefinition pivotCacheRecords slicer
     slicerCache timeline timelineCache threadedComment person ctrlProp sheetMetadata
-    FeaturePropertyBag
+    FeaturePropertyBag rdRichValue rdRichValueStructure rdRichValueTypes richValueRel richStyles
+    rdArray rdSupportingPropertyBag rdSupportingPropertyBagStructure
 
     settings webSettings fontTable numbering stylesWithEffects header footer footnotes endnotes
     glossaryDocument commentsExtended commentsIds

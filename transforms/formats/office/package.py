@@ -91,6 +91,9 @@ class Package:
         except ZIP_ERRORS:
             raise damaged(self.place(part)) from None
 
+    def read(self, part: str) -> bytes:
+        return b"".join(self.chunks(part))
+
     def reader(self, part: str) -> Reader:
         chunks = self.chunks(part)
         if part.endswith(".vml"):

@@ -43,6 +43,11 @@ def is_account(name: str) -> bool:
     return _ACCOUNT.fullmatch(name) is not None
 
 
+def is_label(name: str) -> bool:
+    """Whether a property belongs to a sensitivity label, or is a binary copy of the links."""
+    return _LABEL.match(name) is not None
+
+
 def view_owner(view: Element) -> tuple[str, str]:
     """Splits a name such as "Ana - Personal View", whose end depends on Excel's language."""
     name = view.get("name", "")
@@ -61,7 +66,7 @@ def remove_whereabouts(root: Element) -> bool:
     labels = [
         element
         for element in root.iter("{*}property", "{*}docVar", "{*}tag")
-        if _LABEL.match(attribute(element, "name"))
+        if is_label(attribute(element, "name"))
     ]
     for element in (*labels, *root.iter(*(f"{{*}}{name}" for name in _WHEREABOUTS))):
         while (parent := element.getparent()) is not None:

@@ -27,6 +27,8 @@ from .people import LINKS_TO_FILES, file_name, remove_whereabouts
 _OPC = "http://schemas.openxmlformats.org/package/2006/"
 _RELATIONSHIPS_TYPE = "application/vnd.openxmlformats-package.relationships+xml"
 _SOURCES = ("attachedTemplate", "mailMergeSource", "mailMergeHeaderSource", "transform")
+# Cells and charts show a pivot cache's items, and shared strings are known after the last cell.
+_ORDER = {"pivotCacheDefinition": -1, "sharedStrings": 1}
 _BASE64 = re.compile(r"(?:[A-Za-z0-9+/]{60,}+\s*+){3}|[A-Za-z0-9+/]{200}")
 
 
@@ -84,8 +86,7 @@ class Writer(ABC):
         """Each entry's name, its size in the input and its new content."""
         for name, root in self._types_and_relationships():
             yield name, 0, (DECLARATION, serialized(root))
-        # The shared strings come last, because they are known once all sheets are done.
-        for part, kind in sorted(self._kinds.items(), key=lambda item: item[1] == "sharedStrings"):
+        for part, kind in sorted(self._kinds.items(), key=lambda item: _ORDER.get(item[1], 0)):
             yield self._names[part], self._package.parts[part].file_size, self._content(part, kind)
 
     def _content(self, part: str, kind: str) -> Iterable[bytes]:

@@ -41,7 +41,8 @@ def test_every_story_is_read():
         assert f"{start} {IP_TOKEN}" in veiled.text
     assert "Varnhagen" not in veiled.text
     assert veiled.format.output_name("a.docx") == "a.docx.txt"
-    assert veiled.editor.tally.notes == [("", "images are not in the text (1)")]
+    assert veiled.editor.tally.withheld == [("word/media/image1.png", "a picture without text")]
+    assert veiled.text.startswith("body\n[WITHHELD: a picture without text]\n")
     assert veiled.records()[0] == {"text": "body"}
 
 

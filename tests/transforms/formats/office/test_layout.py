@@ -144,7 +144,8 @@ def test_a_presentation_keeps_its_chart_and_picture():
 def test_without_the_flag_a_presentation_becomes_text():
     out = veil(as_bytes(presentation()), "a.pptx")
     assert out.format.output_name("a.pptx") == "a.pptx.txt"
-    assert out.text.startswith(f"## Slide 1\n\nReaching {IP_TOKEN}\n\n### Notes\n\nMention [")
+    assert out.text.startswith(f"## Slide 1\n\nReaching {IP_TOKEN}\n(Chart 1)\n")
+    assert "### Notes\n\nMention [" in out.text
 
 
 def test_an_svg_gives_way_to_its_bitmap():

@@ -5,35 +5,18 @@ from pathlib import Path
 
 import openpyxl
 import pytest
-import xlsxwriter
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from scanveil.schemas.settings import Settings
 from scanveil.transforms.formats.office import format as office
 from support import shapes, token
 from support.harness import IP, IP_TOKEN, constants, policy, rejection, veil
-from support.packages import PNG, packed, parts, with_part
+from support.packages import PNG, holding, packed, parts, with_part, workbook
 from support.strategies import plain, texts
 
 MAIN = 'xmlns="http://schemas.openxmlformats.org/spreadsheetml/2006/main"'
 SHEET = "xl/worksheets/sheet1.xml"
 quick = settings(max_examples=20, deadline=None, derandomize=True)
-
-
-def workbook(rows=(), build=None, name="Data"):
-    out = io.BytesIO()
-    options = {"in_memory": True, "strings_to_formulas": False, "strings_to_urls": False}
-    with xlsxwriter.Workbook(out, {**options, "default_date_format": "yyyy-mm-dd"}) as book:
-        sheet = book.add_worksheet(name)
-        for number, row in enumerate(rows):
-            sheet.write_row(number, 0, row)
-        if build:
-            build(book, sheet)
-    return out.getvalue()
-
-
-def holding(data, text):
-    return [name for name, part in parts(data).items() if text.encode() in part or text in name]
 
 
 def opened(data, **options):
@@ -154,7 +137,7 @@ def test_copies_of_a_column_go_with_it():
             '<all><person displayName="Odete Varnhagen" userId="Varnhagen" providerId="AD"/></all>',
         ),
         ("externalLink", f'<externalLink {MAIN}><sheetName val="{IP}"/><v>{IP}</v></externalLink>'),
-        ("unheardOf", f'<a xmlns:b="http://{IP}/" c="{IP}"><d/>{IP}<?e {IP}?></a>'),
+        ("drawing", f'<a xmlns:b="http://{IP}/" c="{IP}"><d/>{IP}<?e {IP}?></a>'),
     ],
 )
 def test_other_parts_are_scanned(kind, content):

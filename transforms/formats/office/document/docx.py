@@ -1,10 +1,12 @@
 """The text of a Word document."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from functools import partial
 
 from ..markup import Element, attribute, local
 from ..package import Package
+from .embedded import Embedded
 from .story import DELETED, INSERTED, Children, Line, Run, Story, runs, text_of
 
 _STORIES = {
@@ -20,34 +22,37 @@ _PROPERTIES = ("pPr", "rPr", "sdtPr", "tblPr", "tblGrid", "trPr", "tcPr", "sectP
 _LINK_FIELD = re.compile(r'HYPERLINK\s+(?:"([^"]+)"|([^\s\\]\S*))')
 
 
-def lines(package: Package, read: list[str]) -> Iterator[str]:
-    """Adds the parts that it reads to `read`."""
-    read.append(main := package.main())
-    yield from _text(package, main)
+def lines(package: Package, embedded: Embedded) -> Iterator[str]:
+    yield from _text(package, main := package.main(), embedded)
     for kind, heading in _STORIES.items():
-        read += (parts := package.related(main, kind))
+        parts = package.related(main, kind)
         # Sections repeat their headers.
-        texts = dict.fromkeys("\n".join(_text(package, part)).strip("\n") for part in parts)
+        texts = dict.fromkeys("\n".join(_text(package, p, embedded)).strip("\n") for p in parts)
         if any(texts):
             yield from ("", f"## {heading}", "", *filter(None, texts))
 
 
-def _text(package: Package, part: str) -> Iterator[str]:
+def _text(package: Package, part: str, embedded: Embedded) -> Iterator[str]:
     reader = package.reader(part)
     story = _AnnotatedStory(reader.whole)
     story.links = {link.id: link.target for link in package.relationships(part) if link.external}
-    return map(text_of, story.lines(reader.root, reader.children))
+    story.embedded = partial(embedded.within, part)
+    yield from map(text_of, story.lines(reader.root, reader.children))
+    yield from embedded.others(part)
 
 
 class _AnnotatedStory(Story):
     """Also spells out what plain text would lose: note marks, authors, deletions and links."""
 
     links: dict[str, str]
+    embedded: Callable[[Iterator[Element]], list[str]]
 
     def _block(self, element: Element, children: Children) -> Iterator[Line]:
         name = local(element)
         if name == "AlternateContent":
             yield from self.lines(self._whole(element), _shown)
+        elif name == "altChunk":
+            yield from ([Run(text)] for text in self.embedded(iter([element])))
         elif name in ("footnote", "endnote"):
             if text := "\n".join(map(text_of, self.lines(element, children))).strip():
                 yield [Run(f"{_mark(element)} {text}")]
@@ -78,7 +83,12 @@ class _AnnotatedStory(Story):
                 boxes.append(element)
         now = text_of(run for run in line if DELETED not in run.changes[-1:])
         before = text_of(run for run in line if INSERTED not in run.changes[-1:])
-        yield [Run(now)]
+        own = (
+            e
+            for e in paragraph.iterdescendants()
+            if next(e.iterancestors(paragraph.tag)) is paragraph
+        )
+        yield [Run(" ".join(filter(None, (now, *self.embedded(own)))))]
         if has_deletion and before.strip():
             yield [Run(f"(Before tracked changes) {before}")]
         links += (quoted or bare for quoted, bare in _LINK_FIELD.findall(code))

@@ -1,6 +1,5 @@
 """Word documents and presentations, as text or in their own layout."""
 
-from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Literal
@@ -8,15 +7,11 @@ from typing import Literal
 from ...base import Editor, Format, Piece, Record, Stream
 from ...common.streams import stream_of
 from ...text import Text
+from ..appendix import Appendix
 from ..package import Package
 from . import docx, pptx
-
-_NOT_IN_TEXT = {"image": "images", "chart": "charts", "chartEx": "charts", "media": "recordings"}
-_UNREAD = {
-    "oleObject": "an embedded file",
-    "package": "an embedded file",
-    "aFChunk": "an imported file",
-}
+from .embedded import Embedded
+from .writer import DocumentWriter
 
 
 @dataclass(frozen=True)
@@ -38,29 +33,19 @@ class Document(Format):
         """Running text has no fields to recognize."""
 
     def edit(self, stream: Stream, piece: Piece, editor: Editor) -> Iterator[bytes]:
-        if not self.keep_layout:
-            return Text().edit(stream_of(self._text(Package(stream), editor)), Piece(), editor)
-        from .writer import DocumentWriter  # It loads Pillow and OCR, which text does not need.
-
-        return DocumentWriter(Package(stream), editor, self.languages).chunks()
+        if self.keep_layout:
+            yield from DocumentWriter(Package(stream), editor, self.languages).chunks()
+        else:
+            appendix = Appendix(editor, self.languages)
+            yield from Text().edit(self._text(Package(stream), appendix), Piece(), editor)
+            yield from appendix.chunks()
 
     def records(self, stream: Stream) -> Iterator[Record]:
-        text = stream_of(self._text(Package(stream), None)) if self.keep_layout else stream
+        text = self._text(Package(stream), None) if self.keep_layout else stream
         return Text().records(text)
 
-    def _text(self, package: Package, editor: Editor | None) -> Iterator[bytes]:
-        read: list[str] = []
-        for line in (docx.lines if self.kind == "docx" else pptx.lines)(package, read):
-            yield f"{line}\n".encode()
-        if editor:
-            _report_unread(package, read, editor)
-
-
-def _report_unread(package: Package, read: list[str], editor: Editor) -> None:
-    kinds = {link.part: link.kind for p in read for link in package.relationships(p) if link.part}
-    left_out = Counter(_NOT_IN_TEXT[kind] for kind in kinds.values() if kind in _NOT_IN_TEXT)
-    for what, count in left_out.items():
-        editor.note("", f"{what} are not in the text ({count})")
-    for part, kind in kinds.items():
-        if kind in _UNREAD:
-            editor.reject(package.place(part), f"{_UNREAD[kind]} is not read. Save it on its own")
+    def _text(self, package: Package, appendix: Appendix | None) -> Stream:
+        lines = (docx.lines if self.kind == "docx" else pptx.lines)(
+            package, Embedded(package, appendix)
+        )
+        return stream_of(f"{line}\n".encode() for line in lines)

@@ -6,8 +6,10 @@ from urllib.parse import quote
 
 from .....schemas.spans import Edit, apply_edits
 from ...base import Editor
+from ..charts import NUMBER_CACHES, remove_replaced_numbers
 from ..markup import RELATIONSHIP_KEY, Element, attribute, local
 from ..parts import PASSWORD, PUBLIC, PartEditor, is_structural, label, without_brackets
+from ..workbook.copies import Copies
 from .runs import edit_story
 
 _PROSE = frozenset("descr title alt tooltip string displayText text description".split())
@@ -44,11 +46,28 @@ class DocumentPartEditor(PartEditor):
         edits = (e._replace(text=quote(e.text, "/:@%+=&?")) for e in self._find_bare(target))
         return apply_edits(target, edits) or "#"
 
-    def edit_part(self, root: Element, place: str) -> None:
+    def edit_part(self, root: Element, place: str, copies: Copies | None = None) -> None:
+        """`copies` is for a chart that has its workbook with it."""
         for element in list(root.iter(*(f"{{*}}{name}" for name in _OPAQUE))):
             element.getparent().remove(element)
             self._editor.note(place, _OPAQUE[local(element)])
-        self.edit(root, edit_story(root, self._find, self._find_bare))
+        points = self._edit_points(root, place, copies)
+        self.edit(root, points | edit_story(root, self._find, self._find_bare))
+        for cache in root.iter(*(f"{{*}}{name}" for name in NUMBER_CACHES)):
+            remove_replaced_numbers(cache)
+
+    def _edit_points(self, chart: Element, place: str, copies: Copies | None) -> set[Element]:
+        """Returns the elements whose text it has edited."""
+        done = set()
+        for formula in chart.iter("{*}f") if copies else ():
+            assert copies
+            source = copies.references(formula.text or "")
+            for value in formula.getparent().iter("{*}v", "{*}pt"):
+                if (old := value.text or "").strip():
+                    scanned = self._content(value, "v", old)
+                    value.text = copies.follow(source, old, scanned, place, exact=True)
+                    done.add(value)
+        return done
 
     def _content(self, element: Element, tag: str, text: str) -> str:
         parent = element.getparent()

@@ -10,6 +10,7 @@ from ...base import Editor
 from ...image.pictures import Edited, OutsideImage, Pictures, blank, digest
 from ..markup import Element, local, serialized
 from ..package import Package, is_standard_name
+from ..workbook.copies import Copies, copies_between
 from ..writer import Writer, references
 from .parts import DocumentPartEditor
 
@@ -40,11 +41,15 @@ class DocumentWriter(Writer):
         self._list_images(part, root)
         if next(root.iter(*_DRAWINGS), None) is not None:
             self._editor.note(place, "vector drawings stay, and what they depict is not read")
-        self._parts.edit_part(root, place)
+        self._parts.edit_part(root, place, self._chart_source(part, kind))
         yield self._parts.namespaces(serialized(root))
 
-    def _bytes(self, part: str) -> bytes:
-        return b"".join(self._package.chunks(part))
+    def _chart_source(self, part: str, kind: str) -> Copies | None:
+        for link in self._package.relationships(part) if kind in ("chart", "chartEx") else ():
+            if link.kind == "package" and link.part in self._binaries:
+                old = self._package.read(link.part)
+                return copies_between(old, self._binaries[link.part], self._editor)
+        return None
 
     def _removal_note(self, part: str, kind: str) -> str | None:
         if self._package.content_type(part) == "image/svg+xml" and self._has_fallback(part):
@@ -68,14 +73,14 @@ class DocumentWriter(Writer):
             return True
         if kind == "package" and suffix in _EMBEDDED:
             name = f"embedded{len(self._binaries) - len(self._images) + 1}{suffix}"
-            if member := self._editor.edit_file(name, io.BytesIO(self._bytes(part))):
+            if member := self._editor.edit_file(name, io.BytesIO(self._package.read(part))):
                 with member.content:
                     self._binaries[part] = member.content.read()
             return member is not None
         return super()._can_scan(part, kind)
 
     def _image(self, part: str) -> Edited:
-        data, place = self._bytes(part), self._package.place(part)
+        data, place = self._package.read(part), self._package.place(part)
         try:
             return self._pictures.edit_file(data, place)
         except OutsideImage:

@@ -1,18 +1,22 @@
 """Edits everything in a workbook but its cells."""
 
 import re
-from collections.abc import Callable, Container
+from collections.abc import Callable, Container, Sequence
 from functools import partial
 
 from .....schemas.paths import FieldPath
-from .....schemas.spans import apply_edits
+from .....schemas.spans import Edit, apply_edits
 from ...base import Editor
+from ..charts import NUMBER_CACHES, remove_replaced_numbers
 from ..markup import Element, local, sibling_tag
 from ..parts import PASSWORD, PUBLIC, Find, PartEditor, is_structural, label, without_brackets
 from ..people import view_owner
+from .copies import Copies, is_withheld
 from .formulas import edit_formula, edit_number_format, edit_page_header
 from .names import Names
+from .pivots import PivotField, pivot_fields
 from .reader import NUMBER, Workbook, corners, number_text
+from .references import Columns, References
 from .strings import edit_runs, escaped, runs_of, unescaped
 
 _FORMULA = re.compile(
@@ -36,31 +40,35 @@ _NAMES = {
     ("tableColumn", "name"): Names.header,
     ("cacheField", "name"): Names.header,
 }
-_NUMBERS_ONLY = re.compile(r"contains(?!Blank)\w+|m(?:in|ax)Value")
+_NUMBERS_ONLY = re.compile(r"contains(?!Blank)\w+|m(?:in|ax)(?:Value|Date)")
+_BOUNDS = ("minValue", "maxValue", "minDate", "maxDate")
 _LONGEST_LIST = 257
 _STRING_HOLDERS = ("si", "is", "text", "p")
 
 
 class WorkbookPartEditor(PartEditor):
-    def __init__(self, book: Workbook, names: Names, editor: Editor) -> None:
+    def __init__(self, book: Workbook, names: Names, copies: Copies, editor: Editor) -> None:
         super().__init__(editor)
         self._book = book
         self._names = names
         self._place = self._sheet = ""
-        self._pivot_columns: list[str] = []
+        self._copies = copies
+        self._source: References | None = None
+        """What the text inside the current element is a copy of."""
+        self._pivot_fields: list[PivotField] = []
+        self._pivot_items: dict[str, str] = {}
 
     def enter(self, part: str, kind: str, owner: str) -> None:
         """Starts on a part. `owner` is the part whose relationship leads to it."""
         self._place = self._book.package.place(part)
-        self._sheet = owner if kind == "table" else part
+        self._sheet = owner if kind in ("table", "drawing") else part
         self._area = "#comment" if re.search("[Cc]omment|person", kind) else "#workbook"
         self._area = "#properties" if "properties" in kind else self._area
         self._text_path = (self._area, "text")
-        if kind == "pivotCacheRecords":
-            fields = self._book.package.tree(owner).iterfind("{*}cacheFields/{*}cacheField")
-            self._pivot_columns = [
-                unescaped(f.get("name", "")) for f in fields if f.get("databaseField") != "0"
-            ]
+        self._pivot_fields = []
+        if kind in ("pivotCacheDefinition", "pivotCacheRecords"):
+            definition = self._book.package.tree(owner if kind == "pivotCacheRecords" else part)
+            self._pivot_fields = pivot_fields(definition, self._copies)
 
     def value(self, text: str, path: FieldPath) -> str:
         field = self._editor.field(path, {}, number=True) if NUMBER.fullmatch(text) else None
@@ -78,12 +86,17 @@ class WorkbookPartEditor(PartEditor):
         return apply_edits(target, without_brackets(self.finder(("#link",))(target))) or "#"
 
     def edit(self, element: Element, done: Container[Element] | None = None) -> None:
-        tag = local(element)
+        tag, outer = local(element), self._source
+        if formula := element.get("textlink") or (len(element) and element.findtext("{*}f")):
+            self._source = self._copies.references(unescaped(formula), self._sheet)
         if done is None and tag in _STRING_HOLDERS and len(element):
-            self.edit_string(element, self.finder(self._text_path))
+            self.edit_string(
+                element, self._find_copy if self._source else self.finder(self._text_path)
+            )
         else:
             super().edit(element, done)
             self._reconcile(element, tag)
+        self._source = outer
 
     def edit_string(self, holder: Element, find: Find) -> None:
         """Edits a rich string, whose runs are one text."""
@@ -95,10 +108,10 @@ class WorkbookPartEditor(PartEditor):
 
     def _unescaped_content(self, element: Element, name: str, text: str) -> str:
         parent = element.getparent()
-        if name == "v" and parent is not None and local(parent) == "pt":
-            new = self._chart_point(parent.getparent(), text)
-            numeric = local(parent.getparent()) in ("numCache", "numLit")
-            return "0" if numeric and new != text else new
+        if name in ("v", "pt") and (
+            self._source or next(element.iterancestors("{*}pt"), None) is not None
+        ):
+            return self._copy(text, self._source)
         if parent is not None and local(parent) == "property":
             return self._property(element, text)
         if is_structural(name, text):
@@ -137,10 +150,12 @@ class WorkbookPartEditor(PartEditor):
         if (tag, name) == ("customWorkbookView", "name"):
             owner, rest = view_owner(element)
             return self.value(owner, (self._area, "author")) + self.value(rest, self._text_path)
-        if name == "v" and tag in ("s", "n"):
-            return self._typed_value(element, text, self._pivot_path(element), "s")
+        if name == "v" and tag in ("s", "n", "d"):
+            if (new := self._pivot_item(element, text)) != text:
+                element.tag = sibling_tag(element, "s")
+            return new
         if name == "val" and tag in ("filter", "customFilter"):
-            return self.value(text, self._filter_path(element))
+            return self._copy(text, self._filtered(element), exact=tag == "filter")
         if is_structural(tag if name == "val" else name, text):
             return text
         if _FORMULA.fullmatch(name) or (tag, name) == ("cfvo", "val"):
@@ -151,52 +166,78 @@ class WorkbookPartEditor(PartEditor):
             return self.value(text, self._text_path)
         return apply_edits(text, self._editor.edit_name(text))
 
-    # Filters, charts and pivot caches hold copies of cells, so their column's policy applies.
+    def result(self, old: str, scanned: str, source: References | None) -> str:
+        """What becomes of a formula's result, or without `source` of a pivot table's cell."""
+        if source is None:
+            return self._pivot_items.get(old, scanned)
+        return self._copies.follow(source, old, scanned, self._place)
 
-    def _pivot_path(self, item: Element) -> FieldPath:
-        for field in item.iterancestors("{*}cacheField"):
-            return (unescaped(field.get("name", "")).strip(),)
-        position = item.getparent().index(item)
-        if local(item.getparent()) == "r" and position < len(self._pivot_columns):
-            return (self._pivot_columns[position].strip(),)
-        return self._text_path
+    def _copy(self, text: str, source: References | None, *, exact: bool = True) -> str:
+        scanned = self._pivot_items.get(text) or self.value(text, self._text_path)
+        if source is None:
+            return scanned
+        return self._copies.follow(source, text, scanned, self._place, exact=exact)
 
-    def _filter_path(self, item: Element) -> FieldPath:
+    def _find_copy(self, text: str) -> Sequence[Edit]:
+        new = self._copy(text, self._source)
+        return [] if new == text else [Edit(0, len(text), new)]
+
+    def _pivot_item(self, item: Element, text: str) -> str:
+        """A cache is a table of its own, so its fields' names count as headers too."""
+        fields, holder = self._pivot_fields, item.getparent()
+        if (own := next(item.iterancestors("{*}cacheField"), None)) is not None:
+            position = own.getparent().index(own)
+        else:
+            fields = [field for field in fields if field.stored]
+            position = holder.index(item) if local(holder) == "r" else len(fields)
+        if position >= len(fields):
+            return self.value(text, self._text_path)
+        field, is_date = fields[position], local(item) == "d"
+        scanned = text if is_date else self.value(text, (field.name,))
+        exact = local(holder) != "groupItems"
+        new = self._copies.follow(field.references, text, scanned, self._place, exact=exact)
+        shown = scanned if is_withheld(new) else new
+        if local(holder) == "sharedItems" and shown != text:
+            self._pivot_items[text] = shown
+        return new
+
+    def _filtered(self, item: Element) -> References | None:
         for column in item.iterancestors("{*}filterColumn"):
             ends = corners(column.getparent().get("ref", ""))
             if ends and self._sheet in self._book.sheets.values():
-                (row, first), headers = ends[0], self._book.headers(self._sheet)
-                return headers.path(row + 1, first + int(column.get("colId")))
-        return self._text_path
+                index = ends[0][1] + int(column.get("colId"))
+                return References(frozenset([Columns(self._sheet, index, index)]))
+        return None
 
-    def _chart_point(self, cache: Element, text: str) -> str:
-        source = next((f for a in cache.iterancestors() for f in a.iterchildren("{*}f")), None)
-        sheet, _, area = ("" if source is None else source.text or "").rpartition("!")
-        sheet = sheet.strip("('").replace("''", "'")
-        # The reference precedes its cache, so it already holds the sheet's new name.
-        parts = (p for name, p in self._book.sheets.items() if self._names.sheet(name) == sheet)
-        if not ((part := next(parts, None)) and (ends := corners(area))):
-            return self.value(text, self._text_path)
-        headers, row = self._book.headers(part), ends[-1][0] or 1 << 20
-        if headers.header_at(row, ends[0][1]).row == row:
-            return self._names.header(text)
-        for column in range(ends[0][1], ends[-1][1] + 1):
-            if (new := self.value(text, headers.path(row, column))) != text:
-                return new
-        return text
+    def _reconcile_items(self, items: Element) -> None:
+        """Excel refuses a pivot field with repeated items, or with bounds that do not fit them."""
+        seen: set[str] = set()
+        for number, item in enumerate(items.iterchildren("{*}s"), 1):
+            if item.get("v", "").lower() in seen:
+                item.set("v", f"{item.get('v', '')} ({number})")
+            seen.add(item.get("v", "").lower())
+        changed = bool(seen) and items.get("containsString") == "0"
+        for bound in filter(None, map(items.get, _BOUNDS)):
+            items.append(
+                probe := items.makeelement(sibling_tag(items, "d" if "T" in bound else "n"))
+            )
+            changed |= self._pivot_item(probe, bound) != bound
+            items.remove(probe)
+        if changed:
+            for key in filter(_NUMBERS_ONLY.fullmatch, items.keys()):
+                del items.attrib[key]
+            if items.find("{*}n") is not None:
+                items.attrib.update({"containsMixedTypes": "1", "containsNumber": "1"})
+            for group in items.getparent().findall("{*}fieldGroup/{*}rangePr"):
+                group.getparent().remove(group)
+            items.getroottree().getroot().set("refreshOnLoad", "1")
 
     def _reconcile(self, element: Element, name: str) -> None:
         """Updates the bounds, ids and offsets that the edits have made wrong."""
-        if name == "sharedItems" and element.get("minValue"):
-            path = self._pivot_path(element)
-            bounds = [element.get("minValue"), element.get("maxValue", "0")]
-            mixed = element.find("{*}s") is not None and element.get("containsString") == "0"
-            if mixed or [self.value(bound, path) for bound in bounds] != bounds:
-                for key in filter(_NUMBERS_ONLY.fullmatch, element.keys()):
-                    del element.attrib[key]
-                if element.find("{*}n") is not None:
-                    element.attrib.update({"containsMixedTypes": "1", "containsNumber": "1"})
-                element.getroottree().getroot().set("refreshOnLoad", "1")
+        if name in ("sharedItems", "groupItems"):
+            self._reconcile_items(element)
+        elif name in NUMBER_CACHES:
+            remove_replaced_numbers(element)
         elif name == "person":
             # This is how Excel writes a person who has no account.
             element.attrib.update({"userId": element.get("displayName", ""), "providerId": "None"})

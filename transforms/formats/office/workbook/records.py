@@ -2,7 +2,7 @@
 
 import datetime
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from typing import Any
 
@@ -17,10 +17,7 @@ _NOT_CODES = re.compile(r'"[^"]*"|\\.|\[[^\]]*]')
 def records_of(book: Workbook) -> Iterator[Record]:
     """Where several sheets have cells, `#sheet` says which one a record is from."""
     sheets = {n: p for n, p in book.sheets.items() if next(book.filled_rows(p), None)}
-    dates = _date_styles(book)
-    properties = book.root.find("{*}workbookPr")
-    late = properties is not None and properties.get("date1904") in ("1", "true")
-    epoch = datetime.datetime(1904, 1, 1) if late else datetime.datetime(1899, 12, 30)
+    value = cell_values(book)
     for sheet, part in sheets.items():
         header = book.headers(part).header
         names: list[str] = []
@@ -31,9 +28,16 @@ def records_of(book: Workbook) -> Iterator[Record]:
                 names = unique_names(header.names.get(column, "") for column in range(width))
             record: Record = {"#sheet": sheet} if len(sheets) > 1 else {}
             for cell in cells:
-                dated = cell.element.get("s", "0") in dates
-                record[names[cell.column]] = _value(cell, epoch if dated else None)
+                record[names[cell.column]] = value(cell)
             yield record
+
+
+def cell_values(book: Workbook) -> Callable[[Cell], Any]:
+    dates = _date_styles(book)
+    properties = book.root.find("{*}workbookPr")
+    late = properties is not None and properties.get("date1904") in ("1", "true")
+    epoch = datetime.datetime(1904, 1, 1) if late else datetime.datetime(1899, 12, 30)
+    return lambda cell: _value(cell, epoch if cell.element.get("s", "0") in dates else None)
 
 
 def _date_styles(book: Workbook) -> set[str]:

@@ -11,7 +11,7 @@ from ...base import Editor, Field
 from ..markup import Element, local, parse, serialized, sibling_tag
 from .parts import WorkbookPartEditor
 from .reader import NUMBER, Cell, Headers, number_text
-from .strings import edit_runs, escaped, unescaped
+from .strings import edit_runs, escaped, text_of, unescaped
 
 _HARMLESS = {
     "b": re.compile(r"[01]|true|false"),
@@ -26,10 +26,17 @@ class SharedStrings:
 
     def __init__(self) -> None:
         self._indices: dict[str | bytes, int] = {}
+        self._items: list[str | bytes] = []
 
     def index(self, item: str | bytes) -> str:
         """`item` is plain text, or the markup of a rich string."""
-        return str(self._indices.setdefault(item, len(self._indices)))
+        if (index := self._indices.setdefault(item, len(self._items))) == len(self._items):
+            self._items.append(item)
+        return str(index)
+
+    def text(self, index: int) -> str:
+        item = self._items[index]
+        return item if isinstance(item, str) else text_of(parse(item))
 
     def chunks(self, old_root: Element) -> Iterator[bytes]:
         namespace = etree.QName(old_root).namespace or ""

@@ -1,16 +1,22 @@
 """Writes an edited workbook, streaming its sheets."""
 
+import pickle
 import re
 from collections.abc import Iterator
+from tempfile import SpooledTemporaryFile
+from typing import NamedTuple
 
 from lxml import etree
 
 from ...base import Editor
-from ..markup import Element, local, serialized, sibling_tag, start_and_end_tags
+from ...limits import MIB
+from ..markup import Element, local, parse, serialized, sibling_tag, start_and_end_tags
 from ..writer import Writer, references
+from .copies import Copies, has_copies
 from .names import Names, legal_name, numbered
 from .parts import WorkbookPartEditor
 from .reader import Workbook
+from .results import Result, RowLearner, put
 from .sheets import SharedStrings, SheetEditor
 from .strings import unescaped
 
@@ -23,6 +29,13 @@ _DECLARED = re.compile(rb' xmlns(?::[\w.-]+)?="[^"]*"')
 _HOLDERS = ("AlternateContent", "pic", "graphicFrame", "blipFill", "shape", "oleObject", "control")
 _NEVER_EMPTY = ("oleObjects", "controls", "customProperties", "externalReferences")
 _ANCHORS = ("twoCellAnchor", "oneCellAnchor", "absoluteAnchor", "relSizeAnchor")
+
+
+class _Child(NamedTuple):
+    """A row whose results wait for the other sheets, or an element that is yet to be edited."""
+
+    element: Element
+    results: list[Result] | None = None
 
 
 class WorkbookWriter(Writer):
@@ -39,8 +52,31 @@ class WorkbookWriter(Writer):
             *(table.get("displayName", "") for table in tables),
         ]
         self._renamed = Names(editor, sheets, defined)
-        self._parts = WorkbookPartEditor(book, self._renamed, editor)
+        self._copies = Copies(book, editor)
+        self._parts = WorkbookPartEditor(book, self._renamed, self._copies, editor)
         self._strings = SharedStrings()
+        self._edited: dict[str, Iterator[bytes | _Child]] = {}
+
+    def chunks(self) -> Iterator[bytes]:
+        """A copy can come before its source, so then all cells are edited first and set aside."""
+        # It has no name on disk, so nothing of it can be left behind.
+        with SpooledTemporaryFile(8 * MIB) as spool:
+
+            def replayed(start: int) -> Iterator[bytes | _Child]:
+                spool.seek(start)
+                while (item := pickle.load(spool)) is not None:
+                    yield item if isinstance(item, bytes) else _Child(parse(item[0]), item[1])
+
+            if has_copies(self._book, self._kinds.values()):
+                for sheet in dict.fromkeys(self._book.sheets.values()):
+                    self._edited[sheet] = replayed(spool.tell())
+                    self._parts.enter(sheet, "worksheet", self._book.main)
+                    learner = RowLearner(self._book, sheet, self._copies, self._strings)
+                    for item in self._children(sheet, learner):
+                        plain = item if isinstance(item, bytes) else (serialized(item[0]), item[1])
+                        pickle.dump(plain, spool)
+                    pickle.dump(None, spool)
+            yield from super().chunks()
 
     def _edited_xml(self, part: str, kind: str) -> Iterator[bytes]:
         self._parts.enter(part, kind, self._owners.get(part, ""))
@@ -52,15 +88,17 @@ class WorkbookWriter(Writer):
             root = self._book.root if part == self._book.main else self._package.tree(part)
             self._remove_whereabouts(part, root)
             _remove_references(root, self._lost_links(part))
+            if kind == "externalLink" and _remove_cached_cells(root):
+                self._editor.withhold(self._package.place(part), "cached cells of a linked file")
             self._parts.edit(root)
             if part == self._book.main:
                 _put_full_names(root, self._renamed.full_names)
             yield self._parts.namespaces(serialized(root))
 
     def _streamed(self, part: str) -> Iterator[bytes]:
-        reader, lost = self._package.reader(part), self._lost_links(part)
-        self._parts.attributes(reader.root)
-        start, end = start_and_end_tags(reader.root)
+        root, lost = self._package.reader(part).root, self._lost_links(part)
+        self._parts.attributes(root)
+        start, end = start_and_end_tags(root)
         declared = _DECLARED.findall(start)
 
         def inner(data: bytes) -> bytes:
@@ -71,21 +109,45 @@ class WorkbookWriter(Writer):
             return head + bracket + rest
 
         yield start
-        for child in reader.children(reader.root):
-            if local(child) == "sheetData":
-                headers = self._book.headers(part)
-                sheet = SheetEditor(headers, self._parts, self._strings, self._editor)
-                child.attrib.clear()
-                opening, closing = start_and_end_tags(child)
-                yield inner(opening)
-                for number, row, cells in self._book.rows(reader, child):
-                    sheet.edit_row(number, row, cells)
-                    yield inner(serialized(row))
-                yield closing
-            elif _remove_references(reader.whole(child), lost):
-                self._parts.edit(child)
-                yield inner(serialized(child))
+        for item in self._edited.get(part) or self._children(part):
+            if isinstance(item, bytes):
+                yield inner(item)
+                continue
+            for position, old, scanned, sources in item.results or ():
+                if (new := self._parts.result(old, scanned, sources)) != scanned:
+                    put(item.element[position], new)
+            if item.results is None:
+                if not _remove_references(item.element, lost):
+                    continue
+                self._parts.edit(item.element)
+            yield inner(serialized(item.element))
         yield end
+
+    def _children(self, part: str, learner: RowLearner | None = None) -> Iterator[bytes | _Child]:
+        reader = self._package.reader(part)
+        for child in reader.children(reader.root):
+            if local(child) != "sheetData":
+                yield _Child(reader.whole(child))
+                continue
+            headers = self._book.headers(part)
+            sheet = SheetEditor(headers, self._parts, self._strings, self._editor)
+            child.attrib.clear()
+            opening, closing = start_and_end_tags(child)
+            yield opening
+            for number, row, cells in self._book.rows(reader, child):
+                if not learner:
+                    sheet.edit_row(number, row, cells)
+                results = learner and learner.edit(sheet, number, row, cells)
+                yield _Child(row, results) if results else serialized(row)
+            yield closing
+
+
+def _remove_cached_cells(link: Element) -> bool:
+    """Excel stores only the cells that formulas read, so their headers are rarely among them."""
+    cached = list(link.iter("{*}row", "{*}values"))
+    for element in cached:
+        element.getparent().remove(element)
+    return bool(cached)
 
 
 def _remove_references(root: Element, lost: set[str]) -> bool:
