@@ -9,7 +9,7 @@ _ROLE = (
     r"(?:author|creator|manager|owner|user|editor|signer|reviewer|approver|assignee|person"
     r"|(?:modified|created|refreshed|edited|saved|checked|recorded|shared)[ _]?(?:by|with))s?"
 )
-_PERSON = re.compile(rf"(?i).*{_ROLE}[ _]?(?:(?:email)?display)?(?:name)?|displayName")
+_PERSON = re.compile(rf"(?i).*{_ROLE}[ _]?(?:email)?(?:display)?(?:name)?|displayName")
 _ACCOUNT = re.compile(r"(?i)initials|(?:user|tenant|site|drive|account)Id|securityDescriptor")
 _VIEW = re.compile(r"(.+)( - .+)", re.DOTALL)
 _FILE_PATH = re.compile(r"[/\\]|%5[Cc]|%2[Ff]")

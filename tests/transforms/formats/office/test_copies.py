@@ -1,4 +1,4 @@
-"""Cached copies of cells. No rule knows the codes here: only their column's policy does."""
+"""Cached copies of cells. Only the policy knows the codes here, and they do not spread."""
 
 import io
 
@@ -12,8 +12,8 @@ from support.harness import IP, IP_TOKEN, policy, veil
 from support.packages import as_bytes, changed, holding, parts, with_part, workbook
 
 MAIN = 'xmlns="http://schemas.openxmlformats.org/spreadsheetml/2006/main"'
-FORCED = {"policy": policy({"code": {"force": "TICKET_ID"}, "pin": "drop"}, "detect")}
-CODE = token("TICKET_ID", "wren-heron")
+FORCED = {"policy": policy({"code": {"force": "OID"}, "pin": "drop"}, "detect")}
+CODE = token("OID", "wren-heron")
 GONE = "[WITHHELD: a cached value]"
 ROWS = [
     ["code", "pin", "address", "stage", "score"],
@@ -30,7 +30,7 @@ RESULTS = [
     ("=First", "wren-heron", CODE),
     ("=INDEX(Assets[code],1)", "wren-heron", CODE),
     ('=INDIRECT("Data!A"&2)', "wren-heron", CODE),
-    ("=LOWER(A2)", "wren-heron", GONE),
+    ("=LOWER(B2)", "wren-heron", CODE),
     ("=VALUE(RIGHT(Data!C2,2))", 41, GONE),
     ("=[1]Logins!B2", "marbletable", GONE),
     ("='[1]Old logins'!B2*1", 9953, GONE),
@@ -56,26 +56,27 @@ def test_a_result_follows_what_its_formula_reads():
         book.define_name("First", "=Data!$A$2")
         for column, (formula, cached, _) in enumerate(RESULTS):
             summary.write(0, column, f"c{column}")
-            summary.write_formula(1, column, formula.replace("(A2)", "(B2)"), None, cached)
+            summary.write_formula(1, column, formula, None, cached)
 
     veiled = veil(workbook([], build, "Summary"), "a.xlsx", **FORCED)
     shown = list(openpyxl.load_workbook(io.BytesIO(veiled.data), data_only=True).active.values)[1]
     formulas = [formula for formula, _, _ in RESULTS]
-    expected = {formula: CODE if "LOWER" in formula else new for formula, _, new in RESULTS}
+    expected = {formula: new for formula, _, new in RESULTS}
     assert dict(zip(formulas, shown, strict=True)) == expected
     assert openpyxl.load_workbook(io.BytesIO(veiled.data)).active["B2"].value == "=UPPER(Data!A2)"
     assert veiled.editor.tally.withheld == [("xl/worksheets/sheet1.xml", "a cached value")]
 
 
 def test_shared_and_array_formulas_fill_cells_that_name_no_source():
-    rows = """<row r="5"><c r="G5" t="str"><f t="shared" ref="G5:G6" si="0">UPPER(A2)</f><v>x</v></c>
+    rows = """<row r="5">
+        <c r="G5" t="str"><f t="shared" ref="G5:G6" si="0">UPPER(A2)</f><v>x</v></c>
         <c r="H5" t="str"><f t="array" ref="H5:H6">A2:A3</f><v>wren-heron</v></c></row>
         <row r="6"><c r="G6" t="str"><f t="shared" si="0"/><v>LARK-EGRET</v></c>
         <c r="H6" t="s"><v>8</v></c></row></sheetData>"""
     data = changed(workbook(ROWS), "xl/worksheets/sheet1.xml", "</sheetData>", rows)
     out = veil(data, "a.xlsx", **FORCED).data
     assert holding(out, "EGRET") == holding(out, "egret") == holding(out, "heron") == []
-    assert openpyxl.load_workbook(io.BytesIO(out)).active["H6"].value.startswith("[TICKET_ID_")
+    assert openpyxl.load_workbook(io.BytesIO(out)).active["H6"].value.startswith("[OID_")
 
 
 def test_cells_of_a_linked_workbook_go_with_its_folder():
@@ -98,11 +99,12 @@ def with_pivot(source):
     def build(book, _):
         book.add_worksheet("Pivot").write_column("A3", ["Row Labels", "wren-heron", "Production"])
 
-    definition = f"""<pivotCacheDefinition {MAIN}><cacheSource type="worksheet">{source}</cacheSource>
+    definition = f"""<pivotCacheDefinition {MAIN}>
+        <cacheSource type="worksheet">{source}</cacheSource>
         <cacheFields><cacheField name="a"><sharedItems><s v="wren-heron"/><s v="since deleted"/>
         <s v="also deleted"/></sharedItems></cacheField>
-        <cacheField name="b"><sharedItems containsNumber="1" minValue="7731" maxValue="8842"/></cacheField>
-        <cacheField name="c"/><cacheField name="d"><sharedItems><s v="Production"/></sharedItems>
+        <cacheField name="b"><sharedItems containsNumber="1" minValue="7731" maxValue="8842"/>
+        </cacheField><cacheField name="c"/><cacheField name="d"><sharedItems><s v="Production"/></sharedItems>
         </cacheField></cacheFields></pivotCacheDefinition>"""
     records = f'<pivotCacheRecords {MAIN}><r><x v="0"/><n v="7731"/></r></pivotCacheRecords>'
     table = f'<pivotTableDefinition {MAIN}><location ref="A3:A5"/></pivotTableDefinition>'
@@ -128,7 +130,7 @@ def test_a_pivot_cache_without_its_source_is_withheld(source):
     veiled = veil(with_pivot(source), "a.xlsx")
     for text in ("heron", "deleted", "7731", "8842"):
         assert not {"xl/cache.xml", "xl/rows.xml"} & set(holding(veiled.data, text))
-    assert {place for place, _ in veiled.editor.tally.withheld} == {"part 12", "part 13"}
+    assert {place for place, _ in veiled.editor.tally.withheld} == {"part 12", "part 14"}
 
 
 def test_charts_and_linked_boxes_follow_their_cells():

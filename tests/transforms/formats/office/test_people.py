@@ -57,7 +57,8 @@ def test_labels_logs_and_unknown_parts_go(kind):
         '<customWorkbookViews><customWorkbookView name="{} - Personal View" guid="{{{id}}}" '
         'windowWidth="1" windowHeight="1" activeSheetId="1"/></customWorkbookViews>',
         '<customWorkbookViews><customWorkbookView name="{} - Persönliche Ansicht" personalView="1" '
-        'guid="{{{id}}}" windowWidth="1" windowHeight="1" activeSheetId="1"/></customWorkbookViews>',
+        'guid="{{{id}}}" windowWidth="1" windowHeight="1" activeSheetId="1"/>'
+        "</customWorkbookViews>",
         '<fileSharing userName="{}"/>',
         '<AlternateContent><Choice><absPath url="D:\\Heron\\{}\\"/></Choice></AlternateContent>',
     ],
@@ -71,7 +72,8 @@ def test_people_in_a_workbook(element, person):
 def test_people_in_a_document(person):
     added = f"""<w:p><w:permStart w:id="1" w:ed="{person}"/><w:r><w:pict>
         <o:signatureline o:suggestedsigner="{person}" o:suggestedsigneremail="{person}"/>
-        </w:pict></w:r><w:reaction><w:user w:userId="S::{TENANT}" w:userName="{person}"/></w:reaction>
+        </w:pict></w:r>
+        <w:reaction><w:user w:userId="S::{TENANT}" w:userName="{person}"/></w:reaction>
         </w:p><w:sectPr"""
     data = changed(KINDS["docx"][0], "word/document.xml", "<w:sectPr", added)
     links = "word/_rels/settings.xml.rels"
