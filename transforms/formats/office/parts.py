@@ -10,7 +10,7 @@ from ....schemas.paths import FieldPath
 from ....schemas.spans import Edit, apply_edits
 from ..base import Editor
 from .markup import RELATIONSHIP_KEY, Element, local, sibling_tag
-from .people import is_account, is_person, names_person
+from .people import is_account, is_person, names_person, without_folders
 
 Find = Callable[[str], Sequence[Edit]]
 
@@ -83,7 +83,7 @@ class PartEditor(ABC):
             elif self._holds_person(tag, key, old):
                 new = self.value(old, (self._area, "author"))
             elif name != "gfxdata":  # It is a second copy of a shape, as a ZIP file.
-                new = self._attribute(element, tag, key, old)
+                new = self._attribute(element, tag, key, without_folders(name, old))
             if new is None:
                 del element.attrib[key]
             elif new != old:

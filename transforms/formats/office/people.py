@@ -13,9 +13,11 @@ _PERSON = re.compile(rf"(?i).*{_ROLE}[ _]?(?:email)?(?:display)?(?:name)?|displa
 _ACCOUNT = re.compile(r"(?i)initials|(?:user|tenant|site|drive|account)Id|securityDescriptor")
 _VIEW = re.compile(r"(.+)( - .+)", re.DOTALL)
 _FILE_PATH = re.compile(r"[/\\]|%5[Cc]|%2[Ff]")
+_ABSOLUTE = re.compile(r"(?:[A-Za-z]:[/\\]|\\\\|file:|/(?:Users|home|Volumes)/).*\.\w{2,5}")
 # Each tells where the file or its data was kept, or who had it open.
 _WHEREABOUTS = frozenset(
-    "absPath revisionPtr alternateUrls presenceInfo attachedTemplate mailMerge".split()
+    """absPath revisionPtr alternateUrls presenceInfo attachedTemplate mailMerge saveThroughXslt
+    HyperlinkBase""".split()
 )
 _LABEL = re.compile(r"(?i)MSIP_Label_|_PID_(?:HLINKS|LINKBASE)")
 LINKS_TO_FILES = frozenset(
@@ -59,6 +61,12 @@ def view_owner(view: Element) -> tuple[str, str]:
 def file_name(target: str) -> str:
     """A linked file's name without its folders, which are named after people and customers."""
     return _FILE_PATH.split(target)[-1]
+
+
+def without_folders(name: str, text: str) -> str:
+    """Office copies an imported file's path into these attributes."""
+    is_path = name in ("sourceFile", "odcFile", "descr", "title") and _ABSOLUTE.fullmatch(text)
+    return file_name(text) if is_path else text
 
 
 def remove_whereabouts(root: Element) -> bool:

@@ -19,16 +19,19 @@ from ..common.sink import Sink
 from ..limits import MIB
 from ..xml.format import Xml
 from .kinds import CONTENT, DISPENSABLE, READ
-from .markup import DECLARATION, RELATIONSHIP_KEY, Element, serialized
+from .markers import mark
+from .markup import DECLARATION, RELATIONSHIP_KEY, Element, local, serialized
 from .package import CONTENT_TYPES, Package, Relationship, is_standard_name, relationships_name
 from .parts import PartEditor
 from .people import LINKS_TO_FILES, file_name, remove_whereabouts
 
 _OPC = "http://schemas.openxmlformats.org/package/2006/"
 _RELATIONSHIPS_TYPE = "application/vnd.openxmlformats-package.relationships+xml"
+# Links to these go with the elements that `remove_whereabouts` takes out.
 _SOURCES = ("attachedTemplate", "mailMergeSource", "mailMergeHeaderSource", "transform")
 # Cells and charts show a pivot cache's items, and shared strings are known after the last cell.
 _ORDER = {"pivotCacheDefinition": -1, "sharedStrings": 1}
+_SHAREPOINT = re.compile(r"\{http://schemas\.microsoft\.com/(?:sharepoint|office/2006/metadata)/")
 _BASE64 = re.compile(r"(?:[A-Za-z0-9+/]{60,}+\s*+){3}|[A-Za-z0-9+/]{200}")
 
 
@@ -43,16 +46,18 @@ class Writer(ABC):
         self._kinds: dict[str, str] = {}
         """The parts that stay, each with the kind of relationship that leads to it."""
         self._names: dict[str, str] = {"": ""}
+        self._markers: dict[str | None, str] = {}
         removed: set[str] = set()
         queue = [""]
         for source in queue:
             for link in self._package.relationships(source):
                 if link.part is None or link.part in self._kinds or link.part in removed:
                     continue
+                place = package.place(link.part)
                 if note := self._removal_note(link.part, link.kind):
-                    self._editor.note(self._package.place(link.part), note)
+                    editor.note(place, note)
                 elif link.kind not in READ and link.kind not in CONTENT:
-                    self._editor.withhold(package.place(link.part), "a part of an unknown kind")
+                    self._markers[link.part] = editor.withhold(place, "a part of an unknown kind")
                 elif self._can_scan(link.part, link.kind):
                     self._kinds[link.part] = link.kind
                     self._names[link.part] = self._new_name(link.part)
@@ -60,8 +65,8 @@ class Writer(ABC):
                     continue
                 else:
                     what = CONTENT.get(link.kind, "binary data")
-                    cause = f"{what} cannot be scanned, and was removed"
-                    self._editor.reject(self._package.place(link.part), cause)
+                    self._markers[link.part] = editor.withhold(place, what)
+                    editor.reject(place, f"{what} cannot be scanned, and was removed")
                 removed.add(link.part)
         known = {CONTENT_TYPES, *self._kinds, *removed}
         for part in package.parts:
@@ -99,11 +104,24 @@ class Writer(ABC):
         if remove_whereabouts(root):
             self._editor.note(self._package.place(part), DISPENSABLE["classificationlabels"])
 
+    def _mark_losses(self, part: str, root: Element) -> None:
+        links = self._package.relationships(part)
+        markers = {
+            link.id: self._markers[link.part] for link in links if link.part in self._markers
+        }
+        for element, key in references(root, markers):
+            # A recording is referred to twice, and needs one marker.
+            if local(element) != "media":
+                mark(element, markers[element.get(key)])
+
     @abstractmethod
     def _edited_xml(self, part: str, kind: str) -> Iterator[bytes]: ...
 
     def _removal_note(self, part: str, kind: str) -> str | None:
         """The note for a part whose removal loses nothing, or None for any other part."""
+        if kind == "customXml" and self._package.content_type(part).endswith("xml"):
+            is_library = _SHAREPOINT.match(self._package.reader(part).root.tag)
+            return "SharePoint's record of the file was removed" if is_library else None
         return DISPENSABLE.get(kind)
 
     def _content_type(self, part: str) -> str:

@@ -104,7 +104,8 @@ def with_pivot(source):
         <cacheFields><cacheField name="a"><sharedItems><s v="wren-heron"/><s v="since deleted"/>
         <s v="also deleted"/></sharedItems></cacheField>
         <cacheField name="b"><sharedItems containsNumber="1" minValue="7731" maxValue="8842"/>
-        </cacheField><cacheField name="c"/><cacheField name="d"><sharedItems><s v="Production"/></sharedItems>
+        </cacheField><cacheField name="c"/>
+        <cacheField name="d"><sharedItems><s v="Production"/></sharedItems>
         </cacheField></cacheFields></pivotCacheDefinition>"""
     records = f'<pivotCacheRecords {MAIN}><r><x v="0"/><n v="7731"/></r></pivotCacheRecords>'
     table = f'<pivotTableDefinition {MAIN}><location ref="A3:A5"/></pivotTableDefinition>'

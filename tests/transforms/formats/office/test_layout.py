@@ -112,7 +112,16 @@ def test_what_cannot_be_scanned_goes_and_is_reported():
     out = kept(made, "a.docx")
     assert out.editor.tally.rejected == 2
     assert [use.treatment for use in out.editor.tally.images] == ["blanked"]
-    docx.Document(io.BytesIO(out.data))
+    assert docx.Document(io.BytesIO(out.data)).paragraphs[1].text == "[WITHHELD: an embedded file]"
+
+
+def test_a_removed_recording_is_marked_on_its_slide():
+    made = pptx.Presentation()
+    shapes = made.slides.add_slide(made.slide_layouts[6]).shapes
+    poster = io.BytesIO(saved(Image.new("L", (4, 4))))
+    shapes.add_movie(io.BytesIO(HOST.encode()), 5, 6, 7, 8, poster, "video/mp4")
+    _, marker = pptx.Presentation(io.BytesIO(kept(made, "a.pptx").data)).slides[0].shapes
+    assert (marker.text, marker.left, marker.height) == ("[WITHHELD: a recording]", 5, 8)
 
 
 def presentation():

@@ -44,7 +44,8 @@ def test_labels_logs_and_unknown_parts_go(kind):
     data = with_part(data, "docProps/custom.xml", properties, "custom-properties", "_rels/.rels")
     for name in ("people", "commentsExtensible", "revisionHeaders", "changesInfo", "unheardOf"):
         data = with_part(data, f"more/{name}.xml", '<a><b c="Heron"/></a>', name, links)
-    veiled = cleaned(data, kind)
+    library = '<a xmlns="http://schemas.microsoft.com/office/2006/metadata/properties">Heron</a>'
+    veiled = cleaned(with_part(data, "more/item.xml", library, "customXml", links), kind)
     assert holding(veiled.data, "more/") == holding(veiled.data, "LabelInfo") == []
     assert holding(veiled.data, "Draft") == ["docProps/custom.xml"]
     assert [what for _, what in veiled.editor.tally.withheld] == ["a part of an unknown kind"]
@@ -59,6 +60,8 @@ def test_labels_logs_and_unknown_parts_go(kind):
         '<customWorkbookViews><customWorkbookView name="{} - Persönliche Ansicht" personalView="1" '
         'guid="{{{id}}}" windowWidth="1" windowHeight="1" activeSheetId="1"/>'
         "</customWorkbookViews>",
+        "<definedNames><definedName name=\"a\">'D:\\Heron\\{}\\[b.xlsx]S'!A1</definedName>"
+        "</definedNames>",
         '<fileSharing userName="{}"/>',
         '<AlternateContent><Choice><absPath url="D:\\Heron\\{}\\"/></Choice></AlternateContent>',
     ],
@@ -72,7 +75,7 @@ def test_people_in_a_workbook(element, person):
 def test_people_in_a_document(person):
     added = f"""<w:p><w:permStart w:id="1" w:ed="{person}"/><w:r><w:pict>
         <o:signatureline o:suggestedsigner="{person}" o:suggestedsigneremail="{person}"/>
-        </w:pict></w:r>
+        <o:shape o:title="D:\\Heron\\a.png"/></w:pict></w:r>
         <w:reaction><w:user w:userId="S::{TENANT}" w:userName="{person}"/></w:reaction>
         </w:p><w:sectPr"""
     data = changed(KINDS["docx"][0], "word/document.xml", "<w:sectPr", added)

@@ -164,8 +164,9 @@ def test_what_cannot_be_scanned_is_removed_and_reported():
     places = {reject.place for reject in veiled.editor.rejects}
     assert places == {"xl/media/image1.png", "xl/vbaProject.bin"}
     assert [place for place, _ in veiled.editor.tally.notes] == ["docProps/thumbnail.jpeg"]
-    for trace in ("image1", "vbaProject", "thumbnail", "Anchor"):
+    for trace in ("image1", "vbaProject", "thumbnail", "xdr:pic"):
         assert holding(veiled.data, trace) == []
+    assert holding(veiled.data, ">[WITHHELD: an image]<") == ["xl/drawings/drawing1.xml"]
     assert values(veiled.data) == [["a"]]
 
 

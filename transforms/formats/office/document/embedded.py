@@ -2,6 +2,7 @@
 
 import posixpath
 from collections.abc import Iterator
+from functools import cache
 
 from ..appendix import Appendix, text_of_output
 from ..charts import chart_table
@@ -29,10 +30,11 @@ class Embedded:
         self._package = package
         self._appendix = appendix
         self._references: dict[str, str] = {}
+        self._carried = cache(self._links)
 
     def within(self, part: str, elements: Iterator[Element]) -> list[str]:
         """What stands for all that these elements of a part show."""
-        links = {link.id: link for link in self._carried(part)}
+        links = self._carried(part)
         shown = [
             (element, links[value])
             for element in (elements if links else ())
@@ -50,12 +52,12 @@ class Embedded:
 
     def others(self, part: str) -> list[str]:
         """What stands for all that a part holds and `within` has not met."""
-        links = (link for link in self._carried(part) if link.part not in self._references)
+        links = (link for link in self._carried(part).values() if link.part not in self._references)
         return list(map(self._reference, links))
 
-    def _carried(self, part: str) -> Iterator[Relationship]:
+    def _links(self, part: str) -> dict[str, Relationship]:
         links = self._package.relationships(part) if self._appendix else ()
-        return (link for link in links if link.part and link.kind in _CARRIED)
+        return {link.id: link for link in links if link.part and link.kind in _CARRIED}
 
     def _reference(self, link: Relationship) -> str:
         assert link.part and self._appendix

@@ -37,6 +37,7 @@ class DocumentWriter(Writer):
     def _edited_xml(self, part: str, kind: str) -> Iterator[bytes]:
         root, place = self._package.tree(part), self._package.place(part)
         self._remove_whereabouts(part, root)
+        self._mark_losses(part, root)
         _remove_references(root, self._lost_links(part))
         self._list_images(part, root)
         if next(root.iter(*_DRAWINGS), None) is not None:

@@ -4,6 +4,7 @@ import re
 
 from .....schemas.spans import apply_edits
 from ..parts import Find
+from ..people import file_name
 from .names import Names
 from .strings import edited_pieces
 
@@ -35,7 +36,7 @@ def edit_formula(formula: str, names: Names, find: Find) -> str:
         if match["quoted"] is not None or match["sheets"]:
             old = match["sheets"] or match["quoted"].replace("''", "'")
             book, sheets = re.split(r"(?<=])(?!.*])", old) if "]" in old else ("", old)
-            new = book if re.fullmatch(r"\[\d+]|", book) else names.bare(book)
+            new = book if re.fullmatch(r"\[\d+]|", book) else names.bare(file_name(book))
             new += ":".join(map(names.sheet, sheets.split(":")))
             quoted = "'" + new.replace("'", "''") + "'"
             return match[0] if new == old else quoted + ("!" if match["sheets"] else match["bang"])

@@ -87,6 +87,7 @@ class WorkbookWriter(Writer):
         else:
             root = self._book.root if part == self._book.main else self._package.tree(part)
             self._remove_whereabouts(part, root)
+            self._mark_losses(part, root)
             _remove_references(root, self._lost_links(part))
             if kind == "externalLink" and _remove_cached_cells(root):
                 self._editor.withhold(self._package.place(part), "cached cells of a linked file")
@@ -161,7 +162,8 @@ def _remove_references(root: Element, lost: set[str]) -> bool:
         gone = next((e for name in _HOLDERS for e in lineage if local(e) == name), element)
         while gone is not root and (parent := gone.getparent()) is not None:
             parent.remove(gone)
-            if local(parent) not in _ANCHORS and (len(parent) or local(parent) not in _NEVER_EMPTY):
+            is_bare = local(parent) in _ANCHORS and parent.find("{*}sp") is None
+            if not is_bare and (len(parent) or local(parent) not in _NEVER_EMPTY):
                 break
             gone = parent
         if gone is root:
