@@ -8,13 +8,14 @@ from collections.abc import Iterator
 
 from ..office.charts import markdown_table
 
-IN_TABLE, CELL, ROW, LINK, LINK_END, OPEN, CLOSE, DELETED, INSERTED, PLAIN = map(
-    chr, range(0xFDD0, 0xFDDA)
-)
+IN_TABLE, CELL, ROW, INNER_CELL, INNER_ROW, LINK, LINK_END = map(chr, range(0xFDD0, 0xFDD7))
+OPEN, CLOSE, DELETED, INSERTED, PLAIN = map(chr, range(0xFDD7, 0xFDDC))
 
 _CHANGE = re.compile(f"([{OPEN}-{PLAIN}])")
 _LINKS = re.compile(f"{LINK}([^{LINK}{LINK_END}]*){LINK_END}")
 _MARKS = dict.fromkeys(range(ord(IN_TABLE), ord(PLAIN) + 1))
+_UNNESTED = str.maketrans(INNER_CELL + INNER_ROW, CELL + ROW)
+_LOOSE = str.maketrans(CELL + INNER_CELL + INNER_ROW, "\t\t\n")
 
 
 def laid_out(text: str) -> str:
@@ -37,7 +38,9 @@ def _without(text: str, change: str) -> str:
         elif piece in (DELETED, INSERTED, PLAIN):
             states[-1] = piece
         else:
-            kept.append(piece if states[-1] != change else re.sub(f"[^{CELL}{ROW}]", "", piece))
+            kept.append(
+                piece if states[-1] != change else re.sub(f"[^{CELL}-{INNER_ROW}]", "", piece)
+            )
     return "".join(kept)
 
 
@@ -54,15 +57,28 @@ def _blocks(text: str) -> Iterator[str]:
         *cells, rest = chunk[start + 1 :].replace(IN_TABLE, "").split(CELL)
         rows.append([*cells, rest] if rest.strip() else cells)
     yield from _table(rows)
-    yield from map(_with_links, end.replace(CELL, "\t").split("\n"))
+    yield from map(_with_links, end.translate(_LOOSE).split("\n"))
 
 
 def _table(rows: list[list[str]]) -> Iterator[str]:
+    inner: list[str] = []
+    rows = [[_without_tables(cell, inner) for cell in row] for row in rows]
     # A title that is merged across the top is not the header.
     top = next((n for n, row in enumerate(rows) if len(row) > 1), len(rows))
     yield from (_with_links("".join(row)) for row in rows[:top])
     if lines := markdown_table([dict(enumerate(row)) for row in rows[top:]]):
         yield _with_links("\n".join(("", *lines, "")))
+    for table in inner:
+        yield from _blocks(table.translate(_UNNESTED))
+
+
+def _without_tables(cell: str, inner: list[str]) -> str:
+    """Adds the tables in a cell to `inner`, since their columns have headers of their own."""
+    if end := cell.rfind(INNER_ROW) + 1:
+        start = cell.rfind("\n", 0, min(cell.find(INNER_CELL), end)) + 1
+        inner.append(cell[start:end])
+        cell = cell[:start] + cell[end:]
+    return cell.translate(_LOOSE)
 
 
 def _with_links(block: str) -> str:

@@ -49,8 +49,10 @@ _TOKEN = re.compile(
 _CODE_PAGES = {"mac": "10000", "pc": "437", "pca": "850"}
 _MARKS = {
     **dict.fromkeys(("intbl", "trowd"), layout.IN_TABLE),
-    **dict.fromkeys(("cell", "nestcell"), layout.CELL),
-    **dict.fromkeys(("row", "nestrow"), layout.ROW),
+    "cell": layout.CELL,
+    "row": layout.ROW,
+    "nestcell": layout.INNER_CELL,
+    "nestrow": layout.INNER_ROW,
 }
 _CHANGES = {"deleted": layout.DELETED, "revised": layout.INSERTED, "plain": layout.PLAIN}
 # Optional and non-breaking hyphens and spaces would cut a value in two.
@@ -118,7 +120,7 @@ class Reader:
         source = self._source(group.content(), style)
         source = rf"{{\rtf1{self._fonts}\f{style.f}\uc{style.uc} {source}}}"
         try:
-            text = rtf_to_text(source, self._codec, "replace")
+            text = rtf_to_text(source, self._codec, "replace")  # type: ignore[no-untyped-call]
         except (ValueError, TypeError, OverflowError):
             raise UnreadableInput("this RTF file is damaged or cut short") from None
         text = text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
@@ -239,7 +241,13 @@ class Reader:
 def _unicode_version(group: Group) -> list[Group]:
     if group.name != "upr":
         return [group]
-    return [item for own in group.find("ud") for item in own.items if isinstance(item, Group)]
+    return [
+        # The controls that open the `\ud` group hold for each property in it.
+        Group([rf"\{item.name} ", own.content()[0], *item.content()])
+        for own in group.find("ud")
+        for item in own.items
+        if isinstance(item, Group)
+    ]
 
 
 def _is_equation(name: str) -> bool:

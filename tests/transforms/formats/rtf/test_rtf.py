@@ -69,6 +69,17 @@ def text_of(body):
             r"\pard\intbl night\par backup\cell zorblat\cell{\trowd\cellx1\cellx2\row}\pard end",
             "Logins\n\n| Role | Password |\n| --- | --- |\n| night backup | <PASSWORD> |\n\nend",
         ),
+        (
+            r"\intbl Item\cell State\cell\row\intbl a\par Role\nestcell Password\nestcell"
+            r"{\*\nesttableprops\trowd\nestrow}{\nonesttables\par}b\nestcell zorblat\nestcell"
+            r"{\*\nesttableprops\nestrow}\cell open\cell\row",
+            "\n| Item | State |\n| --- | --- |\n| a | open |\n"
+            "\n\n| Role | Password |\n| --- | --- |\n| b | <PASSWORD> |",
+        ),
+        (
+            r"{\info{\upr{\title ?}{\*\ud\uc0{\title Relat\u243 rio}}}}a",
+            "a\n\n## Properties\n\nTitle: Relatório",
+        ),
     ],
 )
 def test_what_is_read(body, expected):
