@@ -18,18 +18,20 @@ from ..base import Editor, Piece
 from ..common.sink import Sink
 from ..limits import MIB
 from ..xml.format import Xml
-from .markup import DECLARATION, RELATIONSHIP_KEY, Element, serialized
+from .kinds import CONTENT, DISPENSABLE, READ
+from .markers import mark
+from .markup import DECLARATION, RELATIONSHIP_KEY, Element, local, serialized
 from .package import CONTENT_TYPES, Package, Relationship, is_standard_name, relationships_name
 from .parts import PartEditor
+from .people import LINKS_TO_FILES, file_name, remove_whereabouts
 
 _OPC = "http://schemas.openxmlformats.org/package/2006/"
 _RELATIONSHIPS_TYPE = "application/vnd.openxmlformats-package.relationships+xml"
-_DISPENSABLE = {
-    "thumbnail": "the thumbnail was removed",
-    "printerSettings": "printer settings were removed",
-    "origin": "the digital signature was removed",
-}
-_REMOVED = {"image": "an image", "vbaProject": "macros", "customXml": "custom XML with binary data"}
+# Links to these go with the elements that `remove_whereabouts` takes out.
+_SOURCES = ("attachedTemplate", "mailMergeSource", "mailMergeHeaderSource", "transform")
+# Cells and charts show a pivot cache's items, and shared strings are known after the last cell.
+_ORDER = {"pivotCacheDefinition": -1, "sharedStrings": 1}
+_SHAREPOINT = re.compile(r"\{http://schemas\.microsoft\.com/(?:sharepoint|office/2006/metadata)/")
 _BASE64 = re.compile(r"(?:[A-Za-z0-9+/]{60,}+\s*+){3}|[A-Za-z0-9+/]{200}")
 
 
@@ -44,23 +46,27 @@ class Writer(ABC):
         self._kinds: dict[str, str] = {}
         """The parts that stay, each with the kind of relationship that leads to it."""
         self._names: dict[str, str] = {"": ""}
+        self._markers: dict[str | None, str] = {}
         removed: set[str] = set()
         queue = [""]
         for source in queue:
             for link in self._package.relationships(source):
                 if link.part is None or link.part in self._kinds or link.part in removed:
                     continue
+                place = package.place(link.part)
                 if note := self._removal_note(link.part, link.kind):
-                    self._editor.note(self._package.place(link.part), note)
+                    editor.note(place, note)
+                elif link.kind not in READ and link.kind not in CONTENT:
+                    self._markers[link.part] = editor.withhold(place, "a part of an unknown kind")
                 elif self._can_scan(link.part, link.kind):
                     self._kinds[link.part] = link.kind
                     self._names[link.part] = self._new_name(link.part)
                     queue.append(link.part)
                     continue
                 else:
-                    what = _REMOVED.get(link.kind, "embedded binary data")
-                    cause = f"{what} cannot be scanned, and was removed"
-                    self._editor.reject(self._package.place(link.part), cause)
+                    what = CONTENT.get(link.kind, "binary data")
+                    self._markers[link.part] = editor.withhold(place, what)
+                    editor.reject(place, f"{what} cannot be scanned, and was removed")
                 removed.add(link.part)
         known = {CONTENT_TYPES, *self._kinds, *removed}
         for part in package.parts:
@@ -85,8 +91,7 @@ class Writer(ABC):
         """Each entry's name, its size in the input and its new content."""
         for name, root in self._types_and_relationships():
             yield name, 0, (DECLARATION, serialized(root))
-        # The shared strings come last, because they are known once all sheets are done.
-        for part, kind in sorted(self._kinds.items(), key=lambda item: item[1] == "sharedStrings"):
+        for part, kind in sorted(self._kinds.items(), key=lambda item: _ORDER.get(item[1], 0)):
             yield self._names[part], self._package.parts[part].file_size, self._content(part, kind)
 
     def _content(self, part: str, kind: str) -> Iterable[bytes]:
@@ -95,19 +100,36 @@ class Writer(ABC):
             return chain([DECLARATION], Xml().edit(data, Piece(), self._editor))
         return chain([DECLARATION], self._edited_xml(part, kind))
 
+    def _remove_whereabouts(self, part: str, root: Element) -> None:
+        if remove_whereabouts(root):
+            self._editor.note(self._package.place(part), DISPENSABLE["classificationlabels"])
+
+    def _mark_losses(self, part: str, root: Element) -> None:
+        links = self._package.relationships(part)
+        markers = {
+            link.id: self._markers[link.part] for link in links if link.part in self._markers
+        }
+        for element, key in references(root, markers):
+            # A recording is referred to twice, and needs one marker.
+            if local(element) != "media":
+                mark(element, markers[element.get(key)])
+
     @abstractmethod
     def _edited_xml(self, part: str, kind: str) -> Iterator[bytes]: ...
 
     def _removal_note(self, part: str, kind: str) -> str | None:
         """The note for a part whose removal loses nothing, or None for any other part."""
-        return _DISPENSABLE.get(kind)
+        if kind == "customXml" and self._package.content_type(part).endswith("xml"):
+            is_library = _SHAREPOINT.match(self._package.reader(part).root.tag)
+            return "SharePoint's record of the file was removed" if is_library else None
+        return DISPENSABLE.get(kind)
 
     def _content_type(self, part: str) -> str:
         return self._edited_type(self._package.content_type(part), "application/vnd.")
 
     def _can_scan(self, part: str, kind: str) -> bool:
         content_type = self._package.content_type(part)
-        if kind == "image" or not content_type.endswith(("xml", "vmlDrawing")):
+        if kind not in READ or not content_type.endswith(("xml", "vmlDrawing")):
             return False
         # Power Query and add-ins keep whole ZIP files in custom XML, as Base64.
         return kind != "customXml" or not any(
@@ -126,7 +148,7 @@ class Writer(ABC):
         return {link.id for link in self._package.relationships(part) if not self._stays(link)}
 
     def _stays(self, link: Relationship) -> bool:
-        return link.external or link.part in self._kinds
+        return link.kind not in _SOURCES if link.external else link.part in self._kinds
 
     def _types_and_relationships(self) -> Iterator[tuple[str, Element]]:
         types = etree.Element("Types", xmlns=f"{_OPC}content-types")
@@ -147,7 +169,8 @@ class Writer(ABC):
                     path, folder = f"/{self._names[link.part]}", posixpath.dirname(f"/{name}")
                     entry.set("Target", quote(posixpath.relpath(path, folder), "/%"))
                 else:
-                    entry.set("Target", self._parts.link(link.target))
+                    target = file_name(link.target) if link.kind in LINKS_TO_FILES else link.target
+                    entry.set("Target", self._parts.link(target))
                     if not link.target.startswith("#"):
                         entry.set("TargetMode", "External")
             if len(root):
