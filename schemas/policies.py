@@ -1,14 +1,14 @@
 """Finds policies: the built-in templates, and users' files."""
 
 from collections.abc import Collection
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
 
 from . import anonshield
 from .documents import Document
 from .errors import UsageError
 from .paths import FieldPath
-from .policy import Policy
+from .policy import Policy, Treatment
 
 AUTO = "auto"
 _TEMPLATES = Path(__file__).parent / "templates"
@@ -45,6 +45,28 @@ def recognize(paths: Collection[FieldPath]) -> Policy:
     """The template for an export with these fields, or the one that scans every field."""
     candidates = map(template, template_names()) if any(paths) else ()
     return next((policy for policy in candidates if policy.recognizes(paths)), template("generic"))
+
+
+def keeps_templates(policy: Policy) -> bool:
+    """A user's policy that says nothing of fields leaves them to the templates, as `auto` does."""
+    return not (policy.fields or is_template(policy)) and (policy.default, policy.scope) == (
+        "detect",
+        "all",
+    )
+
+
+def template_for(paths: Collection[FieldPath], given: Policy | str) -> Policy:
+    """The template that fits, with the treatments of a policy that `keeps_templates`."""
+    found = recognize(paths)
+    types = tuple(given.types.items()) if isinstance(given, Policy) else ()
+    return _with_types(found.name, types) if types else found
+
+
+@lru_cache(maxsize=64)
+def _with_types(name: str, types: tuple[tuple[str, Treatment], ...]) -> Policy:
+    return Policy(
+        **dict(template(name).model_dump()) | {"types": template(name).types | dict(types)}
+    )
 
 
 def load_policy(name_or_file: str | Path) -> Policy:

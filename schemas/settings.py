@@ -10,7 +10,7 @@ from pydantic import AfterValidator, Field, field_validator, model_validator
 from .documents import Document, read_text
 from .entities import CATALOGUE
 from .images import ImageDecisions
-from .policies import AUTO, load_policy
+from .policies import AUTO, keeps_templates, load_policy
 from .policy import Policy, Strict, TypeName
 
 DEFAULT_MODEL = "dslim/bert-base-NER"
@@ -166,6 +166,15 @@ class Settings(Strict):
             *(pattern.entity_type for pattern in self.custom_patterns),
             *(name for rule in rules for name in rule.types),
         }
+
+    @property
+    def fixed_policy(self) -> Policy | None:
+        """The policy for all inputs, or None if each gets the template that fits it."""
+        return (
+            self.policy
+            if isinstance(self.policy, Policy) and not keeps_templates(self.policy)
+            else None
+        )
 
     @property
     def surrogates(self) -> bool:

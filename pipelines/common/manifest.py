@@ -47,6 +47,10 @@ _POSITION = re.compile(
 )
 
 
+def _position(place: str) -> str:
+    return ", ".join(filter(_POSITION.fullmatch, place.split(", ")))
+
+
 def _unread_name(key: Key, outcome: Outcome) -> str:
     return f"unread-{key.digest(ascii(('name', outcome.source.name)).encode())[:8]}"
 
@@ -128,10 +132,15 @@ def describe_run(engine: Engine, results: Results) -> Manifest:
             for outcome in outcomes
             for place, what in outcome.tally.notes
         ],
+        "withheld": [
+            {"source": outcome.name, "place": _position(place), "what": what}
+            for outcome in outcomes
+            for place, what in outcome.tally.withheld
+        ],
         "rejects": [
             {
                 "source": outcome.name if outcome.output else _unread_name(engine.key, outcome),
-                "place": ", ".join(filter(_POSITION.fullmatch, reject.place.split(", "))),
+                "place": _position(reject.place),
                 "cause": reject.cause,
             }
             for outcome in outcomes

@@ -1,5 +1,6 @@
 """The lines with which a run ends. They are for the operator, and may show input paths."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from difflib import get_close_matches
 
@@ -54,6 +55,9 @@ def _remarks(
             yield f"Rejected {reject}."
     if len(rejects) > shown:
         yield f"The manifest lists {len(rejects) - shown:,} more in those files."
+    if withheld := Counter(what for _, what in total.withheld):
+        kinds = "; ".join(f"{what} ({count:,})" for what, count in withheld.most_common())
+        yield f"Withheld, and marked in place: {kinds}."
     if total.notes:
         yield f"The manifest has {counted(len(total.notes), 'note')} on parts left out or not read."
 

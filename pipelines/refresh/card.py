@@ -18,7 +18,7 @@ tags: [security, pseudonymized]
 # Pseudonymized security records
 
 Snapshot `{snapshot}`, made by scanveil {scanveil} from {sources:,} sources. It leaves out
-{rejected:,} rejected inputs or records and {duplicates:,} duplicates.
+{rejected:,} rejected inputs or records, {withheld:,} parts that could not be read and {duplicates:,} duplicates.
 `manifest.json` has the details.
 
 | Split | Rows |
@@ -66,5 +66,12 @@ def dataset_card(manifest: Manifest) -> str:
     kept = ", ".join(f"`{name}`" for name in manifest["kept_fields"]) or "none"
     exempt = "\n".join(f"- {line}" for line in manifest["exemptions"] or ["Nothing"])
     return _TEMPLATE.format_map(
-        manifest | tables | {"sources": len(manifest["files"]), "kept": kept, "exempt": exempt}
+        manifest
+        | tables
+        | {
+            "sources": len(manifest["files"]),
+            "kept": kept,
+            "exempt": exempt,
+            "withheld": len(manifest["withheld"]),
+        }
     )

@@ -5,10 +5,13 @@ import hashlib
 import hmac
 import logging
 import os
+import re
 import secrets
 import tempfile
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import pairwise
 from pathlib import Path
 
 import platformdirs
@@ -33,14 +36,31 @@ class NoKey(UsageError):
 class Key:
     """The key itself. It cannot be pickled, so it cannot end up in a job graph."""
 
-    def __init__(self, secret: bytes) -> None:
+    def __init__(self, secret: bytes, *, from_anonshield: bool = False) -> None:
         self.secret = secret
+        self._from_anonshield = from_anonshield
         self.fingerprint = self.subkey("fingerprint", 8).hex()
         self._cipher = AESSIV(self.subkey("encryption", 64))
         self._digest_key = self.subkey("digests")
 
     def __reduce__(self) -> str:
         raise TypeError("A key must not be serialized. Pass its KeyRef.")
+
+    def refuse_if_guessable(self) -> None:
+        """For new work only, since a key that has a vault must go on opening it."""
+        secret, half = self.secret, len(self.secret) / 2
+        steps = bytes(abs(b - a) == 1 for a, b in pairwise(secret))
+        counts = Counter(secret)
+        if not self._from_anonshield and (
+            len(counts) < 6
+            or max(counts.values()) > half
+            or re.fullmatch(rb"(?s)(.{1,11}?)\1+.{0,10}", secret)
+            or max(map(len, steps.split(b"\0"))) > half
+        ):
+            raise UsageError(
+                "The key repeats itself or counts up, so it could be guessed from the tokens. "
+                "Make one with `openssl rand -hex 32`."
+            )
 
     def subkey(self, purpose: str, length: int = 32) -> bytes:
         # Not HMAC(key, label): whoever planted the label in a log would get that back as a token.
@@ -68,6 +88,7 @@ class KeyRef:
     fingerprint: str
     file: str | None = None
     variable: str | None = None
+    from_anonshield: bool = False
 
     @classmethod
     def find(cls, key_file: str | Path | None = None, *, create: bool = False) -> "KeyRef":
@@ -98,10 +119,10 @@ class KeyRef:
             if not legacy:
                 raise UsageError(f"{problem}. Make one with `openssl rand -hex 32`.")
             _log.warning("%s, so it could be guessed from the tokens.", problem)
-        return cls(Key(secret).fingerprint, path, variable)
+        return cls(Key(secret).fingerprint, path, variable, legacy)
 
     def _load(self) -> Key:
-        key = Key(_read(self.file, self.variable))
+        key = Key(_read(self.file, self.variable), from_anonshield=self.from_anonshield)
         if key.fingerprint != self.fingerprint:
             raise RunFailed(
                 f"The key in {self.file or self.variable} on this worker is not the job's key "
