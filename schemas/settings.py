@@ -59,6 +59,8 @@ class Settings(Strict):
     custom_patterns: tuple[CustomPattern, ...] = Field(default=(), repr=False)
 
     brand: tuple[str, ...] = Field(default=(), repr=False)
+    project: str = Field(default="", repr=False)
+    """Review decisions to keep hold only in the project for which they were made."""
 
     style: Literal["token", "surrogate"] | None = None
     """By default, the policy's."""

@@ -48,6 +48,7 @@ _SETTINGS = {
     "word_list": _choice(Path, "FILE", "Terms that go, by type."),
     "custom_patterns": _choice(Path, "FILE", "Regular expressions for types of your own."),
     "brand": _choice(list[str], "NAME", "A customer or product, to go in every form. Repeatable."),
+    "project": _choice(str, "NAME", "Apply this project's review decisions to keep."),
     "style": _tokens(str, "NAME", "token, or surrogate: a plausible value of the same shape."),
     "pins": _tokens(Path, "FILE", "Substitutes of your own, as `original: substitute`."),
     "slug_length": _tokens(int, "N", "Hex digits per token, 0 to 64. Default: 16."),

@@ -30,6 +30,7 @@ _LISTS = (
     "word_list",
     "custom_patterns",
     "brand",
+    "project",
     "pins",
     "image_decisions",
     "slm_server",
