@@ -3,6 +3,7 @@
 import os
 import secrets
 import shutil
+import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -63,16 +64,21 @@ class Location:
 
     @contextmanager
     def writing(self, *, durable: bool = False, private: bool = False) -> Iterator[IO[bytes]]:
-        """Each attempt writes a draft of its own and renames it, so the file is always whole."""
+        """Each attempt writes a draft of its own and renames it, so the file is always whole.
+
+        A private file has no name until it is whole, so a kill leaves nothing of it.
+        """
         draft = Path(self.parent.path, f".{secrets.token_hex(8)}{DRAFT_SUFFIX}")
-        flags, mode = os.O_RDWR | os.O_CREAT | os.O_EXCL, 0o600 if private else 0o666
         try:
-            with os.fdopen(os.open(draft, flags, mode), "w+b") as file:
+            with _unnamed(draft.parent) if private else draft.open("x+b") as file:
                 yield file
+                file.flush()
                 if durable:
-                    file.flush()
                     os.fsync(file.fileno())
-            draft.replace(self.path)
+                if private:
+                    _name(file, Path(self.path), draft, durable)
+            if not private:
+                draft.replace(self.path)
         except OSError as error:
             raise RunFailed(f"Cannot write in {self.parent.path}: {error.strerror}.") from None
         finally:
@@ -103,3 +109,26 @@ class Location:
         for child in self.children():
             if child.name.startswith(".") and child.name.endswith(DRAFT_SUFFIX):
                 child.remove()
+
+
+def _unnamed(folder: Path) -> IO[bytes]:
+    try:
+        return os.fdopen(os.open(folder, os.O_TMPFILE | os.O_RDWR, 0o600), "w+b")
+    except (AttributeError, OSError):  # NFS and macOS have no O_TMPFILE.
+        return tempfile.TemporaryFile(dir=folder)
+
+
+def _name(file: IO[bytes], path: Path, draft: Path, durable: bool) -> None:
+    """Only what is durable, and so encrypted, passes through a hidden name."""
+    first = draft if durable else path
+    first.unlink(missing_ok=True)
+    try:
+        # Python calls linkat, which follows the link in /proc, only if it gets a descriptor.
+        os.link(f"/proc/self/fd/{file.fileno()}", first, src_dir_fd=file.fileno())
+    except OSError:
+        file.seek(0)
+        with os.fdopen(os.open(first, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600), "wb") as copy:
+            shutil.copyfileobj(file, copy)
+            copy.flush()
+            os.fsync(copy.fileno())
+    first.replace(path)
