@@ -70,6 +70,7 @@ class Outcome(NamedTuple):
     """What its results in the workspace are called."""
     fresh: bool
     """Whether this job worked on it, and did not find it all done."""
+    mapping: tuple[Location, ...] = ()
 
     def rejected(self, error: UnreadableInput) -> "Outcome":
         rejects = [Reject("", error.place, error.cause)]
@@ -236,7 +237,7 @@ def assemble(
             output=_joined([space / f"{part.stem}.out" for part in parts], space / f"{whole}.out"),
             format=unit.file.format,
         )
-    sealed = OutputFile(space.key, outcome)
+    sealed = OutputFile(space.key, outcome._replace(mapping=tuple(mapping)))
     return Assembled(sealed, MappingParts(mapping), outcome.rejects_by_path(), outcome.tally)
 
 
