@@ -41,6 +41,10 @@ class Edit(NamedTuple):
     text: str
 
 
+class Number(str):
+    """A field's new text, which a format that has numbers writes as one."""
+
+
 def apply_edits(text: str, edits: Iterable[Edit]) -> str:
     """Applies edits that are in order and do not overlap."""
     pieces: list[str] = []

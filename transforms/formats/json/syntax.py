@@ -11,7 +11,7 @@ import numpy as np
 
 from ....schemas.errors import UnreadableInput
 from ....schemas.offsets import Decoded
-from ....schemas.spans import Edit, apply_edits
+from ....schemas.spans import Edit, Number, apply_edits
 from ..charset import HIGH_BYTES_AS_X, decode, encode
 from ..limits import MIB, too_deep
 
@@ -20,6 +20,7 @@ Stack = tuple[bytes | None, ...]
 
 # Valid JSON holds no raw control characters, so this can stand for an escaped quote.
 _HIDDEN_QUOTE = b"\x02"
+_NO_QUOTE = b"\x03"
 _ESCAPE = re.compile(r"\\u[dD][89abAB]..\\u[dD][c-fC-F]..|\\u....|\\.")
 # A member can decide how its siblings are treated, so smaller objects are never cut.
 _WHOLE_OBJECT_BYTES = 4 * MIB
@@ -44,6 +45,8 @@ def mask(data: bytes) -> bytes:
 
 
 def unmask(data: bytes) -> bytes:
+    if _NO_QUOTE in data:
+        data = data.replace(b'"' + _NO_QUOTE, b"").replace(_NO_QUOTE + b'"', b"")
     return data.replace(_HIDDEN_QUOTE, b'"')
 
 
@@ -58,6 +61,8 @@ def is_plainly_escaped(masked: bytes) -> bool:
 
 
 def masked_string(text: str) -> bytes:
+    if type(text) is Number:
+        return _NO_QUOTE + text.encode() + _NO_QUOTE
     return encode(_escaped(text)).replace(b'"', _HIDDEN_QUOTE)
 
 
