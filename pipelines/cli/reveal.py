@@ -9,7 +9,17 @@ from typing import Annotated
 
 import typer
 
-from .options import REJECTED, KeyFile, Overwrite, Reason, StateFolder, is_file, open_state, say
+from .options import (
+    REJECTED,
+    KeyFile,
+    Overwrite,
+    Reason,
+    StateFolder,
+    is_file,
+    open_state,
+    printable,
+    say,
+)
 
 app = typer.Typer()
 
@@ -28,6 +38,13 @@ def reveal(
         Path | None,
         typer.Option("-o", "--output", metavar="FILE", help="Default: standard output."),
     ] = None,
+    run: Annotated[
+        str | None,
+        typer.Option(
+            metavar="DIR|ID",
+            help="The run whose surrogates and stand-ins the text has. Its own files need none.",
+        ),
+    ] = None,
     overwrite: Overwrite = False,
     reason: Reason = "",
     key_file: KeyFile = None,
@@ -35,7 +52,7 @@ def reveal(
 ) -> None:
     """Show the originals of tokens, or restore a text or a whole file. Each use is logged.
 
-    Exit status 3 means that some tokens are not in the vault.
+    Exit status 3 means that something could not be revealed, and was left as it is.
     """
     from ...schemas.errors import UsageError
     from ...transforms.io.sources import find_sources
@@ -58,14 +75,13 @@ def reveal(
             work = job.of_pipe(stack.enter_context(standard_input()))
         else:
             work = job.of_file(*find_sources(items)) if is_file(items[0]) else job.of_texts(items)
-        content, unknown, rejects = stack.enter_context(job.revealed(store, work, reason))
+        file = Path(items[0]) if items != [PIPE] and is_file(items[0]) else None
+        origin = job.origin_of(store, file, run)
+        content, problems = stack.enter_context(job.revealed(store, work, origin, reason))
         target = Location.of(output).writing(private=True) if output else None
         out = stack.enter_context(target) if target else sys.stdout.buffer
         shutil.copyfileobj(content, out)
         out.flush()
-    if unknown:
-        some = ", ".join(unknown[:10])
-        say(f"Not in the vault, and left as they are: {some} ({len(unknown)} in all).")
-    for reject in rejects:
-        say(f"Left out {reject}.")
-    raise typer.Exit(REJECTED if unknown or rejects else 0)
+    for problem in problems:
+        say(printable(problem))
+    raise typer.Exit(REJECTED if problems else 0)

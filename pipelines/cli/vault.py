@@ -25,7 +25,7 @@ def stats(
         with vault.entries() as entries:
             types = entries.by_type()
         with vault.review() as review:
-            waiting = sum(1 for _ in review.items(decided=False))
+            waiting = len(review.waiting())
     values, runs = sum(row.values for row in types), len(store.runs.children())
     if as_json:
         facts = {"folder": str(store.folder), "values": values, "runs": runs}
@@ -67,16 +67,16 @@ def forget(
     containing: Annotated[
         bool,
         typer.Option(
-            "--containing", help="Also the values that have one of these as a whole word."
+            "--containing", help="Also the values that have one of these inside, as for a person."
         ),
     ] = False,
     reason: Reason = "",
     key_file: KeyFile = None,
     state: StateFolder = None,
 ) -> None:
-    """Erase values from the state folder, so that their tokens can never be revealed.
+    """Erase values, and a person in every form. Later jobs replace them, and never store them.
 
-    It prints those tokens. Exit status 3 means that one of the values was not in the vault.
+    It prints the tokens that can no longer be revealed. Exit status 3 means that one of the values was not in the vault.
     """
     from ..common.summary import counted
     from ..vault import forget as job

@@ -24,8 +24,9 @@ from ...transforms.engine.outputs import with_distinct_names
 from ...transforms.io.sources import REPORT_FOLDER, Source
 from ...transforms.io.storage import Location
 from ...transforms.io.workspace import FILES, KNOWN, MAPPING, MODEL_USE, Workspace
-from ...transforms.vault.mapping import read_table
-from ...transforms.vault.runs import write_record
+from ...transforms.vault.forgotten import Suppression
+from ...transforms.vault.mapping import forgotten_rows, read_table
+from ...transforms.vault.runs import RunRecord, write_run
 from ...transforms.vault.state import State
 from .progress import showing_progress
 
@@ -124,5 +125,19 @@ def store_run(job: Job, state: State, run_id: str, results: Results) -> None:
         for run in state.runs.children():
             run.remove_drafts()
         Path(folder.path).mkdir(mode=0o700, exist_ok=True)
-        results.mapping.copy_to(folder / "mapping.parquet", durable=True, private=True)
-        write_record(folder, state.key, engine.settings, results.known.names)
+        record = RunRecord(engine.settings, results.known.names, results.mapping)
+        files = {outcome.name: outcome.mapping for outcome in results.outcomes}
+        write_run(folder, state.key, record, Suppression(vault.forgotten), files)
+
+
+def stems_to_keep(state: State, outcomes: Sequence[Outcome]) -> set[str]:
+    """The results that may stay in a workspace: not those of a source with a forgotten value."""
+    with state.vault() as vault:
+        suppression = Suppression(vault.forgotten)
+
+    def is_clean(outcome: Outcome) -> bool:
+        batches = (batch for part in outcome.mapping for batch in read_table(part))
+        found = (any(forgotten_rows(batch, state.key, suppression)) for batch in batches)
+        return outcome.output is not None and not any(found)
+
+    return {stem for o in outcomes if not suppression or is_clean(o) for stem in o.stems}

@@ -11,6 +11,7 @@ from typing import NamedTuple
 from ...schemas.errors import UsageError
 from ...transforms.vault.audit import audit
 from ...transforms.vault.entries import Entry
+from ...transforms.vault.forgotten import Suppression
 from ...transforms.vault.state import State
 
 _ROWS = """
@@ -34,12 +35,13 @@ def take_over(state: State, database: Path, reason: str) -> Imported:
     state.create()
     rows = foreign = 0
     with state.vault() as vault, vault.entries() as entries:
-        before = len(entries)
+        before, suppression = len(entries), Suppression(vault.forgotten)
         for entry in _read(database):
-            entries.put(entry)
-            vault.add_names_of([(entry.type, entry.value)])
+            if not suppression.holds(entry.type, entry.value):
+                entries.put(entry)
             digest = hmac.digest(state.key.secret, entry.value.encode(), "sha256").hex()
             rows, foreign = rows + 1, foreign + (digest != entry.hash)
+        vault.add_names_of((entry.type, entry.value) for entry in _read(database))
         audit(state, "import", reason, count=rows)
         return Imported(rows, len(entries) - before, foreign, entries.ambiguous())
 

@@ -1,46 +1,114 @@
 """`scanveil reveal`: originals back in place of tokens."""
 
+import re
 import tempfile
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
+from pathlib import Path
 from typing import NamedTuple
 
-from ...schemas.errors import UnreadableInput, blamed_on_input
-from ...schemas.records import Reject
+from ...schemas.errors import UnreadableInput, UsageError, blamed_on_input
+from ...schemas.settings import Settings
 from ...transforms.engine.passes.reveal import Revealing
-from ...transforms.formats.base import Stream
-from ...transforms.formats.charset import decode, encode
+from ...transforms.formats.base import Piece, Stream
 from ...transforms.formats.limits import MIB
+from ...transforms.formats.text import Text
 from ...transforms.io.sources import Source
 from ...transforms.vault.audit import audit
+from ...transforms.vault.runs import RunRecord, read_record, written_by
 from ...transforms.vault.state import State
+from ..common.manifest import MANIFEST, read_manifest
 
 Work = Callable[[Revealing], Iterable[bytes]]
+
+_TURNED_TO_TEXT = ("pdf", "docx", "pptx", "image")
+
+
+class Origin(NamedTuple):
+    """The run that an input comes from."""
+
+    run: RunRecord | None = None
+    name: str | None = None
+    """Its name in the run's output, if the run wrote this very file."""
+    as_read: bool = False
+    """Whether that has the format, and so the encoding and the fields, of the run's input."""
 
 
 class Revealed(NamedTuple):
     content: Stream
-    unknown: list[str]
-    rejects: list[Reject]
+    problems: list[str]
+
+
+def origin_of(state: State, file: Path | None, given: str | None) -> Origin:
+    """The run that is `given` by its folder or id, or else the one whose manifest lists the file."""
+    run = _named_run(state, given) if given else None
+    for folder in file.resolve().parents if file else ():
+        if file and (folder / MANIFEST).is_file():
+            manifest, name = read_manifest(folder), file.resolve().relative_to(folder).as_posix()
+            listed = manifest.get("shards") or manifest["files"]
+            if not (entry := next((entry for entry in listed if entry["name"] == name), None)):
+                continue
+            same_key = manifest["key_fingerprint"] == state.key.fingerprint
+            own = _record(state, manifest["run"]) if same_key else None
+            if run and not (own and own.mapping == run.mapping):
+                break
+            kind = entry.get("format", "image").partition("+")[0]
+            as_read = manifest["settings"]["format"] == "same" and kind not in _TURNED_TO_TEXT
+            return Origin(own, name, as_read)
+    return Origin(run)
+
+
+def _record(state: State, run_id: str) -> RunRecord | None:
+    return read_record(state.runs / Path(run_id).name, state.key)
+
+
+def _named_run(state: State, given: str) -> RunRecord:
+    folder = Path(given, "latest") if Path(given, "latest").is_symlink() else Path(given)
+    is_id = re.fullmatch("[0-9a-f]{24}", given) and not folder.exists()
+    if not (run := _record(state, given if is_id else read_manifest(folder)["run"])):
+        raise UsageError(
+            f"{state.root} has no record of the run {given}, so its surrogates and stand-ins "
+            "cannot be revealed. Give the run's state folder with --state."
+        )
+    return run
+
+
+def _settings(origin: Origin) -> Settings | None:
+    """Those that tell how the run read its inputs, and which of their numbers were ports."""
+    if not origin.run or not (origin.as_read or origin.run.settings.detects):
+        return None
+    names = ["policy", "word_list", "custom_patterns", "allow_list", "preserve_entities"]
+    names += ["encoding", "delimiter", "header_row"] * origin.as_read
+    given = {name: getattr(origin.run.settings, name) for name in names}
+    return Settings(strategy="regex", keep_layout=True).model_copy(update=given)
 
 
 @contextmanager
-def revealed(state: State, work: Work, reason: str) -> Iterator[Revealed]:
+def revealed(state: State, work: Work, origin: Origin, reason: str) -> Iterator[Revealed]:
     """Holds the result back, in a file without a name, until the audit log has it."""
     with tempfile.SpooledTemporaryFile(64 * MIB) as content:
         with state.vault() as vault:
-            revealing = Revealing(vault)
+            written = written_by(origin.run, state.key, origin.name) if origin.run else None
+            own = origin.name is not None
+            revealing = Revealing(vault, state.key, written, _settings(origin), own=own)
             for chunk in work(revealing):
                 content.write(chunk)
         audit(state, "reveal", reason, revealing.restored, unknown=len(revealing.unknown))
+        problems = [*revealing.problems(), *(f"Left out {r}." for r in revealing.rejects)]
+        if own and not origin.run:
+            problems.append(
+                f"{state.root} has no record of the run that wrote this file, so its surrogates "
+                "and stand-ins, if it has any, were left as they are."
+            )
         content.seek(0)
-        yield Revealed(content, sorted(revealing.unknown), revealing.rejects)
+        yield Revealed(content, problems)
 
 
 def of_texts(texts: Iterable[str]) -> Work:
     def work(revealing: Revealing) -> Iterator[bytes]:
         for text in texts:
-            if (original := revealing.reveal(text)) == text and len(text.split()) == 1:
+            original = revealing.reveal(text)
+            if original == text and len(text.split()) == 1 and text not in revealing.foreign:
                 revealing.unknown.add(text)
             yield f"{original}\n".encode(errors="replace")
 
@@ -79,7 +147,7 @@ def of_pipe(source: Source) -> Work:
                 yield from of_file(source)(revealing)
                 return
         revealing.rejects.clear()
-        with source.open() as stream:
-            yield from (encode(revealing.reveal(decode(line))) for line in stream)
+        with source.open() as stream, revealing.reading(Text(), stream):
+            yield from Text().edit(stream, Piece(), revealing)
 
     return work

@@ -3,7 +3,7 @@
 import copy
 from collections import Counter
 from collections.abc import Callable, Iterable
-from contextlib import AbstractContextManager, nullcontext
+from contextlib import AbstractContextManager, nullcontext, suppress
 from dataclasses import replace
 from functools import cached_property
 from typing import Any, Generic, NamedTuple, TypeVar
@@ -17,7 +17,7 @@ from ...schemas.records import MappingRow, Reject, Tally
 from ...schemas.settings import Settings
 from ..detect.brand_hints import with_brands
 from ..detect.brands import BRAND
-from ..detect.known import choose_names, for_later_runs
+from ..detect.known import KnownNames, choose_names, for_later_runs
 from ..detect.names import Name, names_from
 from ..detect.ner.models import Model, locate
 from ..detect.occurrence import Words, checksum, hashed
@@ -28,9 +28,10 @@ from ..pseudonyms.surrogates.atoms import Atom, allot
 from ..pseudonyms.surrogates.shapes import Surrogates
 from ..pseudonyms.tokens import Pseudonymizer
 from ..vault.decisions import uncertain
+from ..vault.forgotten import Suppression
 from ..vault.vault import Vault
 from .batches import Batch
-from .known import Known, first_types
+from .known import Known, first_spacings, first_types
 from .model import Answers, ModelUse, in_shards, new_answers, read_shard
 from .passes.base import Memo, Pass, Skipped, new_memo
 from .passes.discover import Discovering, TextCache
@@ -113,7 +114,7 @@ class Engine:
     def remembers(self) -> bool:
         """Whether the vault has names, which a discovery needs its words to find."""
         with self._open_vault() as vault:
-            return bool(vault and vault.names)
+            return bool(vault and (vault.names or vault.forgotten))
 
     def discover(
         self, batch: Batch[Any], memo: Memo | None = None, *, words: bool = False
@@ -127,7 +128,19 @@ class Engine:
         except UnreadableInput as error:
             fault = UnreadableInput(error.cause, error.place)
         found = hashed(editor.words) if words else None
-        return Discovery(editor.names, editor.segments, found, Faults(fault, editor.skipped))
+        names = editor.names | self._forgotten_names(batch, editor) if words else editor.names
+        return Discovery(names, editor.segments, found, Faults(fault, editor.skipped))
+
+    def _forgotten_names(self, batch: Batch[Any], first: Discovering) -> set[Name]:
+        """The vault has only digests of these, so a batch that may hold one is read again."""
+        with self._open_vault() as vault:
+            suppression = Suppression(vault.forgotten if vault else ())
+        if suppression.may_name(first.words):
+            scanner = self.scanner.knowing(KnownNames([]), suppression)
+            texts: TextCache = Cache(_TEXT_CACHE_BYTES // 4)
+            with suppress(UnreadableInput):  # The first reading has noted it.
+                batch.edit(Discovering(self.settings, first.memo, scanner, None, texts, False))
+        return {name for name in suppression.met if self.scanner.selection.replaces(name.type)}
 
     def names_for(self, discovery: Discovery) -> set[Name]:
         """A batch's own names, and those of the vault that could occur in it."""
@@ -152,7 +165,9 @@ class Engine:
         chosen = choose_names(names, settings.languages)
         with self._open_vault() as vault:
             types = first_types(chosen, names, vault, self.pseudonymizer)
-        return Known(chosen, for_later_runs(chosen, names), types)
+            spaced = () if settings.exact_values else names
+            spacings = first_spacings(spaced, vault, self.pseudonymizer)
+        return Known(chosen, for_later_runs(chosen, names), types, spacings=spacings)
 
     def survey(self, batch: Batch[Any], known: Known, faults: Faults, memo: Memo | None) -> Survey:
         """For surrogates, between `learn` and `allot`."""
@@ -235,8 +250,8 @@ class Engine:
                 if known.surrogates:
                     vault.add_atoms(known.surrogates)
                 vault.merge(mapping)
-                vault.names.add(known.for_vault)
-                review.put(uncertain(known.names))
+                vault.add_names(known.for_vault)
+                review.put(uncertain(known.names, self.settings.project))
 
 
 def _refuse_more(skipped: Skipped, in_other_pass: Skipped) -> None:

@@ -41,7 +41,8 @@ class Job:
         store = State(state, load_key(key)) if state else None
         if has_vault := bool(store and store.has_vault()):
             assert store
-            settings = with_decisions(settings, store)
+            with store.vault() as vault, vault.review() as review:
+                settings = with_decisions(settings, review)
         if settings.strategy == "slm":
             slm.check(settings)
         model = locate(settings.model).fingerprint if settings.uses_model else None
@@ -71,7 +72,10 @@ class Job:
         return Location.of(State(self.state, load_key(self.key)).cache)
 
     def workspace(self, folder: Location, *, incremental: bool = False) -> Workspace:
-        digest = load_key(self.key).digest(ascii((self.settings.data, self.model)).encode())
+        with self.open_vault() as vault:
+            # Work from before a `vault forget` did not look for the names that it has taken away.
+            erased = len(vault.forgotten) if vault else 0
+        digest = load_key(self.key).digest(ascii((self.settings.data, self.model, erased)).encode())
         return Workspace(folder, self.key, digest, incremental)
 
 

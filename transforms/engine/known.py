@@ -27,6 +27,14 @@ class Known:
     """Those that the vault keeps for later jobs."""
     types: Mapping[str, Typed] = field(default_factory=dict)
     surrogates: Mapping[str, str] = field(default_factory=dict)
+    spacings: Mapping[str, str] = field(default_factory=dict)
+    """For a secret that could be spaced in other ways, the one that has the usual token."""
+
+    def is_second(self, kind: str, value: str) -> bool:
+        """Whether the usual token of this value belongs to another secret."""
+        if not (self.spacings and _is_verbatim(kind, value)):
+            return False
+        return self.spacings.get(canonical(kind, value), value) != value
 
     def first_type(self, kind: str, value: str) -> Typed:
         """The type that a value first had, and the spelling that was hashed then."""
@@ -41,10 +49,16 @@ class Known:
 
     def bearing_on(self, words: Words) -> object:
         """All of this that can change the output for a text with these words."""
-        names = (self.names[n] for n in self._occurrence.among(words))
-        return sorted(self.surrogates.items()), [
-            (*name[:3], reach, self.types[_identity(name.type, name.text)]) for name, reach in names
-        ]
+        names = [self.names[n] for n in self._occurrence.among(words)]
+        spacings = {self.spacings.get(canonical(n.type, n.text), "") for n, _ in names} - {""}
+        return (
+            sorted(self.surrogates.items()),
+            sorted(spacings),
+            [
+                (*name[:3], reach, self.types[_identity(name.type, name.text)])
+                for name, reach in names
+            ],
+        )
 
     @cached_property
     def _occurrence(self) -> Occurrence:
@@ -86,3 +100,26 @@ def first_types(
         if first:
             types[identity] = _spelt(first.type, first.value)
     return types
+
+
+def _is_verbatim(kind: str, value: str) -> bool:
+    """Each space of a password counts. Where a line ends in one, it was only wrapped."""
+    return entity_type(kind).secret and "\n" not in value
+
+
+def first_spacings(
+    found: Iterable[Name], vault: Vault | None, tokens: Pseudonymizer
+) -> dict[str, str]:
+    """Of secrets that are hashed alike, the one in the vault, or else the most plainly spaced."""
+    alike: dict[str, list[str]] = {}
+    for name in found:
+        if _is_verbatim(kind := plain_type(name), name.text):
+            plain = canonical(kind, name.text)
+            if " " in plain or not plain.isascii():
+                alike.setdefault(plain, []).append(name.text)
+    first = {}
+    for plain, values in alike.items():
+        uses = sorted(vault.uses([tokens.hash("PASSWORD", plain, plain)[0]])) if vault else []
+        stored = [use.value for use in uses if _is_verbatim(use.type, use.value)]
+        first[plain] = stored[0] if stored else plain if plain in values else min(values)
+    return first

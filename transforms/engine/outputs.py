@@ -13,7 +13,7 @@ from ..formats.values import is_record, plain
 from ..io.naming import distinct_names
 from ..io.storage import Location
 from ..pseudonyms.keys import KeyRef, load_key
-from ..pseudonyms.tokens import open_spellings
+from ..pseudonyms.tokens import open_spelling
 from ..vault.mapping import MappingParts, distinct, merge_parts, to_table, write_table
 from ..vault.state import State
 from .files import Outcome, OutputFile
@@ -96,7 +96,7 @@ def add_to_vault(mapping: Iterable[MappingParts | MappingRow], key: KeyRef, stat
             vault.merge([table])
             columns = (table[name].to_pylist() for name in ("type", "hash", "original"))
             vault.add_names_of(
-                (kind, open_spellings(secret, sealed, digest)[1])
+                (kind, open_spelling(secret, sealed, digest).value)
                 for kind, digest, sealed in zip(*columns, strict=True)
                 if kind == "URL" or entity_type(kind).spreads
             )

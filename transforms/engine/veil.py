@@ -16,6 +16,7 @@ from ..vault.audit import audit
 from ..vault.mapping import distinct, refuse_collisions, to_table
 from ..vault.state import State, state_folder
 from ..vault.vault import Vault
+from ..vault.written import Written
 from .batches import Batch, Frame, Records
 from .engine import Engine, Rewritten
 from .executor import Executor
@@ -56,6 +57,7 @@ class Veil:
         if in_memory:
             unnamed = Vault(None, self._engine.key)
             self._engine = self._engine.with_vault(lambda: nullcontext(unnamed))
+        self._written = None if in_memory else Written(self._engine.key)
         self._lock = threading.Lock()
 
     def text(self, text: str) -> str:
@@ -86,27 +88,35 @@ class Veil:
         return rewritten.output
 
     def reveal(self, text: str, *, reason: str = "") -> str:
-        """A text with the originals back. Unknown tokens stay. The audit log records the call."""
+        """A text with the originals back. The audit log records the call.
+
+        It warns of what it has to leave: unknown or shortened tokens, and surrogates or stand-ins
+        that this `Veil` did not make.
+        """
         expect(text, str, "a string")
         if self._state is None:
             raise UsageError("With in_memory nothing is stored, so nothing can be revealed.")
-        with self._state.vault() as vault:
-            revealing = Revealing(vault)
+        with self._lock, self._state.vault() as vault:
+            revealing = Revealing(vault, self._state.key, self._written)
             original = revealing.reveal(text)
         audit(self._state, "reveal", reason, revealing.restored, unknown=len(revealing.unknown))
+        for problem in revealing.problems():
+            warnings.warn(problem, stacklevel=2)
         return original
 
     def _run(self, batch: Batch[T]) -> Rewritten[T]:
         allotting = self._engine.settings.surrogates
         with self._lock, self._state.in_use(allotting=allotting) if self._state else nullcontext():
-            return Executor().call(_run, self._engine, batch)
+            return Executor().call(_run, self._engine, batch, self._written)
 
 
-def _run(engine: Engine, batch: Batch[T]) -> Rewritten[T]:
+def _run(engine: Engine, batch: Batch[T], written: Written | None) -> Rewritten[T]:
     rewritten, known = engine.run(batch)
     if isinstance(batch, Records) and batch.rejects:
         raise RunFailed(str(batch.rejects[min(batch.rejects)]))
     if rewritten.rows:
         refuse_collisions(table := distinct(to_table(list(rewritten.rows))))
         engine.store([table], known)
+        if written:
+            written.add(table)
     return rewritten

@@ -3,11 +3,13 @@
 import hmac
 import ipaddress
 from collections.abc import Sequence
+from typing import NamedTuple
 
 from cryptography.hazmat.primitives.hashes import SHA256
 from cryptography.hazmat.primitives.hmac import HMAC
 
 from ...schemas.entities import CATALOGUE
+from ...schemas.paths import FieldPath
 from ...schemas.policy import Treatment
 from ...schemas.records import MappingRow
 from ..detect.brands import letters_of
@@ -18,6 +20,8 @@ from .stand_ins import StandIns
 
 _SECRET_TYPES = frozenset(name for name, entity in CATALOGUE.items() if entity.secret)
 _NOT_UTF8 = b"\xff"
+NO_VALUE = "0" * 64
+"""The hash in a row that only says that its text cannot be revealed."""
 
 
 def token_of(entity_type: str, slug: str) -> str:
@@ -28,7 +32,7 @@ class Pseudonymizer:
     """A pseudonym depends only on the key, the settings and the value."""
 
     def __init__(self, key: Key, *, slug_length: int, exact_values: bool) -> None:
-        self._key = key
+        self.key = key
         self._length = slug_length
         self._exact = exact_values
         self._hmac = HMAC(key.secret, SHA256())
@@ -41,9 +45,12 @@ class Pseudonymizer:
     def hash(self, entity_type: str, spelt: str, value: str) -> tuple[str, str]:
         """The HMAC of an identifier, and the spelling that was hashed."""
         hashed = exact(spelt) if self._exact else canonical(entity_type, value)
+        return self._digest(entity_type, hashed), hashed
+
+    def _digest(self, entity_type: str, text: str) -> str:
         mac = (self._secrets_hmac if entity_type in _SECRET_TYPES else self._hmac).copy()
-        mac.update(hashed.encode(errors="surrogatepass"))
-        return mac.finalize().hex(), hashed
+        mac.update(text.encode(errors="surrogatepass"))
+        return mac.finalize().hex()
 
     def __call__(
         self, entity_type: str, spelt: str, value: str, treatment: Treatment | None = None
@@ -56,7 +63,7 @@ class Pseudonymizer:
             # These have one result for all spellings, whatever `exact_values` says.
             plain = canonical(entity_type, value)
             whole = hmac.digest(
-                self._key.secret, plain.encode(errors="surrogatepass"), "sha256"
+                self.key.secret, plain.encode(errors="surrogatepass"), "sha256"
             ).hex()
             if other := self._stand_ins.make(entity_type, plain, whole) or self._treat(
                 entity_type, value, treatment
@@ -64,10 +71,18 @@ class Pseudonymizer:
                 token, slug, digest, hashed = other, whole, whole, plain
         elif treatment and (other := self._treat(entity_type, value, treatment)):
             token, slug = other, ""
-        original = seal_original(self._key, digest, spelt, value)
+        original = seal_spelling(self.key, digest, Spelling(spelt, value))
         return MappingRow(entity_type, token, slug, digest, original, spelt == hashed)
 
-    def substitute(self, entity_type: str, value: str, text: str) -> MappingRow:
+    def verbatim(self, entity_type: str, spelt: str, value: str) -> MappingRow:
+        """For a secret whose usual token is that of another, which differs only in its spaces."""
+        digest = self._digest(entity_type, "\n" + value)  # No usual spelling has a line end.
+        slug, original = digest[: self._length], Spelling(spelt, value)
+        sealed = seal_spelling(self.key, digest, original)
+        token = token_of(entity_type, slug)
+        return MappingRow(entity_type, token, slug, digest, sealed, spelt == value)
+
+    def substitute(self, entity_type: str, spelt: str, value: str, text: str) -> MappingRow:
         """The row for a surrogate or a pinned text.
 
         Its hash is of both, so two values that got the same text show as a collision.
@@ -76,14 +91,14 @@ class Pseudonymizer:
         mac = self._secrets_hmac.copy()
         mac.update(ascii((letters_of(plain), text)).encode())
         digest = mac.finalize().hex()
-        original = seal_original(self._key, digest, value, value)
-        return MappingRow(entity_type, text, digest, digest, original, value == plain)
+        original = seal_spelling(self.key, digest, Spelling(spelt, value))
+        return MappingRow(entity_type, text, digest, digest, original, spelt == plain)
 
     def rows(self, entity_type: str, values: Sequence[str]) -> list[MappingRow]:
         """As one call for each, for ASCII values without white space. Large exports live here."""
         spell = str if self._exact else speller(entity_type)
         start = (self._secrets_hmac if entity_type in _SECRET_TYPES else self._hmac).copy
-        seal, length = self._key.seal, self._length
+        seal, length = self.key.seal, self._length
         opening = f"[{entity_type}_" if length else f"[{entity_type}"
         rows = []
         for value in values:
@@ -111,17 +126,39 @@ class Pseudonymizer:
         return str(mask(address, bits))
 
 
-def seal_original(key: Key, digest: str, spelt: str, value: str) -> bytes:
-    """The value is kept beside its disguise, so that it can be hashed under another key."""
-    spellings = (text.encode(errors="surrogatepass") for text in dict.fromkeys((spelt, value)))
-    return key.seal(_NOT_UTF8.join(spellings), digest.encode())
+def without_value(key: Key, entity_type: str, text: str) -> MappingRow:
+    """The row for a look-alike that was forgotten, or that an input also had as itself."""
+    return MappingRow(entity_type, text, "", NO_VALUE, key.seal(b"\xff", NO_VALUE.encode()), True)
 
 
-def open_spellings(key: Key, sealed: bytes, digest: str) -> tuple[str, str]:
-    """An original as it was spelt, and without its disguise."""
-    spelt, _, value = key.unseal(sealed, digest.encode()).partition(_NOT_UTF8)
-    return spelt.decode(errors="surrogatepass"), (value or spelt).decode(errors="surrogatepass")
+class Spelling(NamedTuple):
+    """An original as one input had it. The order of the fields is stored."""
+
+    spelt: str
+    value: str
+    """Without its disguise, so that it can be hashed under another key."""
+    raw: str = ""
+    """With its bytes that are not UTF-8 as lone surrogates, if it had any."""
+    number_at: str = ""
+    """If it was a number, the `place_of` its field."""
+
+
+def place_of(key: Key, path: FieldPath) -> str:
+    return key.digest(ascii(path).lower().encode())[:8]
+
+
+def seal_spelling(key: Key, digest: str, spelling: Spelling) -> bytes:
+    spelt, value, *more = spelling
+    fields = (spelt, "" if value == spelt else value, *more)
+    data = _NOT_UTF8.join(text.encode(errors="surrogatepass") for text in fields)
+    return key.seal(data.rstrip(_NOT_UTF8), digest.encode())
+
+
+def open_spelling(key: Key, sealed: bytes, digest: str) -> Spelling:
+    fields = key.unseal(sealed, digest.encode()).split(_NOT_UTF8)
+    spelt, value, *more = (field.decode(errors="surrogatepass") for field in [*fields, b""][:4])
+    return Spelling(spelt, value or spelt, *more)
 
 
 def open_original(key: Key, sealed: bytes, digest: str) -> str:
-    return open_spellings(key, sealed, digest)[0]
+    return open_spelling(key, sealed, digest).spelt

@@ -10,6 +10,7 @@ from collections.abc import Collection
 from ...schemas.errors import RunFailed
 from .entries import timestamp
 from .state import State
+from .vault import refuse_read_only
 
 FORMAT_VERSION = 1
 _MOST_TOKENS = 10_000
@@ -30,6 +31,7 @@ def audit(
         **facts,
         "tokens": sorted(tokens)[:_MOST_TOKENS],
     }
+    refuse_read_only(state.folder)
     try:
         flags = os.O_WRONLY | os.O_APPEND | os.O_CREAT
         with os.fdopen(os.open(state.audit_log, flags, 0o600), "a") as log:

@@ -4,34 +4,36 @@ from collections.abc import Iterable
 
 from ...schemas.settings import Settings
 from ..detect.known import KnownName
-from .review import Item
-from .state import State
+from .review import Item, Review
 
 
-def uncertain(known: Iterable[KnownName]) -> Iterable[Item]:
+def uncertain(known: Iterable[KnownName], project: str) -> Iterable[Item]:
     """The guesses to review, which were replaced meanwhile. Likely accounts are left out."""
     return (
-        Item(name.text, name.type, name.context)
+        Item(name.text, name.type, name.context, project=project)
         for name, _ in known
         if name.context and (name.type != "USERNAME" or name.text in name.context)
     )
 
 
-def with_decisions(settings: Settings, state: State) -> Settings:
-    """Decisions join the user's own lists, which win where the two disagree."""
-    with state.vault() as vault, vault.review() as review:
-        items = list(review.items(decided=True))
+def applying(settings: Settings, review: Review) -> list[Item]:
+    """All decisions to replace, and the project's to keep. The user's own lists win over both."""
+    terms = (term for terms in settings.word_list.values() for term in terms)
+    named = {t.lower() for t in (*settings.allow_list, *settings.brand, *settings.pins, *terms)}
+    decided = sorted(item for item in review.items(decided=True) if item.text.lower() not in named)
+    # A decision to replace ends those to keep, so one that is there is the later.
+    kept = [item for item in decided if item.project and item.project == settings.project]
+    texts = {item.text.lower() for item in kept}
+    return kept + [i for i in decided if i.decision == "replace" and i.text.lower() not in texts]
+
+
+def with_decisions(settings: Settings, review: Review) -> Settings:
     allowed, brands, pins = list(settings.allow_list), list(settings.brand), dict(settings.pins)
     words = {kind: list(terms) for kind, terms in settings.word_list.items()}
-    named = {
-        text.lower() for text in (*brands, *pins, *(t for terms in words.values() for t in terms))
-    }
-    for item in sorted(items):
-        if item.text.lower() in named or item.text in allowed:
-            continue
+    for item in applying(settings, review):
         if item.decision == "keep":
             allowed.append(item.text)
-        elif item.decision == "replace":
+        else:
             (brands if item.type == "BRAND" else words.setdefault(item.type, [])).append(item.text)
             pins |= {item.text: item.substitute} if item.substitute else {}
     changed = {"allow_list": allowed, "brand": brands, "pins": pins, "word_list": words}

@@ -6,7 +6,7 @@ from datetime import UTC, datetime
 from typing import NamedTuple
 
 from ..pseudonyms.keys import Key
-from ..pseudonyms.tokens import open_spellings, seal_original, token_of
+from ..pseudonyms.tokens import Spelling, open_spelling, seal_spelling, token_of
 
 _ALL = """
     SELECT type, slug, hash, original, canonical, first_seen, last_seen FROM pseudonyms"""
@@ -64,7 +64,7 @@ class Entries:
         for text, digest, kind in self._db.execute("SELECT text, hash, type FROM stand_ins"):
             texts[digest, kind] = (*texts.get((digest, kind), ()), text)
         for kind, slug, digest, sealed, canonical, first, last in self._db.execute(_ALL):
-            spelt, value = open_spellings(self._key, sealed, digest)
+            spelt, value, *_ = open_spelling(self._key, sealed, digest)
             own = texts.get((digest, kind), ())
             yield Entry(kind, slug, digest, spelt, value, bool(canonical), first, last, own)
 
@@ -72,9 +72,19 @@ class Entries:
         count: int = self._db.execute("SELECT count(*) FROM pseudonyms").fetchone()[0]
         return count
 
-    def put(self, entry: Entry) -> None:
+    def spellings(self, entry: Entry) -> list[Spelling]:
+        """Those that were seen beside the hashed one."""
+        query = "SELECT original FROM spellings WHERE hash = ? AND type = ?"
+        found = self._db.execute(query, (entry.hash, entry.type))
+        return [open_spelling(self._key, sealed, entry.hash) for (sealed,) in found]
+
+    def put(self, entry: Entry, spellings: Iterable[Spelling] = ()) -> None:
         """One that is there already keeps its original, and widens its dates."""
-        sealed = seal_original(self._key, entry.hash, entry.original, entry.value)
+        own = Spelling(entry.original, entry.value)
+        sealed = seal_spelling(self._key, entry.hash, own)
+        for spelling in [*spellings, *[own] * (not entry.canonical)]:
+            row = (entry.hash, entry.type, seal_spelling(self._key, entry.hash, spelling))
+            self._db.execute("INSERT OR IGNORE INTO spellings VALUES (?, ?, ?)", row)
         times = (entry.first_seen, entry.last_seen)
         self._db.execute(
             _PUT, (entry.hash, entry.type, entry.slug, sealed, entry.canonical, *times)
@@ -87,7 +97,7 @@ class Entries:
 
     def remove(self, hashes: Iterable[str]) -> None:
         for digest in hashes:
-            for table in ("pseudonyms", "stand_ins"):
+            for table in ("pseudonyms", "spellings", "stand_ins"):
                 self._db.execute(f"DELETE FROM {table} WHERE hash = ?", [digest])
 
     def ambiguous(self) -> int:

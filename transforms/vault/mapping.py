@@ -13,6 +13,9 @@ from ...schemas.errors import RunFailed, TokenCollision
 from ...schemas.records import MappingRow
 from ...schemas.tables import MAPPING, MAPPING_VERSION, VERSION_KEY
 from ..io.storage import Location
+from ..pseudonyms.keys import Key
+from ..pseudonyms.tokens import open_spelling, without_value
+from .forgotten import Suppression
 
 _ROWS_IN_MEMORY = 60_000
 _ROW_GROUP = 2048
@@ -78,15 +81,34 @@ def _read_range(part: Location, footer: Any, low: str, high: str) -> Any:
 
 
 def distinct(table: Any) -> Any:
-    """One row per value and token. Which spelling stays does not depend on the order of work."""
-    keys = ("hash", "token", "type")
-    order = [(key, "ascending") for key in keys]
-    table = table.sort_by([*order, ("canonical", "descending"), ("original", "ascending")])
+    """One row per value, token and spelling, in an order that does not depend on that of work."""
+    keys = ("hash", "token", "type", "original")
+    table = table.sort_by([*((key, "ascending") for key in keys), ("canonical", "descending")])
     first = np.zeros(len(table), bool)
     first[:1] = True
     for key in keys:
         first[1:] |= pc.not_equal(table[key][1:], table[key][:-1]).to_numpy()
     return table.filter(first)
+
+
+def forgotten_rows(table: Any, key: Key, suppression: Suppression) -> list[bool]:
+    columns = (table[name].to_pylist() for name in ("type", "hash", "original"))
+    return [
+        suppression.holds(kind, *open_spelling(key, sealed, digest)[:2])
+        for kind, digest, sealed in zip(*columns, strict=True)
+    ]
+
+
+def without_forgotten(tables: Iterable[Any], key: Key, suppression: Suppression) -> Iterator[Any]:
+    """A look-alike keeps a row without its original, by which `verify` and `reveal` know it."""
+    for table in map(pa.table, tables):
+        if suppression and any(gone := forgotten_rows(table, key, suppression)):
+            rows = table.filter(gone).to_pylist()
+            blanks = {
+                without_value(key, r["type"], r["token"]) for r in rows if r["token"][0] != "["
+            }
+            table = pa.concat_tables([table.filter(np.logical_not(gone)), to_table(sorted(blanks))])
+        yield table
 
 
 def refuse_collisions(table: Any) -> None:

@@ -5,7 +5,9 @@ import sqlite3
 from collections.abc import Iterable, Iterator
 from typing import Literal, NamedTuple
 
+from ..detect.names import Name
 from ..pseudonyms.keys import Key
+from .forgotten import Forgotten, Suppression
 
 TABLE = "CREATE TABLE review (id TEXT PRIMARY KEY, decided INTEGER NOT NULL, item BLOB NOT NULL)"
 
@@ -18,6 +20,8 @@ class Item(NamedTuple):
     context: str = ""
     decision: Literal["", "replace", "keep"] = ""
     substitute: str = ""
+    project: str = ""
+    """Where it waits or is kept. A decision to keep that has none, from version 1, holds nowhere."""
 
 
 class Review:
@@ -27,21 +31,53 @@ class Review:
         self._db = db
         self._key = key
 
-    def id_of(self, text: str) -> str:
-        return self._key.digest(f"review {text.lower()}".encode())[:12]
+    def id_of(self, item: Item) -> str:
+        project = item.project and f"in {item.project!a} "
+        return self._key.digest(f"{project}review {item.text.lower()}".encode())[:12]
 
     def put(self, items: Iterable[Item]) -> None:
-        """An undecided item never takes the place of one that is there."""
+        """An undecided item never takes the place of one that is there.
+
+        What was forgotten is not stored, but a decision to replace it holds.
+        """
+        forgotten = Forgotten(self._db, self._key)
+        suppression = Suppression(forgotten)
         for item in items:
+            if suppression.holds(item.type, item.text):
+                if item.decision == "replace":
+                    forgotten.add([forgotten.form(Name(item.text, item.type))])
+                continue
+            if suppression.mentioned_in(item.context):
+                item = item._replace(context="")
             sealed = self._key.seal(json.dumps(item).encode(), _CONTEXT)
             how = "REPLACE" if item.decision else "IGNORE"
-            row = (self.id_of(item.text), bool(item.decision), sealed)
+            row = (self.id_of(item), bool(item.decision), sealed)
             self._db.execute(f"INSERT OR {how} INTO review VALUES (?, ?, ?)", row)
 
-    def remove(self, text: str) -> int:
-        return self._db.execute("DELETE FROM review WHERE id = ?", [self.id_of(text)]).rowcount
+    def remove(self, items: Iterable[Item]) -> None:
+        self._db.executemany("DELETE FROM review WHERE id = ?", [[self.id_of(i)] for i in items])
 
     def items(self, *, decided: bool | None = None) -> Iterator[Item]:
         query = "SELECT item FROM review WHERE ?1 IS NULL OR decided = ?1"
         for (sealed,) in self._db.execute(query, [decided]).fetchall():
             yield Item(*json.loads(self._key.unseal(sealed, _CONTEXT)))
+
+    def waiting(self, project: str | None = None) -> list[Item]:
+        """In one project, or in all."""
+        replaced = {i.text.lower() for i in self.items(decided=True) if i.decision == "replace"}
+        return [
+            item
+            for item in self.items(decided=False)
+            if project in (None, item.project) and item.text.lower() not in replaced
+        ]
+
+    def replace(self, items: Iterable[Item]) -> None:
+        """Everywhere, so it also ends each project's decision to keep."""
+        decided = [item._replace(decision="replace", project="") for item in items]
+        texts = {item.text.lower() for item in decided}
+        self.remove(item for item in self.items() if item.text.lower() in texts)
+        self.put(decided)
+
+    def keep(self, item: Item, project: str) -> None:
+        self.remove([item] if item.decision != "replace" and not item.project else [])
+        self.put([item._replace(decision="keep", substitute="", project=project)])

@@ -24,6 +24,7 @@ class _Ways:
     def tokens(self, entry: Entry) -> Iterator[MappingRow]:
         for make in (self._usual, self._exact):
             yield make(entry.type, entry.original, entry.value)
+        yield self._usual.verbatim(entry.type, entry.original, entry.value)
 
     def stand_ins(self, entry: Entry) -> Iterator[MappingRow]:
         for treatment in _OF_THE_SAME_SHAPE:
@@ -31,7 +32,7 @@ class _Ways:
         yield self.pinned(entry, self.surrogates(entry.type, entry.value))
 
     def pinned(self, entry: Entry, text: str) -> MappingRow:
-        return self._usual.substitute(entry.type, entry.value, text)
+        return self._usual.substitute(entry.type, entry.original, entry.value, text)
 
 
 class Rotation:

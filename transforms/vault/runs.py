@@ -1,8 +1,11 @@
-"""What the state folder keeps of a run, for `verify`: its mapping table, settings and names."""
+"""What the state folder keeps of a run, for `verify` and `reveal`: its tables, settings and names."""
 
 import json
-from collections.abc import Iterable
-from typing import NamedTuple
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any, NamedTuple
+
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from ...schemas.errors import UsageError
 from ...schemas.settings import Settings
@@ -10,22 +13,98 @@ from ..detect.known import KnownName, Reach
 from ..detect.names import Name
 from ..io.storage import Location
 from ..pseudonyms.keys import Key
+from .forgotten import Suppression
+from .mapping import distinct, read_table, without_forgotten, write_table
+from .written import Written
 
 _VERSION = b"scanveil run record 1\n"
 
 
 class RunRecord(NamedTuple):
     settings: Settings
-    known: list[KnownName]
+    known: Sequence[KnownName]
     mapping: Location
 
 
-def write_record(
-    folder: Location, key: Key, settings: Settings, known: Iterable[KnownName]
+def write_run(
+    folder: Location,
+    key: Key,
+    run: RunRecord,
+    suppression: Suppression,
+    files: Mapping[str, Sequence[Location]],
 ) -> None:
+    """Stores a run without what was forgotten. `files` has each output's mapping parts.
+
+    Where the run has several spellings of a value, each file gets a table of its own ones.
+    """
+    mapping = folder / "mapping.parquet"
+    _write(mapping, without_forgotten(read_table(run.mapping), key, suppression))
+    for table in folder.children():
+        if table.name.startswith("file-"):
+            _write(table, without_forgotten(read_table(table), key, suppression))
+    if len(contested := _contested(mapping) if len(files) > 1 else ()):
+        for name, parts in files.items():
+            batches = (batch for part in parts for batch in read_table(part))
+            own = [b.filter(pc.is_in(b["hash"], contested)) for b in batches]
+            if any(map(len, own)):
+                tables = [distinct(pa.Table.from_batches(own))]
+                _write(_of_file(folder, key, name), without_forgotten(tables, key, suppression))
+    write_record(folder, key, run, suppression)
+
+
+def _write(target: Location, tables: Iterable[Any]) -> None:
+    with target.writing(durable=True, private=True) as out:
+        write_table(tables, out)
+
+
+def _of_file(folder: Location, key: Key, name: str) -> Location:
+    return folder / f"file-{key.digest(ascii(name).encode())[:24]}.parquet"
+
+
+def _contested(mapping: Location) -> Any:
+    """The hashes that have more than one row. The table is in order of hash."""
+    found, last = [], pa.array([], pa.string())
+    for batch in filter(len, read_table(mapping)):
+        hashes = pa.concat_arrays([last, batch["hash"]])
+        found.append(hashes[1:].filter(pc.equal(hashes[1:], hashes[:-1])))
+        last = hashes[-1:]
+    return pc.unique(pa.chunked_array(found, pa.string()))
+
+
+def written_by(run: RunRecord, key: Key, name: str | None) -> Written:
+    """What a run wrote, with the spellings of the output of this name."""
+    written = Written(key)
+    own = _of_file(run.mapping.parent, key, name or "")
+    for table in (run.mapping, own) if own.exists() else (run.mapping,):
+        for batch in read_table(table):
+            written.add(batch, in_file=table == own)
+    return written
+
+
+def _unlisted(settings: Settings, suppression: Suppression) -> Settings:
+    def without(texts: Iterable[str], kind: str = "CUSTOM") -> tuple[str, ...]:
+        return tuple(text for text in texts if not suppression.holds(kind, text))
+
+    patterns = (p for p in settings.custom_patterns if not suppression.mentioned_in(p.pattern))
+    return settings.model_copy(
+        update={
+            "allow_list": without(settings.allow_list),
+            "brand": without(settings.brand),
+            "word_list": {kind: without(terms, kind) for kind, terms in settings.word_list.items()},
+            "pins": {text: settings.pins[text] for text in without(settings.pins)},
+            "custom_patterns": tuple(patterns),
+        }
+    )
+
+
+def write_record(folder: Location, key: Key, run: RunRecord, suppression: Suppression) -> None:
     record = {
-        "settings": settings.model_dump(mode="json"),
-        "known": [[name.text, name.type, name.inferred, reach.name] for name, reach in known],
+        "settings": _unlisted(run.settings, suppression).model_dump(mode="json"),
+        "known": [
+            [name.text, name.type, name.inferred, reach.name]
+            for name, reach in run.known
+            if not suppression.holds(name.type, name.text)
+        ],
     }
     sealed = _VERSION + key.seal(json.dumps(record).encode(), _VERSION)
     (folder / "record").write(sealed, durable=True, private=True)

@@ -18,7 +18,7 @@ from ..detect.names import Name
 from ..io.storage import Location
 from ..pseudonyms.keys import Key
 from .runs import read_record
-from .vault import Vault
+from .vault import Vault, refuse_read_only
 
 _log = logging.getLogger("scanveil")
 
@@ -42,6 +42,7 @@ class State:
         self._vault = self.folder / "vault.sqlite"
 
     def create(self) -> None:
+        refuse_read_only(self.folder)
         try:
             for folder in (self.root, self.folder, self.folder / "runs", self.cache):
                 folder.mkdir(mode=0o700, parents=True, exist_ok=True)
@@ -91,6 +92,7 @@ class State:
             yield
 
     def _lock(self, name: str) -> IO[str]:
+        refuse_read_only(self.folder)
         return os.fdopen(os.open(self.folder / name, os.O_RDWR | os.O_CREAT, 0o600), "r+")
 
     def _open(self) -> Vault:

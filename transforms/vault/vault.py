@@ -1,5 +1,6 @@
 """The SQLite vault: every pseudonym made under one key, with its original encrypted."""
 
+import os
 import sqlite3
 import time
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
@@ -15,16 +16,20 @@ from ...schemas.errors import RunFailed, UsageError
 from ..detect.known import choose_names, for_later_runs
 from ..detect.names import Name, names_from_values
 from ..pseudonyms.keys import Key
-from ..pseudonyms.tokens import open_original, open_spellings
+from ..pseudonyms.tokens import NO_VALUE, open_spelling
 from .entries import Entries, timestamp
-from .mapping import collision
+from .forgotten import TABLE as FORGOTTEN_TABLE
+from .forgotten import Forgotten, Suppression
+from .mapping import collision, without_forgotten
 from .names import TABLES as NAME_TABLES
 from .names import NameIndex
 from .review import TABLE as REVIEW_TABLE
 from .review import Review
+from .written import Meaning
 
 FORMAT_VERSION = 2
 _LOCK_WAIT_SECONDS = 600
+_CANNOT_WRITE = (sqlite3.SQLITE_READONLY, sqlite3.SQLITE_CANTOPEN)
 
 _VERSION_1 = (
     "CREATE TABLE about (key_fingerprint TEXT NOT NULL)",
@@ -47,6 +52,12 @@ _VERSION_2 = (
     *NAME_TABLES,
     # Tells which of a value's types came first, where `first_seen` is the same second.
     "ALTER TABLE pseudonyms ADD COLUMN added_ns INTEGER NOT NULL DEFAULT 0",
+    # Each spelling but the hashed one, so that a defanged link is not revealed as a live one.
+    """CREATE TABLE spellings (
+        hash TEXT NOT NULL, type TEXT NOT NULL, original BLOB NOT NULL,
+        PRIMARY KEY (hash, type, original)) WITHOUT ROWID""",
+    "INSERT INTO spellings SELECT hash, type, original FROM pseudonyms WHERE NOT canonical",
+    FORGOTTEN_TABLE,
 )
 _UPSERT = """
     INSERT INTO pseudonyms SELECT *, ?1, ?1, ?2 FROM (VALUES {rows}) WHERE true
@@ -62,8 +73,12 @@ _COLLISION = """
 # A statement for each row would spend most of its time outside SQLite.
 _ROWS_PER_STATEMENT = 190
 _WITH_PREFIX = """
-    SELECT hash, original, slug FROM pseudonyms
-    WHERE hash >= ?1 AND hash < ?1 || 'g' AND type = coalesce(?2, type) GROUP BY hash"""
+    SELECT hash, type FROM pseudonyms
+    WHERE hash >= ?1 AND hash < ?1 || 'g' AND type = coalesce(?2, type) AND slug != ''
+    GROUP BY hash LIMIT 2"""
+_SPELLINGS = """
+    SELECT original FROM pseudonyms WHERE hash = ?1 AND type = ?2
+    UNION SELECT original FROM spellings WHERE hash = ?1 AND type = ?2"""
 _USES = "SELECT type, original, first_seen, added_ns FROM pseudonyms WHERE hash = ?"
 
 
@@ -92,6 +107,7 @@ class Vault:
             path or "", _LOCK_WAIT_SECONDS, isolation_level=None, check_same_thread=False
         )
         self.names = NameIndex(self._db, key)
+        self.forgotten = Forgotten(self._db, key)
         with self._errors():
             # Takes effect when the file is new. Large pages fill with fewer splits and writes.
             self._db.execute("PRAGMA page_size = 16384")
@@ -138,6 +154,8 @@ class Vault:
         try:
             yield
         except sqlite3.Error as error:
+            if self._path and error.sqlite_errorcode & 0xFF in _CANNOT_WRITE:
+                refuse_read_only(self._path.parent)
             raise RunFailed(f"Cannot use the vault {self._path}: {error}.") from None
 
     @contextmanager
@@ -152,11 +170,13 @@ class Vault:
                 yield
 
     def merge(self, batches: Iterable[Any]) -> None:
-        """Adds a run's mapping table: all of it, or nothing if a token would be ambiguous."""
+        """Adds a mapping table, less what was forgotten. Nothing, if a token would be ambiguous."""
         now = (timestamp(), time.time_ns())
         with self.transaction():
+            suppression = Suppression(self.forgotten)
             had_rows = self._db.execute("SELECT 1 FROM pseudonyms LIMIT 1").fetchone()
-            for batch in batches:
+            for batch in without_forgotten(batches, self._key, suppression):
+                batch = batch.filter(pc.not_equal(batch["hash"], NO_VALUE))
                 names = ("hash", "type", "slug", "original", "canonical")
                 columns = [batch[name].to_numpy(zero_copy_only=False).tolist() for name in names]
                 for statement, values in _in_groups(_COLLISION, columns[:3]) if had_rows else ():
@@ -164,6 +184,13 @@ class Vault:
                         raise collision("[{}_{}]".format(*clash), "in this run and an earlier one")
                 for statement, values in _in_groups(_UPSERT, columns):
                     self._db.execute(statement, [*now, *values])
+                others = batch.filter(pc.invert(batch["canonical"]))
+                self._db.executemany(
+                    "INSERT OR IGNORE INTO spellings VALUES (?, ?, ?)",
+                    zip(
+                        *(others[n].to_pylist() for n in ("hash", "type", "original")), strict=True
+                    ),
+                )
                 for length in pc.unique(pc.utf8_length(batch["slug"])).to_pylist():
                     self._db.execute("INSERT OR IGNORE INTO slug_lengths VALUES (?)", [length])
                 bare = batch.filter(
@@ -174,15 +201,24 @@ class Vault:
                     bare.to_pylist(),
                 )
 
+    def add_names(self, names: Iterable[Name]) -> None:
+        """A new form of something forgotten joins the suppression list, not the index."""
+        if not (given := list(names)):
+            return
+        suppression = Suppression(self.forgotten)
+        listed = {name for name in given if suppression.holds(name.type, name.text)}
+        self.forgotten.add(map(self.forgotten.form, listed))
+        self.names.add(name for name in given if name not in listed)
+
     def add_names_of(self, values: Iterable[tuple[str, str]]) -> None:
         """For values, given with their types, that came without the names of a run."""
         found = set(names_from_values(values))
-        self.names.add(for_later_runs(choose_names(found, ("en",)), found))
+        self.add_names(for_later_runs(choose_names(found, ("en",)), found))
 
     def uses(self, hashes: Collection[str]) -> Iterator[Use]:
         for digest in hashes:
             for kind, sealed, *when in self._db.execute(_USES, [digest]):
-                yield Use(tuple(when), kind, open_spellings(self._key, sealed, digest)[1])
+                yield Use(tuple(when), kind, open_spelling(self._key, sealed, digest).value)
 
     def slug_lengths(self) -> set[int]:
         return {length for (length,) in self._db.execute("SELECT length FROM slug_lengths")}
@@ -193,7 +229,7 @@ class Vault:
     def add_atoms(self, allotted: Mapping[str, str]) -> None:
         with self.transaction():
             self._db.executemany("INSERT OR IGNORE INTO atoms VALUES (?, ?)", allotted.items())
-            if not allotted.items() <= self.atoms().items():
+            if not allotted.keys() <= self.atoms().keys():
                 raise RunFailed(
                     "A run beside this one took some of the same surrogates. Run it again."
                 )
@@ -212,21 +248,34 @@ class Vault:
         """Rewrites the file, so that no page keeps a copy of what was deleted."""
         self._db.execute("VACUUM")
 
-    def original(self, entity_type: str | None, slug: str) -> str | None:
+    def meaning(self, entity_type: str | None, slug: str) -> Meaning | None:
         """The value behind a token of any length, if exactly one fits. None is any type."""
         rows = self._db.execute(_WITH_PREFIX, (slug, entity_type)).fetchall()
-        if len(rows) > 1:
-            rows = [row for row in rows if row[2] == slug]
-        return open_original(self._key, rows[0][1], rows[0][0]) if len(rows) == 1 else None
+        if len(rows) != 1:
+            return None
+        digest, kind = rows[0]
+        found = self._db.execute(_SPELLINGS, (digest, kind))
+        return Meaning(kind, digest, [open_spelling(self._key, s, digest) for (s,) in found])
 
-    def stand_ins(self) -> Iterator[tuple[str, str, str]]:
-        """Each stand-in that has one original, with that and its type."""
-        for text, digest, sealed, kind in self._db.execute(
-            """SELECT text, hash, original, min(type)
-            FROM stand_ins JOIN pseudonyms USING (hash, type)
-            GROUP BY text HAVING count(DISTINCT hash) = 1"""
-        ):
-            yield text, open_original(self._key, sealed, digest), kind
+    def has(self, entity_type: str, slug: str) -> bool:
+        return self._db.execute(_WITH_PREFIX, (slug, entity_type)).fetchone() is not None
+
+    def look_alikes(self) -> dict[str, str]:
+        """All that any run wrote in place of a token, with their types."""
+        return dict(self._db.execute("SELECT text, type FROM stand_ins"))
+
+
+def refuse_read_only(folder: Path) -> None:
+    """SQLite's and the system's own errors do not say what is wrong, or where."""
+    existing = next(path for path in (folder, *folder.parents) if path.exists())
+    for path in (existing, *folder.glob("*")):
+        if not os.access(path, os.W_OK):
+            read_only = os.statvfs(path).f_flag & os.ST_RDONLY
+            cause = "is on a read-only file system" if read_only else "is read-only for this user"
+            raise UsageError(
+                f"Cannot write in the state folder: {path} {cause}. Make it writable, or give "
+                "a copy of the folder with --state."
+            ) from None
 
 
 def _in_groups(statement: str, columns: list[list[Any]]) -> Iterator[tuple[str, list[Any]]]:

@@ -104,7 +104,10 @@ def _in_groups(digits: str, length: int, groups: int) -> str:
 def allot(
     atoms: Atoms, wanted: Iterable[Atom], earlier: Mapping[str, str], in_text: Callable[[str], bool]
 ) -> dict[str, str]:
-    """A text for each atom, under its digest. What an earlier run gave stays, come what may."""
+    """A text for each atom, under its digest. What an earlier run gave stays.
+
+    Only if the inputs have that very text does this run take another, or two values would merge.
+    """
     taken = set(earlier.values())
     # An address that stayed is kept free, or `reveal` would one day take it for a surrogate.
     staying = (address for address in _DOCUMENTATION if address not in taken and in_text(address))
@@ -112,5 +115,8 @@ def allot(
     for atom in sorted(wanted):
         digest = atoms.digest(atom)
         free = (text for text in atoms.candidates(atom) if text not in taken and not in_text(text))
-        taken.add(allotted.setdefault(digest, earlier.get(digest) or next(free)))
+        usual = earlier.get(digest)
+        taken.add(
+            allotted.setdefault(digest, usual if usual and not in_text(usual) else next(free))
+        )
     return allotted

@@ -1,0 +1,107 @@
+"""How a value was written: what the rewrite notes of it, and what `reveal` gives back."""
+
+import codecs
+import re
+from collections.abc import Mapping, Sequence
+
+from ...schemas.entities import entity_type
+from ...schemas.errors import UnreadableInput
+from ...schemas.paths import FieldPath
+from ...schemas.records import MappingRow
+from ...schemas.spans import Edit, apply_edits
+from ..formats.base import Format, Stream
+from ..formats.charset import readable
+from ..formats.common.wrappers import Transcoded
+from ..formats.limits import MIB
+from ..pseudonyms.canonical import canonical
+from ..pseudonyms.keys import Key
+from ..pseudonyms.tokens import Spelling, open_spelling, place_of, seal_spelling, without_value
+from ..vault.written import Meaning
+from .fields import Handling
+
+_DEFANGED = re.compile(r"(?i)[\[({](?:[.@:/]+|dot|at|ponto|arroba)[\])}]|h(?:xx|\*\*)p|fxp|\\\.")
+_STRAY_BYTE = re.compile("[\udc80-\udcff]")
+_DECODED = re.compile("[^\x00-\x7f\udc80-\udcff]")
+# Not the codec's name, which stands for a file that is transcoded around its format.
+_CP1252 = "Windows-1252"
+_READ_AS_BYTES = ("text", "csv", "json", "jsonl", "xml", "syslog", "zeek", "w3c")
+
+
+def as_found(
+    key: Key,
+    rows: Sequence[MappingRow],
+    edits: Sequence[Edit],
+    handling: Handling,
+    text: str,
+    path: FieldPath,
+) -> Sequence[MappingRow]:
+    """The rows of a text, which also say if their values were numbers or were not in UTF-8."""
+    if not handling.number and readable(text) is text:
+        return rows
+    cut = (text[start:end] for start, end, _ in edits)
+    raws = {readable(raw): raw for raw in cut if readable(raw) != raw}
+    place, found = place_of(key, path) if handling.number else "", []
+    for row in set(rows):
+        spelling = open_spelling(key, row.original, row.hash)
+        spelling = spelling._replace(raw=raws.get(spelling.spelt, ""), number_at=place)
+        found.append(row._replace(original=seal_spelling(key, row.hash, spelling)))
+    return found
+
+
+def literal_pins(
+    key: Key, pins: Mapping[str, str], edits: Sequence[Edit], text: str
+) -> list[MappingRow]:
+    """A row for each substitute that the text has as itself, and that so stands for two things."""
+    rest = apply_edits(text, (edit._replace(text="\0") for edit in edits))
+    # `reveal` looks for a long one inside words too.
+    choices = (
+        re.escape(pin) if len(pin) > 4 and pin.isalpha() else rf"(?<!\w){re.escape(pin)}(?!\w)"
+        for pin in pins.values()
+        if pin
+    )
+    found = re.findall("|".join(choices) or "(?!)", rest, re.IGNORECASE)
+    return [without_value(key, "CUSTOM", pin) for pin in set(found)]
+
+
+def safest(meaning: Meaning) -> Spelling | None:
+    """The most defanged spelling, or else the plainest. None if they are different secrets."""
+    kind, _, spellings = meaning
+    if entity_type(kind).secret and len({s.value for s in spellings if "\n" not in s.value}) > 1:
+        return None
+
+    def rank(s: Spelling) -> tuple[object, ...]:
+        plain = (s.spelt == canonical(kind, s.value), s.spelt == s.value, "\n" not in s.spelt)
+        return len(_DEFANGED.findall(s.spelt)), plain, s
+
+    return max(spellings, key=rank)
+
+
+def charset_of(file_format: Format, stream: Stream) -> str | None:
+    """None if the file does not show it, as one that is all ASCII does not."""
+    if isinstance(file_format, Transcoded):
+        return file_format.encoding
+    if file_format.name.partition("+")[0] not in (*_READ_AS_BYTES, "html", "eml", "mbox"):
+        return "utf-8"
+    if file_format.name not in _READ_AS_BYTES:
+        return None
+    stream.seek(0)
+    stray = decoded = False
+    for text in codecs.iterdecode(iter(lambda: stream.read(MIB), b""), "utf-8", "surrogateescape"):
+        stray = stray or (not text.isascii() and _STRAY_BYTE.search(text) is not None)
+        decoded = decoded or (not text.isascii() and _DECODED.search(text) is not None)
+    return None if stray == decoded else _CP1252 if stray else "utf-8"
+
+
+def in_charset(original: Spelling, charset: str | None) -> str:
+    """The text that a format has to get, for the file to stay in its encoding."""
+    if charset in (None, _CP1252) and original.raw:
+        return original.raw
+    try:
+        if charset == _CP1252:
+            return original.spelt.encode("cp1252").decode("ascii", "surrogateescape")
+        original.spelt.encode(charset or "utf-8", "surrogatepass")
+    except UnicodeEncodeError:
+        raise UnreadableInput(
+            f"an original does not fit its encoding, {charset}. Save it as UTF-8 first"
+        ) from None
+    return original.spelt
