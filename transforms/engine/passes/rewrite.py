@@ -22,6 +22,7 @@ from ...pseudonyms.tokens import Pseudonymizer
 from ..fields import Handling, PolicyField
 from ..finder import NAME, Findings, find
 from ..known import Known
+from ..spellings import as_found, literal_pins
 from .base import Memo, Pass
 from .bulk import whole_type
 
@@ -54,6 +55,7 @@ class Replacer:
     ) -> None:
         self.settings = settings
         self.known = known
+        self.key = pseudonymizer.key
         self.scanner = scanner.knowing(KnownNames(known.names))
         self.texts: Cache[tuple[Handling, str], Replaced] = Cache(_CACHE_BYTES)
         self._surrogates = surrogates
@@ -123,9 +125,11 @@ class Replacer:
                 text = (
                     text.lower() if value.islower() else text.upper() if value.isupper() else text
                 )
-            return self._pseudonymizer.substitute(kind, value, text)
+            return self._pseudonymizer.substitute(kind, spelt, value, text)
         if self._surrogates and treatment is None:
-            return self._pseudonymizer.substitute(kind, value, self._surrogates(kind, value))
+            return self._pseudonymizer.substitute(kind, spelt, value, self._surrogates(kind, value))
+        if treatment is None and self.known.is_second(kind, value):
+            return self._pseudonymizer.verbatim(kind, spelt, value)
         if not (dictated or treatment):
             first = self.known.first_type(kind, value)
             kind, value = (kind, value) if first[0] in self._treatments else first
@@ -169,7 +173,9 @@ class Rewriting(Pass):
                 self._count(path, row.type, count or row not in self.rows)
             if self.forced is not None and entity_type(rows[0].type).spreads:
                 self.forced.add((rows[0].type, text.strip()))
-            self._keep(rows)
+            self._keep(as_found(self._replacer.key, rows, edits, handling, text, path))
+        if self.settings.pins:
+            self._keep(literal_pins(self._replacer.key, self.settings.pins, edits, text))
         return edits
 
     def _search(self, handling: Handling, text: str) -> Replaced:
