@@ -1,5 +1,6 @@
 """`scanveil inspect`."""
 
+from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -10,6 +11,7 @@ from .options import (
     KeyFile,
     Overwrite,
     StateFolder,
+    open_state,
     printable,
     read_only_job,
     say,
@@ -65,6 +67,8 @@ def inspect(
     if str(target) == "-":
         print(draft_policy(inspection), end="")
     else:
+        if show_text:
+            _audit(key_file, state, inspection)
         _show(inspection, show_text)
         if target.exists() and not overwrite:
             say(f"{target} exists and was left as it is. Give --overwrite, or another with -o.")
@@ -74,6 +78,16 @@ def inspect(
     for reject in inspection.rejects[:20]:
         say(f"Rejected {reject._replace(source=str(file))}.")
     raise typer.Exit(REJECTED if inspection.rejects else 0)
+
+
+def _audit(key_file: Path | None, state: Path | None, inspection: "Inspection") -> None:
+    """Without a key there is no vault whose names could show, and no log."""
+    from ...transforms.pseudonyms.keys import NoKey
+    from ...transforms.vault.audit import audit
+
+    examples = (texts for seen in inspection.fields.values() for texts in seen.examples.values())
+    with suppress(NoKey):
+        audit(open_state(key_file, state), "inspect", "", count=sum(map(len, examples)))
 
 
 def _show(inspection: "Inspection", show_text: bool) -> None:

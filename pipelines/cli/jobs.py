@@ -9,7 +9,16 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from .anonshield import with_anonshield_options
-from .options import REJECTED, KeyFile, Overwrite, StateFolder, Workers, read_only_job, say
+from .options import (
+    REJECTED,
+    KeyFile,
+    Overwrite,
+    StateFolder,
+    Workers,
+    open_state,
+    read_only_job,
+    say,
+)
 from .settings import with_settings
 
 if TYPE_CHECKING:
@@ -69,6 +78,7 @@ def run(
     from ...transforms.pseudonyms.keys import KeyRef
     from ...transforms.vault.state import state_folder
     from .. import run as job
+    from ..common.decisions import review_summary
     from ..common.manifest import REPORT
     from ..common.pipes import PIPE, standard_input, to_standard_output
     from ..common.summary import summary
@@ -103,6 +113,8 @@ def run(
     where = "standard output" if piped else str(output)
     for line in summary(outcomes, settings, where, time.monotonic() - started):
         say(line)
+    for line in () if in_memory else review_summary(settings, open_state(key_file, state)):
+        say(line)
     ours = {name.partition("/")[0] for name in (REPORT, *(outcome.name for outcome in outcomes))}
     if not piped and any(path.name not in ours for path in output.iterdir()):
         say(f"Warning: {output} also holds files that this run did not write. Do not send those.")
@@ -135,6 +147,7 @@ def refresh(
     from ...schemas.refresh import RefreshJob
     from ...transforms.io.sources import Source
     from ...transforms.pseudonyms.keys import KeyRef
+    from ..common.decisions import review_summary
     from ..common.summary import refresh_summary
     from ..refresh import job as refreshing
     from ..refresh.watch import changes
@@ -151,6 +164,8 @@ def refresh(
         started = time.monotonic()
         refreshed = refreshing.refresh(job, key, start_runner, sources)
         for line in refresh_summary(*refreshed, job, time.monotonic() - started):
+            say(line)
+        for line in review_summary(job, open_state(job.key_file, job.state)):
             say(line)
         return REJECTED if refreshed.manifest["rejected"] else 0
 

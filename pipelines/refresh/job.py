@@ -17,7 +17,7 @@ from ...transforms.io.storage import Location
 from ...transforms.pseudonyms.keys import KeyRef, load_key
 from ...transforms.vault.state import State, state_folder
 from ..common.cleartext import checked_sources
-from ..common.execution import StartRunner, execute, locked, store_run
+from ..common.execution import StartRunner, execute, locked, stems_to_keep, store_run
 from ..common.manifest import MANIFEST, REPORT, Manifest, describe_run
 from ..common.report import render
 from .card import CARD, dataset_card
@@ -82,7 +82,7 @@ def refresh(
         if ranges := [source.topic for source in sources if source.topic]:
             kafka.commit(ranges)
         snapshots.retain(job.retention)
-        space.keep_only({stem for outcome in outcomes for stem in outcome.stems})
+        space.keep_only(stems_to_keep(state, outcomes))
         Location.of(output / REPORT).write(render(manifest, results, time.monotonic() - started))
         report(manifest)
     return Refreshed(outcomes, manifest, published)

@@ -33,6 +33,8 @@ def audit(
     }
     refuse_read_only(state.folder)
     try:
+        for folder in (state.root, state.folder):
+            folder.mkdir(mode=0o700, parents=True, exist_ok=True)
         flags = os.O_WRONLY | os.O_APPEND | os.O_CREAT
         with os.fdopen(os.open(state.audit_log, flags, 0o600), "a") as log:
             fcntl.flock(log, fcntl.LOCK_EX)
