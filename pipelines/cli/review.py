@@ -110,7 +110,11 @@ def go_through(
 
 def _listed(review: "Review", project: str | None, *, everything: bool) -> list["Item"]:
     items = [*review.waiting(), *(review.items(decided=True) if everything else ())]
-    items = [item for item in items if not project or item.project in ("", project)]
+    items = [
+        item
+        for item in items
+        if not project or item.project == project or (item.decision and not item.project)
+    ]
     return sorted(items, key=lambda item: (item.type, item.text, item.project))
 
 

@@ -76,7 +76,8 @@ def forget(
 ) -> None:
     """Erase values, and a person in every form. Later jobs replace them, and never store them.
 
-    It prints the tokens that can no longer be revealed. Exit status 3 means that one of the values was not in the vault.
+    It prints the tokens that can no longer be revealed. Exit status 3 means that one of the values
+    was not in the vault.
     """
     from ..common.summary import counted
     from ..vault import forget as job

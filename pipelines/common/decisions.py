@@ -10,7 +10,7 @@ from .summary import counted
 
 def review_summary(settings: Settings, state: State) -> Iterator[str]:
     with state.vault() as vault, vault.review() as review:
-        applied, waiting = applying(settings, review), review.waiting(settings.project)
+        applied, waiting = applying(settings, review), review.waiting(settings.project or None)
         decided = review.items(decided=True)
         unplaced = sum(item.decision == "keep" and not item.project for item in decided)
     if applied or waiting or settings.project:

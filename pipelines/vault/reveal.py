@@ -40,7 +40,7 @@ class Revealed(NamedTuple):
 
 
 def origin_of(state: State, file: Path | None, given: str | None) -> Origin:
-    """The run that is `given` by its folder or id, or else the one whose manifest lists the file."""
+    """The run that is `given` by its folder or id, or else that whose manifest lists the file."""
     run = _named_run(state, given) if given else None
     for folder in file.resolve().parents if file else ():
         if file and (folder / MANIFEST).is_file():

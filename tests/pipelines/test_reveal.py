@@ -1,14 +1,18 @@
 import base64
+import gzip
 import io
 import os
 import pwd
+import shutil
 import string
 import sys
 from pathlib import Path
 
 import docx
 import pytest
-from support import audit_log, token, tree
+from scanveil.schemas import Settings
+from scanveil.transforms import Veil
+from support import audit_log, manifest, token, tree, write
 
 FILES = {
     "a.csv": 'password,note\n"a,""b""",seen at 10.20.4.17\n',
@@ -97,11 +101,12 @@ HOST = token("HOSTNAME", "tamandua")
         ("\\" + HOST.replace("_", "\\_").replace("]", "\\]"), "tamandua"),
         (f"{HOST.upper()} {HOST.lower()} [my_face]", "tamandua tamandua [my_face]"),
         (f"{HOST[1:-1].upper()} {HOST[1:-1].lower()}", "tamandua tamandua"),
-        (f"{HOST[:11]}] [FEATURE_FLAG_10]", f"{HOST[:11]}] [FEATURE_FLAG_10]"),
+        (f"{HOST[1:-1]}@pseudonym.invalid.", "tamandua."),
+        ("[FEATURE_FLAG_10] PORT_8080_TCP URL_1", "[FEATURE_FLAG_10] PORT_8080_TCP URL_1"),
     ],
 )
 def test_a_language_models_answer_on_standard_input(scanveil, monkeypatch, answer, expected):
-    scanveil.regex({"a.txt": "hostname=tamandua"})
+    Veil(Settings(strategy="regex")).text("hostname=tamandua")
     monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(answer.encode())))
     assert scanveil("reveal", "-").out == expected
 
@@ -120,3 +125,121 @@ def test_short_tokens_of_an_earlier_run_are_still_revealed(scanveil):
     scanveil.regex({}, "--overwrite")
     assert scanveil("reveal", token("HOSTNAME", "tamandua", 4), "-o", "-").out == "tamandua\n"
     scanveil("reveal", f"see HOSTNAME_{'0' * 16} too", status=3)
+
+
+def piped(scanveil, monkeypatch, data, *options, status=0):
+    monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(data)))
+    return scanveil("reveal", "-", *options, status=status)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        f"{HOST[:11]}]",
+        f"{HOST[:14]}]",
+        f"{HOST[:14]}…]",
+        f"{HOST[1:13]}...",
+        f"see {HOST[1:16]} too",
+        "[HOSTNAME_…]",
+        "[HOSTNAME]",
+        f"[hostname_{'0' * 16}]",
+        f"[HOST{HOST[9:]}",
+    ],
+)
+def test_a_shortened_or_unknown_token_is_named(scanveil, monkeypatch, text):
+    veil = Veil(Settings(strategy="regex"))
+    veil.text("hostname=tamandua")
+    result = piped(scanveil, monkeypatch, text.encode(), status=3)
+    assert (result.out, "shortened" in result.err) == (text, True)
+    with pytest.warns(UserWarning, match="shortened"):
+        assert veil.reveal(text) == text
+
+
+def test_look_alikes_are_revealed_only_for_their_run(scanveil, monkeypatch):
+    write({"policy.yaml": "types: {PORT: stand-in}", "pins.yaml": "Zorvia: Vendor"}, ".")
+    options = ("--style", "surrogate", "--policy", "policy.yaml", "--pins", "pins.yaml")
+    text = "Close port 49567 on 45.33.1.1.\n"
+    scanveil.regex({"a.txt": text, "b.txt": "Zorvia is a Vendor"}, *options)
+    sent = Path("out/a.txt").read_text()
+    address = sent.split()[-1].rstrip(".")
+    assert scanveil("reveal", "out/a.txt", status=0).out == text
+    assert scanveil("reveal", "out/b.txt", status=3).out == "Vendor is a Vendor"
+    for run in ("out", manifest()["run"]):
+        assert piped(scanveil, monkeypatch, sent.encode(), "--run", run).out == text
+    write({"out/stranger.txt": sent}, ".")
+    for loose in (sent.strip(), "out/stranger.txt"):
+        result = scanveil("reveal", loose, status=3)
+        assert (result.out, "--run" in result.err) == (sent, True)
+
+    # Another report has the surrogate as itself, with and without the address that it stood for.
+    other = {"c.txt": f"Use {address} in examples.", "d.txt": f"{address} is not 45.33.1.1"}
+    scanveil("run", write(other, "b"), "-o", "b-out", "--strategy", "regex", "--policy", "pentest")
+    for name, content in other.items():
+        assert scanveil("reveal", f"b-out/{name}").out == content
+
+    shutil.rmtree(os.environ["SCANVEIL_STATE"])
+    veil = Veil(Settings(strategy="regex", style="surrogate"))
+    made = veil.text("Seen at 45.33.1.1.")
+    assert veil.reveal(made) == "Seen at 45.33.1.1."
+    with pytest.warns(UserWarning, match="surrogates"):
+        assert Veil(Settings(strategy="regex")).reveal(made) == made
+    result = scanveil("reveal", "out/a.txt", status=3)
+    assert (result.out, "no record" in result.err) == (sent, True)
+    assert "no record" in scanveil("reveal", address, "--run", "out", status=2).err
+
+
+SPELT = {
+    "defanged.txt": b"Block hxxp://bad[.]example/a and 203[.]0[.]113[.]50 on host TAMANDUA-01.\n",
+    "live.txt": b"Block http://bad.example/a and 203.0.113.50 on host tamandua-01.\n",
+    "numbers.json": b'{"port": 4444, "to": {"port": "4444"}, "dst_port": [22, 80], "n": 4444}',
+    "numbers.jsonl": b'{"src_port": 4444}\n{"src_port": "8080"}\n',
+    "cp1252.csv": "username,note\njoão.graça,fine\n".encode("cp1252"),
+    "cp1252.log.gz": gzip.compress("password=Sénha-1ç\n".encode("cp1252")),
+    "utf8.csv": "username,note\njoão.graça,fine\n".encode(),
+    "utf16.txt": "user=joão.graça é\n".encode("utf-16"),
+    "spaces.csv": b"id,password\n1,fake pass 1\n2,fake  pass 1\n3,fake pass 1 \n",
+}
+
+
+@pytest.mark.parametrize("style", ["token", "surrogate"])
+def test_each_file_gets_its_own_spellings_back(scanveil, style):
+    scanveil.regex(SPELT, "--style", style)
+    for name, content in SPELT.items():
+        scanveil("reveal", f"out/{name}", "-o", name)
+        read = gzip.decompress if name.endswith(".gz") else bytes
+        assert read(Path("out", name).read_bytes()) != read(content)
+        assert read(Path(name).read_bytes()) == read(content)
+
+
+def test_where_the_spelling_is_not_known_the_safe_one_is_taken(scanveil):
+    veil = Veil(Settings(strategy="regex"))
+    link = veil.text("hxxp://bad[.]example/a")
+    assert veil.text("http://bad.example/a") == link
+    assert veil.reveal(link) == scanveil("reveal", link).out.strip() == "hxxp://bad[.]example/a"
+
+    users = [veil.record({"username": name})["username"] for name in ("joão.graça", "łukasz.żak")]
+    write({f"{n}.txt": f"é {user}".encode("cp1252") for n, user in enumerate(users)}, ".")
+    scanveil("reveal", "0.txt", "-o", "back.txt")
+    assert Path("back.txt").read_bytes() == "é joão.graça".encode("cp1252")
+    assert "does not fit" in scanveil("reveal", "1.txt", "-o", "no.txt", status=1).err
+    assert not Path("no.txt").exists()
+
+
+@pytest.mark.parametrize(
+    "passwords", [("fake pass 1", "fake  pass 1"), ("fake\tpass", "fake pass")]
+)
+def test_the_first_of_two_spacings_keeps_the_released_token(scanveil, passwords):
+    records = [{"password": password} for password in passwords]
+    alone = Veil(Settings(strategy="regex"), in_memory=True).record(records[0])
+    veil = Veil(Settings(strategy="regex"))
+    first, second = map(veil.record, records)
+    assert first == alone != second
+    assert veil.records(records[::-1]) == [second, first]
+    assert scanveil("reveal", *first.values(), *second.values()).out.splitlines() == [*passwords]
+
+
+def test_secrets_that_share_a_token_are_not_revealed(scanveil):
+    veil = Veil(Settings(strategy="regex", exact_values=True))
+    one, other = veil.records([{"password": "fake pass 1"}, {"password": "fake  pass 1"}])
+    assert one == other
+    assert "ambiguous" in scanveil("reveal", one["password"], status=3).err

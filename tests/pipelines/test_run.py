@@ -236,7 +236,8 @@ def test_a_condition_holds_for_all_inside_the_value(scanveil):
 def test_masked_addresses_stay_distinct_as_keys_and_are_not_revealed(scanveil):
     write({"p.yaml": "types: {IP_ADDRESS: mask}"}, ".")
     scanveil.regex({"a.json": '{"10.20.4.17": "10.9.9.9", "10.20.4.18": 1}'}, "--policy", "p.yaml")
-    assert scanveil("reveal", "out/a.json").out == '{"10.20.4.17": "10.9.9.0", "10.20.4.18": 1}'
+    revealed = scanveil("reveal", "out/a.json", status=3).out
+    assert revealed == '{"10.20.4.17": "10.9.9.0", "10.20.4.18": 1}'
 
 
 def test_a_name_that_grows_too_long_is_cut(scanveil):

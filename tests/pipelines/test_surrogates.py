@@ -147,15 +147,24 @@ def test_guesses_are_replaced_and_queued_and_decisions_hold(scanveil):
 
     def output():
         scanveil.regex(
-            files, "--policy", "pentest", "--style", "token", "--slug-length", "0", "--overwrite"
+            files,
+            "--policy",
+            "pentest",
+            "--style",
+            "token",
+            "--slug-length",
+            "0",
+            "--overwrite",
+            "--project",
+            "a",
         )
         return Path("out/a.txt").read_text().partition(": ")[2]
 
     assert output() == "[BRAND], [BRAND], Trelvo.\n"
     queue = [line.split("\t") for line in scanveil("review", "list").out.splitlines()]
     assert [row[1:] for row in queue] == [
-        ["BRAND", "waiting", "Brastel", "X-Brastel-I"],
-        ["BRAND", "waiting", "Quillon", "X-Quillon-A"],
+        ["BRAND", "waiting", "Brastel", "X-Brastel-I", "a"],
+        ["BRAND", "waiting", "Quillon", "X-Quillon-A", "a"],
     ]
     scanveil("review", "keep", queue[0][0])
     scanveil("review", "edit", "quillon", "--substitute", "Vendor")

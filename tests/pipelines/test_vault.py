@@ -1,17 +1,26 @@
 import csv
 import json
 import os
+import re
+import signal
 import subprocess
 import sys
+import tempfile
 from pathlib import Path
 
+import pyarrow.parquet as pq
 import pytest
+from scanveil.schemas import Settings
+from scanveil.schemas.policy import Policy
+from scanveil.transforms import Veil
+from scanveil.transforms.io.sealed import load_sealed
+from scanveil.transforms.io.storage import Location
 from scanveil.transforms.pseudonyms.keys import KeyRef, load_key
 from scanveil.transforms.pseudonyms.tokens import open_original
 from scanveil.transforms.vault.mapping import read_table
 from scanveil.transforms.vault.runs import read_record
 from scanveil.transforms.vault.state import State
-from support import KEY, audit_log, manifest, token, tree, write
+from support import KEY, ROOT, audit_log, manifest, shapes, token, tree, write
 
 FILES = {
     "a.csv": "hostname,email,password,username\nTAMANDUA,kim@zorvia.example,Fak3-pass,=cmd()\n",
@@ -30,13 +39,14 @@ def stored_in_clear():
     with store.vault() as vault:
         texts += map(repr, vault.names)
         with vault.entries() as entries:
-            texts += map(repr, entries)
+            texts += (repr((entry, entries.spellings(entry))) for entry in entries)
         with vault.review() as review:
             texts += map(repr, review.items())
     for folder in store.runs.children():
-        settings, known, mapping = read_record(folder, store.key)
+        settings, known, _ = read_record(folder, store.key)
         texts += [settings.model_dump_json(), repr(known)]
-        rows = (row for batch in read_table(mapping) for row in batch.to_pylist())
+        batches = (b for t in folder.children() if t.name != "record" for b in read_table(t))
+        rows = (row for batch in batches for row in batch.to_pylist())
         texts += (open_original(store.key, row["original"], row["hash"]) for row in rows)
     return "\n".join(texts)
 
@@ -99,9 +109,9 @@ def test_forget_leaves_nothing_of_a_value(scanveil, given, kind, value):
 def test_forget_takes_longer_values_only_when_asked(scanveil):
     scanveil.regex(FILES)
     assert "Value 2 of 2" in scanveil("vault", "forget", "tamandua", "typo", status=3).err
-    assert "--containing" in scanveil("vault", "forget", "kim@zorvia.example").err
+    assert "--containing" in scanveil("vault", "forget", "zorvia.example", status=3).err
     assert "to=kim@" in stored_in_clear()
-    scanveil("vault", "forget", "kim@zorvia.example", "10.20.4.17", "--containing")
+    scanveil("vault", "forget", "zorvia.example", "10.20.4.17", "--containing")
     assert "kim@" not in stored_in_clear()
     assert "10.20.4.171" in stored_in_clear()
 
@@ -150,8 +160,10 @@ def test_the_rotation_table_leads_to_what_the_new_key_gives(scanveil, options):
             text = text.replace(f"\0{at}\0", row["new_token"])
         translated[name] = text
         write({name: text}, "translated")
-        before = scanveil("reveal", f"out/{name}").out
-        assert scanveil("reveal", f"translated/{name}", *new).out == before
+        run = ("--run", "out") if options[:1] in (("--policy",), ("--style",)) else ()
+        status = 3 * ("[EMAIL_ADDRESS]" in text)
+        before = scanveil("reveal", f"out/{name}", status=status).out
+        assert scanveil("reveal", f"translated/{name}", *run, *new, status=status).out == before
     scanveil("run", "in", "-o", "anew", "--strategy", "regex", *options, *new)
     assert {name: Path("anew", name).read_text() for name in FILES} == translated
     assert manifest("anew")["key_fingerprint"] != manifest()["key_fingerprint"]
@@ -206,3 +218,140 @@ def test_runs_at_the_same_time_share_a_new_vault(scanveil, style):
     assert (facts["values"], facts["runs"]) == (2500, 4)
     for n in range(4):
         assert scanveil("reveal", f"out{n}/a.txt").out == Path(f"in{n}/a.txt").read_text()
+
+
+HERS = [
+    ("full_name", "Beatriz Okonkwo"),
+    ("full_name", "Okonkwo, Beatriz"),
+    ("full_name", "Dr. Okonkwo"),
+    ("full_name", "Beatriz Adaeze Okonkwo"),
+    ("email", "beatriz.okonkwo@zorvia.example"),
+    ("email", "b.okonkwo@other.example"),
+    ("email", "beatriz@zorvia.example"),
+    ("username", "bokonkwo"),
+    ("username", "okonkwob2"),
+    ("hostname", "okonkwo-laptop"),
+    ("url", "https://wiki.zorvia.example/?who=Beatriz%20Okonkwo"),
+]
+OTHERS = [
+    ("full_name", "Chidi Okonkwo"),
+    ("email", "chidi.okonkwo@zorvia.example"),
+    ("username", "cokonkwo"),
+    ("hostname", "tamandua"),
+]
+
+
+def veiled(veil, fields):
+    return [record.popitem()[1] for record in veil.records([{k: v} for k, v in fields])]
+
+
+@pytest.mark.parametrize("given", ["Beatriz Okonkwo", "beatriz.okonkwo@zorvia.example", "BOKONKWO"])
+def test_a_person_is_forgotten_in_every_form_and_for_good(scanveil, given):
+    veil = Veil(Settings(strategy="regex"))
+    hers, others = veiled(veil, HERS), veiled(veil, OTHERS)
+    sentence = veil.text("Ask BEATRIZ, or bokonkwo, or Okonkwo.")
+    assert shapes(sentence) == "Ask <PERSON>, or <USERNAME>, or <PERSON>."
+    scanveil("vault", "forget", given)
+    for _ in range(2):
+        assert not re.search("(?i)beatriz|bokonkwo|okonkwob|laptop|adaeze", stored_in_clear())
+        assert scanveil("reveal", *hers, sentence, status=3).out.splitlines() == [*hers, sentence]
+        assert scanveil("reveal", *others).out.splitlines() == [value for _, value in OTHERS]
+        assert veil.text("Ask BEATRIZ, or bokonkwo, or Okonkwo.") == sentence
+        assert veiled(veil, HERS) == hers
+
+
+def test_a_given_name_that_another_has_stays(scanveil):
+    veil = Veil(Settings(strategy="regex"))
+    veiled(veil, [("full_name", "Beatriz Okonkwo"), ("full_name", "Beatriz Lindqvist")])
+    given = veil.text("Beatriz")
+    scanveil("vault", "forget", "Beatriz Okonkwo")
+    assert scanveil("reveal", given).out == "Beatriz\n"
+    assert "Okonkwo" not in stored_in_clear()
+
+
+@pytest.mark.parametrize(
+    ("kind", "value", "later"),
+    [
+        ("PERSON", "João Conceição", "Joa\u0303o Conceic\u0327a\u0303o"),
+        ("PERSON", "山田 太郎", "山田 太郎"),
+        ("PERSON", "Seán O'Brien-Nwosu", "SEÁN O'BRIEN-NWOSU"),
+        ("PASSWORD", "!Fak3-pass", "!Fak3-pass"),
+        ("HOSTNAME", "quati7.zorvia.lan", "QUATI7"),
+    ],
+)
+def test_a_forgotten_name_is_still_replaced_after_a_rotation(scanveil, kind, value, later):
+    policy = Policy.model_validate({"fields": {"a": {"force": kind}}})
+    Veil(Settings(strategy="regex", policy=policy)).record({"a": value})
+    scanveil("vault", "forget", value)
+    scanveil("vault", "rotate", "--new-key-file", "new.key", "-o", "table.csv")
+    made = Veil(Settings(strategy="regex"), key=KeyRef.find("new.key")).text(f"So {later} it is.")
+    assert shapes(made) == f"So <{kind}> it is."
+    assert scanveil("reveal", made, "--key-file", "new.key", status=3).out == made + "\n"
+
+
+@pytest.mark.parametrize("style", ["token", "surrogate"])
+def test_a_refresh_does_not_bring_back_who_was_forgotten(scanveil, style):
+    job = f"inputs: [in]\noutput: set\nstrategy: regex\nstyle: {style}\n"
+    write({"job.yaml": job + "word_list: {PERSON: [Beatriz Okonkwo]}"}, ".")
+    write({"a.txt": "Beatriz Okonkwo is bokonkwo at 10.20.4.17", "b.txt": "From 10.20.4.18"})
+    scanveil("refresh", "job.yaml")
+    rows = pq.read_table("set/latest").to_pylist()
+    scanveil("vault", "forget", "Beatriz Okonkwo")
+    scanveil("refresh", "job.yaml")
+    assert pq.read_table("set/latest").to_pylist() == rows
+    assert "okonkwo" not in stored_in_clear().lower()
+    texts = []
+    for path in state().workspaces.glob("*/*"):
+        if path.suffix == ".mapping":
+            found = pq.read_table(path).to_pylist()
+            texts += (open_original(state().key, row["original"], row["hash"]) for row in found)
+        else:
+            texts.append(repr(load_sealed(Location.of(path), KeyRef.find())))
+    assert ("10.20.4.18" in texts, "okonkwo" in str(texts).lower()) == (True, False)
+    assert "Processed 1 of 2" in scanveil("refresh", "job.yaml").err
+    scanveil("verify", "set")
+
+
+def test_a_killed_writer_leaves_no_draft(tmp_path):
+    if not (child := os.fork()):
+        with Location.of(tmp_path / "all.csv").writing(private=True) as file:
+            file.write(b"an original" * 10_000)
+            os.kill(os.getpid(), signal.SIGKILL)
+    os.waitpid(child, 0)
+    assert not list(tmp_path.iterdir())
+
+
+@pytest.mark.parametrize("unnamed_files", [True, False])
+@pytest.mark.parametrize("durable", [True, False])
+def test_a_private_file_replaces_the_old_one(tmp_path, monkeypatch, unnamed_files, durable):
+    if not unnamed_files:
+        monkeypatch.delattr(os, "O_TMPFILE", raising=False)
+        monkeypatch.setattr(tempfile, "_O_TMPFILE_WORKS", False)
+    for data in (b"old", b"new"):
+        Location.of(tmp_path / "a").write(data, private=True, durable=durable)
+    assert (tree(tmp_path), (tmp_path / "a").stat().st_mode & 0o777) == ({"a": b"new"}, 0o600)
+
+
+@pytest.mark.skipif(os.geteuid() == 0, reason="root can write anywhere")
+def test_a_read_only_state_folder_is_named(scanveil):
+    made = Veil(Settings(strategy="regex")).text("10.20.4.17")
+    for path in (*state().folder.iterdir(), state().folder):
+        path.chmod(path.stat().st_mode & 0o500)
+    for command in (
+        ("run", write({"a.txt": "10.20.4.18"}), "-o", "out", "--strategy", "regex"),
+        ("reveal", made),
+        ("review", "list"),
+        ("review", "add", "quati"),
+        ("inspect", "in/a.txt", "--show-text", "--strategy", "regex"),
+        ("vault", "export", "-o", "all.csv"),
+        ("vault", "forget", made),
+        ("vault", "rotate", "--new-key-file", "new.key", "-o", "table.csv"),
+    ):
+        assert "is read-only" in scanveil(*command, status=2).err
+
+
+def test_no_statement_needs_more_than_sqlite_3_34():
+    sources = "".join(path.read_text() for path in (ROOT / "transforms/vault").glob("*.py"))
+    later = r"ON CONFLICT\s+DO|RETURNING|DROP COLUMN|MATERIALIZED|STRICT|->>|unixepoch"
+    assert "ON CONFLICT (" in sources
+    assert not re.search(later, sources)

@@ -27,7 +27,7 @@ from ..pseudonyms.keys import Key
 from ..pseudonyms.surrogates.atoms import Atom, allot
 from ..pseudonyms.surrogates.shapes import Surrogates
 from ..pseudonyms.tokens import Pseudonymizer
-from ..vault.decisions import uncertain
+from ..vault.decisions import queue_uncertain
 from ..vault.forgotten import Suppression
 from ..vault.vault import Vault
 from .batches import Batch
@@ -251,7 +251,7 @@ class Engine:
                     vault.add_atoms(known.surrogates)
                 vault.merge(mapping)
                 vault.add_names(known.for_vault)
-                review.put(uncertain(known.names, self.settings.project))
+                queue_uncertain(review, known.names, self.settings.project)
 
 
 def _refuse_more(skipped: Skipped, in_other_pass: Skipped) -> None:

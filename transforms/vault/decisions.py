@@ -1,19 +1,28 @@
 """The queue of uncertain findings, and how an operator's decisions reach later runs."""
 
-from collections.abc import Iterable
+from collections.abc import Sequence
 
 from ...schemas.settings import Settings
+from ..detect.brands import BRAND
 from ..detect.known import KnownName
 from .review import Item, Review
 
 
-def uncertain(known: Iterable[KnownName], project: str) -> Iterable[Item]:
+def queue_uncertain(review: Review, known: Sequence[KnownName], project: str) -> None:
     """The guesses to review, which were replaced meanwhile. Likely accounts are left out."""
-    return (
+    review.put(
         Item(name.text, name.type, name.context, project=project)
         for name, _ in known
         if name.context and (name.type != "USERNAME" or name.text in name.context)
     )
+    if project:
+        # What an earlier job has guessed comes from the vault now, as if it were certain.
+        guesses = {name.text.lower() for name, _ in known if name.inferred or name.type == BRAND}
+        review.put(
+            Item(item.text, item.type, project=project)
+            for item in review.items()
+            if item.decision != "replace" and item.text.lower() in guesses
+        )
 
 
 def applying(settings: Settings, review: Review) -> list[Item]:
@@ -34,7 +43,7 @@ def with_decisions(settings: Settings, review: Review) -> Settings:
         if item.decision == "keep":
             allowed.append(item.text)
         else:
-            (brands if item.type == "BRAND" else words.setdefault(item.type, [])).append(item.text)
+            (brands if item.type == BRAND else words.setdefault(item.type, [])).append(item.text)
             pins |= {item.text: item.substitute} if item.substitute else {}
     changed = {"allow_list": allowed, "brand": brands, "pins": pins, "word_list": words}
     return Settings.model_validate(dict(settings) | changed)

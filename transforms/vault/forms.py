@@ -2,13 +2,14 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from itertools import islice, product
+from itertools import combinations, islice, product
 from typing import NamedTuple
 
+from ...schemas.entities import entity_type
 from ..detect.brands import letters_of
 from ..detect.names import Name, names_from
 from ..detect.phrases import fold
-from ..detect.vocabulary import is_generic
+from ..detect.vocabulary import given_names, is_generic
 from ..pseudonyms.canonical import canonical, exact
 from .entries import Entry
 from .forgotten import BESIDE_A_NAME, PERSONAL, Scope
@@ -31,8 +32,11 @@ class _Person(NamedTuple):
 
     def pairs(self) -> Iterator[tuple[str, str]]:
         """A given name or its initial, with a surname."""
-        first, last = letters_of(self.words[0]), self.words[-1]
-        return product((first, first[0]), {letters_of(last), *map(letters_of, last.split("-"))})
+        first = letters_of(self.words[0])
+        # In Spanish and Portuguese the word before the last is a surname too.
+        before = [word for word in self.words[1:-1][-1:] if word not in given_names()]
+        surnames = (part for w in (*before, self.words[-1]) for part in (w, *w.split("-")))
+        return product((first, first[0]), {s for s in map(letters_of, surnames) if len(s) > 1})
 
     def accounts(self) -> set[str]:
         joined = {text for a, b in self.pairs() for text in (a + b, b + a)}
@@ -82,12 +86,8 @@ class Forms:
             or (entry.type != "PORT" and texts[0] in entry.tokens)
             or canonical(entry.type, entry.value) in {canonical(entry.type, t) for t in texts}
         }
-        if not values:
-            text = exact(texts[-1])
-            mail = re.fullmatch(r"\S+@\S+", text)
-            values = {
-                ("PERSON" if _FULL_NAME.fullmatch(text) else "EMAIL_ADDRESS" if mail else "", text)
-            }
+        text = exact(texts[-1])
+        values = values or {("EMAIL_ADDRESS" if re.fullmatch(r"\S+@\S+", text) else "CUSTOM", text)}
         for kind, value in values:
             scope = Scope.INSIDE if kind == "EMAIL_ADDRESS" else self._scope
             yield from ((Name(text, ""), scope) for text in {value, canonical(kind, value)})
@@ -95,18 +95,23 @@ class Forms:
                 # Its short name or its account, but not the domain, which others share.
                 for part in islice(names_from(kind, value), 1, 2):
                     yield from [(Name(part.text, ""), Scope.WHOLE)] * (not is_generic(part.text))
-            if kind in PERSONAL:
+            if kind in PERSONAL or (
+                entity_type(kind).source == "user" and _FULL_NAME.fullmatch(value)
+            ):
                 yield from self._of_owner(kind, value)
 
     def _of_owner(self, kind: str, value: str) -> Iterator[Listed]:
-        if kind == "PERSON" and len((person := _Person.of(value)).words) > 1:
+        person = _Person.of(value)
+        if named := bool(kind == "PERSON" or _FULL_NAME.fullmatch(value)) and len(person.words) > 1:
             yield Name(value, ""), Scope.INSIDE
             yield from self._of_person(person)
-            return
-        owners = sorted((p for p in self._people if p.goes_by(value)), key=lambda p: -len(p.words))
-        if owners and all(map(owners[0].is_like, owners)):
-            yield from self._of_person(owners[0])
-        elif kind != "EMAIL_ADDRESS":
+        owners = [p for p in self._people if (person.is_like(p) if named else p.goes_by(value))]
+        # The names that fit are one person's, shorter and longer, unless two of them disagree.
+        if owners and all(one.is_like(other) for one, other in combinations(owners, 2)):
+            longest = max(owners, key=lambda p: (len(p.words), sum(map(len, p.words))))
+            for owner in {*owners, *filter(longest.is_like, self._people)}:
+                yield from self._of_person(owner)
+        elif not (named or kind == "EMAIL_ADDRESS"):
             yield Name(value, ""), Scope.PART
 
     def _of_person(self, person: _Person) -> Iterator[Listed]:

@@ -21,7 +21,7 @@ class Item(NamedTuple):
     decision: Literal["", "replace", "keep"] = ""
     substitute: str = ""
     project: str = ""
-    """Where it waits or is kept. A decision to keep that has none, from version 1, holds nowhere."""
+    """Where it waits or is kept. Version 1's decisions to keep have none, and hold nowhere."""
 
 
 class Review:

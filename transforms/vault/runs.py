@@ -1,4 +1,4 @@
-"""What the state folder keeps of a run, for `verify` and `reveal`: its tables, settings and names."""
+"""What the state folder keeps of a run, for `verify` and `reveal`: tables, settings and names."""
 
 import json
 from collections.abc import Iterable, Mapping, Sequence

@@ -25,9 +25,9 @@ def test_a_text_goes_and_comes_back():
     veil, text = Veil(), "The badge of Wojciech Grzegorzewski was used at 10.20.4.17."
     veiled = veil.text(text)
     assert shapes(veiled) == "The badge of <PERSON> was used at <IP_ADDRESS>."
-    assert veil.reveal(f"Answer: {veiled} [PORT_00ff00ff]", reason="case 7") == (
-        f"Answer: {text} [PORT_00ff00ff]"
-    )
+    with pytest.warns(UserWarning, match="PORT_00ff00ff"):
+        revealed = veil.reveal(f"Answer: {veiled} [PORT_00ff00ff]", reason="case 7")
+    assert revealed == f"Answer: {text} [PORT_00ff00ff]"
     (entry,) = audit_log()
     assert (entry["reason"], entry["count"], entry["unknown"]) == ("case 7", 2, 1)
 
@@ -37,8 +37,10 @@ def test_it_agrees_with_the_command_line(scanveil, style):
     text = "hostname=tamandua at 10.20.4.17, for kim@zorvia.example"
     veil = rules(style=style)
     veiled = veil.text(text)
-    assert scanveil("reveal", veiled).out == text + "\n"
     scanveil.regex({"a.txt": text}, "--style", style)
+    assert (
+        scanveil("reveal", veiled, "--run", "out").out == veil.reveal(veiled) + "\n" == text + "\n"
+    )
     assert Path("out/a.txt").read_text() == veiled == veil.text(text) != text
 
 

@@ -1,5 +1,6 @@
 import pytest
 from scanveil.schemas import RunFailed
+from scanveil.transforms.io.storage import Location
 from scanveil.transforms.pseudonyms.keys import Key
 from scanveil.transforms.pseudonyms.tokens import Pseudonymizer
 from scanveil.transforms.vault import mapping
@@ -15,9 +16,9 @@ def table(values, length=16):
 
 
 def merged(folder, *tables):
-    paths = [folder / str(n) for n in range(len(tables))]
+    paths = [Location.of(folder / str(n)) for n in range(len(tables))]
     for path, part in zip(paths, tables, strict=True):
-        with path.open("wb") as out:
+        with path.writing() as out:
             mapping.write_part(part, out)
     return [row for batch in mapping.merge_parts(paths) for row in batch.to_pylist()]
 
@@ -26,7 +27,9 @@ def test_parts_merge_range_by_range_into_distinct_rows(tmp_path, monkeypatch):
     monkeypatch.setattr(mapping, "_ROWS_IN_MEMORY", 50)
     names = [f"host{n}" for n in range(600)]
     rows = merged(tmp_path, table(names[:400]), table(n.upper() for n in names[200:]))
-    assert [row["hash"] for row in rows] == sorted(table(names)["hash"].to_pylist())
+    assert [row["hash"] for row in rows] == sorted(
+        table(names + names[200:400])["hash"].to_pylist()
+    )
     assert sum(row["canonical"] for row in rows) == 400
 
 
