@@ -64,8 +64,8 @@ def erase(state: State, vault: Vault) -> None:
     with vault.entries() as entries, vault.review() as review:
         review.remove(items := list(review.items()))
         review.put(items)
-        names = [name for name in vault.names if suppression.holds(name.type, name.text)]
-        vault.names.remove(names)
-        vault.add_names(names)
+        stored, listed = suppression.split(names := list(vault.names))
+        vault.names.remove(set(names) - set(stored))
+        vault.add_names(listed)
         entries.remove({entry.hash for entry in _listed(list(entries), suppression)})
     vault.compact()

@@ -332,11 +332,13 @@ def test_a_private_file_replaces_the_old_one(tmp_path, monkeypatch, unnamed_file
     assert (tree(tmp_path), (tmp_path / "a").stat().st_mode & 0o777) == ({"a": b"new"}, 0o600)
 
 
-@pytest.mark.skipif(os.geteuid() == 0, reason="root can write anywhere")
 def test_a_read_only_state_folder_is_named(scanveil):
     made = Veil(Settings(strategy="regex")).text("10.20.4.17")
     for path in (*state().folder.iterdir(), state().folder):
         path.chmod(path.stat().st_mode & 0o500)
+    if os.access(state().folder, os.W_OK):
+        pytest.skip("root can write anywhere")
+    assert "1 value" in scanveil("vault", "stats").out
     for command in (
         ("run", write({"a.txt": "10.20.4.18"}), "-o", "out", "--strategy", "regex"),
         ("reveal", made),

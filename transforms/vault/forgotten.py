@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 from ...schemas.spans import Span
 from ..detect.disguises import undisguised
-from ..detect.names import Name
+from ..detect.names import Name, names_from
 from ..detect.phrases import fold
 from ..detect.vocabulary import given_names, is_common, is_generic
 from ..pseudonyms.canonical import canonical
@@ -122,6 +122,21 @@ class Suppression:
         texts = {*spellings, *(canonical(kind, text) for text in spellings)}
         texts |= {view.text for view in map(undisguised, texts) if view}
         return any(self._holds(kind, _units(text)) for text in texts)
+
+    def split(self, names: Sequence[Name]) -> tuple[list[Name], set[Name]]:
+        """Those that may be stored, and those on the list.
+
+        An account that was only guessed from a listed person's name is in neither.
+        """
+        listed = {name for name in names if self.holds(name.type, name.text)}
+        if not listed:
+            return list(names), listed
+        guessed: dict[bool, set[Name]] = {True: set(), False: set()}
+        for name in names:
+            if name.type == "PERSON":
+                guessed[name in listed].update(names_from(name.type, name.text))
+        gone = listed | {n for n in guessed[True] - guessed[False] if n.type == "USERNAME"}
+        return [name for name in names if name not in gone], listed
 
     def mentioned_in(self, text: str) -> bool:
         texts = [text, *([view.text] if (view := undisguised(text)) else [])] if self else []

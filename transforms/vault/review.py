@@ -79,5 +79,7 @@ class Review:
         self.put(decided)
 
     def keep(self, item: Item, project: str) -> None:
-        self.remove([item] if item.decision != "replace" and not item.project else [])
+        unplaced = item._replace(project="")
+        same = (i for i in self.items() if self.id_of(i) == self.id_of(unplaced))
+        self.remove(i for i in same if i.decision != "replace")
         self.put([item._replace(decision="keep", substitute="", project=project)])

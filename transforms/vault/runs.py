@@ -98,12 +98,13 @@ def _unlisted(settings: Settings, suppression: Suppression) -> Settings:
 
 
 def write_record(folder: Location, key: Key, run: RunRecord, suppression: Suppression) -> None:
+    stored = set(suppression.split([name for name, _ in run.known])[0])
     record = {
         "settings": _unlisted(run.settings, suppression).model_dump(mode="json"),
         "known": [
             [name.text, name.type, name.inferred, reach.name]
             for name, reach in run.known
-            if not suppression.holds(name.type, name.text)
+            if name in stored
         ],
     }
     sealed = _VERSION + key.seal(json.dumps(record).encode(), _VERSION)

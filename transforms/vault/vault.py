@@ -203,12 +203,9 @@ class Vault:
 
     def add_names(self, names: Iterable[Name]) -> None:
         """A new form of something forgotten joins the suppression list, not the index."""
-        if not (given := list(names)):
-            return
-        suppression = Suppression(self.forgotten)
-        listed = {name for name in given if suppression.holds(name.type, name.text)}
+        stored, listed = Suppression(self.forgotten).split(list(names))
         self.forgotten.add(map(self.forgotten.form, listed))
-        self.names.add(name for name in given if name not in listed)
+        self.names.add(stored)
 
     def add_names_of(self, values: Iterable[tuple[str, str]]) -> None:
         """For values, given with their types, that came without the names of a run."""
@@ -267,8 +264,9 @@ class Vault:
 
 def refuse_read_only(folder: Path) -> None:
     """SQLite's and the system's own errors do not say what is wrong, or where."""
-    existing = next(path for path in (folder, *folder.parents) if path.exists())
-    for path in (existing, *folder.glob("*")):
+    existing = next(filter(os.path.exists, (folder, *folder.parents)))
+    inside = (folder / name for name in ("vault.sqlite", "audit.jsonl", "lock", "runs"))
+    for path in (existing, *filter(os.path.exists, inside)):
         if not os.access(path, os.W_OK):
             read_only = os.statvfs(path).f_flag & os.ST_RDONLY
             cause = "is on a read-only file system" if read_only else "is read-only for this user"
