@@ -1,6 +1,7 @@
 """`Pseudonymize` on records. They wait for their window's names in encrypted batches."""
 
 from collections.abc import Iterable, Iterator
+from functools import partial
 from typing import Any
 
 import apache_beam as beam
@@ -17,6 +18,7 @@ from ..engine.executor import Executor
 from ..engine.job import Job
 from ..engine.known import Known
 from ..engine.records import Edited, TimedRecords
+from ..engine.spellings import preferred
 from ..formats.values import plain
 from ..io.sealed import Sealed
 from ..vault.mapping import collision
@@ -49,7 +51,7 @@ def pseudonymize_records(elements: Any, job: Job, executor: Executor) -> tuple[A
         edited
         | pick("rows", many=True)
         | "ByToken" >> beam.Map(_by_token).with_output_types(tuple[str, Any])
-        | "OnePerValue" >> beam.CombinePerKey(_one_row)
+        | "OnePerValue" >> beam.CombinePerKey(partial(_one_row, job))
         | "Rows" >> beam.Values()
     )
     return (
@@ -128,8 +130,8 @@ def _by_token(row: Any) -> tuple[str, Any]:
     return row.token if row.slug else row.type + row.hash, row
 
 
-def _one_row(rows: Iterable[Any]) -> Any:
-    best, *others = sorted(rows, key=lambda row: (not row.canonical, row.original))
-    if any(row.hash != best.hash for row in others):
-        raise collision(best.token, "in this job")
-    return best
+def _one_row(job: Job, rows: Iterable[Any]) -> Any:
+    first, *others = set(rows)
+    if any(row.hash != first.hash for row in others):
+        raise collision(first.token, "in this job")
+    return preferred(job.engine().key, [first, *others]) if others else first

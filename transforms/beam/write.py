@@ -69,7 +69,9 @@ class WriteMapping(beam.PTransform):
 
     def expand(self, mapping: Any) -> Any:
         if _checked(mapping, self) is MappingParts:
-            write = run(outputs.write_mapping, self._executor, None, self._target, gives=str)
+            # scanveil's own jobs have a workspace here, and need each spelling for `reveal`.
+            arguments = (self._target, bool(self._executor.workspace))
+            write = run(outputs.write_mapping, self._executor, None, *arguments, gives=str)
             return mapping | Gather() | write
         return mapping | _EachWindow(outputs.write_mapping, self._target)
 

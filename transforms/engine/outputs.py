@@ -80,11 +80,14 @@ def _as_record(element: Any) -> Record:
     return record
 
 
-def write_mapping(mapping: Iterable[MappingParts | MappingRow], target: Location) -> str:
-    """Fails if two values share a token."""
+def write_mapping(
+    mapping: Iterable[MappingParts | MappingRow], target: Location, spellings: bool = False
+) -> str:
+    """One row for each value, or for each of its `spellings`. Fails if two share a token."""
     target.parent.make_folder()
+    tables = _tables(mapping)
     with target.writing(private=True) as out:
-        write_table(_tables(mapping), out)
+        write_table(tables if spellings else (distinct(t, spellings=False) for t in tables), out)
     return target.path
 
 

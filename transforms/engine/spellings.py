@@ -2,7 +2,7 @@
 
 import codecs
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 from ...schemas.entities import entity_type
 from ...schemas.errors import UnreadableInput
@@ -61,6 +61,16 @@ def literal_pins(
     )
     found = re.findall("|".join(choices) or "(?!)", rest, re.IGNORECASE)
     return [without_value(key, "CUSTOM", pin) for pin in set(found)]
+
+
+def preferred(key: Key, rows: Iterable[MappingRow]) -> MappingRow:
+    """Of one value's rows, the one to keep where there is room for only one."""
+
+    def rank(row: MappingRow) -> tuple[object, ...]:
+        marks = _DEFANGED.findall(open_spelling(key, row.original, row.hash).spelt)
+        return -len(marks), not row.canonical, row.original, row.type
+
+    return min(rows, key=rank)
 
 
 def safest(meaning: Meaning) -> Spelling | None:

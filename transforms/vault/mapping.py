@@ -80,13 +80,14 @@ def _read_range(part: Location, footer: Any, low: str, high: str) -> Any:
     return table.filter(pc.and_(pc.greater_equal(hashes, low), pc.less(hashes, high)))
 
 
-def distinct(table: Any) -> Any:
+def distinct(table: Any, *, spellings: bool = True) -> Any:
     """One row per value, token and spelling, in an order that does not depend on that of work."""
-    keys = ("hash", "token", "type", "original")
-    table = table.sort_by([*((key, "ascending") for key in keys), ("canonical", "descending")])
+    keys = ["hash", "token", "type"]
+    order = [(key, "ascending") for key in keys]
+    table = table.sort_by([*order, ("canonical", "descending"), ("original", "ascending")])
     first = np.zeros(len(table), bool)
     first[:1] = True
-    for key in keys:
+    for key in keys + ["original"] * spellings:
         first[1:] |= pc.not_equal(table[key][1:], table[key][:-1]).to_numpy()
     return table.filter(first)
 
