@@ -54,7 +54,7 @@ def origin_of(state: State, file: Path | None, given: str | None) -> Origin:
                 break
             kind = entry.get("format", "image").partition("+")[0]
             as_read = manifest["settings"]["format"] == "same" and kind not in _TURNED_TO_TEXT
-            return Origin(own, name, as_read)
+            return Origin(own, name, as_read and own is not None)
     return Origin(run)
 
 
@@ -90,7 +90,9 @@ def revealed(state: State, work: Work, origin: Origin, reason: str) -> Iterator[
         with state.vault() as vault:
             written = written_by(origin.run, state.key, origin.name) if origin.run else None
             own = origin.name is not None
-            revealing = Revealing(vault, state.key, written, _settings(origin), own=own)
+            revealing = Revealing(
+                vault, state.key, written, _settings(origin), own=own, as_read=origin.as_read
+            )
             for chunk in work(revealing):
                 content.write(chunk)
         audit(state, "reveal", reason, revealing.restored, unknown=len(revealing.unknown))

@@ -81,37 +81,44 @@ def safest(meaning: Meaning) -> Spelling | None:
 
     def rank(s: Spelling) -> tuple[object, ...]:
         plain = (s.spelt == canonical(kind, s.value), s.spelt == s.value, "\n" not in s.spelt)
-        return len(_DEFANGED.findall(s.spelt)), plain, s
+        return len(_DEFANGED.findall(s.spelt)), plain, not s.raw, s
 
     return max(spellings, key=rank)
 
 
-def charset_of(file_format: Format, stream: Stream) -> str | None:
-    """None if the file does not show it, as one that is all ASCII does not."""
+def charset_of(file_format: Format, stream: Stream) -> str:
+    """The encoding that a file shows."""
     if isinstance(file_format, Transcoded):
         return file_format.encoding
-    if file_format.name.partition("+")[0] not in (*_READ_AS_BYTES, "html", "eml", "mbox"):
-        return "utf-8"
     if file_format.name not in _READ_AS_BYTES:
-        return None
+        return "utf-8"
     stream.seek(0)
     stray = decoded = False
     for text in codecs.iterdecode(iter(lambda: stream.read(MIB), b""), "utf-8", "surrogateescape"):
         stray = stray or (not text.isascii() and _STRAY_BYTE.search(text) is not None)
         decoded = decoded or (not text.isascii() and _DECODED.search(text) is not None)
-    return None if stray == decoded else _CP1252 if stray else "utf-8"
+    return _CP1252 if stray and not decoded else "utf-8"
 
 
-def in_charset(original: Spelling, charset: str | None) -> str:
+def in_charset(original: str, charset: str) -> str:
     """The text that a format has to get, for the file to stay in its encoding."""
-    if charset in (None, _CP1252) and original.raw:
-        return original.raw
     try:
-        if charset == _CP1252:
-            return original.spelt.encode("cp1252").decode("ascii", "surrogateescape")
-        original.spelt.encode(charset or "utf-8", "surrogatepass")
+        data = original.encode(charset, "surrogatepass")
     except UnicodeEncodeError:
         raise UnreadableInput(
             f"an original does not fit its encoding, {charset}. Save it as UTF-8 first"
         ) from None
-    return original.spelt
+    return data.decode("ascii", "surrogateescape") if charset == _CP1252 else original
+
+
+def in_same_bytes(text: str, edits: Sequence[Edit]) -> Sequence[Edit]:
+    """A surrogate keeps its original's accents, so it has to keep their encoding too."""
+    if readable(text) is text:
+        return edits
+    return [
+        Edit(start, end, new.encode("cp1252").decode("ascii", "surrogateescape"))
+        if _STRAY_BYTE.search(text, start, end)
+        and new.encode("cp1252", "ignore").decode("cp1252") == new
+        else Edit(start, end, new)
+        for start, end, new in edits
+    ]

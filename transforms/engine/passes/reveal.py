@@ -47,7 +47,8 @@ _MOST_SHOWN = 10
 class Revealing(Pass):
     """Nothing tells a look-alike from a real value, so only those in `written` are revealed.
 
-    `own` says that the input is a file as that run wrote it, under these `settings`.
+    `own` says that the input is a file as that run wrote it, under these `settings`, and
+    `as_read` that it has the format and encoding of the run's input.
     """
 
     def __init__(
@@ -58,9 +59,10 @@ class Revealing(Pass):
         settings: Settings | None = None,
         *,
         own: bool = False,
+        as_read: bool = False,
     ) -> None:
         super().__init__(settings or Settings(strategy="regex", keep_layout=True))
-        self._vault, self._key, self._own = vault, key, own
+        self._vault, self._key, self._own, self._as_read = vault, key, own, as_read
         self._vault_has = lru_cache(maxsize=1 << 16)(vault.has)
         self._written = written or Written(key)
         self._of_token = lru_cache(maxsize=1 << 16)(self._look_up)
@@ -74,7 +76,7 @@ class Revealing(Pass):
         self._texts = [text for text, kind in self._look_alikes.items() if kind != "PORT"]
         self._automaton = AhoCorasick(self._texts)
         self._scanner = Scanner(self.settings) if self._has_ports else None
-        self._charset: str | None = "utf-8"
+        self._charset = "utf-8"
         self.restored: set[str] = set()
         self.unknown: set[str] = set()
         self.foreign: set[str] = set()
@@ -144,7 +146,7 @@ class Revealing(Pass):
         ]
         return self._edits(text, self._charset, ports)
 
-    def _edits(self, text: str, charset: str | None, ports: Sequence[Span] = ()) -> list[Edit]:
+    def _edits(self, text: str, charset: str, ports: Sequence[Span] = ()) -> list[Edit]:
         found = list(filter(None, map(self._token, _SLUG.finditer(text))))
         for mark in _WITHOUT_SLUG.finditer(text):
             if mark[0] in self._written or (mark[1] in self._types and not self._own):
@@ -158,7 +160,7 @@ class Revealing(Pass):
                 left.append(Span(start, end, "", ""))
         self.restored.update(text[start:end] for start, end, _ in found)
         spans = [
-            Span(start, ours.end() if ours else end, "", "", value=in_charset(original, charset))
+            Span(start, ours.end() if ours else end, "", "", value=self._spelt(original, charset))
             for start, end, original in found
             for ours in [_OUR_DOMAIN.match(text, end)]
         ]
@@ -175,6 +177,12 @@ class Revealing(Pass):
             else:
                 self.foreign.add(shown)
         return edits
+
+    def _spelt(self, original: Spelling, charset: str) -> str:
+        """A file may have had no other letters that show its encoding."""
+        return (
+            original.raw if original.raw and self._as_read else in_charset(original.spelt, charset)
+        )
 
     def _of_this_run(self, text: str) -> Meaning | None:
         """The vault has the last word, since the value may have been forgotten meanwhile."""

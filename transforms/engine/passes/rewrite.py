@@ -22,7 +22,7 @@ from ...pseudonyms.tokens import Pseudonymizer
 from ..fields import Handling, PolicyField
 from ..finder import NAME, Findings, find
 from ..known import Known
-from ..spellings import as_found, literal_pins
+from ..spellings import as_found, in_same_bytes, literal_pins
 from .base import Memo, Pass
 from .bulk import whole_type
 
@@ -181,6 +181,8 @@ class Rewriting(Pass):
     def _search(self, handling: Handling, text: str) -> Replaced:
         self.tally.searched += 1
         replaced = self._replacer.replace(find(self._scanner, handling, text), handling)
+        if replaced.edits and not text.isascii():
+            replaced = replaced._replace(edits=in_same_bytes(text, replaced.edits))
         size = len(text) + 500 * len(replaced.rows)
         return self._replacer.texts.put((handling, text), replaced, size)
 
