@@ -107,3 +107,12 @@ def test_a_fault_in_a_config_file_is_named_by_its_line(scanveil, fault):
     write({"config.yaml": f"strategy: regex\n{fault}\n", "a.txt": "a"}, ".")
     error = scanveil("run", "a.txt", "-o", "out", "--config", "config.yaml", status=2).err
     assert "config.yaml, line 2" in error
+
+
+def test_an_import_does_not_bring_back_who_was_forgotten(scanveil):
+    people = ["Beatriz Okonkwo", "Okonkwo", "Kim Prado"]
+    tokens = database([("PERSON", name, 64) for name in people])
+    scanveil("vault", "import", "db")
+    scanveil("vault", "forget", people[0])
+    scanveil("vault", "import", "db")
+    assert scanveil("reveal", *tokens, status=3).out.splitlines() == [*tokens[:2], people[2]]

@@ -195,6 +195,9 @@ SPELT = {
     "numbers.jsonl": b'{"src_port": 4444}\n{"src_port": "8080"}\n',
     "cp1252.csv": "username,note\njoão.graça,fine\n".encode("cp1252"),
     "cp1252.log.gz": gzip.compress("password=Sénha-1ç\n".encode("cp1252")),
+    "cp1252.txt": "é user=rené.müller\n".encode("cp1252"),
+    "mixed.log": "user=joão.graça\n".encode() + "user=rené.müller\n".encode("cp1252"),
+    "mail.eml": b"From: Kim Prado <kim@zorvia.example>\nSubject: hi\n\nsee evil2[.]com\n",
     "utf8.csv": "username,note\njoão.graça,fine\n".encode(),
     "utf16.txt": "user=joão.graça é\n".encode("utf-16"),
     "spaces.csv": b"id,password\n1,fake pass 1\n2,fake  pass 1\n3,fake pass 1 \n",
@@ -209,6 +212,9 @@ def test_each_file_gets_its_own_spellings_back(scanveil, style):
         read = gzip.decompress if name.endswith(".gz") else bytes
         assert read(Path("out", name).read_bytes()) != read(content)
         assert read(Path(name).read_bytes()) == read(content)
+    assert b"\xc3" not in Path("out/cp1252.txt").read_bytes()
+    loose = write({"a.txt": Path("out/cp1252.txt").read_text("cp1252")[2:]}, "loose")
+    assert scanveil("reveal", f"{loose}/a.txt", "--run", "out").out == "user=rené.müller\n"
 
 
 def test_where_the_spelling_is_not_known_the_safe_one_is_taken(scanveil):

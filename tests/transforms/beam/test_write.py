@@ -21,7 +21,7 @@ from scanveil.transforms import (
     WriteToVault,
 )
 from support import token, tree, write
-from support.pipelines import Collected, pipeline
+from support.pipelines import Collected, pipeline, pseudonymized
 
 HOST, PORT = token("HOSTNAME", "tamandua"), token("PORT", "4444")
 FILES = {"tamandua/a.csv": "hostname,n\ntamandua,1\n", "b.txt": "TAMANDUA", "cut.json": '{"a": ['}
@@ -117,3 +117,12 @@ def test_each_window_has_a_file_of_its_own(scanveil):
         for minute, port in enumerate([token("PORT", "1"), token("PORT", "61")])
     }
     assert sorted(pq.read_table("tables")["type"].to_pylist()) == ["PORT", "PORT"]
+
+
+def test_the_vault_gets_the_defanged_spelling_and_nothing_forgotten(scanveil):
+    records = [{"hostname": "tamandua"}, "hxxp://bad[.]example/a", "http://bad.example/a"]
+    link = token("URL", "http://bad.example/a")
+    pseudonymized(records, store=True)
+    scanveil("vault", "forget", "tamandua")
+    assert pseudonymized(["So TAMANDUA it is"], store=True)[0] == [f"So {HOST} it is"]
+    assert scanveil("reveal", link, HOST, status=3).out.split() == ["hxxp://bad[.]example/a", HOST]
