@@ -151,14 +151,14 @@ class Revealing(Pass):
         for mark in _WITHOUT_SLUG.finditer(text):
             if mark[0] in self._written or (mark[1] in self._types and not self._own):
                 self.unknown.add(mark[0])
-        left = []
-        for start, end, *_ in (*self._look_alikes_in(text), *ports):
-            meaning = self._of_look_alike(text[start:end])
+        left, letters = [], readable(text)
+        for start, end in (*self._look_alikes_in(letters), *((p.start, p.end) for p in ports)):
+            meaning = self._of_look_alike(letters[start:end])
             if original := meaning and safest(meaning):
                 found.append((start, end, original))
             else:
                 left.append(Span(start, end, "", ""))
-        self.restored.update(text[start:end] for start, end, _ in found)
+        self.restored.update(letters[start:end] for start, end, _ in found)
         spans = [
             Span(start, ours.end() if ours else end, "", "", value=self._spelt(original, charset))
             for start, end, original in found
@@ -172,7 +172,7 @@ class Revealing(Pass):
         for span in _outermost([*spans, *left]):
             if span.value is not None:
                 edits.append(Edit(span.start, span.end, span.value))
-            elif (shown := text[span.start : span.end]) in self._written:
+            elif (shown := letters[span.start : span.end]) in self._written:
                 self.unknown.add(shown)
             else:
                 self.foreign.add(shown)
@@ -201,7 +201,7 @@ class Revealing(Pass):
         sure = len(slug) >= _UNMISTAKABLE_DIGITS
         whole = sure or (bool(slug) and end["cut"] is None and len(slug) in self._lengths)
         opened = _OPENED.search(text, first, end.start())
-        kind = opened[1].replace("\\", "") if opened else ""
+        kind = readable(opened[1]).replace("\\", "") if opened else ""
         if opened and end["closed"] and whole:
             start = opened.start()
             # In `DOMAIN\[USERNAME_…]` the backslash is the text's own.
@@ -238,7 +238,6 @@ class Revealing(Pass):
 
     def _look_alikes_in(self, text: str) -> Iterator[tuple[int, int]]:
         """Exactly as they were written, and whole words but for brands."""
-        text = readable(text)
         for n, start, end in self._automaton.find_matches_as_indexes(text, overlapping=True):
             edges = (text[max(start - 1, 0) : start + 1], text[end - 1 : end + 1])
             inside = any(len(edge) == 2 and edge.isalnum() and edge.isascii() for edge in edges)
