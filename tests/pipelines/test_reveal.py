@@ -196,7 +196,7 @@ SPELT = {
     "cp1252.csv": "username,note\njoão.graça,fine\n".encode("cp1252"),
     "cp1252.log.gz": gzip.compress("password=Sénha-1ç\n".encode("cp1252")),
     "cp1252.txt": "é user=rené.müller\n".encode("cp1252"),
-    "mixed.log": "user=joão.graça\n".encode() + "user=rené.müller\n".encode("cp1252"),
+    "mixed.log": "é user=joão.graça\n".encode() + "user=rené.müller\n".encode("cp1252"),
     "mail.eml": b"From: Kim Prado <kim@zorvia.example>\nSubject: hi\n\nsee evil2[.]com\n",
     "utf8.csv": "username,note\njoão.graça,fine\n".encode(),
     "utf16.txt": "user=joão.graça é\n".encode("utf-16"),

@@ -259,7 +259,7 @@ class Vault:
 
     def look_alikes(self) -> dict[str, str]:
         """All that any run wrote in place of a token, with their types."""
-        return dict(self._db.execute("SELECT text, type FROM stand_ins"))
+        return dict(self._db.execute("SELECT text, min(type) FROM stand_ins GROUP BY text"))
 
 
 def refuse_read_only(folder: Path) -> None:

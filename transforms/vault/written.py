@@ -27,7 +27,7 @@ class Written:
         weakref.finalize(self, self._db.close)
         self._db.execute(
             """CREATE TABLE written (token, type, slug, hash, original, in_file,
-            PRIMARY KEY (token, original)) WITHOUT ROWID"""
+            PRIMARY KEY (token, type, original)) WITHOUT ROWID"""
         )
 
     def add(self, table: Any, *, in_file: bool = False) -> None:
@@ -40,7 +40,7 @@ class Written:
 
     def look_alikes(self) -> dict[str, str]:
         """The texts that are not tokens, with their types."""
-        query = "SELECT token, type FROM written WHERE token < '[' OR token >= '\\'"
+        query = "SELECT token, min(type) FROM written WHERE token < '[' OR token >= '\\' GROUP BY 1"
         return dict(self._db.execute(query))
 
     def __contains__(self, text: str) -> bool:

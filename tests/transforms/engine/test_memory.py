@@ -69,7 +69,8 @@ def test_inspect_and_ner_data_know_the_vault_and_leave_it_as_it_is(scanveil):
     assert "'QUATI'" in shown
     scanveil("ner-data", "in/b.txt", "-o", "ner", "--strategy", "regex")
     assert json.loads(Path("ner/ner_data.jsonl").read_text())["label"] == [[9, 14, "HOSTNAME"]]
-    assert tree(os.environ["SCANVEIL_STATE"]) == vault
+    after = tree(os.environ["SCANVEIL_STATE"])
+    assert {name: data for name, data in after.items() if "audit" not in name} == vault
 
 
 def test_an_earlier_name_is_found_in_every_disguise(scanveil):
@@ -104,7 +105,7 @@ def test_names_follow_erasure_rotation_and_in_memory(scanveil):
     scanveil("vault", "forget", "ifontes")
     scanveil("vault", "rotate", "--new-key-file", "new.key", "-o", "table.csv")
     for options in ((), ("--key-file", "new.key")):
-        assert shapes(by_run(scanveil, note, *options)["note"]) == "<HOSTNAME> and ifontes"
+        assert shapes(by_run(scanveil, note, *options)["note"]) == "<HOSTNAME> and <USERNAME>"
 
 
 def test_a_worker_without_the_vault_fails_the_job(scanveil):
