@@ -357,3 +357,13 @@ def test_no_statement_needs_more_than_sqlite_3_34():
     later = r"ON CONFLICT\s+DO|RETURNING|DROP COLUMN|MATERIALIZED|STRICT|->>|unixepoch"
     assert "ON CONFLICT (" in sources
     assert not re.search(later, sources)
+
+
+def test_a_forgotten_brand_is_still_replaced_inside_words(scanveil):
+    veil = Veil(Settings(strategy="regex", policy="pentest", style="token"))
+    veil.text("X-Quillon-Auth: Quillon")
+    made = veil.text("Try QuillonPay.")
+    assert shapes(made) == "Try <BRAND>Pay."
+    scanveil("vault", "forget", "Quillon")
+    assert veil.text("Try QuillonPay.") == made
+    assert "quillon" not in stored_in_clear().lower()

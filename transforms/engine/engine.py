@@ -140,7 +140,8 @@ class Engine:
             texts: TextCache = Cache(_TEXT_CACHE_BYTES // 4)
             with suppress(UnreadableInput):  # The first reading has noted it.
                 batch.edit(Discovering(self.settings, first.memo, scanner, None, texts, False))
-        return {name for name in suppression.met if self.scanner.selection.replaces(name.type)}
+        met = suppression.met | suppression.brands_in(first.words)
+        return {name for name in met if self.scanner.selection.replaces(name.type)}
 
     def names_for(self, discovery: Discovery) -> set[Name]:
         """A batch's own names, and those of the vault that could occur in it."""

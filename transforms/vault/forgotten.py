@@ -5,13 +5,14 @@ import json
 import re
 import sqlite3
 import unicodedata
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from enum import IntEnum
 from functools import cached_property, lru_cache
 from itertools import pairwise, permutations
 from typing import NamedTuple
 
 from ...schemas.spans import Span
+from ..detect.brands import BRAND, letters_of
 from ..detect.disguises import undisguised
 from ..detect.names import Name, names_from
 from ..detect.phrases import fold
@@ -56,6 +57,9 @@ class Form(NamedTuple):
     type: str
     """Empty, unless it was a known name and so still has to be replaced."""
     inferred: bool
+    joined: str = ""
+    """For a brand, which is found inside words too: the digest of its letters, and their number."""
+    letters: int = 0
 
 
 def _units(text: str) -> list[str]:
@@ -94,7 +98,9 @@ class Forgotten:
         spellings = (fold(unicodedata.normalize(form, name.text)) for form in ("NFC", "NFD"))
         cues = {_short(secret, word[0]) for word in map(_WORD.search, spellings) if word}
         digests = (_digest(secret, units), len(units), _short(secret, units[0]))
-        return Form(secret, *digests, tuple(sorted(cues)), scope, name.type, name.inferred)
+        letters = letters_of(name.text) if name.type == BRAND else ""
+        joined = (_digest(secret, [letters]) if letters else "", len(letters))
+        return Form(secret, *digests, tuple(sorted(cues)), scope, name.type, name.inferred, *joined)
 
     def add(self, forms: Iterable[Form], *, asked: bool = False) -> None:
         rows = [(self._key.seal(json.dumps(form).encode(), _CONTEXT), asked) for form in forms]
@@ -110,6 +116,7 @@ class Suppression:
         for form in forms:
             self._forms.setdefault(form.digest, []).append(form)
             self._lengths.setdefault(form.secret, {}).setdefault(form.head, set()).add(form.length)
+        self._brands = [form for forms in self._forms.values() for form in forms if form.letters]
         self.met: set[Name] = set()
 
     def __bool__(self) -> bool:
@@ -149,6 +156,16 @@ class Suppression:
         return bool(cues) and (
             "" in cues or any(_short(s, first) in cues for first in firsts for s in self._lengths)
         )
+
+    def brands_in(self, words: Collection[str]) -> set[Name]:
+        """The listed brands inside these words."""
+        return {
+            Name(part, BRAND, form.inferred)
+            for form in self._brands
+            for word in words
+            for part in (word[at : at + form.letters] for at in range(len(word) - form.letters + 1))
+            if _digest(form.secret, [part]) == form.joined
+        }
 
     def find(self, text: str) -> Iterable[Span]:
         text = unicodedata.normalize("NFC", text)
