@@ -47,7 +47,7 @@ def test_decisions_and_the_audit_log_go_on(stored):
     shutil.rmtree(
         json.loads(stored("vault", "stats", "--json", "--key-file", "new.key").out)["folder"]
     )
-    assert [entry["action"] for entry in audit_log()] == ["reveal", "rotate"]
+    assert [entry["action"] for entry in audit_log()] == ["reveal", "review list", "rotate"]
 
 
 def test_a_snapshot_is_verified_and_refreshed(stored):

@@ -88,10 +88,10 @@ def read_only_job(
 
     with ExitStack() as stack:
         try:
-            key = KeyRef.find(key_file)
+            key, folder = KeyRef.find(key_file), state_folder(state)
         except NoKey:
-            key = stack.enter_context(throwaway_key())
-        yield Job.of(settings, key, state_folder(state))
+            key, folder = stack.enter_context(throwaway_key()), None
+        yield Job.of(settings, key, folder)
 
 
 def is_file(text: str) -> bool:

@@ -18,7 +18,8 @@ tags: [security, pseudonymized]
 # Pseudonymized security records
 
 Snapshot `{snapshot}`, made by scanveil {scanveil} from {sources:,} sources. It leaves out
-{rejected:,} rejected inputs or records, {withheld:,} parts that could not be read and {duplicates:,} duplicates.
+{rejected:,} rejected inputs or records, {withheld:,} parts that could not be read
+and {duplicates:,} duplicates.
 `manifest.json` has the details.
 
 | Split | Rows |

@@ -14,7 +14,7 @@ from ..io.sealed import Sealed
 from ..io.workspace import KNOWN, MODEL_USE
 from ..vault.mapping import MappingParts
 from .names import LearnNames
-from .steps import Gather, Group, count, keep, measure, pick, run, typed
+from .steps import Gather, Group, Origin, count, keep, measure, pick, run, typed
 
 
 def pseudonymize_files(inputs: Any, job: Job, executor: Executor) -> tuple[Any, Any, Any]:
@@ -43,9 +43,11 @@ def pseudonymize_files(inputs: Any, job: Job, executor: Executor) -> tuple[Any, 
         | run(files.assemble, *on, space, known)
     )
     _ = assembled | pick("tally") | beam.Map(count)
+    mapping = typed(assembled | pick("mapping"), MappingParts)
+    mapping.origin = Origin(job, known)
     return (
         typed(assembled | pick("file"), files.OutputFile),
-        typed(assembled | pick("mapping"), MappingParts),
+        mapping,
         typed(assembled | pick("rejects", many=True), Reject),
     )
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from operator import attrgetter
-from typing import Any
+from typing import Any, NamedTuple
 
 import apache_beam as beam
 from apache_beam.metrics import Metrics
@@ -51,6 +51,14 @@ def typed(elements: Any, element_type: Any) -> Any:
     """Transforms tell records from files by this, and Beam infers no types if checks are off."""
     elements.element_type = element_type
     return elements
+
+
+class Origin(NamedTuple):
+    """Hangs on `Pseudonymize`'s mapping, so that `WriteToVault` can store the job's names too."""
+
+    job: Job
+    known: Any
+    """A side input."""
 
 
 def pick(name: str, of_type: Any = Any, *, many: bool = False) -> Any:

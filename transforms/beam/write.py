@@ -1,6 +1,7 @@
 """The sinks. Each file appears whole, and a retry writes the same one again."""
 
 from collections.abc import Callable, Iterable
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -69,7 +70,9 @@ class WriteMapping(beam.PTransform):
 
     def expand(self, mapping: Any) -> Any:
         if _checked(mapping, self) is MappingParts:
-            write = run(outputs.write_mapping, self._executor, None, self._target, gives=str)
+            # scanveil's own jobs have a workspace here, and need each spelling for `reveal`.
+            arguments = (self._target, bool(self._executor.workspace))
+            write = run(outputs.write_mapping, self._executor, None, *arguments, gives=str)
             return mapping | Gather() | write
         return mapping | _EachWindow(outputs.write_mapping, self._target)
 
@@ -85,7 +88,14 @@ class WriteToVault(beam.PTransform):
 
     def expand(self, mapping: Any) -> Any:
         _checked(mapping, self)
+        key, state = self._where
+        job, known = getattr(mapping, "origin", (None, None))
+        if job and (job.key.fingerprint != key.fingerprint or job.state not in (None, state)):
+            raise UsageError("Give Pseudonymize and WriteToVault the same `key` and `state`.")
         # SQLite takes one writer at a time.
+        if job and known:
+            job = replace(job, state=state, has_vault=True)
+            return mapping | Gather() | run(outputs.store, _IN_PLACE, job, known)
         return mapping | Gather() | run(outputs.add_to_vault, _IN_PLACE, None, *self._where)
 
 

@@ -11,12 +11,16 @@ from ..formats.base import Record, Stream
 from ..formats.export import write_jsonl, write_parquet
 from ..formats.values import is_record, plain
 from ..io.naming import distinct_names
+from ..io.sealed import Sealed
 from ..io.storage import Location
 from ..pseudonyms.keys import KeyRef, load_key
-from ..pseudonyms.tokens import open_spellings
+from ..pseudonyms.tokens import open_spelling
 from ..vault.mapping import MappingParts, distinct, merge_parts, to_table, write_table
 from ..vault.state import State
+from .engine import Engine
 from .files import Outcome, OutputFile
+from .known import Known
+from .learning import opened
 
 Export = Literal["jsonl", "parquet"]
 
@@ -85,23 +89,30 @@ def _python_value(value: Any) -> Any:
     return value.to_utc_datetime(has_tz=True) if hasattr(value, "to_utc_datetime") else value
 
 
-def write_mapping(mapping: Iterable[MappingParts | MappingRow], target: Location) -> str:
-    """Fails if two values share a token."""
+def write_mapping(
+    mapping: Iterable[MappingParts | MappingRow], target: Location, spellings: bool = False
+) -> str:
+    """One row for each value, or for each of its `spellings`. Fails if two share a token."""
     target.parent.make_folder()
+    tables = _tables(mapping)
     with target.writing(private=True) as out:
-        write_table(_tables(mapping), out)
+        write_table(tables if spellings else (distinct(t, spellings=False) for t in tables), out)
     return target.path
 
 
+def store(engine: Engine, mapping: list[MappingParts | MappingRow], known: Sealed[Known]) -> None:
+    engine.store(_tables(mapping), opened(known))
+
+
 def add_to_vault(mapping: Iterable[MappingParts | MappingRow], key: KeyRef, state: Path) -> None:
-    """The values also become names that later jobs start from."""
+    """For rows that come without their job's names, which are then made from the values."""
     secret = load_key(key)
     with State(state, secret).vault() as vault, vault.transaction():
         for table in _tables(mapping):
             vault.merge([table])
             columns = (table[name].to_pylist() for name in ("type", "hash", "original"))
             vault.add_names_of(
-                (kind, open_spellings(secret, sealed, digest)[1])
+                (kind, open_spelling(secret, sealed, digest).value)
                 for kind, digest, sealed in zip(*columns, strict=True)
                 if kind == "URL" or entity_type(kind).spreads
             )

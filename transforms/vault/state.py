@@ -15,16 +15,17 @@ import platformdirs
 from ...schemas.errors import RunFailed, UsageError
 from ..detect.known import for_later_runs
 from ..detect.names import Name
-from ..io.storage import Location
+from ..io.storage import Location, refuse_url
 from ..pseudonyms.keys import Key
 from .runs import read_record
-from .vault import Vault
+from .vault import Vault, refuse_read_only
 
 _log = logging.getLogger("scanveil")
 
 
 def state_folder(given: str | Path | None) -> Path:
     chosen = given or os.environ.get("SCANVEIL_STATE") or platformdirs.user_data_path("scanveil")
+    refuse_url(chosen)
     return Path(chosen).resolve()
 
 
@@ -41,7 +42,26 @@ class State:
         self.audit_log = self.folder / "audit.jsonl"
         self._vault = self.folder / "vault.sqlite"
 
-    def create(self) -> None:
+    def check_key(self) -> None:
+        """For a key without a vault. A mistyped one would give tokens that join nothing."""
+        if not self.has_vault():
+            self._refuse_other_key("If this key is meant to be new, run `scanveil vault init`.")
+            self.key.refuse_if_guessable()
+
+    def _refuse_other_key(self, advice: str) -> None:
+        vaults = (path.parent.name for path in self.root.glob("*/vault.sqlite"))
+        if others := sorted(set(vaults) - {self.key.fingerprint}):
+            raise UsageError(
+                f"Wrong key: its fingerprint is {self.key.fingerprint}, and {self.root} only holds "
+                f"vaults for {', '.join(others)}. {advice}"
+            )
+
+    def create(self, *, beside_others: bool = False) -> None:
+        if not beside_others:
+            self.check_key()
+        elif not self.has_vault():
+            self.key.refuse_if_guessable()
+        refuse_read_only(self.folder)
         try:
             for folder in (self.root, self.folder, self.folder / "runs", self.cache):
                 folder.mkdir(mode=0o700, parents=True, exist_ok=True)
@@ -62,12 +82,7 @@ class State:
     def vault(self) -> Vault:
         if self._vault.exists():
             return self._open()
-        others = sorted(path.parent.name for path in self.root.glob("*/vault.sqlite"))
-        if others:
-            raise UsageError(
-                f"Wrong key: its fingerprint is {self.key.fingerprint}, and {self.root} only holds "
-                f"vaults for {', '.join(others)}. Give the key of the run with --key-file."
-            )
+        self._refuse_other_key("Give the key of the run with --key-file.")
         if (self.root / "entities.db").exists():
             raise UsageError(f"{self.root} is AnonShield's. See `scanveil vault import --help`.")
         raise UsageError(f"There is no vault in {self.root}. Give the run's folder with --state.")
@@ -91,6 +106,7 @@ class State:
             yield
 
     def _lock(self, name: str) -> IO[str]:
+        refuse_read_only(self.folder)
         return os.fdopen(os.open(self.folder / name, os.O_RDWR | os.O_CREAT, 0o600), "r+")
 
     def _open(self) -> Vault:

@@ -97,6 +97,7 @@ def test_other_settings_and_keys_redo_everything_and_old_snapshots_go(scanveil, 
     assert "Processed 4 of 4" in scanveil("refresh", job(slug_length=8)).err
     assert "Processed 0 of 4" in scanveil("refresh", job(slug_length=8, deduplicate=True)).err
     monkeypatch.setenv("SCANVEIL_KEY", "another key, which is also long enough")
+    scanveil("vault", "init")
     assert "Processed 4 of 4" in scanveil("refresh", job(retention=2)).err
     assert [path.name[:6] for path in sorted(Path("set/snapshots").iterdir())] == [
         "000003",

@@ -226,6 +226,10 @@ EARLY = {
         (lambda p: p | Read("in", key=KeyRef.find()) | rules(), "workspace"),
         (lambda p: p | Read("in", key=KeyRef.find()) | WriteFiles("out"), "of Pseudonymize"),
         (lambda p: (texts(p) | rules()).records | WriteMapping("m"), "the `mapping`"),
+        (
+            lambda p: (texts(p) | rules()).mapping | WriteToVault(key=KeyRef.find(), state="x"),
+            "same",
+        ),
         (lambda p: (texts(p) | rules()).rejects | WriteToVault(key=KeyRef.find()), "the `mapping`"),
     ],
 )

@@ -22,6 +22,7 @@ from ...pseudonyms.tokens import Pseudonymizer
 from ..fields import Handling, PolicyField
 from ..finder import NAME, Findings, find
 from ..known import Known
+from ..spellings import as_found, in_same_bytes, literal_pins
 from .base import Memo, Pass
 from .bulk import whole_type
 
@@ -124,9 +125,11 @@ class Replacer:
                 text = (
                     text.lower() if value.islower() else text.upper() if value.isupper() else text
                 )
-            return self._pseudonymizer.substitute(kind, value, text)
+            return self._pseudonymizer.substitute(kind, spelt, value, text)
         if self._surrogates and treatment is None:
-            return self._pseudonymizer.substitute(kind, value, self._surrogates(kind, value))
+            return self._pseudonymizer.substitute(kind, spelt, value, self._surrogates(kind, value))
+        if treatment is None and self.known.is_second(kind, value):
+            return self._pseudonymizer.verbatim(kind, spelt, value)
         if not (dictated or treatment):
             first = self.known.first_type(kind, value)
             kind, value = (kind, value) if first[0] in self._treatments else first
@@ -170,12 +173,16 @@ class Rewriting(Pass):
                 self._count(path, row.type, count or row not in self.rows)
             if self.forced is not None and entity_type(rows[0].type).spreads:
                 self.forced.add((rows[0].type, text.strip()))
-            self._keep(rows)
+            self._keep(as_found(self._replacer.key, rows, edits, handling, text, path))
+        if self.settings.pins:
+            self._keep(literal_pins(self._replacer.key, self.settings.pins, edits, text))
         return edits
 
     def _search(self, handling: Handling, text: str) -> Replaced:
         self.tally.searched += 1
         replaced = self._replacer.replace(find(self._scanner, handling, text), handling)
+        if replaced.edits and not text.isascii():
+            replaced = replaced._replace(edits=in_same_bytes(text, replaced.edits))
         size = len(text) + 500 * len(replaced.rows)
         return self._replacer.texts.put((handling, text), replaced, size)
 
