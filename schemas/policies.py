@@ -1,14 +1,15 @@
 """Finds policies: the built-in templates, and users' files."""
 
+import re
 from collections.abc import Collection
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
 
 from . import anonshield
 from .documents import Document
 from .errors import UsageError
-from .paths import FieldPath
-from .policy import Policy
+from .paths import FieldPath, path_pattern
+from .policy import FieldRule, Policy
 
 AUTO = "auto"
 _TEMPLATES = Path(__file__).parent / "templates"
@@ -45,6 +46,39 @@ def recognize(paths: Collection[FieldPath]) -> Policy:
     """The template for an export with these fields, or the one that scans every field."""
     candidates = map(template, template_names()) if any(paths) else ()
     return next((policy for policy in candidates if policy.recognizes(paths)), template("generic"))
+
+
+@cache
+def telling_keys() -> frozenset[str]:
+    """The keys that templates are recognized by."""
+    paths = (p for name in template_names() for paths in template(name).recognize for p in paths)
+    return frozenset(key for p in paths for key in (p, *p.split(".")) if "*" not in key)
+
+
+def borrowed_rules(path: FieldPath) -> Policy | None:
+    """The templates' rules for this field that hold in any file, whichever policy it is under."""
+    return _rules_ending_in(re.split(r"[./]", path[-1])[-1].strip().lower()) if path else None
+
+
+@lru_cache(maxsize=4096)
+def _rules_ending_in(step: str) -> Policy | None:
+    fields = {
+        text: rule
+        for last, text, rule in _unmistakable_rules()
+        if path_pattern(last).names((step,))
+    }
+    return Policy(fields=fields) if fields else None
+
+
+@cache
+def _unmistakable_rules() -> list[tuple[str, str, FieldRule]]:
+    """Those that replace a field named by two steps or a condition, each after its last step."""
+    rules = (item for name in template_names() for item in template(name).fields.items())
+    return [
+        (text.partition("[")[0].rpartition(".")[2], text, rule)
+        for text, rule in rules
+        if rule.types and re.search(r"[.\[]", text.removeprefix("**."))
+    ]
 
 
 def load_policy(name_or_file: str | Path) -> Policy:

@@ -12,7 +12,7 @@ from .brands import BRAND, Brands
 from .misreadings import Spellings, is_misreading, oddness, skeleton
 from .names import PUBLIC, Name
 from .phrases import Phrases, fold
-from .vocabulary import all_generic, is_common, is_generic, is_plain
+from .vocabulary import all_generic, is_common, is_generic, is_ordinary, is_plain
 
 _BLURRED = "?"
 _PROPER_NOUNS = ("PERSON", "ORGANIZATION", "LOCATION")
@@ -29,6 +29,7 @@ _CUES = {
 }
 _SUBDOMAINS_BACKWARDS = re.compile(r"(?:\.(?:[^\W\u2e80-\uffff]|-){1,63}+){1,10}")
 _ESCAPE = re.compile(r"%(?:25)?[0-9A-Fa-f]{2}|\\(?:[nrt]|x[0-9A-Fa-f]{2}|u[0-9A-Fa-f]{4})")
+_ALGORITHM = re.compile(r"(?i)[a-z]{2,7}(?:128|192|224|256|384|512)")
 _VERSION_FOLLOWS = re.compile(r"[ /]v?\d+\.\d+(?!\.\d+\.\d)")
 
 
@@ -138,14 +139,20 @@ def _reach(name: Name, public: set[str], languages: tuple[str, ...]) -> Reach | 
     words = re.findall(r"[^\W_]+", text.lower())
     if name.inferred and text.lower() in public:
         return cued
+    # Whoever picks a secret, an account or a host may pick what only ends like a word.
+    generic = is_generic if name.type in _PROPER_NOUNS else is_ordinary
+    if kind.secret and re.search(r"\d{3}", text) and not _ALGORITHM.fullmatch(text):
+        return Reach.SAME_CASE
     # `apache2` is a product, and `gitlab01` or `jenkins-old` a host.
-    ordinary = all(word in public or is_generic(word) for word in words) and "." not in text
+    ordinary = all(word in public or generic(word) for word in words) and "." not in text
     if ordinary and name.type == "HOSTNAME" and (len(words) > 1 or re.search(r"\d\d", text)):
+        return Reach.ALONE
+    if ordinary and name.type == "USERNAME" and re.fullmatch(r"[^\W\d_]+\d\d", text):
         return Reach.ALONE
     if ordinary and name.inferred:
         return cued
     if len(words) == 1 and words[0] == text.lower():
-        if is_generic(text):
+        if generic(text):
             return cued
         if is_common(text, languages):
             return (

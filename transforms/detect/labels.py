@@ -1,154 +1,32 @@
-"""A field's name as evidence of what its values are: `password`, `src_ip`, `user.name`."""
+"""Reads a labelled value: what it holds of the type that its label promises."""
 
 import ipaddress
 import re
-import unicodedata
 from collections.abc import Callable, Iterator
-from functools import lru_cache
 
-from ...schemas.paths import FieldPath
+from ...schemas.labels import (
+    ACTOR,
+    DOUBTFUL,
+    MAYBE_HOST,
+    MAYBE_SECRET,
+    SECRETS,
+    SERVER,
+    SEVERAL,
+    VERSION,
+    type_of_label,
+)
 from .checksums import is_cnpj, is_cpf
 from .phrases import fold
 from .rule import BLANK
 from .vocabulary import (
     ALSO_NAMES,
-    all_generic,
+    all_ordinary,
     given_names,
     is_common,
-    is_generic,
+    is_ordinary,
     is_plain,
     is_public,
 )
-
-VERSION = "VERSION"
-"""Not an entity: dotted numbers in such a field are not addresses."""
-SERVER = "SERVER"
-"""A host or the product that it runs, as the value says."""
-MAYBE_SECRET = "MAYBE_SECRET"
-"""A secret only if the value looks random."""
-MAYBE_HOST = "MAYBE_HOST"
-"""A host only if the value is no ordinary word. Prose uses such labels too loosely to count."""
-ACTOR = "ACTOR"
-"""A person or an account, as the value's shape says."""
-
-_SIDE = (
-    "(?:src|dst|dest|source|destination|remote|local|client|server|target|orig|resp|peer|[sdrlc])"
-)
-# Each pattern must end the label, whose words are in lower case, unaccented and space-separated.
-# The first that fits decides. None stands for labels that only look like the ones after them.
-_MEANINGS: tuple[tuple[str | None, str], ...] = (
-    (VERSION, r"\w*version|versao|ver|release|build|firmware|revision"
-              r"|version (?:number|string|installed)"),
-    (
-        None,
-        r"(?:has|is|use|require[ds]?|allow|enable|show|max|min|num|number of|total|count|per|all|no"
-        r"|forgot|affected) (?:password|token|users?|hosts?|ports?|server|domain)"
-        r"|(?:next|page) token|(?:reset|change) password"
-        r"|(?:problem|business|app|application) domain"
-        r"|(?:first|second|third|by|last) pass|chpasswd|etc passwd|(?:switch|serial|usb) port"
-        r"|user agent|by (?:user|host)|client to server|(?:super|end|multi|power) ?user",
-    ),
-    ("PASSWORD", r"\w*(?:password|passwd|passphrase)|pass phrase|pwd|pass|pw"
-                 r"|(?:require|db|user|admin|store|key)pass|\w+pwd|rootpw|senha|contrasena|passwort"
-                 r"|kennwort|mot de passe|wachtwoord|clave|passcode"
-                 r"|pin|cv[cv]|psk|bindpw|parola d ordine|bind credentials?|security answer"
-                 r"|otp(?: code)?"),
-    ("CRYPTOGRAPHIC_KEY", r"(?:private|encryption|signing|master|(?:pre)?shared|crypto|aes|hmac|wep"
-                          r"|wpa) ?key"),
-    (
-        "AUTH_TOKEN",
-        r"\w*(?:token|secret|apikey|sessionid|sessid)|segre[dt]o|secreto|geheim(?:nis)?"
-        r"|(?:api|access|secret|account|auth|app|client|license|subscription"
-        r"|storage|consumer) ?key(?: id)?|session (?:id|key)|(?:snmp |ro |rw )community"
-        r"|community string|chave (?:de )?api",
-    ),
-    (MAYBE_SECRET, r"auth|key|chave|chiave|cle|llave|schlussel|sleutel|credentials?|key id"
-                   r"|authorization|cookie|bearer|refresh|sig|sid"),
-    ("EMAIL_ADDRESS", r"e ?mail(?: address)?"),
-    ("MAC_ADDRESS", r"mac(?: ?addr(?:ess)?(?:es)?)?|hw ?addr|bssid"),
-    ("IP_ADDRESS", rf"{_SIDE}?ip(?: ?v[46])?(?: ?addr(?:ess)?(?:es)?)?|{_SIDE} ?addr(?:ess)?"),
-    ("PORT", rf"{_SIDE}?ports?(?: ?(?:id|number|no))?|[sd]pt|(?:orig|resp) p"
-             rf"|portas?(?: de)?(?: origem| destino)?"),
-    ("PHONE_NUMBER", r"(?:tele)?phone(?: ?number)?|tel|telefone|fone|celular|mobile|fax|msisdn"
-                     r"|whatsapp"),
-    ("BR_CPF", r"cpf"),
-    ("BR_CNPJ", r"cnpj"),
-    ("IBAN", r"iban"),
-    ("CREDIT_CARD", r"(?:credit )?card ?(?:number|no)|credit card|cartao"),
-    ("CLOUD_ID", r"(?:aws account|account|owner|principal|project|subscription|tenant|instance) ?"
-                 r"(?:id|uid)|bucket(?: name)?"),
-    ("HASH", r"md5|sha ?(?:1|256|512)|(?:nt|lm|ntlm|pw|password|file|imp) ?hash|ssdeep|fingerprint"
-             r"|thumbprint"),
-    (
-        "HOSTNAME",
-        rf"{_SIDE}?host(?: ?names?)?|\w*fqdn|(?:computer|machine|workstation|dns|net ?bios|nb"
-        r"|domain) ?name|computer|machine|workstation|net ?bios|workgroup|maquina|estacao"
-        r"|computador"
-        r"|e?ssid|sni|helo|rrname|dvchost|[ds]ntdom|(?:account|logon|user|nt) domain"
-        r"|dominio da conta"
-        r"|nome d[oa] (?:host|maquina|computador|servidor|estacao|dominio)"
-        r"(?: de trabalho| chamador| de origem)?",
-    ),
-    (
-        SERVER,
-        r"(?:device|dev|server|node|asset|agent|sensor|sys|system|observer|manager|src|dst) ?names?"
-        r"|(?:nas|host) identifier|endpoint name"
-        r"|dns|domain|dominio|realm|server|servidor|data source",
-    ),
-    (MAYBE_HOST, r"assets?|hosts|servers|devices?|nodes?|endpoints?|equipamento|dispositivo"
-                 r"|(?<! )ativo(?: afetado)?|(?:host|server|device) alias"),
-    ("CERT_SERIAL", r"devid|device external id|(?:device|product|system|chassis) serial"
-                    r"|serial ?(?:number|no)|service tag|imei|numero de serie"),
-    (
-        "USERNAME",
-        rf"{_SIDE}?user(?: ?(?:names?|id))?|\w*username|[a-z]{{2,10}}user|(?:actor|alternate) id"
-        rf"|usr ?name"
-        rf"|(?:account|login|logon|principal|sam ?account) ?name|login|logname|account|acct"
-        r"|user principal|uid|upn|usr|usuario|utente|benutzer(?:name)?|utilisateur|identifiant"
-        r"|nome d[eoa] (?:usuario|conta)|conta|(?:logged in|run) as|sam",
-    ),
-    ("PERSON", r"(?:full|first|last|given|family|middle|real|person|contact|employee|owner|author"
-               r"|analyst) ?name|surname|sobrenome|nome completo|user full name"),
-    (
-        ACTOR,
-        r"owner|author|assignee|assigned to|reporter|requester|requestor|analyst|contact|employee"
-        r"|consultant|operator|caller|auditor|pentester|tester|revisor|reviewer|pruferi?n?"
-        r"|victim|sender|recipient|approver|requerente|observador|aprovador|atribuido a"
-        r"|(?<! )(?:tecnico|member|who)|(?:aberto|criado|fechado|aprovado|alterado) por"
-        r"|(?:created|modified|updated|reported|approved|opened|closed|resolved|reviewed|requested"
-        r"|prepared|tested) by"
-        r"|responsavel(?: tecnico)?|solicitante|analista|autor|contato|funcionario|colaborador"
-        r"|(?:referente|conta(?:c?to|ct)|responsa\w+|interlocut\w+)(?: \w+){0,2} cliente?"
-        r"|titular|nome|display ?name",
-    ),
-    ("ORGANIZATION", r"(?:company|organi[sz]ation|org|customer|tenant|client) ?name|company"
-                     r"|organi[sz]ation|org|organizacao|instituicao|customer|cliente|kunde"
-                     r"|auftraggeber|committente|azienda|empresa"
-                     r"|razao social|(?<! )entidade|prepared for"),
-    ("LOCATION", r"street(?: address)?|(?:postal|home|billing|shipping) address|logradouro"
-                 r"|(?:sys|system) ?location"),
-)  # fmt: skip
-
-LABEL_TRIGGER = (
-    r"(?:pass\w*|pw|pwd|senha|contrase\S+|pin|cv[cv]|psk|wort|woord|clave|utente|benutzer|sateur|fiant"
-    r"|fier|machine"
-    r"|kunde|geber|ttente|azienda|chave|credentials?|serial|rie|tag|imei|trabalho|key|token"
-    r"|secret|id|community|string|api|mail|addr\w*|mac"
-    r"|ip|ipv.|port\w*|pt|_p|origem|destino|phone|number|no|tel|fone|celular|mobile|fax|msisdn"
-    r"|whatsapp|cpf|cnpj|iban"
-    r"|card|cart\S+|bucket|md5|sha\S*|hash|ssdeep|print|host|names?|fqdn|computer|station|bios|dns"
-    r"|domain|dom|nio|group"
-    r"|realm|server|dor|quina|esta\S+|sni|helo|source|user|login|account|acct|upn|usr|rio|conta|as"
-    r"|sam|nome|completo"
-    r"|owner|author|assignee|to|by|ter|tor|analyst|contact|employee|consultant|caller|vel|cnico"
-    r"|solicitante|analista"
-    r"|contato|titular|company|org|organiza\S+|institui\S+|auth|ation|customer|cliente?|empresa"
-    r"|segre[dt]o|secreto|geheim\w*|chiave|llave|ssel|sleutel|ordine"
-    r"|victim|sender|recipient|approver|requerente|member|who|por|do a|entidade|principal|otp"
-    r"|code|answer|cookie|bearer|refresh|sig"
-    r"|social|for|street|logradouro)(?:[ _](?:[a-z]+(?:[ai][dt][oa]s?|ed)|inicial|atual))?"
-)
-"""How the labels above can end, for RE2. It spares most text the search for labels."""
 
 _PLACEHOLDER = re.compile(
     rf"""[\W_]* | x{{3,}} | \*{{3,}}[A-Za-z]*\*{{3,}}
@@ -163,23 +41,21 @@ _PLACEHOLDER = re.compile(
     re.VERBOSE,
 )
 _ITEM = re.compile(r"""(?<!<)(?<!</)\b[^\s,;|"'\[\]*`<>]+|\*\.[\w.-]+|::[\w:.]+""")
-# What can follow the word that says what a value is: a number, a join's suffix, an adjective.
-_QUALIFIER = re.compile(
-    r"""(?: (?<=[a-z]{4})(?<!sha)[ ]?\d
-          | [ ](?: [xy] | left | right | old | new | cracked | recovered | obtained | captured
-                 | (?:recuper|quebr|encontr|identific|utiliz|us|captur|afet|afect|trov
-                 |descifr)a[dt][oa]s?
-                 | (?:obt|obten|compromet)id[oa]s? | ottenut[oa] | descobert[oa]s? | trouves?
-                 | (?:em|en|in)[ ](?:texto[ ])?(?:claro|clair|chiaro) | im[ ]klartext
-                 | inicial | atual | temporaria | provisoria ) )\Z""",
-    re.VERBOSE,
-)
 _CONTROL = re.compile(r"\x1b\[[\d;]*m|[\x00-\x08]")
 _HOST = re.compile(r"(?:\*\.)?(?P<name>(?=[\w.-]*[^\W\d_])\w(?:[\w.-]*\w)?)\.?\$?(?::\d{1,5})?")
 _PART_OF_A_MACHINE = re.compile(
     r"(?i)(?:eth|en[ops]|wl[ap]n?|br|bond|vlan|tun|tap|lo|[shv]d[a-z]|nvme|md|dm-|loop|tty|cuda|com"
     r"|[cg]pu|v)(?:\d[\w-]*)?"
 )
+_LONGEST = 8192
+_QUOTE_PAIRS = ("“”", "‘’", "«»", "„“", "「」")
+_SEPARATORS = str.maketrans("，、،；؛。", ",,,;;,")
+_OTHER_LETTERS = re.compile(
+    rf"(?:[^\s\0-\x7fÀ-ÖØ-öø-ɏ\u0300-\u036f{BLANK}]|\xa0(?=[a-z])(?!d[aeo]s?\s|v[ao]n\s))+"
+)
+# A count, an amount, a version, a date or a time.
+_FIGURE = re.compile(r"[-+]?\d{1,5}%?|v?\d+(?:[-.,/: T]+\d+)+[Z%]?")
+_NUMBERED = ("DATE_OF_BIRTH", "NATIONAL_ID", "PASSPORT", "BANK_ACCOUNT", "PHONE_NUMBER", "BR_CPF")
 _NAME_WORD = re.compile(r"[^\W\d_][\w\u0300-\u036f'’.-]*,?")
 
 Labelled = Iterator[tuple[int, int, str]]
@@ -190,45 +66,67 @@ def is_placeholder(value: str) -> bool:
     return len(value) < 200 and _PLACEHOLDER.fullmatch(value) is not None
 
 
-@lru_cache(maxsize=1)
-def _meanings() -> list[tuple[str | None, re.Pattern[str]]]:
-    return [(kind, re.compile(rf"(?:^| )(?:{ending})\Z")) for kind, ending in _MEANINGS]
+def find_by_label(label: str, text: str) -> Labelled:
+    """What a text holds of the type that its label promises. It has to look the part.
 
-
-@lru_cache(maxsize=1 << 14)
-def type_of_label(path: FieldPath) -> str | None:
-    """The last step counts, and its parent too where the step is as vague as `name`."""
-    words = _words(path[-1]) if path else ""
-    if len(path) > 1 and words in ("name", "names", "id", "value", "address", "number"):
-        parent = re.sub(r"(?<=[rtne])s$", "", _words(path[-2]))
-        words = parent if words == "value" else f"{parent} {words}"
-    return next((kind for kind, ending in _meanings() if ending.search(words)), None)
-
-
-def _words(label: str) -> str:
-    plain = unicodedata.normalize("NFKD", label[-80:]).encode("ascii", "ignore").decode()
-    spaced = re.sub(
-        r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})", " ", re.sub(r"\s\(.*\)\s*$", "", plain)
-    )
-    return _QUALIFIER.sub("", " ".join(re.findall(r"[a-z0-9]+", spaced.lower())))
-
-
-def find_by_label(entity_type: str, text: str) -> Labelled:
-    """What a text holds of the type that its label promises. It has to look the part."""
+    Of several types with spaces between them, the first that fits decides.
+    """
     value = text.strip()
-    if value and len(value) < 8192 and entity_type != VERSION and not is_placeholder(value):
-        at = text.index(value)
-        for start, end, found_type in _READERS.get(entity_type, _whole)(entity_type, value):
-            yield at + start, at + end, found_type
+    if not value or is_placeholder(value):
+        return
+    at = text.index(value)
+    for promised in label.split():
+        kind = promised.lstrip(DOUBTFUL + SEVERAL)
+        if kind == VERSION or (len(value) > _LONGEST and kind not in SECRETS):
+            continue
+        if promised != kind and _is_no_identifier(promised, value):
+            continue
+        if found := list(_READERS.get(kind, _whole)(kind, as_letters(value))):
+            yield from ((at + start, at + end, found_type) for start, end, found_type in found)
+            return
+
+
+def as_letters(value: str) -> str:
+    """Text of the same length, with Latin letters for those of other scripts and code pages.
+
+    A byte of another code page reads as any symbol, so one that touches a word belongs to it.
+    """
+    if value.isascii():
+        return value
+    if len(value) > 2 and value[0] + value[-1] in _QUOTE_PAIRS:
+        return f'"{as_letters(value[1:-1])}"'
+
+    def letters(run: re.Match[str]) -> str:
+        before, after = run.string[: run.start()][-1:], run.string[run.end() :][:1]
+        if not any(map(str.isalpha, before + run[0] + after)):
+            return run[0]
+        return ("ŋ" if before.isalpha() else "Ŋ").ljust(len(run[0]), "ŋ")
+
+    return _OTHER_LETTERS.sub(letters, value.translate(_SEPARATORS))
+
+
+def _is_no_identifier(promised: str, value: str) -> bool:
+    kind = promised[1:]
+    if kind not in _NUMBERED and _FIGURE.fullmatch(value):
+        return True
+    if promised[0] == SEVERAL:
+        return not value.isalpha() and type_of_label((value,)) is not None
+    words = re.findall(r"[^\W_]+", value)
+    if len(words) > 1 and " " in value and kind in SECRETS:
+        return 2 * sum(map(is_ordinary, words)) >= len(words)
+    capitalized = value.istitle() and fold(value) not in given_names()
+    return (all_ordinary(value) and not re.search(r"\d\d", value)) or (
+        capitalized and is_common(value, ("en", "pt"))
+    )
 
 
 def _whole(entity_type: str, value: str) -> Labelled:
     yield 0, len(value), entity_type
 
 
-def _shaped(pattern: str) -> Callable[[str, str], Labelled]:
+def _shaped(pattern: str, distinct: int = 2) -> Callable[[str, str], Labelled]:
     def read(entity_type: str, value: str) -> Labelled:
-        if re.fullmatch(pattern, value) and len(set(value)) > 2:
+        if re.fullmatch(pattern, value) and len(set(value)) > distinct:
             yield 0, len(value), entity_type
 
     return read
@@ -236,17 +134,17 @@ def _shaped(pattern: str) -> Callable[[str, str], Labelled]:
 
 def _secret(entity_type: str, value: str) -> Labelled:
     if re.fullmatch(r"(?:~|[A-Z]:)?(?:[/\\][\w.\ufffc-]+)+/?", value) and (
-        value.islower() or "\\" in value or all_generic(value)
+        value.islower() or "\\" in value or all_ordinary(value)
     ):
         return  # `PWD=/tmp`, or where a key is kept.
     if entity_type == "PASSWORD":
         if value not in ("0", "1"):
             yield 0, len(value), entity_type
     elif len(value) > 3 and not (
-        value.isalpha() and is_generic(value) and value.lower() not in ("public", "private")
+        value.isalpha() and is_ordinary(value) and value.lower() not in ("public", "private")
     ):
         scheme = re.match(r"(?i)(?:bearer|basic|token) +", value)
-        if scheme or " " not in value or not all_generic(value):
+        if scheme or " " not in value or not all_ordinary(value):
             yield scheme.end() if scheme else 0, len(value), entity_type
 
 
@@ -292,8 +190,8 @@ def _hosts(entity_type: str, value: str) -> Labelled:
             entity_type == SERVER
             and "." not in name
             and (
-                (is_public(name.partition("-")[0]) and all_generic(name))
-                or (is_plain(name) and name.istitle())
+                (is_public(name.partition("-")[0]) and all_ordinary(name))
+                or (is_ordinary(name) and is_plain(name) and name.istitle())
             )
         )
         if (
@@ -321,7 +219,7 @@ def _is_own_name(name: str) -> bool:
     stem = re.split(r"[\W\d_]", name)[0]
     return not (
         _PART_OF_A_MACHINE.fullmatch(name)
-        or all_generic(name)
+        or all_ordinary(name)
         or is_public(stem)
         or is_common(name, ("en", "pt"))
     )
@@ -337,7 +235,7 @@ def _accounts(entity_type: str, value: str) -> Labelled:
         person = list(_people("PERSON", value, capitals=True))
         words = value.split()
         if person or (
-            len(words) < 7 and not any(map(all_generic, words[:1])) and BLANK not in value
+            len(words) < 7 and not any(map(all_ordinary, words[:1])) and BLANK not in value
         ):
             yield from person or [(0, len(value), "USERNAME")]
         return
@@ -361,10 +259,10 @@ def _people(entity_type: str, value: str, *, capitals: bool = False) -> Labelled
     if len(words) > 6 or not all(map(_NAME_WORD.fullmatch, words)):
         return
     long_words = [word.strip(".,") for word in words if len(word) > 3]
-    if capitals and (any(map(is_generic, long_words)) or not words[0][0].isupper()):
+    if capitals and (any(map(is_ordinary, long_words)) or not words[0][0].isupper()):
         return
     ordinary = sum(
-        is_generic(word.strip(".,")) and word.lower() not in ALSO_NAMES for word in words
+        is_ordinary(word.strip(".,")) and word.lower() not in ALSO_NAMES for word in words
     )
     if ordinary * 2 < len(words) or (ordinary == 1 and len(words) == 2 and value.istitle()):
         yield 0, len(value), "PERSON"
@@ -375,7 +273,7 @@ def _actors(entity_type: str, value: str) -> Labelled:
         return  # A department.
     if " " in value or value.istitle():
         yield from _people("PERSON", value, capitals=True)
-    elif not all_generic(value):
+    elif not all_ordinary(value):
         yield from _accounts("USERNAME", value)
 
 
@@ -385,7 +283,7 @@ def _organizations(entity_type: str, value: str) -> Labelled:
     if (
         named
         and not is_public(words[0].strip(","))
-        and not all_generic(value)
+        and not all_ordinary(value)
         and "://" not in value
     ):
         yield 0, len(value), entity_type
@@ -396,6 +294,15 @@ def _taxpayers(entity_type: str, value: str) -> Labelled:
     if re.fullmatch(r"[\dA-Z./ -]{9,18}", value) and re.search(r"\d\d", value):
         checked = "BR_CPF" if is_cpf(value) else "BR_CNPJ" if is_cnpj(value) else entity_type
         yield 0, len(value), checked
+
+
+def _personal_number(entity_type: str, value: str) -> Labelled:
+    if re.fullmatch(r"[A-Z]{2}\d\d[A-Z\d ]{11,40}", value) and entity_type == "BANK_ACCOUNT":
+        yield 0, len(value), "IBAN"
+    elif is_cpf(value) and entity_type == "NATIONAL_ID" and len(value) == 14:
+        yield 0, len(value), "BR_CPF"
+    elif re.fullmatch(r"(?=(?:\D*\d){4}).{4,60}|(?=.*\d)[A-Z\d]{6,20}", value):
+        yield 0, len(value), entity_type
 
 
 _READERS: dict[str, Callable[[str, str], Labelled]] = {
@@ -413,6 +320,10 @@ _READERS: dict[str, Callable[[str, str], Labelled]] = {
     "PERSON": _people,
     ACTOR: _actors,
     "ORGANIZATION": _organizations,
+    "NATIONAL_ID": _personal_number,
+    "PASSPORT": _personal_number,
+    "BANK_ACCOUNT": _personal_number,
+    "DATE_OF_BIRTH": _shaped(r"(?=.*\d)[^\n]{4,40}", distinct=1),
     "BR_CPF": _taxpayers,
     "BR_CNPJ": _taxpayers,
     "EMAIL_ADDRESS": _shaped(r"[^\s@,;<>]+@[^\s@,;<>]+"),

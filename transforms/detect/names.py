@@ -6,11 +6,12 @@ from typing import NamedTuple
 from urllib.parse import unquote
 
 from ...schemas.entities import entity_type
+from ...schemas.labels import type_of_label
 from ...schemas.spans import Evidence, Span
 from .domains import is_machine_like, registered_domain
-from .labels import find_by_label, type_of_label
+from .labels import find_by_label
 from .phrases import fold
-from .vocabulary import all_generic, is_public
+from .vocabulary import all_ordinary, is_public
 
 PUBLIC = ""
 """The type of a word that the run has seen to be public: a CPE's vendor or product."""
@@ -120,7 +121,7 @@ def _host_parts(host: str) -> Iterator[Name]:
         # Under a private suffix the site's own name is the last label, or the one before it.
         domain = (
             labels[-1]
-            if not all_generic(labels[-1]) and len(labels[-1]) > 4
+            if not all_ordinary(labels[-1]) and len(labels[-1]) > 4
             else ".".join(labels[-2:])
         )
     owner = domain.partition(".")[0]

@@ -10,6 +10,8 @@ from itertools import pairwise
 from typing import Any, Self
 
 from ...schemas.cache import Cache
+from ...schemas.entities import TYPE_PATTERN
+from ...schemas.labels import VERSION
 from ...schemas.offsets import Decoded
 from ...schemas.passages import passage_starts
 from ...schemas.settings import Settings
@@ -18,7 +20,7 @@ from .brands import Brands, forms_of
 from .disguises import may_be_disguised, undisguised, unwrapped
 from .domains import registered_domain
 from .known import KnownNames
-from .labels import VERSION, find_by_label
+from .labels import find_by_label
 from .presidio import Presidio
 from .resolve import resolve
 from .rule import BLANK, Detector, RuleSet
@@ -76,9 +78,15 @@ class Scanner:
         if settings.custom_patterns:
             self._literal.append(CustomPatterns(settings.custom_patterns))
         types = "|".join(sorted(settings.known_types()))
+        slug = f"_[0-9a-f]{{{settings.slug_length}}}" if settings.slug_length else ""
+        # Only names get tokens without brackets, and a chosen password can look like one.
+        bare = max(settings.slug_length, 8)
+        self._own_token = re.compile(
+            rf"\[(?:{types})\]|\[{TYPE_PATTERN}{slug}\]|(?:{types})_[0-9a-f]{{{max(bare, 16)}}}"
+        )
         self._token = re.compile(
             rf"\[(?:(?:{types})(?:_[0-9a-f]{{1,64}})?|[A-Z][A-Z0-9_]{{0,63}}_[0-9a-f]{{8,64}})\]"
-            rf"|(?:{types})_[0-9a-f]{{8,64}}(?![0-9a-f])"
+            rf"|(?:{types})_(?:[0-9a-f]{{{bare}}}|[0-9a-f]{{16}}|[0-9a-f]{{64}})(?![0-9a-f])"
         )
         self._cache: Cache[str, tuple[list[Span], bool]] = Cache(_CACHE_BYTES)
         self._behind: Cache[str, list[Span]] = Cache(_CACHE_BYTES // 8)
@@ -97,7 +105,8 @@ class Scanner:
         return scanner
 
     def is_token(self, text: str) -> bool:
-        return self._token.fullmatch(text) is not None
+        """Whether a run with these settings, under any key, could have written this value."""
+        return self._own_token.fullmatch(text) is not None
 
     def blank_tokens(self, text: str) -> str:
         return (
@@ -134,6 +143,10 @@ class Scanner:
     def candidates(self, text: str, label: str | None = None) -> list[Span]:
         """All that any detector found, overlaps and kept types included."""
         blanked = self.blank_tokens(text)
+        look_alike = label and blanked != text and self._token.fullmatch(value := text.strip())
+        if look_alike and not self.is_token(value) and (found := list(_by_label(text, label))):
+            start = text.index(value)
+            return [found[0]._replace(start=start, end=start + len(value))]
         if view := unwrapped(blanked):
             spans = list(_to_raw(view, self._in_text(view.text, label)))
         else:

@@ -82,6 +82,18 @@ def all_generic(text: str) -> bool:
     return is_generic(text) or all(map(is_generic, re.findall(r"[^\W_]+", text)))
 
 
+@lru_cache(maxsize=1 << 16)
+def is_ordinary(word: str) -> bool:
+    """As `is_generic`, but a word's ending alone is not enough: `marbletable` is a chosen name."""
+    word = word.lower()
+    by_ending = _ABSTRACT.fullmatch(word) and word not in _listed("plain") and not is_public(word)
+    return is_generic(word) and (not by_ending or is_listed(word, ("en", "pt")))
+
+
+def all_ordinary(text: str) -> bool:
+    return is_ordinary(text) or all(map(is_ordinary, re.findall(r"[^\W_]+", text)))
+
+
 @cache
 def _dictionary(language: str) -> tuple[dict[bytes, bytes], float]:
     """pyspellchecker's counts of three digits or more, and the least count of a common word.

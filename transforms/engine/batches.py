@@ -7,12 +7,12 @@ from itertools import islice
 from typing import TYPE_CHECKING, Any, NamedTuple, Protocol, TypeVar
 
 from ...schemas.errors import UnreadableInput, blamed_on_input
+from ...schemas.labels import type_of_label
 from ...schemas.paths import FieldPath
 from ...schemas.policies import recognize
 from ...schemas.policy import Policy
 from ...schemas.records import Reject
 from ...schemas.settings import Settings
-from ..detect.labels import type_of_label
 from ..formats.base import Format, Piece
 from ..formats.json.format import JsonLines
 from ..formats.sniff import sniff

@@ -3,16 +3,29 @@
 from collections.abc import Mapping
 from typing import NamedTuple
 
+from ...schemas.labels import (
+    CAPTION,
+    DOUBTFUL,
+    KEY_HEADINGS,
+    SEVERAL,
+    VALUE_HEADINGS,
+    VERSION,
+    type_of_field,
+    type_of_label,
+)
 from ...schemas.paths import FieldPath, path_pattern
+from ...schemas.policies import borrowed_rules
 from ...schemas.policy import Action, Policy
-from ..detect.labels import type_of_label
 
 # In `{"name": "password", "value": "x"}` it is the sibling that names the value.
-_VALUE_NAMES = frozenset(
-    """value values val data tag elem item param parameter property attribute entry string
-    content text indicator valor setting option""".split()
+_VALUE_NAMES = VALUE_HEADINGS | frozenset(
+    """val data tag elem item param parameter property attribute entry string
+    content text indicator setting option""".split()
 )
-_LABEL_NAMES = ("name", "key", "type", "datatype", "k", "field", "label", "nome", "campo", "tipo")
+_LABEL_NAMES = (
+    *"name key type datatype k field label nome campo tipo".split(),
+    *sorted(KEY_HEADINGS),
+)
 _MOST_FIELDS = 50_000
 
 
@@ -44,7 +57,7 @@ class PolicyField(NamedTuple):
 
     @property
     def forced(self) -> bool:
-        return self.handling.action == "force"
+        return self.handling.action == "force" or self.handling.label == "DATE_OF_BIRTH"
 
 
 class Fields:
@@ -66,12 +79,35 @@ class Fields:
         if blurred:
             field = self.get(path, context, markup=markup, number=number)
             return field._replace(handling=field.handling._replace(blurred=True))
+        if context and CAPTION in context:
+            siblings = {name: text for name, text in context.items() if name != CAPTION}
+            field = self.get(path, siblings, markup=markup, number=number)
+            return self._captioned(field, context[CAPTION])
         key: tuple[object, ...] = (path, markup, number)
         field = self._fields.get(key) or self._decide(key, path, None, markup, number)
         if context is None or not field.needs:
             return field
         key = (*key, *map(context.get, field.needs))
         return self._fields.get(key) or self._decide(key, path, context, markup, number)
+
+    def _captioned(self, field: PolicyField, caption: str) -> PolicyField:
+        """A caption adds to what a column's header says, and never lifts the column's rule."""
+        if field.handling.action in ("force", "drop"):
+            return field
+        name = caption.removeprefix(DOUBTFUL)
+        rule, position = self.policy.decide((name,), {}, markup=False)
+        if position is not None and rule.action in ("force", "drop"):
+            return self.get((name,), {}, number=field.handling.number)
+        if field.kept:
+            return field
+        own, kind = field.handling.label, (type_of_field((name,)) or "").lstrip(SEVERAL)
+        if kind == VERSION:
+            labels = [own or kind] if name != caption else [kind]
+        elif name == caption:
+            labels = [kind, own and DOUBTFUL + own.lstrip(DOUBTFUL + SEVERAL)]
+        else:
+            labels = [own, kind and DOUBTFUL + kind]
+        return field._replace(handling=field.handling._replace(label=_either(*labels)))
 
     def kept_leaves(self) -> set[FieldPath]:
         """The kept paths that hold values, and do not only lead to others."""
@@ -92,11 +128,21 @@ class Fields:
         needs = self.policy.depends_on(path)
         label = rule.types[0] if rule.action == "expect" else None
         if rule.action in ("detect", "rules"):
-            label = type_of_label(path)
+            label = type_of_field(path)
             if path and path[-1].lstrip("@").lower() in _VALUE_NAMES:
-                needs = needs | set(_LABEL_NAMES)
-                given = (context[name] for name in _LABEL_NAMES if context and name in context)
+                # A field that could hold a name or a value does not name itself.
+                names = [name for name in _LABEL_NAMES if name != path[-1].lower()]
+                needs = needs | set(names)
+                given = (context[name] for name in names if context and name in context)
                 label = next(filter(None, (type_of_label((text,)) for text in given)), label)
+            if position is None and (borrowed := borrowed_rules(path)):
+                needs = needs | borrowed.depends_on(path)
+                other = borrowed.decide(path, context or {}, markup=markup).rule
+                rule = other if other.action == "force" else rule
+                if other.types and other.types[0] != label:
+                    label = _either(label, other.types[0])
+            if number and label and label[0] in (SEVERAL, DOUBTFUL):
+                label = None
         if len(self._fields) > _MOST_FIELDS:
             self._fields.clear()
         if position is not None:
@@ -116,3 +162,7 @@ class Fields:
             position,
         )
         return field
+
+
+def _either(*labels: str | None) -> str | None:
+    return " ".join(filter(None, labels)) or None

@@ -20,11 +20,12 @@ from . import (
     ports,
     secrets,
     services,
+    settings,
 )
 from .reports import RULES as REPORT_RULES
 from .web import EMAIL_RULES, URL_RULES
 
-BLOCK_RULES = (*blocks.RULES, *services.BLOCK_RULES, *listings.BLOCK_RULES)
+BLOCK_RULES = (*blocks.RULES, *services.BLOCK_RULES, *listings.BLOCK_RULES, *settings.BLOCK_RULES)
 PASSAGE_RULES = (
     *EMAIL_RULES,
     *secrets.RULES,
@@ -43,6 +44,7 @@ PASSAGE_RULES = (
     *hosts.RULES,
     *listings.RULES,
     *labelled.RULES,
+    *settings.RULES,
     *people.RULES,
     *places.RULES,
 )

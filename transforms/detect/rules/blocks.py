@@ -4,7 +4,8 @@ import re
 from collections.abc import Iterable, Iterator
 from itertools import takewhile
 
-from ..labels import find_by_label, type_of_label
+from ....schemas.labels import type_of_label
+from ..labels import find_by_label
 from ..rule import Found, Match, Rule
 from .labelled import value_by_label
 

@@ -3,12 +3,14 @@
 import re
 from collections.abc import Iterator
 
-from ..labels import ACTOR, LABEL_TRIGGER, MAYBE_HOST, SERVER, find_by_label, type_of_label
+from ....schemas.labels import ACTOR, LABEL_TRIGGER, MAYBE_HOST, SECRETS, SERVER, type_of_label
+from ..labels import as_letters, find_by_label
 from ..rule import BLANK, Found, Match, Rule, before
 from ..vocabulary import all_generic, is_common, is_generic, is_unheard_of
 from .accounts import looks_chosen
 from .passwords import is_pass_phrase
 from .people import FULL_NAME
+from .settings import YAML_MARKS
 
 _LONGEST = 2048
 # Matched against the reversed text before a separator.
@@ -30,6 +32,16 @@ _REST_OF_LINE = re.compile(r"(?m)(\w{1,40}+)(?:[ ]\w{1,40}+){1,7}(?=[ \r]*+$)")
 _TO_LINE_END = re.compile(r"[^\n\r\t|]*+")
 _FIELD_END = re.compile(r"""[ ]{2}|[,;]\s|\.\s|\s\(|\s<|[ \t][\w.-]+[:=]|\s-\s|\s\#|\\[nr]|</""")
 _ON_NEXT_LINE = re.compile(r"\r?\n[ \t]*+([^\s:=]++)[ \t\r]*+$", re.MULTILINE)
+_FLOW_KEY = re.compile(r"(?:\{|\{[^{}]*(?:\{[^{}]*\}[^{}]*)?,)\s*[\w.-]+[ ]?\Z")
+_FLOW_VALUE = re.compile(r"(?:[^\s,{}\[\]():]|:(?![ ])|[ ](?=[^\s,}#])){1,500}+(?=\s*[,}])")
+_NUMBERS = ("DATE_OF_BIRTH", "NATIONAL_ID", "PASSPORT", "BANK_ACCOUNT")
+# Groups that hold digits, with a month or a few letters before and among them.
+_GROUP = r"(?=[\w./-]{0,40}\d)\w++(?:[./-]\w++)*+"
+_NUMBER = re.compile(
+    rf"(?:[A-Z][^\W\d]{{0,8}}\.?[ ])?{_GROUP}"
+    rf"(?:[.,]?[ ](?:(?:de[ ])?[^\W\d]{{3,10}}\.?[ ](?:de[ ])?(?=\d{{4}}\b))?{_GROUP}){{0,7}}"
+    r"(?:[ ][A-Z]\b)?"
+)
 _WITH_SPACES = (
     "PERSON",
     ACTOR,
@@ -44,7 +56,6 @@ _SETTING = re.compile(
     r"FILE|PATH|DIR|UR[LI]|AGENT|ROL[E_]|TYPE|TIPO|MODE|POLI[CT]|HASHER|ALGO|ENCOD|SCHEME|FORMAT"
     r"|PATTERN|REGEX|FIELD|HEADER|PREFIX|TABLE|CLASS|MODEL|FILTER|ATTR|SCOPE|SHELL|LANG|EXPIR|TTL"
 )
-_SECRETS = ("PASSWORD", "AUTH_TOKEN", "CRYPTOGRAPHIC_KEY")
 
 
 def _assignment(match: Match) -> Iterator[Found]:
@@ -56,10 +67,14 @@ def _assignment(match: Match) -> Iterator[Found]:
     # `define('DB_USER', 'x')` is a pair, and `('user', 'host')` a list of names.
     if match[0][0] == "," and not _is_pair(label, text[start : start + 60]):
         return
-    if match[0][0] == "-" and entity_type not in _SECRETS:
+    if match[0][0] == "-" and entity_type not in SECRETS:
         return  # `client -> server` is a direction.
     limit = start + _LONGEST
-    if entity_type in _SECRETS and (below := _ON_NEXT_LINE.match(text, start, limit)):
+    if match[0][0] == ":" and (marks := YAML_MARKS.match(text, start, limit)):
+        start = marks.end()
+        if marks["indirect"] is not None:
+            return  # The value is elsewhere, and `settings-entry` follows it there.
+    if entity_type in SECRETS and (below := _ON_NEXT_LINE.match(text, start, limit)):
         if looks_chosen(below[1]):
             yield from (
                 (below.start(1) + s, below.start(1) + e, t)
@@ -71,16 +86,18 @@ def _assignment(match: Match) -> Iterator[Found]:
     elif listed := _LIST.match(text, start, limit):
         start, end = listed.span(1)
         lone = looks_chosen(listed[1]) and not re.search(r"[\s,]", listed[1])
-        if entity_type in _SECRETS and '"' not in listed[1] and not lone:
+        if entity_type in SECRETS and '"' not in listed[1] and not lone:
             return
     elif entity_type == "PASSWORD" and (braced := _BRACED.match(text, start, limit)):
         start, end = braced.span(1)
     elif text[start : start + 1] in ("{", "[", "=", BLANK):
         return
+    elif in_flow := match[0][0] == ":" and _in_flow(match, start):
+        end = in_flow.end()
     elif entity_type == "PASSWORD" and (phrase := _pass_phrase(match)):
         end = phrase.end()
     else:
-        end = _unquoted_end(match, entity_type, limit)
+        end = _unquoted_end(match, start, entity_type, limit)
         if text.startswith(": ", end) and type_of_label((text[start:end],)):
             return  # `imap-login: Login: …` has a label where its value would be.
         if match[0][0] == "-" and not looks_chosen(text[start:end]):
@@ -89,6 +106,12 @@ def _assignment(match: Match) -> Iterator[Found]:
             return
     for first, last, found_type in find_by_label(entity_type, text[start:end]):
         yield start + first, start + last, found_type
+
+
+def _in_flow(match: Match, start: int) -> Match | None:
+    """An unquoted value in `{user: kim, password: a b}`, which a comma or a bracket ends."""
+    opened = _FLOW_KEY.search(before(match, 300))
+    return opened and _FLOW_VALUE.match(match.string, start)
 
 
 def _pass_phrase(match: Match) -> Match | None:
@@ -119,8 +142,8 @@ def _is_caption(label: Match, value: str, entity_type: str) -> bool:
     return label[1].lower().startswith("ssap") and value.isdigit() and len(value) < 4
 
 
-def _unquoted_end(match: Match, entity_type: str, limit: int) -> int:
-    text, start = match.string, match.end()
+def _unquoted_end(match: Match, start: int, entity_type: str, limit: int) -> int:
+    text = match.string
     in_json = before(match, 1) == '"' and match[0][0] == ":"
     if "=" in match[0] or in_json:
         if match[0] != match[0].rstrip() and before(match, 1) not in ' \t"':
@@ -137,11 +160,13 @@ def _unquoted_end(match: Match, entity_type: str, limit: int) -> int:
     value = _FIELD_END.split(line[0], maxsplit=1)[0].rstrip()
     if entity_type == "PORT":
         value = re.split(r"[\])] ", value)[0]
+    if entity_type in _NUMBERS and (number := _NUMBER.match(line[0])):
+        return start + number.end()
     if entity_type in ("PERSON", ACTOR) and re.fullmatch(rf"\w+, {FULL_NAME}\s*", line[0]):
         value = line[0].rstrip()
     first, _, rest = value.partition(" ")
     if rest and entity_type not in _WITH_SPACES:
-        if entity_type == "USERNAME" and re.fullmatch(FULL_NAME, value):
+        if entity_type == "USERNAME" and re.fullmatch(FULL_NAME, as_letters(value)):
             return start + len(value)
         # A sentence after a colon starts with an ordinary word, and a value does not.
         if all_generic(first) or is_common(first, ("en", "pt")):
@@ -154,7 +179,7 @@ def _trimmed(value: str, entity_type: str) -> str:
     """Without the punctuation of the text around it."""
     if entity_type == "ORGANIZATION":
         return value.rstrip(",;")
-    value = value.rstrip(".,;" if entity_type in _SECRETS else ".,;:")
+    value = value.rstrip(".,;" if entity_type in SECRETS else ".,;:")
     while value[-1:] in (")", "]", "}", '"', "'") and not re.search(r"[(\[{]", value):
         value = value[:-1]
     return value

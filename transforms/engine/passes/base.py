@@ -34,7 +34,6 @@ Skipped = Counter[tuple[int, str]]
 
 _MEMO_BYTES = 128 * MIB
 _MOST_REJECTS = 1000
-_MOST_PATHS = 2000
 _MEMBER_IN_MEMORY = 8 * MIB
 
 
@@ -193,7 +192,7 @@ class Pass:
 
 
 def choose_policy(settings: Settings, file_format: Format, stream: Stream) -> Policy:
-    """The user's, or the template that fits the file's first fields. It rewinds the stream."""
+    """The user's, or the template that fits the file's fields. It rewinds the stream."""
     stream.seek(0)
     if isinstance(settings.policy, Policy):
         if not (settings.policy.detects or file_format.has_fields):
@@ -207,4 +206,4 @@ def choose_policy(settings: Settings, file_format: Format, stream: Stream) -> Po
     with suppress(UnreadableInput):
         file_format.sample(stream, probe)
     stream.seek(0)
-    return recognize(probe.fields.paths()[:_MOST_PATHS])
+    return recognize(probe.fields.paths())

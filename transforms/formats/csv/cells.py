@@ -61,6 +61,18 @@ def last_row_end(data: bytes, delimiter: int) -> int:
     return 0
 
 
+def row_bounds(data: bytes, delimiter: int) -> Indices:
+    """Where each row starts, an empty line too, and where the last one ends."""
+    array = np.frombuffer(data, np.uint8)
+    ends = np.flatnonzero(array == _LF)
+    if b"\r" in data:
+        returns = np.flatnonzero(array[:-1] == _CR)
+        ends = np.sort(np.concatenate((ends, returns[array[returns + 1] != _LF])))
+    if b'"' in data:
+        ends = ends[np.searchsorted(_quotes(array, delimiter), ends) & 1 == 0]
+    return np.concatenate(([0], ends[ends + 1 < len(data)] + 1, [len(data)]))
+
+
 def _quotes(array: Any, delimiter: int) -> Indices:
     """The quotes that open and close cells. One amid a bare cell, as in `5" disk`, is text."""
     quotes = np.flatnonzero(array == _QUOTE)

@@ -5,17 +5,14 @@ from collections import Counter
 from collections.abc import Sequence
 
 from ....schemas.errors import UnreadableInput
+from ....schemas.labels import KEY_HEADINGS, words_of
+from ..charset import readable
+from ..common.layout import DATA, TITLE_ROWS, Cells
 from .cells import last_row_end, rows_of
 
 _DELIMITERS = ",;\t|"
 _SAMPLE_ROWS = 200
-_TITLE_ROWS = 10
 _DECLARED = re.compile(rb'"?sep=([^\r\n])"?[\r\n]', re.IGNORECASE)
-_DATA = re.compile(
-    r"""[-+$€]?[\d.,]+%? | \d+[-/.:]\d+.* | .*\d\.\d+\.\d+.* | \S+@\S+\.\w+ | \w+://.*
-      | [0-9a-f:-]{16,} | true | false""",
-    re.IGNORECASE | re.VERBOSE | re.DOTALL,
-)
 _NAME = re.compile(r"(?!.*(?:\d:\d|[:.!?] \w+ \w))[^=<>{};|\t\r\n]{0,60}")
 
 
@@ -57,8 +54,8 @@ def table_delimiter(head: bytes, given: str | None, *, whole: bool) -> str | Non
 
 def _table_width(rows: Sequence[list[str]]) -> int:
     """0 unless a row of names near the top has rows of its own width below it."""
-    number = find_header(rows)
-    if not 0 < number <= _TITLE_ROWS + 1:
+    number = _first_names(rows)
+    if not 0 < number <= TITLE_ROWS + 1:
         return 0
     header, body = rows[number - 1], [row for row in rows[number:] if "".join(row).strip()]
     fitting = sum(len(row) == len(header) for row in body)
@@ -88,6 +85,31 @@ def usual_width(rows: Sequence[list[str]]) -> int:
 
 def find_header(rows: Sequence[list[str]]) -> int:
     """The header's number among the rows, from 1. It is 0 if the table starts with data."""
+    if not (number := _first_names(rows)):
+        return 0
+    first, *below = (Cells(list(map(readable, row))) for row in rows[number - 1 :][:TITLE_ROWS])
+    filled = [(at, row) for at, row in enumerate(below, number + 1) if row.filled]
+    if filled and filled[0][1].all_headings and not first.labels:
+        return filled[0][0]  # A title can be as wide as the table.
+    return 0 if _is_form(first, [row for _, row in filled]) else number
+
+
+def _is_form(first: Cells, below: Sequence[Cells]) -> bool:
+    """Whether the headings run down the first column, and not along the first row."""
+    if not first.filled[1:] or first.mostly_headings:
+        return False
+    column = first.filled[0]
+    if words_of(first.texts[column]) in KEY_HEADINGS:
+        return False
+    captions = {row.texts[column] for row in below if column in row.kinds and row.filled[1:]}
+    if not any(column in row.labels for row in below):
+        return first.texts[column].endswith(":")
+    enough = len(captions) > 1 or len(below) < 3
+    return enough and (first.paired or (not first.kinds and 2 * len(captions) >= len(below)))
+
+
+def _first_names(rows: Sequence[list[str]]) -> int:
+    """The first row that is wide enough and holds no data."""
     filled = [sum(bool(cell.strip()) for cell in row) for row in rows]
     # Spreadsheets pad a title with empty cells, so width is measured up to the last filled one.
     widest = max(filled, default=0)
@@ -98,7 +120,7 @@ def find_header(rows: Sequence[list[str]]) -> int:
             continue
         if _groups_columns(row, rows[number : number + 2]):
             continue
-        data = sum(bool(_DATA.fullmatch(cell.strip())) for cell in row)
+        data = sum(bool(DATA.fullmatch(cell.strip())) for cell in row)
         # A header may hold a few numbers, such as years.
         return 0 if data * 4 > count or (data and _like_next(rows, number)) else number
     return 0
@@ -111,12 +133,12 @@ def _groups_columns(row: list[str], below: Sequence[list[str]]) -> bool:
     if len(below) < 2 or not sparse:
         return False
     names, data = ([cell.strip() for cell in cells] for cells in below)
-    return all(names) and not any(map(_DATA.fullmatch, names)) and any(map(_DATA.fullmatch, data))
+    return all(names) and not any(map(DATA.fullmatch, names)) and any(map(DATA.fullmatch, data))
 
 
 def _like_next(rows: Sequence[list[str]], number: int) -> bool:
     """Whether a row has its numbers and addresses in the same columns as the row below."""
     shapes = [
-        [bool(_DATA.fullmatch(c.strip())) for c in row] for row in rows[number - 1 : number + 1]
+        [bool(DATA.fullmatch(c.strip())) for c in row] for row in rows[number - 1 : number + 1]
     ]
     return len(shapes) < 2 or sum(a != b for a, b in zip(*shapes, strict=False)) <= 1

@@ -1,6 +1,7 @@
 """CSV, TSV and other delimited text."""
 
-from collections.abc import Iterator
+from collections import deque
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import Any, Self
 
@@ -8,18 +9,20 @@ import numpy as np
 import pyarrow as pa
 
 from ....schemas.errors import UnreadableInput
-from ....schemas.paths import FieldPath
 from ....schemas.spans import apply_edits
 from ..base import Editor, Field, Format, Piece, Record, Stream
 from ..charset import encode, readable, refuse_utf16
-from ..common.blocks import BOM, read_blocks, split_blocks
+from ..common.blocks import BOM, read_blocks
+from ..common.layout import Columns, Layout, Row, captioned
 from ..common.tabular import unique_names
 from ..limits import MIB
 from .cells import Cells, Indices, cell_text, find_cells, last_row_end, rows_of
 from .dialect import find_header, sample
+from .rows import marked_rows
 
 # Each distinct cell is edited once per block, so a block is large enough for a whole unit.
 _BLOCK_BYTES = 17 * MIB
+_NAME = -1
 
 
 @dataclass(frozen=True)
@@ -30,8 +33,6 @@ class Csv(Format):
     header: tuple[str, ...]
     header_row: int
     """Counted from 1 among the rows that are not empty lines; 0 if there is no header."""
-    head_bytes: int
-    """A first block of this size holds the header and all above it."""
 
     @classmethod
     def from_head(cls, head: bytes, delimiter: str, header_row: int | None, *, whole: bool) -> Self:
@@ -41,27 +42,31 @@ class Csv(Format):
         elif header_row > len(rows):
             raise UnreadableInput("--header-row is past the rows at the start of the file")
         header = tuple(map(readable, rows[header_row - 1])) if header_row else ()
-        below = find_cells(head, ord(delimiter))
-        offsets = [*below.starts[below.row_starts[: header_row + 1]].tolist(), len(head)]
-        return cls(delimiter, header, header_row, len(BOM) + offsets[header_row] + 1)
+        return cls(delimiter, header, header_row)
 
     def split(self, stream: Stream, size: int, *, drops: bool = False) -> Iterator[Piece]:
-        return split_blocks(stream, self._last_cut, max(size, self.head_bytes))
+        layout = Layout.start(has_header=self.header_row > 0)
+        for block in read_blocks(stream, Piece(), self._last_cut, max(size, len(BOM) + 1)):
+            yield block.piece(layout.copy())
+            if not block.last:
+                deque(marked_rows(block.data, self.delimiter, layout, self.header_row), maxlen=0)
 
     def edit(self, stream: Stream, piece: Piece, editor: Editor) -> Iterator[bytes]:
-        for block in read_blocks(stream, piece, self._last_cut, max(_BLOCK_BYTES, self.head_bytes)):
+        layout = piece.state.copy() if piece.state else Layout.start(has_header=self.header_row > 0)
+        for block in read_blocks(stream, piece, self._last_cut, max(_BLOCK_BYTES, len(BOM) + 1)):
             refuse_utf16(block.data, block.line)
             cells = find_cells(block.data, ord(self.delimiter))
             if cells.open_quote is not None:
                 line = block.line + block.data.count(b"\n", 0, cells.open_quote)
                 problem = "a quoted cell never ends, so the file is probably cut short"
                 raise UnreadableInput(problem, f"line {line}")
-            table = _Table(self, block.data, cells, editor)
-            yield block.bom + table.edited(self.header_row if block.start == 0 else 0)
+            above = layout.columns
+            marked = marked_rows(block.data, self.delimiter, layout, self.header_row)
+            yield block.bom + _Table(self, block.data, cells, editor).edited(above, marked)
 
     def sample(self, stream: Stream, editor: Editor) -> None:
-        for column in range(len(self.header)):
-            editor.field(self.path(column))
+        for name in self.header:
+            editor.field((name.strip(),))
 
     def records(self, stream: Stream) -> Iterator[Record]:
         names: list[str] = []
@@ -80,11 +85,6 @@ class Csv(Format):
     def _last_cut(self, data: bytes) -> int:
         return last_row_end(data, ord(self.delimiter))
 
-    def path(self, column: int) -> FieldPath:
-        """Columns without a header are named by their number."""
-        named = column < len(self.header) and self.header[column].strip()
-        return (named or str(column + 1),)
-
 
 class _Table:
     """One block, as an Arrow array of its cells and the bytes between them."""
@@ -102,38 +102,72 @@ class _Table:
         # The output, as indices into the slices and then the new cells. -1 leaves a slice out.
         self._order = np.arange(len(self._slices))
         self._new: list[bytes] = []
+        # For each cell `_NAME`, or the number of the caption beside it.
+        self._roles = np.zeros(len(cells.starts), np.int32)
+        self._captions = {"": 0}
 
-    def edited(self, header_row: int) -> bytes:
-        cells, editor = self._cells, self._editor
-        rows = cells.row_starts
-        body = int(rows[header_row]) if header_row < len(rows) else len(cells.starts)
-        header = int(rows[header_row - 1]) if 0 < header_row <= len(rows) else body
-        editor.count_records(max(len(rows) - header_row, 0))
-
+    def edited(self, above: Columns, marked: Iterable[tuple[int, Row]]) -> bytes:
+        tables, table_of = self._lay_out(above, marked)
+        cells, width = self._cells, self._width
         filled = np.flatnonzero(cells.ends > cells.starts)
-        if len(title := filled[filled < header]):
-            self._edit(title, editor.field(("#title",)))
-        filled = filled[filled >= header]
-        filled = filled[np.argsort(cells.columns[filled], kind="stable")]
-        bounds = np.searchsorted(cells.columns[filled], np.arange(self._width + 1))
-        dropped: list[int] = []
-        for column in range(self._width):
-            field = editor.field(self._dialect.path(column))
-            found = filled[bounds[column] : bounds[column + 1]]
-            if field.dropped and not field.needs:
-                dropped.append(column)
-                continue
-            if len(found) and found[0] < body and not field.kept:
-                self._edit_header(int(found[0]))
-            if field.needs:
-                self._edit_by_siblings(found[found >= body], column, field)
-            else:
-                self._edit(found[found >= body], field)
-        if dropped:
-            self._drop(dropped, header)
+        groups = table_of[filled] * width + cells.columns[filled]
+        order = np.argsort(groups, kind="stable")
+        filled = filled[order]
+        bounds = np.searchsorted(groups[order], np.arange(len(tables) * width + 1))
+        for number, columns in enumerate(tables):
+            dropped: list[int] = []
+            for column in range(width):
+                group = number * width + column
+                found = filled[bounds[group] : bounds[group + 1]]
+                if len(found) or columns.name(column):
+                    field = self._editor.field(columns.path(column))
+                    if field.dropped and not field.needs:
+                        dropped.append(column)
+                    else:
+                        self._edit_column(found, columns, column, field)
+            if dropped:
+                self._drop(dropped, table_of == number)
         if (self._order < 0).any():
             self._mark_emptied_rows()
         return self._joined()
+
+    def _lay_out(
+        self, above: Columns, marked: Iterable[tuple[int, Row]]
+    ) -> tuple[list[Columns], Indices]:
+        """The distinct headers in force, and each cell's index among them."""
+        cells = self._cells
+        tables, firsts, numbers = {above: 0}, [0], [0]
+        records = len(cells.row_starts)
+        for offset, row in marked:
+            first = int(cells.starts.searchsorted(offset))
+            if (number := tables.setdefault(row.columns, len(tables))) != numbers[-1]:
+                firsts.append(first)
+                numbers.append(number)
+            for column in row.names:
+                self._roles[first + column] = _NAME
+            for column, caption in row.captions.items():
+                self._roles[first + column] = self._captions.setdefault(
+                    caption, len(self._captions)
+                )
+            records -= not row.is_record
+        self._editor.count_records(records)
+        return list(tables), np.repeat(numbers, np.diff(firsts, append=len(cells.starts)))
+
+    def _edit_column(self, cells: Indices, columns: Columns, column: int, field: Field) -> None:
+        roles, captions = self._roles[cells], list(self._captions)
+        for role in np.unique(roles).tolist() if roles.any() else [0]:
+            found = cells[roles == role]
+            if role == _NAME:
+                for cell in () if field.kept else found.tolist():
+                    self._edit_header(cell)
+                continue
+            caption = captions[role] or columns.caption(column)
+            for siblings, group in self._by_siblings(found, columns, column, field.needs):
+                resolved = self._editor.field(columns.path(column), captioned(caption, siblings))
+                if resolved.dropped:
+                    self._order[2 * group] = -1
+                else:
+                    self._edit(group, resolved)
 
     def _text(self, cell: int) -> str:
         return cell_text(self._data[self._cells.starts[cell] : self._cells.ends[cell]])
@@ -154,11 +188,14 @@ class _Table:
         chosen = places[codes]
         self._order[2 * cells[chosen >= 0]] = chosen[chosen >= 0]
 
-    def _edit_by_siblings(self, cells: Indices, column: int, field: Field) -> None:
-        names = {self._dialect.path(n)[0].lower(): n for n in range(self._width)}
-        siblings = {name: names[name] for name in field.needs if name in names}
+    def _by_siblings(
+        self, cells: Indices, header: Columns, column: int, needs: frozenset[str]
+    ) -> list[tuple[dict[str, str], Indices]]:
+        """The cells, grouped by the values beside them that their field depends on."""
+        names = {header.path(n)[0].lower(): n for n in range(self._width)} if needs else {}
+        siblings = {name: names[name] for name in needs if name in names}
         if not siblings:
-            return self._edit(cells, self._editor.field(self._dialect.path(column), {}))
+            return [({}, cells)]
         columns = self._cells.columns
         groups: dict[tuple[tuple[str, str], ...], list[int]] = {}
         for cell in cells.tolist():
@@ -169,13 +206,7 @@ class _Table:
                 if at < len(columns) and columns[at] == other
             )
             groups.setdefault(context, []).append(cell)
-        for context, group in groups.items():
-            resolved = self._editor.field(self._dialect.path(column), dict(context))
-            if resolved.dropped:
-                self._order[2 * np.array(group)] = -1
-            else:
-                self._edit(np.array(group), resolved)
-        return None
+        return [(dict(context), np.array(group)) for context, group in groups.items()]
 
     def _edit_header(self, cell: int) -> None:
         if edits := self._editor.edit_name(name := self._text(cell)):
@@ -188,11 +219,10 @@ class _Table:
         self._new.append(encode(text))
         return len(self._slices) + len(self._new) - 1
 
-    def _drop(self, dropped: list[int], first_cell: int) -> None:
+    def _drop(self, dropped: list[int], within: Any) -> None:
         """Removes columns, each cell with the delimiter before it, or after it at a row's start."""
         columns = self._cells.columns
-        cells = np.flatnonzero(np.isin(columns, dropped))
-        cells = cells[cells >= first_cell]
+        cells = np.flatnonzero(np.isin(columns, dropped) & within)
         leading = next(n for n in range(len(dropped) + 1) if n not in dropped)
         self._order[2 * cells] = -1
         self._order[2 * cells[columns[cells] > leading] - 1] = -1

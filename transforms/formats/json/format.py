@@ -5,10 +5,11 @@ from collections.abc import Iterator
 from typing import Any
 
 from ..base import SAMPLE_BYTES, Editor, Format, Piece, Record, Stream
-from ..common.blocks import BOM, Block, last_line_end, read_blocks, split_blocks
+from ..common.blocks import Block, last_line_end, read_blocks, split_blocks
 from ..limits import MIB, NESTING, too_deep
 from .drop import Dropper
 from .records import document_records, line_records
+from .sample import Sampler
 from .syntax import Splitter, check
 from .walk import Walk
 
@@ -41,12 +42,15 @@ class Json(Format):
             stack = after
 
     def sample(self, stream: Stream, editor: Editor) -> None:
-        head = stream.read(SAMPLE_BYTES).removeprefix(BOM)
-        splitter = Splitter((), anywhere=True)
-        if len(head) >= SAMPLE_BYTES - len(BOM):
-            head = head[: splitter(head)]
-        check(head, (), splitter.stack, 1)
-        Walk(head, editor, 1).edited()
+        splitter, sampler = Splitter((), anywhere=True), Sampler(editor)
+        stack = splitter.stack
+        for block in read_blocks(stream, Piece(), splitter, SAMPLE_BYTES):
+            after = () if block.last else splitter.stack
+            if sampler.wants(block):
+                check(block.data, stack, after, block.line)
+                if sampler.recognizes(block.data, stack):
+                    return
+            stack = after
 
     def records(self, stream: Stream) -> Iterator[Record]:
         return document_records(stream)
@@ -62,6 +66,12 @@ class JsonLines(Format):
         for block in read_blocks(stream, piece, last_line_end, _BLOCK_BYTES):
             data = _valid_lines(block, editor)
             yield block.bom + Dropper()(Walk(data, editor, block.line).edited(), last=True)
+
+    def sample(self, stream: Stream, editor: Editor) -> None:
+        sampler = Sampler(editor)
+        for block in read_blocks(stream, Piece(), last_line_end, SAMPLE_BYTES):
+            if sampler.wants(block) and sampler.recognizes(_valid_lines(block, editor), ()):
+                return
 
     def records(self, stream: Stream) -> Iterator[Record]:
         return line_records(stream)

@@ -93,6 +93,9 @@ class Walk:
             parts[at] = b"".join((*pieces, parts[at][done:]))
         return unmask(b'"'.join(parts))
 
+    def paths(self) -> list[FieldPath]:
+        return [node.path for node in self._nodes]
+
     def _group_by_path(self, stack: Stack) -> None:
         parts, node = self._parts, self._root
         levels = [_Level(node, 0, is_object=False)]

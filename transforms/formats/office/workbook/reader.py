@@ -10,13 +10,13 @@ from typing import NamedTuple
 from .....schemas.errors import UnreadableInput
 from .....schemas.paths import FieldPath
 from ...base import Stream
+from ...common.layout import TITLE
 from ...csv.dialect import find_header
 from ...limits import MIB
 from ..markup import Element, Reader, local, serialized
 from ..package import Package
 from .strings import text_of, unescaped
 
-TITLE = ("#title",)
 NUMBER = re.compile(r"[-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?")
 
 _SAMPLE_ROWS = 200

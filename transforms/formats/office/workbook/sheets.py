@@ -6,8 +6,10 @@ from html import escape
 
 from lxml import etree
 
+from .....schemas.paths import FieldPath
 from .....schemas.spans import Edit, apply_edits
 from ...base import Editor, Field
+from ...common.layout import Layout, Row, captioned
 from ..markup import Element, local, parse, serialized, sibling_tag
 from .parts import WorkbookPartEditor
 from .reader import NUMBER, Cell, Headers, number_text
@@ -52,6 +54,9 @@ class SheetEditor:
         self._parts = parts
         self._strings = strings
         self._editor = editor
+        self._layout = Layout.start(has_header=headers.header.row > 0)
+        self._row = Row(self._layout.columns)
+        self._number = 0
 
     def edit_row(self, number: int, row: Element, cells: list[Cell]) -> None:
         self._parts.attributes(row)
@@ -60,20 +65,30 @@ class SheetEditor:
             for other in (child for child in row if local(child) != "c"):
                 self._parts.edit(other)
                 other.tail = None
+        if texts := {cell.column: cell.text for cell in cells if cell.text}:
+            if number > self._number + 1:
+                self._layout.skip(gap=True)
+            spread = [texts.get(column, "") for column in range(max(texts) + 1)]
+            self._row = self._layout.next(spread, header=number == self._headers.header.row)
+            self._number = number
+            self._editor.count_records(self._row.is_record)
         for cell in cells:
             self._edit_cell(number, cell, cells)
-        if number > self._headers.header.row and any(cell.text for cell in cells):
-            self._editor.count_records(1)
+
+    def _path(self, number: int, column: int) -> FieldPath:
+        header = self._headers.header_at(number, column)
+        return header.path(column) if header.rows else self._row.columns.path(column)
 
     def _field(self, number: int, cell: Cell, cells: list[Cell]) -> Field:
-        path = self._headers.path(number, cell.column)
+        path, row = self._path(number, cell.column), self._row
         numeric = cell.kind == "n" and NUMBER.fullmatch(cell.text) is not None
         field = self._editor.field(path, number=numeric)
-        if not field.needs:
+        caption = row.captions.get(cell.column) or row.columns.caption(cell.column)
+        if not (field.needs or caption) or cell.column in row.names:
             return field
-        named = ((self._headers.path(number, other.column), other.text) for other in cells)
+        named = ((self._path(number, other.column), other.text) for other in cells)
         context = {name: text for at, text in named if (name := at[0].lower()) in field.needs}
-        return self._editor.field(path, context, number=numeric)
+        return self._editor.field(path, captioned(caption, context), number=numeric)
 
     def _edit_cell(self, number: int, cell: Cell, cells: list[Cell]) -> None:
         element, text = cell.element, cell.text
@@ -92,9 +107,11 @@ class SheetEditor:
             del element[:]
             element.attrib.pop("t", None)
             return
-        if number == header.row:
+        if number == header.row or (cell.column in self._row.names and not header.rows):
             edits = self._editor.edit_name(text)
-        elif not (cell.kind in _HARMLESS and _HARMLESS[cell.kind].fullmatch(text)):
+        elif (cell.kind == "d" and field.forced) or not (
+            cell.kind in _HARMLESS and _HARMLESS[cell.kind].fullmatch(text)
+        ):
             edits = self._editor.edit(field, text)
         has_value = False
         for child in list(element):
