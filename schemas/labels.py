@@ -82,7 +82,7 @@ _MEANINGS: tuple[tuple[str | None, str], ...] = (
         r"|securite sociale|numero fiscal|carte (?:nationale )?(?:d )?identite|permis de conduire"
         r"|(?:personal)?ausweis(?: ?(?:nummer|nr))?|(?:sozialversicherungs|steuer|fuhrerschein"
         r"|steueridentifikations|burgerservice|rijksregister|sofi|sv) ?(?:nummer|nr)|steuer ?id"
-        r"|codice ?fiscale|carta (?:d |di )?identita",
+        r"|personnummer|(?<! )id number|ssn last ?4|codice ?fiscale|carta (?:d |di )?identita",
     ),
     (
         "BANK_ACCOUNT",
@@ -134,7 +134,7 @@ _MEANINGS: tuple[tuple[str | None, str], ...] = (
         rf"|(?:account|login|logon|principal|sam ?account) ?name|login|logname|account|acct"
         r"|user principal|uid|upn|usr|usuario|utente|benutzer(?:name)?|utilisateur|identifiant"
         r"|nome d[eoa] (?:usuario|conta)|conta|(?:logged in|run) as|sam|role session name"
-        r"|gebruiker(?:snaam)?|utilizador",
+        r"|gebruiker(?:snaam)?|utilizador|(?<! )admins",
     ),
     ("PERSON", r"(?:full|first|last|given|family|middle|real|person|contact|employee|owner|author"
                r"|analyst) ?name|surname|sobrenome|nome completo|user full name"),

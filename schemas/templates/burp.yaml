@@ -5,8 +5,5 @@ recognize:
 fields:
   # Burp's number for an issue, not a device's.
   "**.issue.serialNumber": {expect: UUID}
-  "**.issue.name": rules
-  "**.issueBackground": rules
-  "**.remediationBackground": rules
   "**.references": rules
   "**.vulnerabilityClassifications": rules

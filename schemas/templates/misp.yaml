@@ -3,6 +3,8 @@ description: MISP events, as JSON or XML.
 recognize:
   - ["**.Event.threat_level_id"]
   - ["**.Event.Orgc.name"]
+  - ["**.Event.Attribute.to_ids"]
+  - ["**.Event.Object.template_uuid"]
 fields:
   "**.Org.name": {force: ORGANIZATION}
   "**.Orgc.name": {force: ORGANIZATION}
@@ -13,6 +15,3 @@ fields:
   "**.Attribute.value[type=target-location]": {force: LOCATION}
   "**.Attribute.value[type=url|uri|link]": {force: URL}
   "**.Attribute.value[type=passport-number|identity-card-number|bank-account-nr|btc]": {force: ACCOUNT_NUMBER}
-  # Shared taxonomies and galaxies.
-  "**.Tag": rules
-  "**.Galaxy": rules

@@ -8,12 +8,7 @@ fields:
   Host: {expect: HOSTNAME}
   FQDN: {expect: HOSTNAME}
   NetBios: {expect: HOSTNAME}
-  # The plugin feed's own text.
-  Name: rules
-  Plugin Name: rules
-  Synopsis: rules
-  Description: rules
-  Solution: rules
+  # Audit files and custom plugins write a finding's name, description and solution.
   See Also: rules
   Plugin Family: rules
   OS: rules
@@ -23,9 +18,14 @@ fields:
   "**.HostProperties.tag[name=*-login-used]": {expect: USERNAME}
   "**.preference.value[name=TARGET]": {expect: HOSTNAME}
   "**.preference.value[name=whoami]": {expect: USERNAME}
-  "**.ReportItem.plugin_output": detect
-  "**.ReportItem.compliance-actual-value": detect
-  "**.ReportItem": rules
+  "**.ReportItem.@pluginFamily": rules
+  "**.ReportItem.cpe": rules
+  "**.ReportItem.cve": rules
+  "**.ReportItem.cvss*": rules
+  "**.ReportItem.exploit*": rules
+  "**.ReportItem.fname": rules
+  "**.ReportItem.see_also": rules
+  "**.ReportItem.xref": rules
   "**.FamilySelection": rules
   "**.IndividualPluginSelection": rules
   "**.PluginsPreferences.item.selectedValue": detect

@@ -10,4 +10,6 @@ fields:
   "**.elem[key=commonName|NetBIOS_*_Name|DNS_*_Name|Target_Name|server|domain*|forest*]": {expect: HOSTNAME}
   "**.elem[key=organizationName]": {expect: ORGANIZATION}
   "**.script": detect
+  nmaprun.@args: detect
+  nmaprun.output: detect
   nmaprun: rules

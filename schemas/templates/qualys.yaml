@@ -14,17 +14,10 @@ fields:
   "**.USER_INFO.NAME": {expect: PERSON}
   "**.COMPANY_INFO.NAME": {expect: ORGANIZATION}
   "**.COMPANY_INFO.ADDRESS": {expect: LOCATION}
-  # The knowledge base's own text.
+  # The knowledge base's own text. A site can edit a threat, an impact and a solution.
   Title: rules
   OS: rules
-  Threat: rules
-  Impact: rules
-  Solution: rules
   Exploitability: rules
   Associated Malware: rules
   Vendor Reference: rules
   Category: rules
-  "**.GLOSSARY": rules
-  "**.DIAGNOSIS": rules
-  "**.CONSEQUENCE": rules
-  "**.VULN.SOLUTION": rules

@@ -3,6 +3,7 @@ description: STIX 2.0 and 2.1. The output is still valid, and its references sti
 recognize:
   - [type, id, objects.type]
   - [type, id, spec_version]
+  - [objects.type, objects.id, objects.spec_version]
 types:
   # STIX prescribes the shape of these.
   UUID: stand-in
@@ -18,4 +19,3 @@ fields:
   "**.value[type=domain-name]": {expect: HOSTNAME}
   "**.value[type=url]": {force: URL}
   "**.hashes": {expect: HASH}
-  "**.kill_chain_phases": rules

@@ -10,6 +10,4 @@ fields:
   krb5.realm: {expect: HOSTNAME}
   rdp.cookie: {expect: USERNAME}
   "**.client_name": {expect: HOSTNAME}
-  alert: rules
-  metadata: rules
   "**.http_user_agent": rules

@@ -11,5 +11,16 @@ fields:
   "**.agent_names": {expect: HOSTNAME}
   "**.fqdns": {expect: HOSTNAME}
   "**.operating_system*": rules
-  "**.plugin": rules
-  "**.definition": rules
+  # Audit files write a plugin's name, description and solution.
+  "**.plugin.family": rules
+  "**.plugin.see_also": rules
+  "**.plugin.cpe": rules
+  "**.plugin.cvss*": rules
+  "**.plugin.vpr*": rules
+  "**.plugin.xref*": rules
+  "**.definition.family": rules
+  "**.definition.see_also": rules
+  "**.definition.cpe": rules
+  "**.definition.cvss*": rules
+  "**.definition.vpr*": rules
+  "**.definition.xref*": rules

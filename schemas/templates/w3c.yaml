@@ -10,4 +10,3 @@ fields:
   cs-username: {expect: USERNAME}
   cs(Cookie): {expect: AUTH_TOKEN}
   cs(User-Agent): rules
-  cs-uri-stem: rules

@@ -13,4 +13,5 @@ fields:
   "**.vulnerability": rules
   "**.package": rules
   "**.os": rules
-  "**.rule": rules
+  # A site writes rules of its own, with their descriptions and groups.
+  "**.rule.mitre": rules

@@ -5,8 +5,5 @@ recognize:
   - [site.alerts.pluginid]
 fields:
   "**.site.@host": {expect: HOSTNAME}
-  "**.alert*.instances": detect
-  "**.alert*.otherinfo": detect
-  "**.alertitem": rules
-  "**.alerts": rules
+  "**.alert*.reference": rules
   "**.statistics": rules

@@ -23,6 +23,7 @@ from .vocabulary import (
     all_ordinary,
     given_names,
     is_common,
+    is_listed,
     is_ordinary,
     is_plain,
     is_public,
@@ -72,7 +73,7 @@ def find_by_label(label: str, text: str) -> Labelled:
     Of several types with spaces between them, the first that fits decides.
     """
     value = text.strip()
-    if not value or is_placeholder(value):
+    if not value or (is_placeholder(value) and not ("PASSWORD" in label and _is_chosen(value))):
         return
     at = text.index(value)
     for promised in label.split():
@@ -84,6 +85,15 @@ def find_by_label(label: str, text: str) -> Labelled:
         if found := list(_READERS.get(kind, _whole)(kind, as_letters(value))):
             yield from ((at + start, at + end, found_type) for start, end, found_type in found)
             return
+
+
+def _is_chosen(value: str) -> bool:
+    """A password may be all symbols, or spell its first letter as a variable's sign."""
+    if value[0] == "$" and value[1:].isalpha():
+        return is_listed("s" + value[1:], ("en",)) and not is_listed(value[1:], ("en",))
+    return len(set(value) - set(f" *.-\\\"'`()[]{{}}<>{BLANK}")) > 3 and not any(
+        map(str.isalnum, value)
+    )
 
 
 def as_letters(value: str) -> str:
@@ -108,6 +118,8 @@ def as_letters(value: str) -> str:
 def _is_no_identifier(promised: str, value: str) -> bool:
     kind = promised[1:]
     if kind not in _NUMBERED and _FIGURE.fullmatch(value):
+        return True
+    if kind == "AUTH_TOKEN" and value.isdigit():
         return True
     if promised[0] == SEVERAL:
         return not value.isalpha() and type_of_label((value,)) is not None

@@ -100,13 +100,13 @@ class Fields:
             return self.get((name,), {}, number=field.handling.number)
         if field.kept:
             return field
-        own, kind = field.handling.label, (type_of_field((name,)) or "").lstrip(SEVERAL)
+        own, kind = field.handling.label, type_of_field((name,))
         if kind == VERSION:
             labels = [own or kind] if name != caption else [kind]
         elif name == caption:
             labels = [kind, own and DOUBTFUL + own.lstrip(DOUBTFUL + SEVERAL)]
         else:
-            labels = [own, kind and DOUBTFUL + kind]
+            labels = [own, kind and DOUBTFUL + kind.lstrip(SEVERAL)]
         return field._replace(handling=field.handling._replace(label=_either(*labels)))
 
     def kept_leaves(self) -> set[FieldPath]:

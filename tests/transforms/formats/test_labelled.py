@@ -10,6 +10,7 @@ import openpyxl
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
+from scanveil.schemas.policies import template
 from support import token
 from support.harness import policy, veil
 from support.texts import veil_record
@@ -71,6 +72,16 @@ TABLES = {
     "transposed under names": "Setting,Live,Staging\nTimeout,30,60\nDB password,«summer»,«fall»\n",
     "numbered form": "No,Topic,Answer\n1,Rack,north\n2,Password,«marbletable»\n",
     "values like labels": f"{CREDENTIALS}\n«anta»,«user»,«password»\n«paca»,«kim»,«winter»\n",
+    "default logins": "user,password\n«app»,«app»\n«dbuser»,«secret»\n«operator»,«service»\n"
+    "«testuser»,«mypassword»\n«kim»,«!@#$%^»\n«lee»,«$ummer»\n",
+    "form of odd captions": "Hostname,«lontra»\nRack,12\nFloor,third\nRoot password,«summer»\n",
+    "form of one line": "Password,«marbletable»\n",
+    "table to the right": "id,status,score,,,\n"
+    + FILLER.replace("\n", ",,,\n")
+    + "1,open,7,,User,Password\n2,open,8,,«ifontes»,«summer»\n",
+    "form to the right": "id,os,score,,,\n1,bsd,7,,Password,«marbletable»\n2,bsd,8,,Rack,north\n",
+    "counts": "Category,Q1,Q2\nPassword,12,15\nServer,3,4\nTokens,400000,2\n",
+    "roles": "name,role,dept\nAna,user,Qzlabs\nBo,member,Qzlabs\n",
     "findings": "Finding,Severity\nWeak password,High\nDefault account,Low\nOpen port,7.5\n",
     "methods": "method,result,tries\npassword,Accepted,1\ntoken,Failed,3\npassword,Failed,2\n",
     "ids": "ssn,Passport No.,national_id,bank_account,date_of_birth,date\n"
@@ -139,6 +150,7 @@ def test_a_value_in_another_code_page_goes_whole():
         "usage:\n  tokens: 1532\n  users: 15\nsecrets:\n  - db_password\n",
         "[db]\npwd = «two words»\nmode = read only\n",
         "[db]\nPassword = «it's 2 good!» ; old\nowner = «Odile Varn»\nuser = «kim»\n",
+        "[db]\npassword : «this or (that)\n  and more»\n  \nmode = a or b\n",
         "DB_PASSWORD=«two words»\nMODE=read only\n",
         "password = input(prompt) or fallback\n",
         "SSN: «078-05-1120», DOB: «5 April 1984», passport no: «X1234567» was checked\n",
@@ -203,3 +215,21 @@ def test_the_generic_policy_applies_what_is_unmistakable_in_templates():
     out = veil_record({"Attribute": ATTRIBUTES, "Orgc": {"name": "Quill"}, "query": "shoes"})
     assert not re.search("Zorvia|1Fake|Quill", str(out))
     assert out["query"] == "shoes"
+
+
+@pytest.mark.parametrize(
+    ("name", "path"),
+    [
+        ("nessus", "Description"),
+        ("nessus", "NessusClientData_v2/Report/ReportHost/ReportItem/compliance-info"),
+        ("tenable", "plugin/description"),
+        ("wazuh", "rule/description"),
+        ("suricata", "alert/signature"),
+        ("misp", "Event/Tag/name"),
+        ("qualys", "Solution"),
+        ("burp", "issues/issue/issueBackground"),
+        ("zap", "site/alerts/desc"),
+    ],
+)
+def test_the_model_reads_what_a_site_can_write(name, path):
+    assert template(name).decide(tuple(path.split("/")), {}, markup=False).rule.action == "detect"

@@ -175,15 +175,46 @@ def _line(match: Match) -> Iterator[Found]:
         yield from _read(kind, match.string, *match.span("value"))
 
 
+def _section(match: Match) -> Iterator[Found]:
+    """Under a section's name the syntax is sure, so a secret is all that its line holds."""
+    text, at = match.string, match.end()
+    while entry := _IN_SECTION.match(text, at):
+        at = entry.end()
+        if entry["key"] and (kind := type_of_label((entry["key"],))) in SECRETS:
+            group = "long" if entry["long"] else "value"
+            if entry[group] and (entry["long"] or entry[group][0] not in "\"'[{|>&!"):
+                yield from _read(kind or "", text, *entry.span(group))
+
+
+_IN_SECTION = re.compile(
+    r"""\n(?: (?P<indent>[ \t]*+)(?P<key>[\w.][\w. -]{0,80}+)\t*+[=:][ \t]*+
+              (?: (?P<quotes>\"{3}|'{3})(?P<long>(?s:.){1,8192}?)(?P=quotes)
+                | (?P<value>(?:\S|[ \t]++(?=[^\s\#;])
+                     |[ \t\r]*+\n(?P=indent)[ \t]++(?=[^\s\#;][^=:\n]*+$))++) )?
+              [^\n]*+
+            | [ \t]*+(?:[\#;][^\n]*+|\r?$) )""",
+    re.VERBOSE | re.MULTILINE,
+)
 _IDS = ("DATE_OF_BIRTH", "NATIONAL_ID", "PASSPORT", "BANK_ACCOUNT", "PHONE_NUMBER")
 _KEY = LABEL_TRIGGER + r"""(?:e?[sn]|s?_?list)?\\?["']?"""
 
 BLOCK_RULES = (
     Rule(
+        "settings-section",
+        trigger=r"(?m)^\[[\w .:\"/-]+\][ \r]*\n",
+        pattern=r"""^\[[\w .:"/-]{1,100}+\][ \r]*+$""",
+        read=_section,
+        examples=(
+            "[db]\n; old\npwd : «PASSWORD:this or (that)\n  and more» ; x\nmode = read only\n"
+            "secret = '''\n«AUTH_TOKEN:f4ke»\n'''",
+        ),
+    ),
+    Rule(
         "settings-entry",
         trigger=_KEY
         + r"""[ ]?:(?:[ ]+(?:[&!|>*#"']|\S+ +\S|\S+\r?\n +[^\s:]+(?: |\r?\n|$))|[ ]*\r?\n)""",
-        pattern=r"""^(?P<indent>[ ]{0,200}+(?:-[ ]{1,8}+){0,3}+)["']?(?P<key>[\w.-]{2,80}+)["']?
+        pattern=r"""^(?P<indent>[ ]{0,200}+(?:-[ ]{1,8}+){0,3}+)["']?
+                    (?P<key>[\w.-]{2,80}+(?:[ ]\w{1,20}+(?=:[ ]++[|>&!]))?)["']?
                     [ ]?:(?:[ \t]++|(?=\r?\n))""",
         read=_entry,
         examples=(

@@ -19,6 +19,7 @@ from ....schemas.labels import (
     KEY_HEADINGS,
     LABEL_TRIGGER,
     OTHER_HEADINGS,
+    SECRETS,
     VALUE_HEADINGS,
     heading_type,
     type_of_field,
@@ -43,6 +44,8 @@ class Patterns(NamedTuple):
     anywhere: str
     """A row that may label cells wherever it stands."""
     after_gap: str
+    aside: str
+    """A row with a heading after an empty cell, in a table that has unnamed columns."""
     gap: str
     """An empty row, or a title."""
 
@@ -64,6 +67,7 @@ def patterns(delimiter: str) -> Patterns:
         f"(?i)^(?:{blank}{heading}{comma}|{cell}{comma}{heading}{comma}{cell}{blank}$"
         f"|{before}{heading}{comma}{before}{heading}{after})",
         f"(?i)^{before}{heading}{after}",
+        f"(?is)^.*{comma}{comma}{heading}{comma}",
         f"^{blank}{cell}{blank}$",
     )
 
@@ -102,13 +106,13 @@ class Cells:
 
     @property
     def all_headings(self) -> bool:
-        return len(self.kinds) == len(self.filled) > 1 and self.texts[self.filled[0]][-1] != ":"
+        return len(self.kinds) == len(self.filled) and self.mostly_headings
 
     @property
     def mostly_headings(self) -> bool:
         alternate = list(self.kinds) == self.filled[::2] and len(self.filled) % 2 == 0
         most = len(self.kinds) > 1 and 2 * len(self.kinds) >= len(self.filled)
-        return most and not alternate and self.names_only
+        return most and not alternate and self.names_only and self.texts[self.filled[0]][-1] != ":"
 
     @property
     def paired(self) -> bool:
@@ -159,6 +163,8 @@ class Layout:
     after_gap: bool = True
     pairs: int = 0
     """The rows of a form so far, whose first cells are captions."""
+    padded: bool = False
+    """Whether the first header leaves room for another table to its right."""
     above: tuple[str, ...] = ()
     """The row just above, if it may be the upper row of a header."""
 
@@ -181,7 +187,8 @@ class Layout:
         """For formats that have every row in hand."""
         rules = patterns("\t")
         line = "\t".join(text.replace("\t", " ") for text in texts)
-        if header or self.early or _matches(rules.anywhere, line):
+        aside = len(texts) > len(self.columns.names or texts) and _matches(rules.aside, line)
+        if header or self.early or aside or _matches(rules.anywhere, line):
             return self.read(texts, header=header)
         if self.after_gap and _matches(rules.after_gap, line):
             return self.read(texts)
@@ -196,26 +203,40 @@ class Layout:
         else:
             names, captions = self._beside(cells)
             row = Row(self.columns, names, captions, not in_title)
+            captions |= self._aside(cells)
             self._add_doubts(cells)
         self.rows += 1
+        self.padded |= header and cells.texts[-2:] == ["", ""]
         self.below_header = 1 if header else self.below_header + (not in_title)
         self.after_gap = len(cells.filled) < 2
         upper = not (row.is_record or self.after_gap or row.captions) and cells.names_only
         self.above = tuple(cells.texts) if upper else ()
         return row
 
-    def _agrees(self, cells: Cells) -> bool:
-        """Whether its headings are values that say what their columns do: `kim,user,password`."""
-        return all(_heading(self.columns.name(at)) == kind for at, kind in cells.kinds.items())
+    def _agreeing(self, cells: Cells) -> list[bool]:
+        """For each heading, whether it says what its column does: `kim,user,password`."""
+        kinds = ((_heading(self.columns.name(at)), kind) for at, kind in cells.kinds.items())
+        return [own == kind or (own in SECRETS and kind in SECRETS) for own, kind in kinds]
 
     def _is_header(self, cells: Cells) -> bool:
-        if self.pairs and len(cells.filled) == 2 and not self.after_gap:
+        texts, columns = [cells.texts[at] for at in cells.filled], self.columns
+        if self.pairs and len(texts) == 2 and not self.after_gap:
             return False
-        if cells.all_headings:
-            repeated = all(cells.texts[at] == self.columns.name(at) for at in cells.filled)
-            return self.after_gap or repeated or not self._agrees(cells)
-        grouped = "" in self.above and self.columns.names is not None
-        return (self.after_gap or grouped) and cells.mostly_headings and not self._agrees(cells)
+        if len(texts) > 1 and texts == list(filter(None, columns.names or ())):
+            return True
+        distinct = len(set(map(str.lower, texts)))
+        if distinct < 2 or not cells.mostly_headings:
+            return False
+        agreeing = self._agreeing(cells)
+        if self.after_gap or ("" in self.above and columns.names is not None):
+            return cells.all_headings or not all(agreeing)
+        # A list of default logins is full of headings: `system,password`.
+        if any(map(_heading, columns.names or ())):
+            typed = (
+                agrees for at, agrees in zip(cells.kinds, agreeing, strict=True) if cells.kinds[at]
+            )
+            return cells.all_headings and distinct > 2 and not any(typed)
+        return cells.all_headings and (distinct > 2 or bool(cells.labels))
 
     def _under(self, cells: Cells, *, declared: bool) -> Columns:
         """A header's names. Where one says too little, the row above may complete it."""
@@ -239,6 +260,7 @@ class Layout:
         first = filled[0]
         if first not in cells.kinds:
             third = len(filled) == 3 and filled[1] in cells.labels and self._is_open(filled[2])
+            third = third and words_of(columns.name(filled[1])) not in OTHER_HEADINGS
             return [], {filled[2]: DOUBTFUL + texts[filled[1]]} if third else {}
         if self.pairs or (self.after_gap and cells.paired):
             self.pairs += 1
@@ -257,11 +279,31 @@ class Layout:
                 continue
             count += 1
             remark = count > 1 and (" " in texts[at] or not self._is_open(at))
+            # Beside `Password`, a small number is a count. Beside `CVV` it is not.
+            remark |= (
+                texts[at].isdigit()
+                and len(texts[at]) < 4
+                and len(caption) > 4
+                and _heading(caption) in SECRETS
+            )
             if sure and not remark:
                 captions[at] = caption
             elif sure or self._is_open(at):
                 captions[at] = DOUBTFUL + caption
         return [first, *names] if sure else [], captions
+
+    def _aside(self, cells: Cells) -> dict[int, str]:
+        """Reads what stands apart to the right of the table, as a header or a form."""
+        named = [at for at, name in enumerate(self.columns.names or ()) if name]
+        edge = named[-1] + 1 if named else len(cells.texts)
+        if len(cells.texts) < edge + 3 or cells.texts[edge]:
+            return {}
+        side = Cells([""] * edge + cells.texts[edge:])
+        if side.mostly_headings and side.labels:
+            self._set_captions({at: side.texts[at] for at in side.labels})
+        elif side.paired:
+            return dict.fromkeys(side.filled[1:], DOUBTFUL + side.texts[side.filled[0]])
+        return {}
 
     def _is_open(self, column: int) -> bool:
         """Whether a column's own header leaves it to a caption to say what its cells are."""
@@ -271,8 +313,8 @@ class Layout:
 
     def _add_doubts(self, cells: Cells) -> None:
         """A row that may be a header gives the columns below it doubtful captions."""
-        if not cells.labels or not cells.names_only or self._agrees(cells):
-            return None
+        if not cells.labels or not cells.names_only or all(self._agreeing(cells)):
+            return
         columns = self.columns
         first = cells.filled[0]
         in_form = self.pairs > 1 or words_of(columns.name(first)) in KEY_HEADINGS

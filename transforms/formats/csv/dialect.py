@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Sequence
 
 from ....schemas.errors import UnreadableInput
-from ....schemas.labels import KEY_HEADINGS, words_of
+from ....schemas.labels import KEY_HEADINGS, SECRETS, words_of
 from ..charset import readable
 from ..common.layout import DATA, TITLE_ROWS, Cells
 from .cells import last_row_end, rows_of
@@ -103,8 +103,22 @@ def _is_form(first: Cells, below: Sequence[Cells]) -> bool:
         return False
     captions = {row.texts[column] for row in below if column in row.kinds and row.filled[1:]}
     if not any(column in row.labels for row in below):
-        return first.texts[column].endswith(":")
-    enough = len(captions) > 1 or len(below) < 3
+        alone = not below and first.paired and first.kinds[column] in SECRETS
+        return alone or first.texts[column].endswith(":")
+    # A host may be called `server`, but hardly `Root password`.
+    telling = any(
+        (kind := row.kinds.get(column))
+        and kind != first.kinds.get(column)
+        and (kind in SECRETS or row.texts[column][0].isupper())
+        for row in below
+    )
+    enough = len(captions) > 1 or telling
+    if first.paired and first.kinds[column] and first.kinds[column] not in SECRETS:
+        # Under the header `user`, accounts such as `user` and `operator` are no captions.
+        kinds = {row.kinds[column] for row in below if column in row.labels}
+        return telling or (
+            len(kinds - {first.kinds[column]}) > 0 and 2 * len(captions) > len(below)
+        )
     return enough and (first.paired or (not first.kinds and 2 * len(captions) >= len(below)))
 
 

@@ -40,6 +40,8 @@ def marked_rows(
     rules = patterns(delimiter)
     gaps = pc.match_substring_regex(lines, rules.gap).to_numpy(zero_copy_only=False)
     marked = pc.match_substring_regex(lines, rules.anywhere).to_numpy(zero_copy_only=False)
+    if layout.padded:
+        marked |= pc.match_substring_regex(lines, rules.aside).to_numpy(zero_copy_only=False)
     below = np.flatnonzero(np.concatenate(([layout.after_gap], gaps[:-1])))
     if len(below):
         opening = pc.match_substring_regex(lines.take(below), rules.after_gap)

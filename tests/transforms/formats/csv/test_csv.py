@@ -155,6 +155,6 @@ def test_a_column_replaced_in_bulk_gets_the_same_tokens(action):
 
 def test_a_row_that_groups_the_columns_is_not_the_header():
     table = f"Asset,,Finding,\nName,IP,User,Score\nweb,{IP},mquintanar,7.5\n"
-    assert veil(table, "a.csv").shapes.endswith("User,Score\nweb,<IP_ADDRESS>,<USERNAME>,7.5\n")
+    assert veil(table, "a.csv").shapes.endswith("\n<HOSTNAME>,<IP_ADDRESS>,<USERNAME>,7.5\n")
     unnamed = "User,Password,,\nmquintanar,Plover,new,ok\nkim,4711,old,ok\n"
     assert "Plover" not in veil(unnamed, "a.csv").text
