@@ -101,12 +101,13 @@ class Fields:
         if field.kept:
             return field
         own, kind = field.handling.label, type_of_field((name,))
+        labels: list[str | None]
         if kind == VERSION:
             labels = [own or kind] if name != caption else [kind]
         elif name == caption:
-            labels = [kind, own and DOUBTFUL + own.lstrip(DOUBTFUL + SEVERAL)]
+            labels = [kind, *map(_doubted, (own or "").split())]
         else:
-            labels = [own, kind and DOUBTFUL + kind.lstrip(SEVERAL)]
+            labels = [own, kind and _doubted(kind)]
         return field._replace(handling=field.handling._replace(label=_either(*labels)))
 
     def kept_leaves(self) -> set[FieldPath]:
@@ -162,6 +163,10 @@ class Fields:
             position,
         )
         return field
+
+
+def _doubted(label: str) -> str:
+    return DOUBTFUL + label.lstrip(DOUBTFUL + SEVERAL)
 
 
 def _either(*labels: str | None) -> str | None:

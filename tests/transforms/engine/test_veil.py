@@ -134,16 +134,16 @@ def test_a_reshaped_frame_still_says_what_its_values_are(reshape):
 def test_times_and_ranges_stay_unless_they_are_forced():
     days = pd.date_range("2024-01-05", periods=2)
     frame = pd.DataFrame(
-        {"month": days.to_period("M"), "band": pd.cut([1, 2], [0, 5, 10]), "born": days}, days
+        {"month": days.to_period("M"), "band": pd.cut([1, 2], [0, 5, 10]), "hired": days}, days
     )
     pd.testing.assert_frame_equal(rules().frame(frame), frame)
-    forcing = rules(policy={"fields": {"born": {"force": "DATE"}}})
-    assert forcing.frame(frame)["born"].map(shapes).tolist() == ["<DATE>"] * 2
-    record = {"born": date(1980, 2, 3), "none": pd.NA, "hosts": {"10.20.4.17"}}
+    forcing = rules(policy={"fields": {"hired": {"force": "DATE"}}})
+    assert forcing.frame(frame)["hired"].map(shapes).tolist() == ["<DATE>"] * 2
+    record = {"hired": date(1980, 2, 3), "none": pd.NA, "hosts": {"10.20.4.17"}}
     assert shapes(str(forcing.record(record))) == (
-        "{'born': '<DATE>', 'none': <NA>, 'hosts': {'<IP_ADDRESS>'}}"
+        "{'hired': '<DATE>', 'none': <NA>, 'hosts': {'<IP_ADDRESS>'}}"
     )
-    with pytest.warns(UserWarning, match="`born` matched no field"):
+    with pytest.warns(UserWarning, match="`hired` matched no field"):
         forcing.frame(frame[["band"]])
 
 
