@@ -48,4 +48,6 @@ def last_passage_end(text: str) -> int:
     starts = passage_starts(text)
     # Prose runs on over its line ends, so the end of a paragraph is the better cut.
     paragraphs = (at for at in reversed(starts) if text.endswith(("\n\n", "\n\r\n"), 0, at))
-    return next(paragraphs, starts[-1])
+    # The items of a YAML list need the key above them.
+    unlisted = (at for at in reversed(starts) if text[at : at + 2] not in ("- ", "-"))
+    return next(paragraphs, next(unlisted, 0))

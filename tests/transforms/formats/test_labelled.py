@@ -164,6 +164,12 @@ def test_settings(marked):
     assert veil(out, "settings.conf").text == out
 
 
+@pytest.mark.parametrize("size", [5, 23, 40])
+def test_a_list_is_not_cut_from_its_key(size):
+    marked = "mode: fast\nusers:\n- «alice»\n- «bruno»\n- «carol»\n- «dunja»\nretries: 3\n"
+    assert blanked(veil(given(marked), "a.yaml", piece=size, block=size).text) == expected(marked)
+
+
 def test_json_lists_under_plural_keys():
     marked = """{"users": ["«alice»"], "apiKeys": ["«marbletable»"], "senhas": [["«fraca»"]],
         "userList": ["«kim»"], "owners": ["«Odile Varn»"], "passwords": {"x": "«tatubola»"},
