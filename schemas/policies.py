@@ -1,5 +1,6 @@
 """Finds policies: the built-in templates, and users' files."""
 
+import re
 from collections.abc import Collection
 from functools import cache, lru_cache
 from pathlib import Path
@@ -7,8 +8,8 @@ from pathlib import Path
 from . import anonshield
 from .documents import Document
 from .errors import UsageError
-from .paths import FieldPath
-from .policy import Policy, Treatment
+from .paths import FieldPath, path_pattern
+from .policy import FieldRule, Policy, Treatment
 
 AUTO = "auto"
 _TEMPLATES = Path(__file__).parent / "templates"
@@ -49,24 +50,53 @@ def recognize(paths: Collection[FieldPath]) -> Policy:
 
 def keeps_templates(policy: Policy) -> bool:
     """A user's policy that says nothing of fields leaves them to the templates, as `auto` does."""
-    return not (policy.fields or is_template(policy)) and (policy.default, policy.scope) == (
-        "detect",
-        "all",
-    )
+    usual = policy.default == "detect" and policy.scope == "all"
+    return usual and not (policy.fields or is_template(policy))
 
 
-def template_for(paths: Collection[FieldPath], given: Policy | str) -> Policy:
-    """The template that fits, with the treatments of a policy that `keeps_templates`."""
-    found = recognize(paths)
+def with_types(found: Policy, given: Policy | str) -> Policy:
+    """A template, with the treatments of a policy that `keeps_templates`."""
     types = tuple(given.types.items()) if isinstance(given, Policy) else ()
     return _with_types(found.name, types) if types else found
 
 
 @lru_cache(maxsize=64)
 def _with_types(name: str, types: tuple[tuple[str, Treatment], ...]) -> Policy:
-    return Policy(
-        **dict(template(name).model_dump()) | {"types": template(name).types | dict(types)}
-    )
+    found = template(name)
+    return Policy(**found.model_dump() | {"types": found.types | dict(types)})
+
+
+@cache
+def telling_keys() -> frozenset[str]:
+    """The keys that templates are recognized by."""
+    paths = (p for name in template_names() for paths in template(name).recognize for p in paths)
+    return frozenset(key for p in paths for key in (p, *p.split(".")) if "*" not in key)
+
+
+def borrowed_rules(path: FieldPath) -> Policy | None:
+    """The templates' rules for this field that hold in any file, whichever policy it is under."""
+    return _rules_ending_in(re.split(r"[./]", path[-1])[-1].strip().lower()) if path else None
+
+
+@lru_cache(maxsize=4096)
+def _rules_ending_in(step: str) -> Policy | None:
+    fields = {
+        text: rule
+        for last, text, rule in _unmistakable_rules()
+        if path_pattern(last).names((step,))
+    }
+    return Policy(fields=fields) if fields else None
+
+
+@cache
+def _unmistakable_rules() -> list[tuple[str, str, FieldRule]]:
+    """Those that replace a field named by two steps or a condition, each after its last step."""
+    rules = (item for name in template_names() for item in template(name).fields.items())
+    return [
+        (text.partition("[")[0].rpartition(".")[2], text, rule)
+        for text, rule in rules
+        if rule.types and re.search(r"[.\[]", text.removeprefix("**."))
+    ]
 
 
 def load_policy(name_or_file: str | Path) -> Policy:

@@ -10,6 +10,7 @@ from unittest import mock
 import pyarrow.parquet as pq
 import pytest
 from support import manifest, shapes, token, tree, write
+from support.texts import veil_record
 
 HOST = token("HOSTNAME", "tamandua")
 ADDRESS = token("IP_ADDRESS", "10.20.4.17")
@@ -193,6 +194,18 @@ def test_a_policy_is_applied_and_reported(scanveil):
     )
     assert "rule for `typo` matched no field" in result.err
     assert manifest()["kept_fields"] == ["note"]
+
+
+def test_a_policy_without_fields_keeps_the_templates(scanveil):
+    write({"p.yaml": "types: {CVE_ID: keep, PORT: stand-in}"}, ".")
+    line = {"ts": 1, "uid": "C1", "id.orig_h": "10.20.4.17", "id.resp_h": "10.9.9.9"}
+    line |= {"id.resp_p": 4444, "query": "finsql", "note": "CVE-2021-44228"}
+    scanveil.regex({"a.jsonl": json.dumps(line) + "\n"}, "--policy", "p.yaml")
+    assert manifest()["files"][0]["policies"] == ["zeek"]
+    record = json.loads(Path("out/a.jsonl").read_text())
+    assert (shapes(record["query"]), record["note"]) == ("<HOSTNAME>", "CVE-2021-44228")
+    assert 0 <= int(record["id.resp_p"]) != 4444
+    assert record == veil_record(line, policy="p.yaml") | {"id.resp_p": record["id.resp_p"]}
 
 
 def test_an_anonshield_file_names_what_it_leaves_in_clear(scanveil):

@@ -7,13 +7,13 @@ from itertools import islice
 from typing import TYPE_CHECKING, Any, NamedTuple, Protocol, TypeVar
 
 from ...schemas.errors import UnreadableInput, blamed_on_input
+from ...schemas.labels import type_of_label
 from ...schemas.misspelt import near_misses, refuse_misspelt
 from ...schemas.paths import FieldPath
-from ...schemas.policies import recognize
+from ...schemas.policies import recognize, with_types
 from ...schemas.policy import Policy
 from ...schemas.records import Reject
 from ...schemas.settings import Settings
-from ..detect.labels import type_of_label
 from ..formats.base import Format, Piece
 from ..formats.json.format import JsonLines
 from ..formats.sniff import sniff
@@ -34,7 +34,7 @@ class Batch(Protocol[T_co]):
 
 
 def policy_for(settings: Settings, paths: set[FieldPath] | frozenset[FieldPath]) -> Policy:
-    return settings.policy if isinstance(settings.policy, Policy) else _recognized(frozenset(paths))
+    return settings.fixed_policy or with_types(_recognized(frozenset(paths)), settings.policy)
 
 
 class FileName(NamedTuple):

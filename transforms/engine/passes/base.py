@@ -12,7 +12,7 @@ from ....schemas.cache import Cache
 from ....schemas.errors import UnreadableInput, blamed_on_input
 from ....schemas.images import ImageDecision, ImageUse, image_id
 from ....schemas.paths import FieldPath
-from ....schemas.policies import public_name, recognize, template
+from ....schemas.policies import public_name, recognize, template, with_types
 from ....schemas.policy import Policy
 from ....schemas.records import Reject, Tally
 from ....schemas.settings import Settings
@@ -35,7 +35,6 @@ Skipped = Counter[tuple[int, str]]
 
 _MEMO_BYTES = 128 * MIB
 _MOST_REJECTS = 1000
-_MOST_PATHS = 2000
 _MEMBER_IN_MEMORY = 8 * MIB
 
 
@@ -211,18 +210,18 @@ class Pass:
 
 
 def choose_policy(settings: Settings, file_format: Format, stream: Stream) -> Policy:
-    """The user's, or the template that fits the file's first fields. It rewinds the stream."""
+    """The user's, or the template that fits the file's fields. It rewinds the stream."""
     stream.seek(0)
-    if isinstance(settings.policy, Policy):
-        if not (settings.policy.detects or file_format.has_fields):
+    if policy := settings.fixed_policy:
+        if not (policy.detects or file_format.has_fields):
             raise UnreadableInput(
                 "has no fields for the policy to force, so all of it would stay in clear. Run it "
                 "under another policy"
             )
-        return settings.policy
+        return policy
     probe = Pass(Settings())
     # The sample may end inside a record. A real fault shows again in the passes.
     with suppress(UnreadableInput):
         file_format.sample(stream, probe)
     stream.seek(0)
-    return recognize(probe.fields.paths()[:_MOST_PATHS])
+    return with_types(recognize(probe.fields.paths()), settings.policy)
