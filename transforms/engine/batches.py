@@ -94,11 +94,15 @@ class Records:
         """The edited records, by index."""
         edited = {}
         for at, value in enumerate(self.values):
+            skipped, withheld = editor.skipped.copy(), len(editor.tally.withheld)
             try:
                 with blamed_on_input():
                     if at not in self.rejects:
                         edited[at] = _edit_record(value, editor)
             except UnreadableInput as error:
+                # Later passes do not see this record, nor what was left out of it.
+                editor.skipped = skipped
+                del editor.tally.withheld[withheld:]
                 label = self.labels[at] if self.labels else f"record {at}"
                 self.rejects[at], self.values[at] = Reject(label, error.place, error.cause), None
         editor.count_records(len(edited))
