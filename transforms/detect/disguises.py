@@ -1,16 +1,17 @@
 """Undoes the ways in which text hides a value from a pattern."""
 
-import base64
-import binascii
 import html
 import re
+import string
 import unicodedata
-from collections.abc import Iterator
 from functools import lru_cache
-from typing import NamedTuple
 from urllib.parse import unquote_to_bytes
 
 from ...schemas.offsets import Decoded
+from .encoded.base64_runs import base64_blobs, encoded_words
+from .encoded.blob import Blob
+from .encoded.dumps import dumps
+from .encoded.hex_runs import parted_hex, unbroken_hex
 
 # OpenVAS breaks lines at exactly 80 characters. That is certain enough to undo first.
 _HARD_WRAP = re.compile(r"!(?<=^[^\n]{80}!)\r?\n", re.MULTILINE)
@@ -41,15 +42,21 @@ _ASCII_SIGNS = re.compile(
 )
 # Base64 of text changes its case within a word.
 _CASE_CHANGE = re.compile(r"[A-Z?](?:(?<=[a-z0-9].)|(?<=[A-Z].)[a-z]|(?<==\?))")
-_WRAPPED = re.compile(r"(?<![A-Za-z0-9+/])[A-Za-z0-9+/]{60,}+\r?\Z")
-_BASE64 = re.compile(
-    r"""=\?[\w-]{1,20}\?(?:[Bb]\?(?P<word>[A-Za-z0-9+/=]*+)|[Qq]\?(?P<quoted>[^?\s]*+))\?=
-      | (?<![\w+/-])(?P<run>[A-Za-z0-9+/]{60,}+(?:\r?\n[A-Za-z0-9+/]{60,}+)*+
-        (?:\r?\n[A-Za-z0-9+/]{1,59}+(?![^\r\n=]))?={0,2}
-                            | [A-Za-z0-9+/_-]{10,}+={0,2})""",
+_WRAPPED = re.compile(r"""[A-Za-z0-9+/_-]{16}[\s!\\"+]{0,4}\Z""")
+# The escapes that JSON, URLs, markup and syslog put into base64 and between the rows of a dump.
+_ESCAPE = re.compile(
+    r"""(?=[\\%&\#])(?: \\{1,4}(?:[nrt/]|u00(?P<code>[0-7][0-9A-Fa-f]))
+      | %(?:25)?(?P<percent>[0-7][0-9A-Fa-f])
+      | &\#(?:1[03]|4[37]|61|[xX]0?(?:[AaDd]|2[BbFf]|3[Dd])); | \#01[25] )""",
     re.VERBOSE,
 )
-_BINARY = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f\udc80-\udcff]")
+# Hex digits become `h` and the signs between them spaces, so that `in` can find rows of hex.
+_HEX_SHAPE = bytes(
+    ord("h" if c in string.hexdigits else "x" if c == "x" else " " if c in " :,-\\" else ".")
+    for c in map(chr, range(256))
+)
+_PARTED_ROWS = (b"hh " * 7 + b"hh", b"hhhh " * 4, b"hh  " * 6, b"xhh xhh", b"xhh hx", b"xhh  hx")
+_DUMP_ROWS = (b"hh " * 7 + b"hh", b"hhhh " * 4, b"hhhhhhhh " * 3, b"hh" + b" " * 12)
 
 
 def unwrapped(text: str) -> Decoded | None:
@@ -118,66 +125,49 @@ def _utf8(data: bytes) -> str:
         return data.decode("latin-1")
 
 
-class Blob(NamedTuple):
-    """Encoded text inside a text."""
-
-    start: int
-    end: int
-    text: str
-    charset: str
-    source: str
-    quoted_printable: bool = False
-
-    def encode(self, text: str) -> str:
-        """Other text in this blob's encoding, alphabet and line length."""
-        data = text.encode(
-            self.charset, "surrogateescape" if self.charset == "utf-8" else "replace"
-        )
-        if self.quoted_printable:
-            return (
-                binascii.b2a_qp(data, header=True).decode().replace("=\n", "").replace("?", "=3F")
-            )
-        url_safe = "-" in self.source or "_" in self.source
-        encoded = (base64.urlsafe_b64encode if url_safe else base64.b64encode)(data).decode()
-        if line := re.match(r"(.+?)(\r?\n)", self.source):
-            width = len(line[1])
-            return line[2].join(encoded[at : at + width] for at in range(0, len(encoded), width))
-        return encoded
-
-
-def blobs(text: str) -> Iterator[Blob]:
-    """Runs of base64, and MIME encoded words, that decode to text."""
+def blobs(text: str) -> list[Blob]:
+    """The content that a text holds in base64 or hex, in order. Opaque values are no content."""
+    view = Decoded(text, _ESCAPE.finditer(text), _unescaped) if _ESCAPE.search(text) else None
+    plain = view.text if view else text
+    found: list[Blob] = []
+    shape = plain.encode("ascii", "replace").translate(_HEX_SHAPE)
+    if any(row in shape for row in _DUMP_ROWS):
+        found += dumps(plain)
+    if any(row in shape for row in _PARTED_ROWS):
+        found += parted_hex(plain)
+    if b"h" * 16 in shape:
+        found += unbroken_hex(plain)
     # Most lines of a long text have been seen before.
-    lines = text.split("\n")
-    if not any(len(line) > 300 or _may_hold_blob(line) for line in lines):
-        return
-    yield from _blobs(text)
+    if any(len(line) > 300 or _may_hold_base64(line) for line in plain.split("\n")):
+        found += (*encoded_words(plain), *base64_blobs(plain))
+    apart: list[Blob] = []
+    for blob in sorted(found, key=lambda blob: (blob.start, -blob.end)):
+        if not apart or blob.start >= apart[-1].end:
+            apart.append(blob)
+        elif blob.end > apart[-1].end + 2:
+            # Two readings overlap, so neither can be trusted.
+            apart[-1] = apart[-1]._replace(end=blob.end, data=b"", charset="")
+    return [_escaped(blob, view) for blob in apart] if view else apart
 
 
 @lru_cache(maxsize=1 << 15)
-def _may_hold_blob(line: str) -> bool:
-    return bool(_CASE_CHANGE.search(line) and (_WRAPPED.search(line) or any(_blobs(line))))
+def _may_hold_base64(line: str) -> bool:
+    if not _CASE_CHANGE.search(line):
+        return False
+    return "=?" in line or bool(_WRAPPED.search(line[-24:])) or any(base64_blobs(line))
 
 
-def _blobs(text: str) -> Iterator[Blob]:
-    for match in _BASE64.finditer(text):
-        group = match.lastgroup or ""
-        source = match[group]
-        if group == "quoted":
-            data = binascii.a2b_qp(source, header=True)
-        elif group == "word" or not (source.islower() or source.isupper() or source[1:].islower()):
-            digits = re.sub(r"[\s=]", "", source).replace("-", "+").replace("_", "/")
-            if len(digits) % 4 == 1:
-                continue
-            data = base64.b64decode(digits + "==")
-        else:
-            continue
-        # PowerShell's -EncodedCommand is UTF-16.
-        wide = len(data) % 2 == 0 and len(data) > 7 and data[1::2].count(0) * 2.2 > len(data)
-        charset = "utf-16-le" if wide else "utf-8"
-        if group != "run" and not re.match(r"(?i)=\?utf-?8", match[0]):
-            charset = "latin-1"
-        decoded = data.decode(charset, "replace" if wide else "surrogateescape")
-        # Only the start has to be text: a captured response may go on with a binary body.
-        if decoded and (group != "run" or not _BINARY.search(decoded[:64].replace("\x00", "", 2))):
-            yield Blob(*match.span(group), decoded, charset, source, group == "quoted")
+def _unescaped(escape: re.Match[str]) -> str:
+    code = escape["percent"] or escape["code"]
+    if code or escape[0][0] == "&":
+        return chr(int(code, 16)) if code else html.unescape(escape[0]) or "\r"
+    return {"n": "\n", "r": "\r", "t": "\t", "/": "/", "2": "\n", "5": "\r"}[escape[0][-1]]
+
+
+def _escaped(blob: Blob, view: Decoded) -> Blob:
+    """The blob in the raw text, where new digits get the escapes that the old ones had."""
+    start, end = view.to_raw(blob.start, blob.end)
+    escapes = {ord(_unescaped(e)): e[0] for e in _ESCAPE.finditer(view.raw, start, end)}
+    if "%" in view.raw[max(start - 3, 0) : end]:
+        escapes = {ord(sign): f"%{ord(sign):X}" for sign in "+/="} | escapes
+    return blob._replace(start=start, end=end, spell=lambda b: blob.spell(b).translate(escapes))

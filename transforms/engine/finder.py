@@ -1,12 +1,13 @@
 """Finds what has to go from one field's text."""
 
-from bisect import bisect_right
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from ...schemas.spans import Evidence, Span
 from ..detect import misreadings
-from ..detect.disguises import Blob, blobs
+from ..detect.disguises import blobs
+from ..detect.encoded.blob import Blob, is_file
 from ..detect.labels import find_by_label
 from ..detect.resolve import resolve
 from ..detect.scanner import Scanner
@@ -18,14 +19,18 @@ BARE_NAME = Handling("rules", unique=True, brackets=False)
 NAMESPACE = Handling("rules", label="#namespace", brackets=False)
 FILE_NAME = Handling("detect", unique=True, brackets=False)
 
-_ENCODING_DEPTH = 2
+_KEYS = ("AUTH_TOKEN", "CERTIFICATE", "CRYPTOGRAPHIC_KEY", "PGP_BLOCK")
+_LONGEST_DIGEST = 64
+_LONGEST_VALUE = 256
 
 
 class Findings(NamedTuple):
     text: str
     spans: Sequence[Span]
     encoded: Sequence[tuple[Blob, "Findings"]] = ()
-    """Base64 that no span covers, with the findings in its decoded text."""
+    """Encoded values that no span covers, with the findings in their decoded text."""
+    payloads: Sequence[Blob] = ()
+    """Other encoded content that no span covers. It needs a reader, so a pass has to take it."""
 
     def layers(self) -> Iterator["Findings"]:
         yield self
@@ -50,7 +55,7 @@ def find(scanner: Scanner, handling: Handling, text: str) -> Findings:
             ):
                 return Findings(text, spans)
     mended = _through_misreadings(scanner, text) if handling.blurred else []
-    return _searched(scanner, text, handling.label, _ENCODING_DEPTH, mended)
+    return _searched(scanner, text, handling, mended)
 
 
 def _forced(scanner: Scanner, types: tuple[str, ...], text: str) -> list[Span]:
@@ -99,23 +104,79 @@ def _preferring(first: Sequence[Span], others: Sequence[Span]) -> list[Span]:
     return resolve([*first, *(span for span in others if not is_covered(span))])
 
 
-def _searched(
-    scanner: Scanner, text: str, label: str | None, depth: int, mended: Sequence[Span] = ()
-) -> Findings:
-    spans = scanner.scan(text, label)
+def _searched(scanner: Scanner, text: str, handling: Handling, mended: Sequence[Span]) -> Findings:
+    candidates = scanner.candidates(text, handling.label)
+    spans = scanner.select(text, candidates)
     if mended:
         spans = _preferring(mended, spans)
+    if not (found := blobs(text)):
+        return Findings(text, spans)
     encoded: list[tuple[Blob, Findings]] = []
-    starts = [span.start for span in spans]
+    payloads: list[Blob] = []
     inside: set[Span] = set()
-    for blob in blobs(text) if depth else ():
-        first = max(bisect_right(starts, blob.start) - 1, 0)
-        near = spans[first : bisect_right(starts, blob.end - 1)]
-        touching = [span for span in near if span.end > blob.start]
-        if any(s.start <= blob.start or s.end >= blob.end for s in touching):
+    widened: list[Span] = []
+    # A key that no span replaces is one that the settings keep.
+    keys = resolve(span for span in candidates if span.type in _KEYS)
+    for blob in found:
+        end = blob.start + len(text[blob.start : blob.end].rstrip("="))
+        touching = [s for s in _touching(spans, blob) if not _is_mere_shape(s, blob)]
+        if any(s.start <= blob.start and s.end >= end for s in touching):
             continue
-        inner = _searched(scanner, readable(blob.text), None, depth - 1)
-        encoded.append((blob, inner))
-        if any(layer.spans for layer in inner.layers()):
-            inside.update(touching)
-    return Findings(text, [span for span in spans if span not in inside], encoded)
+        claims = [s for s in touching if _claims(s, blob)]
+        if _is_value(blob):
+            if not any(s.start <= blob.start or s.end >= end for s in touching):
+                plain = readable(blob.text).replace("\0", " ")
+                encoded.append((blob, inner := Findings(plain, scanner.scan(plain))))
+                inside.update(_touching(spans, blob) if inner.spans else ())
+            elif claims:
+                widened.append(_widened(claims[0], blob))
+        elif claims:
+            widened.append(_widened(claims[0], blob))
+        elif scanner.selection.allows(text[blob.start : blob.end]) or any(
+            key.start <= blob.start and key.end >= end and not scanner.selection.replaces(key.type)
+            for key in _touching(keys, blob)
+        ):
+            continue
+        elif handling.unique:
+            # A name has no room for a marker, and two names must not become one.
+            widened.append(Span(blob.start, blob.end, "AUTH_TOKEN", "encoded-name"))
+        else:
+            payloads.append(blob)
+            inside.update(_touching(spans, blob))
+    spans = resolve([*(span for span in spans if span not in inside), *widened])
+    if widened:
+        encoded = [(blob, inner) for blob, inner in encoded if not _touching(widened, blob)]
+        payloads = [blob for blob in payloads if not _touching(spans, blob)]
+    return Findings(text, spans, encoded, payloads)
+
+
+def _touching(ordered: Sequence[Span], blob: Blob) -> Sequence[Span]:
+    first = bisect_right(ordered, blob.start, key=lambda span: span.end)
+    return ordered[first : bisect_left(ordered, blob.end, key=lambda span: span.start)]
+
+
+def _is_value(blob: Blob) -> bool:
+    """Whether it is a short line of text, in which no reader would find more than the rules do."""
+    if not blob.charset or len(blob.data) > _LONGEST_VALUE:
+        return False
+    text = blob.text.strip()
+    return "\n" not in text and not text.startswith(("{", "[", "<")) and not blobs(text)
+
+
+def _is_mere_shape(span: Span, blob: Blob) -> bool:
+    """A rule takes any long run of hex for a digest, but no digest is this long."""
+    return (
+        span.type == "HASH"
+        and span.evidence == Evidence.SHAPE
+        and (len(blob.data) > _LONGEST_DIGEST and bool(blob.charset or is_file(blob.data)))
+    )
+
+
+def _claims(span: Span, blob: Blob) -> bool:
+    """Whether a finding is about the whole of a blob, though it covers only a part."""
+    labelled = span.start == blob.start and span.evidence <= Evidence.CONTEXT
+    return labelled or span.start < blob.start or span.end > blob.end
+
+
+def _widened(span: Span, blob: Blob) -> Span:
+    return span._replace(start=min(span.start, blob.start), end=max(span.end, blob.end), value=None)

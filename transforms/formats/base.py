@@ -11,6 +11,7 @@ from ...schemas.images import ImageDecision, ImageUse
 from ...schemas.paths import FieldPath
 from ...schemas.settings import Settings
 from ...schemas.spans import Edit
+from .limits import Budget
 
 T = TypeVar("T")
 
@@ -96,6 +97,9 @@ class Editor(Protocol):
 
     def reading(self, file_format: "Format", stream: Stream) -> AbstractContextManager[None]:
         """While it lasts, fields are judged as that file's: by its template, under `auto`."""
+
+    def unpacking(self, budget: Budget) -> AbstractContextManager[None]:
+        """While it lasts, what texts hold in base64 or hex draws on this budget too."""
 
     def remembered(self, data: bytes, work: Callable[[], T]) -> T:
         """The result of slow work on some data, which later passes get without the work."""

@@ -19,6 +19,20 @@ _UNDECLARED = ("", "ascii", "us-ascii", "unknown-8bit", "x-unknown", "x-user-def
 _SURROGATE = re.compile("[\ud800-\udfff]")
 _STRAY_BYTES = re.compile("([\udc80-\udcff]+)")
 _UTF16_TEXT = re.compile(rb"\x00(?:[ -~]\x00){6}")
+_BYTES_OF_TEXT = ((9, 10), (13, 13), (32, 126))
+# What UTF-16 makes of 8-bit text. Chinese and Japanese have such characters too.
+_BYTE_PAIRS = re.compile(
+    "[{}]{{4,}}".format(
+        "".join(
+            f"{chr(high << 8 | low)}-{chr(high << 8 | last)}"
+            for first, end in _BYTES_OF_TEXT
+            for high in range(first, end + 1)
+            for low, last in _BYTES_OF_TEXT
+        )
+    )
+)
+# They have none of those that end in a line break, a digit, a capital or most signs.
+_NOT_OF_A_SCRIPT = re.compile("[\u0a00-\u0dff\u2041-\u207e\u2c00-\u2fff\u3190-\u4dff]")
 _READABLE = dict.fromkeys(range(0xD800, 0xE000), "\ufffd") | {
     0xDC00 + byte: bytes([byte]).decode("cp1252", "replace") for byte in range(0x80, 0x100)
 }
@@ -46,6 +60,15 @@ def refuse_utf16(data: bytes, line: int) -> None:
         line += data.count(b"\n", 0, found.start())
         problem = "changes to UTF-16 part of the way through. Save it in one encoding"
         raise UnreadableInput(problem, f"line {line}")
+
+
+def refuse_8_bit(text: str, line: int) -> None:
+    """For text from UTF-16. `cmd`'s `>>` appends 8-bit text, which would pass for Chinese."""
+    for run in () if text.isascii() else _BYTE_PAIRS.finditer(text):
+        if _NOT_OF_A_SCRIPT.search(run[0]) and len({ord(c) >> 8 for c in run[0]}) > 2:
+            line += text.count("\n", 0, run.start())
+            problem = "changes from UTF-16 part of the way through. Save it in one encoding"
+            raise UnreadableInput(problem, f"line {line}")
 
 
 def is_wide(codec: str | None) -> bool:
@@ -97,6 +120,8 @@ def read_declared(data: bytes, label: str | None) -> tuple[str, str]:
         raise UnreadableInput("is not valid in the charset that it declares") from None
     if "\0" in text.rstrip("\0"):
         raise UnreadableInput("is declared as text, but holds binary data")
+    if is_wide(codec):
+        refuse_8_bit(text, 1)
     return text, codec
 
 

@@ -10,6 +10,8 @@ from typing import cast
 from ...schemas.settings import Settings
 from .base import Format, Stream
 
+PICTURE = re.compile(rb"(?s)\x89PNG\r\n|\xff\xd8\xff|II[*+]\x00|MM\x00[*+]|GIF8[79]a|RIFF....WEBP")
+
 # Each module has `recognize(stream, name, settings)`, which gives a format or None.
 _SIGNATURES = (
     (

@@ -10,9 +10,15 @@ from .charset import decode, encode, readable, refuse_utf16
 from .common.blocks import last_line_end, read_blocks, split_blocks
 
 _LOOK_BACK = 1 << 17
-_LONGEST_VALUE = 1 << 20
+_LONGEST_KEY = 1 << 20
 _LINE_END = re.compile(r"(?<![!=\r])(?:\r?\n|\r(?=[^\n]))")
-_BASE64_LINES_BACKWARDS = re.compile(rb"(?:\n\r?[A-Za-z0-9+/]{40,}+)++")
+_LONGEST_ENCODED = 1 << 25
+# A line that is all base64 or hex, or a row of a hex dump.
+_ENCODED_LINE = re.compile(
+    rb"""[ \t>\#"]*+[\w+/-]{16,}+[ !\\"+]{0,3}\r?$ | \*\r?$
+       | [^\n]{0,80}?(?:(?:0x|\\x)?(?:[0-9A-Fa-f]{2}){1,4}(?:[ :]|,[ ]?|(?=\\x))){8}""",
+    re.VERBOSE | re.MULTILINE,
+)
 
 
 class Text(Format):
@@ -43,17 +49,21 @@ def _last_cut(data: bytes) -> int:
     while True:
         cut = _last_passage_end(data, end)
         end = _value_start(data, cut)
-        if end == cut or len(data) - end >= _LONGEST_VALUE:
+        if end == cut or len(data) - end >= _LONGEST_ENCODED:
             return cut
 
 
 def _value_start(data: bytes, cut: int) -> int:
-    """Where the key, certificate or wrapped Base64 that is open at a cut starts, else the cut."""
-    opened = data.rfind(b"-----BEGIN ", max(cut - _LONGEST_VALUE, 0), cut)
+    """Where the key, certificate, base64 or hex that is open at a cut starts, else the cut."""
+    opened = data.rfind(b"-----BEGIN ", max(cut - _LONGEST_KEY, 0), cut)
     if opened >= 0 and data.find(b"-----END ", opened, cut) < 0:
         return opened
-    lines = _BASE64_LINES_BACKWARDS.match(data[max(cut - _LONGEST_VALUE, 0) : cut][::-1])
-    return cut - lines.end() if lines else cut
+    while cut:
+        before = data.rfind(b"\n", 0, cut - 1) + 1
+        if not (_ENCODED_LINE.match(data, before) or _ENCODED_LINE.match(data, cut)):
+            break
+        cut = before
+    return cut
 
 
 def _last_passage_end(data: bytes, end: int) -> int:

@@ -18,7 +18,7 @@ from ....schemas.records import Reject, Tally
 from ....schemas.settings import Settings
 from ....schemas.spans import Edit, apply_edits
 from ...formats.base import Field, Format, Member, Piece, Stream
-from ...formats.limits import FILES_IN_FILES, MIB
+from ...formats.limits import FILES_IN_FILES, MIB, Budget
 from ...formats.sniff import sniff
 from ...io.naming import edited_name
 from ..fields import Fields, Handling, PolicyField
@@ -53,6 +53,7 @@ class Pass:
         self.tally = Tally()
         self.rejects: list[Reject] = []
         self.skipped: Skipped = Counter()
+        self.budget: Budget | None = None
         self._members = 0
         self._inside: list[str] = []
 
@@ -155,7 +156,7 @@ class Pass:
         # It has no name on disk, so nothing of it can be left behind.
         content = tempfile.SpooledTemporaryFile(_MEMBER_IN_MEMORY)  # noqa: SIM115
         counted = self.tally.records, self.tally.entities.copy()
-        listed = len(self.tally.images)
+        listed, withheld = len(self.tally.images), len(self.tally.withheld)
         self._members += 1
         self._inside.append(shown)
         try:
@@ -169,7 +170,7 @@ class Pass:
         except UnreadableInput as error:
             content.close()
             self.tally.records, self.tally.entities = counted
-            del self.tally.images[listed:]
+            del self.tally.images[listed:], self.tally.withheld[withheld:]
             self.reject(error.place, error.cause)
             return None
         finally:
@@ -182,6 +183,14 @@ class Pass:
     def reading(self, file_format: Format, stream: Stream) -> Iterator[None]:
         with self.under(choose_policy(self.settings, file_format, stream)):
             yield
+
+    @contextmanager
+    def unpacking(self, budget: Budget) -> Iterator[None]:
+        outer, self.budget = self.budget, budget
+        try:
+            yield
+        finally:
+            self.budget = outer
 
     @contextmanager
     def under(self, policy: Policy) -> Iterator[None]:

@@ -9,6 +9,7 @@ from ....schemas.settings import Settings
 from ....schemas.spans import Edit
 from ...detect import slm
 from ...detect.brand_hints import hints_in
+from ...detect.encoded.blob import Blob
 from ...detect.known import as_blurred
 from ...detect.names import Name, names_from_span
 from ...detect.ner.models import Model
@@ -19,14 +20,16 @@ from ...formats.base import Field
 from ...formats.charset import readable
 from ..fields import Handling, PolicyField
 from ..finder import find
-from .base import Memo, Pass
+from .base import Memo
 from .bulk import whole_type
+from .decoding import Decoding
 
 
 class InText(NamedTuple):
     names: frozenset[Name]
     segments: frozenset[str]
     words: frozenset[str]
+    payloads: Sequence[Blob] = ()
 
 
 _NOTHING = InText(frozenset(), frozenset(), frozenset())
@@ -34,7 +37,7 @@ _NOTHING = InText(frozenset(), frozenset(), frozenset())
 TextCache = Cache[tuple[Handling, str, bool], InText]
 
 
-class Discovering(Pass):
+class Discovering(Decoding):
     """`cache` outlives the pass, so a text that repeats is read once for each worker."""
 
     def __init__(
@@ -70,11 +73,14 @@ class Discovering(Pass):
         if (found := self._cache.get(key)) is None:
             found = self._read(handling, text)
             size = 150 * (len(found.names) + len(found.segments)) + 80 * len(found.words)
+            size += sum(len(blob.data) for blob in found.payloads)
             self._cache.put(key, found, len(text) + sum(map(len, found.segments)) + size)
         if found is not _NOTHING:
             self.names |= found.names
             self.segments |= found.segments
             self.words |= found.words
+            if found.payloads:
+                self.edit_payloads(found.payloads, handling, count, path)
         return ()
 
     def _read(self, handling: Handling, text: str) -> InText:
@@ -83,7 +89,8 @@ class Discovering(Pass):
         words: set[str] = set()
         model = self._model if handling.action == "detect" and not handling.number else None
         with_words = self._with_words and (handling.action != "force" or len(handling.types) > 1)
-        for layer in find(self._scanner, handling, text).layers():
+        findings = find(self._scanner, handling, text)
+        for layer in findings.layers():
             for span in layer.spans:
                 # Under `rules` a field holds public text, whose hosts' parts are products' names.
                 names.update(names_from_span(span, layer.text, handling.action != "rules"))
@@ -98,5 +105,5 @@ class Discovering(Pass):
             names.update(hints_in(readable(text)))
         if handling.blurred:
             names = {name if name.context else as_blurred(name) for name in names}
-        found = InText(frozenset(names), frozenset(prose), frozenset(words))
+        found = InText(frozenset(names), frozenset(prose), frozenset(words), findings.payloads)
         return found if any(found) else _NOTHING

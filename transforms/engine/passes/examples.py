@@ -30,7 +30,7 @@ class Examples(Pass):
 
     def treat(self, handling: Handling, text: str, count: int, path: FieldPath) -> Sequence[Edit]:
         if count and self._is_new(handling, text):
-            text, spans, _ = find(self._scanner, handling, text)
+            text, spans, *_ = find(self._scanner, handling, text)
             starts = [span.start for span in spans]
             cuts = [
                 at

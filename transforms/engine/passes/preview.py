@@ -13,7 +13,8 @@ from ...detect.scanner import Scanner
 from ...formats.base import Field
 from ..fields import Handling, PolicyField
 from ..finder import NAME, find
-from .base import Memo, Pass
+from .base import Memo
+from .decoding import Decoding
 
 _EXAMPLES = 3
 
@@ -36,11 +37,13 @@ class Seen:
     """The values that are nothing but one identifier, by its type."""
 
 
-class Previewing(Pass):
+class Previewing(Decoding):
     def __init__(self, settings: Settings, scanner: Scanner, memo: Memo) -> None:
         super().__init__(settings, memo)
         self._scanner = scanner
         self._places: dict[tuple[str, PolicyField], Place] = {}
+        self._outer: Place | None = None
+        """The field whose encoded content is being read."""
         self.seen: dict[Place, Seen] = defaultdict(Seen)
         self.policies: dict[str, Policy] = {}
 
@@ -55,14 +58,14 @@ class Previewing(Pass):
     ) -> PolicyField:
         """Notes kept and dropped fields here, because a format hands out none of their text."""
         found = super().field(path, context, markup=markup, number=number, blurred=blurred)
-        if (found.kept or found.dropped) and path and not found.needs:
+        if (found.kept or found.dropped) and path and not (found.needs or self._outer):
             self.seen.setdefault(self._place(found), Seen())
         return found
 
     def edit(self, field: Field, text: str, count: int = 1) -> Sequence[Edit]:
         assert isinstance(field, PolicyField)
         if text.strip() and not (field.kept or field.dropped):
-            self._note(self._place(field), field.handling, text, count)
+            self._note(self._outer or self._place(field), field.handling, text, count)
         return ()
 
     def edit_all(
@@ -73,8 +76,8 @@ class Previewing(Pass):
         return [None] * len(texts)
 
     def treat(self, handling: Handling, text: str, count: int, path: FieldPath) -> Sequence[Edit]:
-        """For keys, headers and file names. Values go through `edit`."""
-        if find(self._scanner, handling, text).spans:
+        """For keys, headers, file names and decoded text. Values go through `edit`."""
+        if self._outer or find(self._scanner, handling, text).spans:
             self._note(Place(path, "", None, handling.action), handling, text, 1)
         return ()
 
@@ -88,13 +91,19 @@ class Previewing(Pass):
         return self._places[policy.name, field]
 
     def _note(self, place: Place, handling: Handling, text: str, count: int) -> None:
+        if self._outer and self.holder:
+            place, count = self._outer, count * self.holder.times
         seen = self.seen[place]
-        seen.values += count
-        for layer in find(self._scanner, handling, text).layers():
+        seen.values += 0 if self._outer else count
+        found = find(self._scanner, handling, text)
+        for layer in found.layers():
             for span in layer.spans:
                 finding, value = (span.type, span.found_by), layer.text[span.start : span.end]
                 seen.found[finding] += count
-                seen.whole[span.type] += count * (value == text.strip())
+                seen.whole[span.type] += count * (value == text.strip() and not self._outer)
                 examples = seen.examples.setdefault(finding, [])
                 if len(examples) < _EXAMPLES and value not in examples:
                     examples.append(value)
+        outer, self._outer = self._outer, place
+        self.edit_payloads(found.payloads, handling, count, place.path)
+        self._outer = outer

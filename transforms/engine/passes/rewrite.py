@@ -12,6 +12,7 @@ from ....schemas.records import MappingRow
 from ....schemas.settings import Settings
 from ....schemas.spans import Edit, Evidence, Span, apply_edits
 from ...detect.brands import BRAND
+from ...detect.encoded.blob import Blob
 from ...detect.known import KnownNames
 from ...detect.phrases import fold
 from ...detect.scanner import Scanner
@@ -22,8 +23,9 @@ from ...pseudonyms.tokens import Pseudonymizer
 from ..fields import Handling, PolicyField
 from ..finder import NAME, Findings, find
 from ..known import Known
-from .base import Memo, Pass
+from .base import Memo
 from .bulk import whole_type
+from .decoding import Decoding
 
 _CACHE_BYTES = 48 << 20
 _ROWS_IN_MEMORY = 50_000
@@ -36,6 +38,7 @@ class Replaced(NamedTuple):
     edits: Sequence[Edit]
     rows: Sequence[MappingRow]
     """One for each occurrence."""
+    payloads: Sequence[Blob] = ()
 
 
 _UNCHANGED = Replaced((), ())
@@ -65,7 +68,7 @@ class Replacer:
     def replace(self, found: Findings, handling: Handling) -> Replaced:
         rows: list[MappingRow] = []
         edits = self._edits(found, handling, rows)
-        return Replaced(edits, rows) if edits else _UNCHANGED
+        return Replaced(edits, rows, found.payloads) if edits or found.payloads else _UNCHANGED
 
     def replace_whole(self, handling: Handling, texts: Sequence[str]) -> list[MappingRow] | None:
         """A row for each text, if they are all plain values that get plain tokens."""
@@ -137,7 +140,7 @@ def bare(token: str) -> str:
     return token.strip("[]").replace(":", "-")
 
 
-class Rewriting(Pass):
+class Rewriting(Decoding):
     """A file's output goes to `out`. `spill` takes the mapping rows whenever there are many."""
 
     def __init__(
@@ -162,7 +165,8 @@ class Rewriting(Pass):
         self._out.writelines(chunks)
 
     def treat(self, handling: Handling, text: str, count: int, path: FieldPath) -> Sequence[Edit]:
-        edits, rows = self._replacer.texts.get((handling, text)) or self._search(handling, text)
+        replaced = self._replacer.texts.get((handling, text)) or self._search(handling, text)
+        edits, rows, payloads = replaced
         self.tally.texts += count or 1
         if rows:
             for row in rows:
@@ -170,12 +174,14 @@ class Rewriting(Pass):
             if self.forced is not None and entity_type(rows[0].type).spreads:
                 self.forced.add((rows[0].type, text.strip()))
             self._keep(rows)
+        if payloads:
+            return sorted([*edits, *self.edit_payloads(payloads, handling, count, path)])
         return edits
 
     def _search(self, handling: Handling, text: str) -> Replaced:
         self.tally.searched += 1
         replaced = self._replacer.replace(find(self._scanner, handling, text), handling)
-        size = len(text) + 500 * len(replaced.rows)
+        size = len(text) + 500 * len(replaced.rows) + sum(len(b.data) for b in replaced.payloads)
         return self._replacer.texts.put((handling, text), replaced, size)
 
     def edit_all(
@@ -195,6 +201,8 @@ class Rewriting(Pass):
         return [row.token for row in rows]
 
     def _count(self, path: FieldPath, kind: str, count: int) -> None:
+        if self.holder:
+            path, count = self.holder.path, count * self.holder.times
         self.tally.entities[kind] += count
         room = len(self.by_path) < _MOST_FIELDS or (path, kind) in self.by_path
         self.by_path[path if room else _OTHER_FIELDS, kind] += count
@@ -204,6 +212,9 @@ class Rewriting(Pass):
         if self._spill and len(self.rows) > _ROWS_IN_MEMORY:
             self._spill(self.rows)
             self.rows = set()
+
+    def place_of(self, path: FieldPath) -> str:
+        return self.shown(path)
 
     def shown(self, path: FieldPath) -> str:
         """A field's name, fit for the manifest."""

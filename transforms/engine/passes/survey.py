@@ -8,14 +8,15 @@ from ....schemas.spans import Edit
 from ...detect.occurrence import words_in
 from ..fields import Handling
 from ..finder import find
-from .base import Memo, Pass
+from .base import Memo
+from .decoding import Decoding
 from .rewrite import Replacer
 
 # An address, a domain or a password is more than one word.
 _COMPOUND = re.compile(r"(?<![\d.])\d++(?:\.\d++){3}|(?<![\w-])[\w-]++\.example|2001:db8:[\w:]+")
 
 
-class Surveying(Pass):
+class Surveying(Decoding):
     def __init__(self, replacer: Replacer, memo: Memo | None) -> None:
         super().__init__(replacer.settings, memo)
         self._replacer = replacer
@@ -23,10 +24,11 @@ class Surveying(Pass):
         self.words: set[str] = set()
 
     def treat(self, handling: Handling, text: str, count: int, path: FieldPath) -> Sequence[Edit]:
-        if not self._replacer.texts.get((handling, text)):
+        if not (replaced := self._replacer.texts.get((handling, text))):
             found = find(self._scanner, handling, text)
             replaced = self._replacer.replace(found, handling)
             self._replacer.texts.put((handling, text), replaced, len(text))
             self.words.update(_COMPOUND.findall(found.text.lower()))
             self.words.update(*(words_in(layer.text) for layer in found.layers()))
+        self.edit_payloads(replaced.payloads, handling, count, path)
         return ()

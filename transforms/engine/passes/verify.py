@@ -10,13 +10,14 @@ from ....schemas.entities import entity_type
 from ....schemas.paths import FieldPath
 from ....schemas.settings import Settings
 from ....schemas.spans import Edit, Evidence, Span, apply_edits
+from ...detect.encoded.blob import Blob
 from ...detect.phrases import Phrases
 from ...detect.scanner import Scanner
 from ...detect.versions import is_version
 from ...pseudonyms.tokens import Pseudonymizer
 from ..fields import Handling, PolicyField
 from ..finder import NAME, find
-from .base import Pass
+from .decoding import Decoding
 
 _SHORTEST_ORIGINAL = 7
 _MOST_PER_TEXT = 200
@@ -77,10 +78,13 @@ class LeakFinder(NamedTuple):
     other_hashes: frozenset[str]
     stand_ins: frozenset[str]
 
-    def leaks_in(self, handling: Handling, text: str) -> list[_Seen]:
+    def leaks_in(self, handling: Handling, text: str) -> tuple[list[_Seen], Sequence[Blob]]:
+        """What a text shows, and the payloads in it that have yet to be read."""
         found: dict[tuple[str, int], _Seen] = {}
-        for scanner, if_known in ((self.own, Verdict.LEAK), (self.others, Verdict.OTHER_RUN)):
-            for layer in find(scanner, handling, text).layers() if scanner else ():
+        own = find(self.own, handling, text)
+        others = find(self.others, handling, text) if self.others else None
+        for findings, if_known in ((own, Verdict.LEAK), (others, Verdict.OTHER_RUN)):
+            for layer in findings.layers() if findings else ():
                 for span in layer.spans:
                     if (spelt := layer.text[span.start : span.end]) in self.stand_ins:
                         continue
@@ -95,14 +99,15 @@ class LeakFinder(NamedTuple):
                         )
                     at = span.start if len(layer.text) == len(text) else None
                     found.setdefault((layer.text, span.start), (verdict, span.type, at))
-        return list(found.values())
+        return list(found.values()), own.payloads
 
 
-class Verifying(Pass):
+class Verifying(Decoding):
     def __init__(self, settings: Settings, finder: LeakFinder) -> None:
         super().__init__(settings)
         self._finder = finder
-        self._cache: Cache[tuple[Handling, str], list[_Seen]] = Cache(32 << 20)
+        self._cache: Cache[tuple[Handling, str], tuple[list[_Seen], Sequence[Blob]]]
+        self._cache = Cache(32 << 20)
         self._lines = 0
         self.sightings: dict[Sighting, int] = {}
 
@@ -120,18 +125,28 @@ class Verifying(Pass):
         return field._replace(dropped=False, handling=_DROPPED) if field.dropped else field
 
     def treat(self, handling: Handling, text: str, count: int, path: FieldPath) -> Sequence[Edit]:
-        found = self._cache.get((handling, text))
-        if found is None:
-            found = self._finder.leaks_in(handling, text)
-            self._cache.put((handling, text), found, len(text))
+        found, payloads = self._cache.get((handling, text)) or self._cache.put(
+            (handling, text), self._finder.leaks_in(handling, text), 2 * len(text)
+        )
+        self.edit_payloads(payloads, handling, max(count, 1), path)
+        if self.holder:
+            path, count = self.holder.path, count * self.holder.times
         for verdict, kind, at in sorted(found, key=lambda seen: seen[0] != Verdict.LEAK)[
             :_MOST_PER_TEXT
         ]:
             line = 0 if path or at is None else self._lines + text.count("\n", 0, at) + 1
-            sighting = Sighting(verdict, kind, ".".join(map(self.shown, path)), line)
+            sighting = Sighting(verdict, kind, self.place_of(path), line)
             self.sightings[sighting] = self.sightings.get(sighting, 0) + max(count, 1)
         self._lines += 0 if path else text.count("\n")
         return ()
+
+    def place_of(self, path: FieldPath) -> str:
+        return ".".join(map(self.shown, path))
+
+    def unread(self, what: str) -> str:
+        """A run leaves nothing that it cannot read."""
+        self.reject("", f"holds {what} in base64 or hex")
+        return ""
 
     def shown(self, name: str) -> str:
         """A name without the identifiers that may have been left in it."""

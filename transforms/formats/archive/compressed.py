@@ -4,25 +4,26 @@ import math
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import partial
 
 from ....schemas.errors import UnreadableInput
 from ....schemas.settings import Settings
 from ..base import Editor, Format, Piece, Record, Stream
-from ..common.streams import View, budget_of, metered
+from ..common.streams import View, budget_of
 from ..limits import FILES_IN_FILES, Budget
 from ..sniff import sniff
-from .compressions import COMPRESSIONS
+from .compressions import COMPRESSIONS, marked_compression
+from .expansion import check_expansion
 
 _SUFFIX = re.compile(r"(?i)\.(?:gz|gzip|bz2|xz|zstd?|(?P<tar>tgz|tbz2?|txz|tzst))\Z")
 
 
 def recognize(stream: Stream, name: str, settings: Settings) -> Format | None:
-    head = stream.read(8)
-    for compression in COMPRESSIONS.values():
-        if re.match(compression.magic, head):
-            with _unpacked(stream, compression.name) as view:
-                return Compressed(sniff(view, _inner_name(name), settings), compression.name)
-    return None
+    if not (compression := marked_compression(stream.read(8))):
+        return None
+    check_expansion(stream)
+    with _unpacked(stream, compression.name) as view:
+        return Compressed(sniff(view, _inner_name(name), settings), compression.name)
 
 
 @dataclass(frozen=True)
@@ -53,7 +54,7 @@ class Compressed(Format):
             self.inner.sample(view, editor)
 
     def edit(self, stream: Stream, piece: Piece, editor: Editor) -> Iterator[bytes]:
-        with _unpacked(stream, self.compression) as view:
+        with _unpacked(stream, self.compression) as view, editor.unpacking(budget_of(view)):
             yield from COMPRESSIONS[self.compression].pack(self.inner.edit(view, Piece(), editor))
             view.finish()
 
@@ -71,9 +72,5 @@ def _unpacked(stream: Stream, compression: str, given: Budget | None = None) -> 
     layers = stream.layers + 1 if isinstance(stream, View) else 1
     if layers > FILES_IN_FILES:
         raise UnreadableInput(f"is compressed more than {FILES_IN_FILES} times over")
-
-    def source() -> Iterator[bytes]:
-        stream.seek(0)
-        return metered(COMPRESSIONS[compression].unpack(stream), budget)
-
-    return View(source, budget, layers)
+    source = partial(COMPRESSIONS[compression].unpack_all, stream, budget)
+    return View(source, budget, layers, measured=True)

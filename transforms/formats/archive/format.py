@@ -13,12 +13,14 @@ from ..common.streams import View, budget_of
 from ..limits import Budget
 from ..sniff import sniff
 from . import tars, zips
+from .expansion import check_expansion
 from .members import Entry, MemberNames, relative
 
 _CONTAINERS = {"zip": zips, "tar": tars}
 _FINDER_DATA = re.compile(r"(?:.*/)?\.DS_Store\Z")
 _APPLE_DOUBLE = b"\x00\x05\x16\x07"
 _LONGEST_NAME = 4096
+_UNREAD = "a file that cannot be read"
 
 
 def recognize(stream: Stream, name: str, settings: Settings) -> Format | None:
@@ -26,9 +28,11 @@ def recognize(stream: Stream, name: str, settings: Settings) -> Format | None:
     dialect = Settings(
         encoding=settings.encoding, delimiter=settings.delimiter, header_row=settings.header_row
     )
-    if head.startswith((b"PK\x03\x04", b"PK\x05\x06")):
-        return Archive("zip", dialect)
-    return Archive("tar", dialect) if head[257:].startswith((b"ustar\0", b"ustar  \0")) else None
+    zipped = head.startswith((b"PK\x03\x04", b"PK\x05\x06"))
+    if not (zipped or head[257:].startswith((b"ustar\0", b"ustar  \0"))):
+        return None
+    check_expansion(stream)
+    return Archive("zip" if zipped else "tar", dialect)
 
 
 @dataclass(frozen=True)
@@ -47,46 +51,63 @@ class Archive(Format):
         yield from _CONTAINERS[self.kind].write(self._members(stream, editor))
 
     def records(self, stream: Stream) -> Iterator[Record]:
-        budget = Budget(math.inf)
+        budget, files = Budget(math.inf), dict[str, Entry]()
         for entry in _CONTAINERS[self.kind].read(stream, budget):
-            if entry.kind == "file":
-                with View(entry.chunks, budget) as view:
-                    file_format = sniff(view, entry.name, self.dialect)
+            if file := entry if entry.kind == "file" else files.get(entry.target):
+                files[entry.name] = file
+                with View(file.chunks, budget, measured=True) as view:
+                    file_format = sniff(view, file.name, self.dialect)
                     view.seek(0)
                     for record in file_format.records(view):
                         yield {"member": entry.name, "record": record}
 
     def _members(self, stream: Stream, editor: Editor) -> Iterator[tuple[Entry, Member]]:
         budget, names = budget_of(stream), MemberNames()
+        written: dict[str, str] = {}
         for number, entry in enumerate(_CONTAINERS[self.kind].read(stream, budget), 1):
-            name = relative(entry.name)
+            name, linked = relative(entry.name), relative(entry.target)
             if len(name) > _LONGEST_NAME:
                 editor.reject(f"member {number}", f"its name has over {_LONGEST_NAME} characters")
-            elif entry.kind in ("link", "device"):
-                editor.note(editor.edit_file_name(name), f"a {entry.kind} was left out")
+                entry = entry._replace(kind="file", target="")
+                member = _withheld(f"member {number}", _UNREAD, editor)
             elif entry.kind == "folder":
                 if name:
                     yield entry, Member(names.folder(editor.edit_file_name(name)), io.BytesIO(), 0)
-            elif member := _edited(entry, name or "unnamed", budget, editor):
-                with member.content:
-                    yield entry, member._replace(name=names.file(member.name))
+                continue
+            elif entry.kind == "hard link" and linked in written:
+                entry = entry._replace(target=written[linked])
+                became_text = entry.target.endswith(".txt") and not linked.endswith(".txt")
+                member = Member(editor.edit_file_name(name) + ".txt" * became_text, io.BytesIO(), 0)
+            elif entry.kind == "file":
+                member = _edited(entry, name or "unnamed", budget, editor)
+            else:
+                member = _withheld(editor.edit_file_name(name), f"a {entry.kind}", editor)
+                entry = entry._replace(kind="file", target="")
             # A member that exceeds the budget must reject the whole archive, not only itself.
             budget.check()
+            written[name] = names.file(member.name)
+            with member.content:
+                yield entry, member._replace(name=written[name])
 
 
-def _edited(entry: Entry, name: str, budget: Budget, editor: Editor) -> Member | None:
-    with View(entry.chunks, budget) as view:
+def _edited(entry: Entry, name: str, budget: Budget, editor: Editor) -> Member:
+    with View(entry.chunks, budget, measured=True) as view, editor.unpacking(budget):
         if _is_finder_data(name, view):
-            editor.note(editor.edit_file_name(name), "macOS file attributes were left out")
-            return None
+            return _withheld(editor.edit_file_name(name), "macOS file attributes", editor)
         if member := editor.edit_file(name, view):
             try:
                 view.finish()
+                return member
             except UnreadableInput as error:
                 member.content.close()
                 editor.reject(member.name, error.cause)
-                return None
-        return member
+    return _withheld(editor.edit_file_name(name), _UNREAD, editor)
+
+
+def _withheld(shown: str, what: str, editor: Editor) -> Member:
+    """A text file that stands in a member's place."""
+    marker = f"{editor.withhold(shown, what)}\n".encode()
+    return Member(f"{shown}.withheld.txt", io.BytesIO(marker), len(marker))
 
 
 def _is_finder_data(name: str, view: View) -> bool:

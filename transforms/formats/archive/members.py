@@ -11,11 +11,13 @@ from ..base import Stream
 
 class Entry(NamedTuple):
     name: str
-    kind: Literal["file", "folder", "link", "device"]
+    kind: Literal["file", "folder", "hard link", "symbolic link", "device"]
     time: int
     """Seconds since 1970."""
     executable: bool
     chunks: Callable[[], Iterable[bytes]]
+    target: str = ""
+    """The earlier member whose content a hard link shares."""
 
     @property
     def mode(self) -> int:

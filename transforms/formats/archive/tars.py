@@ -13,6 +13,7 @@ from ..limits import MIB, Budget
 from .members import BoundedReader, Entry
 
 _END = bytes(tarfile.BLOCKSIZE)
+_TYPES = {"folder": tarfile.DIRTYPE, "hard link": tarfile.LNKTYPE}
 _DAMAGED = "the tar archive is cut short or corrupt"
 
 
@@ -40,8 +41,10 @@ def _entry(archive: tarfile.TarFile, info: tarfile.TarInfo, budget: Budget) -> E
     seconds = min(max(int(info.mtime), 0), 8**11 - 1) if math.isfinite(info.mtime) else 0
     chunks = partial(_chunks, archive, info, budget)
     entry = Entry(info.name, "file", seconds, bool(info.mode & 0o100), chunks)
-    if info.issym() or info.islnk():
-        return entry._replace(kind="link")
+    if info.islnk():
+        return entry._replace(kind="hard link", target=info.linkname)
+    if info.issym():
+        return entry._replace(kind="symbolic link")
     if info.isdev():
         return entry._replace(kind="device")
     return entry._replace(kind="folder") if info.isdir() else entry
@@ -61,7 +64,7 @@ def write(members: Iterable[tuple[Entry, Member]]) -> Iterator[bytes]:
     written = 0
     for entry, member in members:
         info = tarfile.TarInfo(member.name)
-        info.type = tarfile.DIRTYPE if entry.kind == "folder" else tarfile.REGTYPE
+        info.type, info.linkname = _TYPES.get(entry.kind, tarfile.REGTYPE), entry.target
         info.size, info.mtime, info.mode = member.size, entry.time, entry.mode
         header = info.tobuf(tarfile.GNU_FORMAT, "utf-8")
         padding = bytes(-member.size % tarfile.BLOCKSIZE)

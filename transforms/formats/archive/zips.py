@@ -61,7 +61,7 @@ def _entry(archive: zipfile.ZipFile, info: zipfile.ZipInfo, budget: Budget) -> E
     chunks = partial(_chunks, archive, info, budget)
     entry = Entry(name, "file", seconds, bool(mode & 0o100), chunks)
     if stat.S_ISLNK(mode):
-        return entry._replace(kind="link")
+        return entry._replace(kind="symbolic link")
     if stat.S_ISCHR(mode) or stat.S_ISBLK(mode):
         return entry._replace(kind="device")
     is_folder = name.endswith(("/", "\\")) and not info.file_size

@@ -119,12 +119,19 @@ class View(_Inner):
     """A seekable stream over chunks that `source` can give again from the start."""
 
     def __init__(
-        self, source: Callable[[], Iterable[bytes]], budget: Budget, layers: int = 0
+        self,
+        source: Callable[[], Iterable[bytes]],
+        budget: Budget,
+        layers: int = 0,
+        *,
+        measured: bool = False,
     ) -> None:
         self._replayable = _Replayable(source)
         super().__init__(self._replayable, budget)
         self.layers = layers
         """How many compressions lie directly around it."""
+        self.measured = measured
+        """Whether it was part of a check of what its container unpacks to."""
 
     def finish(self) -> None:
         """Reads what is left, since checksums come last."""

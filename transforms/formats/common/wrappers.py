@@ -7,6 +7,7 @@ from dataclasses import dataclass
 
 from ....schemas.errors import UnreadableInput
 from ..base import Editor, Format, Piece, Record, Stream
+from ..charset import is_wide, refuse_8_bit
 from .blocks import BLOCK_BYTES
 from .streams import budget_of, chunks_of, stream_of
 
@@ -73,5 +74,7 @@ def _utf8_chunks(stream: Stream, encoding: str) -> Iterator[bytes]:
                 f"not valid {encoding}. If it is in another encoding, name that with --encoding",
                 f"line {line}",
             ) from None
+        if is_wide(encoding):
+            refuse_8_bit(text, line)
         line += text.count("\n")
         yield text.encode()

@@ -1,71 +1,45 @@
 """Edits an HTML page in place."""
 
-import base64
 import html
 import re
 from bisect import bisect_left
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from itertools import accumulate, pairwise
-from urllib.parse import unquote
 
-from ....schemas.errors import UnreadableInput
 from ....schemas.offsets import Decoded
 from ....schemas.paths import FieldPath
 from ....schemas.spans import Edit, apply_edits
 from ..base import Editor
-from ..charset import read_declared, readable, write_declared
+from ..charset import readable
 from ..common.runs import merged, spread
 from .layout import Flow, Layout
 from .syntax import Token, attributes, tokens, unescaped
 
+# Base64 is read in any text. This is for the other way to put binary data into a URL.
 _DATA_URI = re.compile(
-    r"""(?ix)(?<![a-z])data(?::|%3A)(?P<type>[\w.+-]++(?:\\?/|%2F)(?:[\w.+-]|%2B)++)?
-    (?P<parameters>(?:;\ ?[\w-]++=[\w.%-]*+|;[\w-]++(?!,))*)
-    (?: (?:;\ ?|%3B)base64(?:,|%2C)(?P<base64>[\w+/=%\\\s-]*+(?=["')])|[\w+/=%-]*+)
-      | (?(type),[^\s"'<>)]*+|(?!)) )"""
+    r"""(?ix)(?<![a-z])data(?::|%3A)(?P<type>[\w.+-]++(?:\\?/|%2F)(?:[\w.+-]|%2B)++)
+    (?:;\ ?[\w-]++=[\w.%-]*+|;(?!base64)[\w-]++)*,(?P<data>[^\s"'<>)]++)"""
 )
 _TEXTUAL = re.compile(r"(?i)text|.*(?:xml|json|javascript)\Z")
-_MAX_DATA_NESTING = 3
 _ESCAPE_TEXT = partial(html.escape, quote=False)
 
 
-def edit_html(page: str, editor: Editor, depth: int = 0) -> str:
+def edit_html(page: str, editor: Editor) -> str:
     if re.search(r"(?i)data[:%&]", page):
-        page = _edit_data_uris(page, editor, depth)
+        page = _without_binary_uris(page, editor)
     return _Walk(page, editor).edited()
 
 
-def _edit_data_uris(page: str, editor: Editor, depth: int) -> str:
+def _without_binary_uris(page: str, editor: Editor) -> str:
     plain = unescaped(page)
     edits = []
     line, counted = 1, 0
     for uri in _DATA_URI.finditer(plain.text):
-        textual = _TEXTUAL.match(uri["type"] or "text")
-        if textual and uri["base64"] is None:
-            continue
-        new = _edit_base64(uri, editor, depth) if textual and depth < _MAX_DATA_NESTING else None
-        if new is None:
+        if not (_TEXTUAL.match(uri["type"]) or uri["data"] == "[WITHHELD:"):
             line, counted = line + plain.text.count("\n", counted, uri.start()), uri.start()
-            editor.note(f"line {line}", "a data: URI that cannot be scanned was removed")
-            edits.append(Edit(*uri.span(), "data:,"))
-        elif new != uri["base64"]:
-            edits.append(Edit(*uri.span("base64"), new))
+            edits.append(Edit(*uri.span("data"), editor.withhold(f"line {line}", "binary data")))
     return plain.splice(edits, str)
-
-
-def _edit_base64(uri: re.Match[str], editor: Editor, depth: int) -> str | None:
-    letters = re.sub(r"[\s\\]", "", unquote(uri["base64"])).rstrip("=")
-    charset = re.search(r"(?i)charset=([\w-]+)", uri["parameters"])
-    try:
-        data = base64.b64decode(letters + "=" * (-len(letters) % 4), validate=True)
-        text, codec = read_declared(data, charset[1] if charset else None)
-    except (ValueError, UnreadableInput):
-        return None
-    if re.search(r"[\x01-\x08]", text):
-        return None
-    new = edit_html(text, editor, depth + 1)
-    return uri["base64"] if new == text else base64.b64encode(write_declared(new, codec)).decode()
 
 
 class _Walk:

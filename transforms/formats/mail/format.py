@@ -34,6 +34,7 @@ _TRANSPORT = frozenset(
     ]
 )
 _AUTHORED = frozenset([b"from", b"to", b"cc", b"subject", b"date"])
+_NO_SENDER = "From MAILER-DAEMON Thu Jan  1 00:00:00 1970"
 _COLUMNS = ("from", "to", "cc", "subject", "date", "message-id")
 
 
@@ -82,6 +83,8 @@ class Mail(Format):
                 if not self.boxed or self._is_only(stream, piece, line, message):
                     raise
                 editor.reject(place, error.cause)
+                marker = editor.withhold(place, "a message that cannot be read")
+                yield lead + eol.join((_NO_SENDER, f"Subject: {marker}", "", "", "")).encode()
             else:
                 editor.count_records(1)
             budget.check()

@@ -28,8 +28,7 @@ from .syntax import (
     with_parameters,
 )
 
-NOTICE = b"scanveil removed this part, because it could not be scanned."
-
+_UNREAD = "a part that cannot be read"
 _ENVELOPE = re.compile(rb"(>?From )(?!\s*:)(\S*)([^\n]*\n?)")
 _MESSAGES = ("message/rfc822", "message/global", "message/news")
 _REPORTS = re.compile(r"message/.*(?:report|status|notification|headers)|text/rfc822-headers")
@@ -81,6 +80,9 @@ class Walk:
         part = f"part {'.'.join(map(str, self.numbers))}" if self.numbers else ""
         return ", ".join(filter(None, (self.place, part)))
 
+    def _marker(self, what: str) -> bytes:
+        return self.editor.withhold(self._where, what).encode()
+
     def _entity(self, data: bytes, usual: str = "text/plain") -> bytes:
         if self.depth > MAIL_NESTING:
             raise UnreadableInput(f"nested deeper than the limit of {MAIL_NESTING} levels")
@@ -96,7 +98,8 @@ class Walk:
             self.editor.reject(self._where, error.cause)
             body = None
         if body is None:
-            body = NOTICE + entity.body[len(entity.body.rstrip(b"\r\n")) :]
+            what = "a signature" if _SIGNATURES.fullmatch(part.type) else _UNREAD
+            body = self._marker(what) + entity.body[len(entity.body.rstrip(b"\r\n")) :]
             part.became_text, part.encoding = True, "7bit"
             part.new_name += ".txt" if part.new_name else ""
         entity.headers = [new for old in entity.headers if (new := self._header(old, part))]
@@ -127,7 +130,8 @@ class Walk:
             value = edit_header(header.name, header.value, field, self.editor, self.eol)
         except UnreadableInput as error:
             self.editor.reject(self._where, f"a header was left out: it {error.cause}")
-            return None
+            marker = decode(self._marker("a header that cannot be read"))
+            return replace(header, name="X-Withheld", value=f" {marker}")
         return replace(header, name=self._name(header.name), value=value)
 
     def _parameters(self, raw: str, part: _Part) -> str:
@@ -147,7 +151,7 @@ class Walk:
         return text and apply_edits(text, self.editor.edit_name(text, brackets=False))
 
     def _body(self, body: bytes, part: _Part) -> bytes | None:
-        """The new body, or None if it was left out and that has been reported."""
+        """The new body, or None if it was left out."""
         if not body.strip():
             return body
         if _ENCRYPTED.fullmatch(part.type):
@@ -155,7 +159,6 @@ class Walk:
         if part.type == "message/partial":
             raise UnreadableInput("is a fragment of a message. Join the fragments first")
         if _SIGNATURES.fullmatch(part.type):
-            self.editor.note(self._where, "a signature was left out")
             return None
         if part.type.startswith("multipart/"):
             return self._multipart(body, part)
@@ -192,7 +195,7 @@ class Walk:
             raise
         except UnreadableInput as error:
             self.editor.reject(self._where, error.cause)
-            return self.eol.encode() + NOTICE
+            return self.eol.encode() + self._marker(_UNREAD)
 
     def _content(self, data: bytes, part: _Part) -> bytes | None:
         if part.type in _MESSAGES:
@@ -250,7 +253,7 @@ class Walk:
         field = self.editor.field(("body",), {})
         if field.dropped:
             return text[len(text.rstrip("\r\n")) :]
-        text, removed = _UUENCODED.subn(NOTICE.decode(), text)
+        text, removed = _UUENCODED.subn(lambda _: decode(self._marker("a uuencoded file")), text)
         if removed:
             self.editor.reject(self._where, "holds a uuencoded file, which was left out")
         if wraps is None:

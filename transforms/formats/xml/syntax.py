@@ -26,6 +26,7 @@ _TOKEN = re.compile(
 ATTRIBUTE = re.compile(rb"""(?<!\s)(\s+)([^\s=]+)(\s*=\s*)(["'])(.*?)\4""", re.DOTALL)
 
 _BLOCK_BYTES = MIB // 2
+_EXPANSION = re.compile(r"Maximum entity (?:amplification|nesting)")
 _CAUSES = {
     code: name.removeprefix("ERR_").replace("_", " ").lower()
     for name, code in vars(etree.ErrorTypes).items()
@@ -73,6 +74,12 @@ class _Checker:
             # The parser's message quotes names from the file. Its error code does not.
             cause = _CAUSES.get(error.code, "syntax") if block else "the file is cut short"
             place = f"line {(error.lineno or 1) + self._skipped_lines}"
+            if error.code == etree.ErrorTypes.ERR_ENTITY_LOOP or _EXPANSION.match(error.msg):
+                raise UnreadableInput(
+                    "its XML entities expand past the limit. If you trust it, expand them first "
+                    "with `xmllint --noent --huge`",
+                    place,
+                ) from None
             raise UnreadableInput(f"not well-formed XML ({cause})", place) from None
 
 

@@ -169,7 +169,7 @@ def test_an_entity_bomb_is_rejected(body):
     levels = "".join(f'<!ENTITY e{n + 1} "{f"&e{n};" * 10}">' for n in range(9))
     with constants({"xml.entities._EXPANSION_LIMIT": 10_000}):
         said = rejection(f'<!DOCTYPE r [<!ENTITY e0 "ha">{levels}]><r>{body}</r>', "t.xml")
-    assert re.search("entities expand past the limit|resource limit", said)
+    assert "entities expand past the limit" in said
 
 
 @pytest.mark.parametrize("block", [1, 1000])
