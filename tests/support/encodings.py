@@ -6,6 +6,7 @@ import csv
 import email
 import email.message
 import gzip
+import html
 import io
 import json
 import lzma
@@ -135,8 +136,8 @@ def _table(text):
 HOLDERS = {
     "text": "It was sent as\n{}\nand then it stopped.\n".format,
     "json": lambda text: json.dumps({"id": 1, "blob": text}),
-    "xml": "<?xml version='1.0'?><a><blob>{}</blob></a>".replace("{}", "<![CDATA[{}]]>").format,
-    "html": lambda text: f"<html><pre>{text.replace('&', '&amp;').replace('<', '&lt;')}</pre>",
+    "xml": lambda text: f"<?xml version='1.0'?><a><blob>{html.escape(text)}</blob></a>",
+    "html": lambda text: f"<html><pre>{html.escape(text)}</pre>",
     "csv": _table,
 }
 
@@ -174,11 +175,11 @@ def _members(data):
 
 def _unescaped(data):
     if data.startswith(b'{"id"'):
-        yield json.loads(data)["blob"].encode()
+        yield json.loads(data.rstrip(b"\0"))["blob"].encode()
     elif data.isascii():
         yield unquote_to_bytes(data.replace(b"\\n", b"\n").replace(b"\\/", b"/"))
     if b"\0" in data[:4]:
-        yield data.decode("utf-16-le").encode()
+        yield data.decode("utf-16-le", "ignore").encode()
 
 
 def _bodies(data):
@@ -193,7 +194,7 @@ def _bodies(data):
 
 
 def _digits(data):
-    text = data.decode("ascii")
+    text = data.decode("ascii", "ignore")
     for run in re.findall(r"(?:[\w+/-]{16,}\s*)+[\w+/-]*", re.sub(r"\r\n ", "", text)):
         digits = "".join(run.split())
         with suppress(ValueError):

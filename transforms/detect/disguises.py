@@ -4,6 +4,7 @@ import html
 import re
 import string
 import unicodedata
+from bisect import bisect_right
 from functools import lru_cache
 from urllib.parse import unquote_to_bytes
 
@@ -55,7 +56,16 @@ _HEX_SHAPE = bytes(
     ord("h" if c in string.hexdigits else "x" if c == "x" else " " if c in " :,-\\" else ".")
     for c in map(chr, range(256))
 )
-_PARTED_ROWS = (b"hh " * 7 + b"hh", b"hhhh " * 4, b"hh  " * 6, b"xhh xhh", b"xhh hx", b"xhh  hx")
+_PARTED_ROWS = (
+    b"hh " * 7 + b"hh",
+    b"hhhh " * 4,
+    b"hh  " * 6,
+    b"xhh xhh",
+    b"xhh hx",
+    b"xhh  hx",
+    b"xhh  xhh",
+    b"xhh    xhh",
+)
 _DUMP_ROWS = (b"hh " * 7 + b"hh", b"hhhh " * 4, b"hhhhhhhh " * 3, b"hh" + b" " * 12)
 
 
@@ -127,19 +137,42 @@ def _utf8(data: bytes) -> str:
 
 def blobs(text: str) -> list[Blob]:
     """The content that a text holds in base64 or hex, in order. Opaque values are no content."""
-    view = Decoded(text, _ESCAPE.finditer(text), _unescaped) if _ESCAPE.search(text) else None
-    plain = view.text if view else text
+    if not _ESCAPE.search(text):
+        return _apart(_blobs(text))
+    view = Decoded(text, _ESCAPE.finditer(text), _unescaped)
+    # What looks like an escape beside the bytes of a dump is none.
+    rows = [dump for dump in dumps(text) if dump.data] if _has(_shape(text), _DUMP_ROWS) else []
+    ends = [dump.end for dump in rows]
+    found = (_escaped(blob, view) for blob in _blobs(view.text))
+    outside = (
+        blob
+        for blob in found
+        if (n := bisect_right(ends, blob.start)) == len(rows) or blob.end <= rows[n].start
+    )
+    return _apart([*rows, *outside])
+
+
+def _shape(text: str) -> bytes:
+    return text.encode("ascii", "replace").translate(_HEX_SHAPE)
+
+
+def _has(shape: bytes, rows: tuple[bytes, ...]) -> bool:
+    return any(map(shape.__contains__, rows))
+
+
+def _blobs(text: str) -> list[Blob]:
     found: list[Blob] = []
-    shape = plain.encode("ascii", "replace").translate(_HEX_SHAPE)
-    if any(row in shape for row in _DUMP_ROWS):
-        found += dumps(plain)
-    if any(row in shape for row in _PARTED_ROWS):
-        found += parted_hex(plain)
-    if b"h" * 16 in shape:
-        found += unbroken_hex(plain)
+    if b"hh" in (shape := _shape(text)) and len(text) > 15:
+        found += dumps(text) if _has(shape, _DUMP_ROWS) else ()
+        found += parted_hex(text) if _has(shape, _PARTED_ROWS) else ()
+        found += unbroken_hex(text) if b"h" * 16 in shape else ()
     # Most lines of a long text have been seen before.
-    if any(len(line) > 300 or _may_hold_base64(line) for line in plain.split("\n")):
-        found += (*encoded_words(plain), *base64_blobs(plain))
+    if any(len(line) > 300 or _may_hold_base64(line) for line in text.split("\n")):
+        found += (*encoded_words(text), *base64_blobs(text))
+    return found
+
+
+def _apart(found: list[Blob]) -> list[Blob]:
     apart: list[Blob] = []
     for blob in sorted(found, key=lambda blob: (blob.start, -blob.end)):
         if not apart or blob.start >= apart[-1].end:
@@ -147,7 +180,7 @@ def blobs(text: str) -> list[Blob]:
         elif blob.end > apart[-1].end + 2:
             # Two readings overlap, so neither can be trusted.
             apart[-1] = apart[-1]._replace(end=blob.end, data=b"", charset="")
-    return [_escaped(blob, view) for blob in apart] if view else apart
+    return apart
 
 
 @lru_cache(maxsize=1 << 15)

@@ -95,6 +95,9 @@ class Editor(Protocol):
     def edit_file(self, name: str, stream: Stream) -> Member | None:
         """A file inside this one, from a seekable stream. None if it was rejected."""
 
+    def edit_content(self, field: Field, data: bytes, budget: Budget) -> bytes:
+        """Text, a file or compressed data in a field. What cannot be read becomes a marker."""
+
     def reading(self, file_format: "Format", stream: Stream) -> AbstractContextManager[None]:
         """While it lasts, fields are judged as that file's: by its template, under `auto`."""
 

@@ -1,12 +1,19 @@
 """Captured HTTP messages, whose bodies may be chunked and compressed."""
 
 import io
+import math
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from functools import partial
 
 from ...schemas.errors import UnreadableInput
+from ...schemas.settings import Settings
 from .archive.compressions import BROTLI, compression_of
+from .base import SAMPLE_BYTES, Editor, Format, Piece, Record, Stream
+from .common.blocks import read_blocks
+from .common.streams import budget_of
 from .limits import Budget, TooLarge
+from .text import Text
 
 _HEAD = re.compile(
     rb"""(?:HTTP/\d(?:\.\d)?[ ]\d{3}[^\n]*+ | [A-Z-]{3,20}[ ]\S++[ ]HTTP/\d(?:\.\d)?\r?)\n
@@ -25,6 +32,40 @@ _BINARY = re.compile(rb"[\x00-\x08\x0e-\x1a]")
 Edit = Callable[[bytes], bytes]
 
 
+def recognize(stream: Stream, name: str, settings: Settings) -> Format | None:
+    return Http() if is_message(stream.read(SAMPLE_BYTES)) else None
+
+
+class Http(Text):
+    """A saved message with an encoded body. Any other is plain text."""
+
+    name = "http"
+
+    def split(self, stream: Stream, size: int, *, drops: bool = False) -> Iterator[Piece]:
+        yield Piece()
+
+    def sample(self, stream: Stream, editor: Editor) -> None:
+        """Each body is recognized on its own."""
+
+    def edit(self, stream: Stream, piece: Piece, editor: Editor) -> Iterator[bytes]:
+        budget, data = budget_of(stream), next(read_blocks(stream, piece, lambda _: 0)).data
+        editor.count_records(1)
+        edit = partial(editor.edit_content, editor.field(()), budget=budget)
+        yield edit_messages(data, edit, Budget.of_encoded(len(data), budget))
+
+    def records(self, stream: Stream) -> Iterator[Record]:
+        parts: list[bytes] = []
+        budget = Budget(math.inf)
+
+        def take(part: bytes) -> bytes:
+            packed = compression_of(part)
+            parts.append(b"".join(packed.unpack_all(io.BytesIO(part), budget)) if packed else part)
+            return part
+
+        edit_messages(stream.read(), take, budget)
+        return super().records(io.BytesIO(b"".join(parts)))
+
+
 def is_message(data: bytes) -> bool:
     """A head alone is plain text."""
     return bool((head := _HEAD.match(data)) and head.end() < len(data))
@@ -41,14 +82,15 @@ def edit_messages(data: bytes, edit: Edit, budget: Budget) -> bytes:
         # Proxies decode a body and leave its old length, so only a message may follow it.
         end = chunks[1] if chunks else end if _HEAD.match(data, end) else len(data)
         body = chunks[0] if chunks else data[at:end]
+        new_head = edit(head)
         new = _body(head, body, edit, budget) if body else body
         if new == body:
             new = data[at:end]
         elif chunks:
             new = b"%x\r\n%b\r\n0\r\n" % (len(new), new)
         elif length and int(length[2]) == len(body):
-            head = _LENGTH.sub(rb"\g<1>%d" % len(new), head, 1)
-        pieces += (edit(head), new)
+            new_head = _LENGTH.sub(rb"\g<1>%d" % len(new), new_head, 1)
+        pieces += (new_head, new)
         at = end
     return b"".join(pieces) + (edit(data[at:]) if data[at:].strip() else data[at:])
 

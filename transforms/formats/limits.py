@@ -1,5 +1,9 @@
 """Bounds on what one input may cost. They lie well above real use."""
 
+import math
+from collections.abc import Iterator
+from contextlib import contextmanager
+
 from ...schemas.errors import UnreadableInput
 
 MIB = 1 << 20
@@ -60,6 +64,14 @@ class Budget:
         if self._outer:
             self._outer.spend(size, members)
         self.check()
+
+    @contextmanager
+    def on_trial(self) -> Iterator[None]:
+        """What is spent meanwhile comes back, unless it was too much."""
+        size, members = self._bytes, self._members
+        yield
+        if math.isfinite(size):
+            self.spend(round(self._bytes - size), self._members - members)
 
     def check(self, size: int = 0) -> None:
         """Refuses if the budget is overdrawn, or would be by so many bytes more."""

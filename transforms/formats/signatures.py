@@ -26,6 +26,10 @@ _SIGNATURES = (
         "archive.compressed",
     ),
     (rb"PAR[1E]", "parquet.format"),
+    (
+        rb"(?:HTTP/\d|[A-Z]{3,20} \S+ HTTP/\d).*\n(?:.+:.*\n)*?(?i:(?:content|transfer)-encoding:)",
+        "http",
+    ),
 )
 # Each module has `recognize(start, suffix)`. The pattern is tried on the suffix and the text.
 _OPENINGS = (

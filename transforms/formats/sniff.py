@@ -2,6 +2,7 @@
 
 import json
 import re
+from itertools import pairwise
 from pathlib import PurePath
 
 from ...schemas.errors import UnreadableInput
@@ -14,7 +15,7 @@ from .csv.dialect import find_delimiter, table_delimiter
 from .csv.format import Csv
 from .json.format import Json, JsonLines
 from .signatures import by_opening, by_signature
-from .text import Text
+from .text import ENCODED_LINE, Text
 from .xml.format import Xml
 from .xml.syntax import starts_xml
 
@@ -85,12 +86,19 @@ def _text_format(head: bytes, suffix: str, settings: Settings, whole: bool) -> F
         delimiter = settings.delimiter or find_delimiter(head, usual, whole=whole)
     elif not start.startswith((b"{", b"[") if named_json else b"<" if suffix == ".xml" else ()):
         delimiter = table_delimiter(head, settings.delimiter, whole=whole)
+        delimiter = None if delimiter and _has_encoded_lines(head) else delimiter
     if delimiter:
         return Csv.from_head(head, delimiter, settings.header_row, whole=whole)
     # Nothing else fits, so a file named as JSON or XML is taken for a damaged one.
     if named_json:
         return Json() if suffix == ".json" or _is_one_document(start) else JsonLines()
     return Xml() if suffix == ".xml" else Text()
+
+
+def _has_encoded_lines(head: bytes) -> bool:
+    """Whether rows are base64 or hex, which is of no use once it is cut into cells."""
+    rows = re.sub(rb'"[^"]*"', b'""', head).split(b"\n", 1000)[1:1000]
+    return any(ENCODED_LINE.match(a) and ENCODED_LINE.match(b) for a, b in pairwise(rows))
 
 
 def _is_container(line: bytes) -> bool:

@@ -14,7 +14,7 @@ _LONGEST_KEY = 1 << 20
 _LINE_END = re.compile(r"(?<![!=\r])(?:\r?\n|\r(?=[^\n]))")
 _LONGEST_ENCODED = 1 << 25
 # A line that is all base64 or hex, or a row of a hex dump.
-_ENCODED_LINE = re.compile(
+ENCODED_LINE = re.compile(
     rb"""[ \t>\#"]*+[\w+/-]{16,}+[ !\\"+]{0,3}\r?$ | \*\r?$
        | [^\n]{0,80}?(?:(?:0x|\\x)?(?:[0-9A-Fa-f]{2}){1,4}(?:[ :]|,[ ]?|(?=\\x))){8}""",
     re.VERBOSE | re.MULTILINE,
@@ -60,7 +60,7 @@ def _value_start(data: bytes, cut: int) -> int:
         return opened
     while cut:
         before = data.rfind(b"\n", 0, cut - 1) + 1
-        if not (_ENCODED_LINE.match(data, before) or _ENCODED_LINE.match(data, cut)):
+        if not (ENCODED_LINE.match(data, before) or ENCODED_LINE.match(data, cut)):
             break
         cut = before
     return cut

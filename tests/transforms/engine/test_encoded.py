@@ -11,8 +11,10 @@ import zlib
 
 import pyarrow as pa
 import pytest
+from scanveil.schemas.errors import UnreadableInput
 from scanveil.transforms.detect.disguises import blobs
 from scanveil.transforms.engine.batches import File, Records
+from scanveil.transforms.engine.passes.base import Pass
 from scanveil.transforms.engine.passes.verify import LeakFinder, Verifying
 from support import texts
 from support.encodings import (
@@ -28,7 +30,7 @@ from support.encodings import (
     xxd,
     zipped,
 )
-from support.harness import IP, IP_TOKEN, InMemory, engine, policy, veil
+from support.harness import IP, IP_TOKEN, InMemory, constants, engine, policy, veil
 
 NOTE = "The quarterly audit is done.\nThe gateway at {} is down, and was\nso all of last week.\n"
 PLANTED, CLEAN = NOTE.format(IP).encode(), NOTE.format("the edge").encode()
@@ -49,7 +51,7 @@ def field(value, **options):
     return json.loads(out.data)["blob"], out.editor.tally
 
 
-def stack(seed, data, captures=CAPTURES):
+def stack(seed, data):
     """A file that has the data under some layers, and their names."""
     chance, names = random.Random(seed), []
 
@@ -60,8 +62,8 @@ def stack(seed, data, captures=CAPTURES):
     if chance.random() < 0.2:
         data = data.decode().encode("utf-16-le")
     for _ in range(chance.randint(1, 2)):
-        for _ in range(chance.randint(0, 2)):
-            data = pick(FILES | captures)(data)
+        for table in (FILES, FILES | CAPTURES, CAPTURES):
+            data = pick(table)(data) if chance.random() < 0.35 else data
         text = pick(SPELLINGS)(data)
         data = pick(HOLDERS)(text).encode()
     return pick(FILES)(data) if chance.random() < 0.3 else data, names
@@ -298,9 +300,20 @@ def test_a_dump_that_cannot_be_read_with_certainty_is_withheld(dump):
     assert field(dump)[0] == "[WITHHELD: a hex dump]"
 
 
-def test_a_bomb_is_refused_before_it_is_scanned():
-    bomb = bz2.compress(b"all is well\n" * 80_000) * 3000
-    for data in (bomb, gzip.compress(bomb), zipped(bomb)):
+def test_a_saved_response_is_read_like_a_captured_one():
+    out = veil(chunked(gzip.compress(PLANTED)), "reply.txt")
+    assert out.records()[-2] == {"text": f"The gateway at {IP_TOKEN} is down, and was"}
+
+
+@pytest.mark.parametrize("name", [*FILES, "nothing"])
+def test_a_bomb_is_refused_before_it_is_scanned(name):
+    data = FILES.get(name, bytes)(bz2.compress(b"all is well\n" * 9000) * 300)
+    with constants({"limits.EXPANSION_FREE_BYTES": 1 << 20, "limits.EXPANSION": 20}):
         value, tally = field(b64(data))
-        assert (value, tally.rejected) == ("[WITHHELD: content that unpacks to too much]", 1)
-        assert tally.texts < 5
+        assert holds(value.encode(), "[WITHHELD: content that unpacks to too much]")
+        assert tally.rejected and tally.texts < 20
+        with pytest.raises(UnreadableInput, match="times its size"):
+            file = File.open(InMemory("a", data), engine().settings)
+            # A mail's attachments are only measured as it is read.
+            assert name == "mail"
+            file.edit(Pass(engine().settings))

@@ -109,7 +109,7 @@ def test_a_body_in_an_unknown_charset_is_left_out():
     body = base64.b64encode(f"Zoë {IP}".encode("cp1252")).decode()
     head = "Content-Type: text/plain; charset=x-made-up\nContent-Transfer-Encoding: base64"
     out = veil(f"{head}\n\n{body}\n", "a.eml")
-    assert out.text.endswith("scanveil removed this part, because it could not be scanned.\n")
+    assert out.text.endswith("[WITHHELD: a part that cannot be read]\n")
 
 
 def test_xml_in_an_unknown_charset_is_rejected_until_it_is_named():

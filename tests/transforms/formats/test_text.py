@@ -45,6 +45,18 @@ def test_appended_utf16_is_rejected(name):
     assert rejection(data, name).startswith("line 201: changes to UTF-16")
 
 
+@pytest.mark.parametrize("codec", ["utf-16-le", "utf-16-be"])
+@pytest.mark.parametrize("more", [f"from {IP}", f"{IP}\n", "lontra is up\r\n", "ana@zor.lan\n"])
+def test_8_bit_text_appended_to_utf16_is_rejected(codec, more):
+    start = (
+        "\ufeffall is well\n主机名已更改，请重新启动。こんにちは…※カタカナ ㅋㅋㅋㅋ ║═══╣\n".encode(
+            codec
+        )
+    )
+    assert veil(start, "t.log").data == start
+    assert rejection(start + more.encode(), "t.log").startswith("line 3: changes from UTF-16")
+
+
 def test_damaged_utf16_is_rejected_with_its_place():
     said = rejection("one\ntwo\n".encode("utf-16") + b"\x00\xd8a\x00", "t.log")
     assert said.startswith("line 3: not valid utf-16-le")

@@ -9,6 +9,7 @@ from typing import NamedTuple
 LONGEST_OPAQUE = 96
 """In bytes. It has room for any digest, symmetric key or nonce."""
 
+_INFLATED = 1 << 14
 _CONTROL = re.compile(r"[\x01-\x06\x0e-\x19\x1c-\x1f\x7f]|\x00\x00++[^\x00]")
 _STRAY = re.compile("[\udc80-\udcff]")
 _FILE = re.compile(
@@ -64,23 +65,27 @@ def charset_of(data: bytes) -> str:
     if _CONTROL.search(text) or not text.strip("\0"):
         return ""
     if charset != "utf-8":
+        mixed = re.search(rb"[ -~]{7}", data) or PACKET.match(data)
         latin = len(text.encode("latin-1", "ignore").strip(b"\0"))
-        return charset if latin * 3 > len(data) and not re.search(rb"[ -~]{7}", data) else ""
+        return charset if latin * 3 > len(data) and not mixed else ""
     stray = 0 if text.isascii() else len(_STRAY.findall(text))
     # NULs part the arguments of a command and the fields of a login, which are plain text.
     return "" if stray * 4 > len(text) or (stray and "\0" in text) else charset
 
 
 def is_file(data: bytes) -> bool:
-    """Whether it starts as a file or a message does, or is deflated text, which has no mark."""
+    """Whether it starts as a file or a message does, or is deflated content, which has no mark."""
     if _FILE.match(data):
         return True
-    for window in (zlib.MAX_WBITS, -zlib.MAX_WBITS):
+    for window in (zlib.MAX_WBITS, -zlib.MAX_WBITS) if len(set(data[:64])) > 7 else ():
         with suppress(zlib.error):
             reader = zlib.decompressobj(window)
-            start = reader.decompress(data, 256)
-            whole = len(start) == 256 or (reader.eof and not reader.unused_data)
-            if whole and (window > 0 or (len(start) > 7 and charset_of(start))):
+            start = reader.decompress(data, _INFLATED)
+            whole = len(start) == _INFLATED or (reader.eof and not reader.unused_data)
+            text = len(start) > 7 and start.isascii() and charset_of(start)
+            if whole and (
+                window > 0 or text or (len(start) > len(data) > 32 and is_content(start))
+            ):
                 return True
     return False
 

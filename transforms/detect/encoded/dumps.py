@@ -119,6 +119,8 @@ def _row(text: str, start: int, reach: int, line: int | None = None) -> _Row | N
             return _Row(match, data, end, rest.end(), True)
     data = bytes.fromhex("".join(group[0] for group in groups))
     blank = not text[match.end() : rest.end()].strip()
+    if blank and not data.strip(b" "):
+        return _Row(match, data, match.end(), rest.end(), True)
     return _Row(match, data, match.end(), match.end() if blank else rest.end(), False)
 
 

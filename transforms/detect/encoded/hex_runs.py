@@ -15,7 +15,7 @@ _NEXT = re.compile(rf"({_BREAK})((?:{_PAIR})++)(?![^\s\"'<])")
 _PARTED = re.compile(
     rf"""(?<![^\W_])(?<![:.-]){_PAIR}(?P<sign>[ :,-]|,[ ]){_PAIR}
            (?:(?:(?P=sign)?{_BREAK}|(?P=sign)[ ]?){_PAIR}(?![^\W_]|(?!(?P=sign))[:./-]\w)){{6,}}+
-       | (?P<prefix>\\x|\b0x){_PAIR}
+       | (?P<prefix>\\{{1,4}}x|\b0x){_PAIR}
            (?:[ ,"'+\\]{{0,4}}?(?:{_BREAK}["']?)?(?P=prefix){_PAIR}(?!(?<=0x..)\w)){{7,}}+
        | (?<![^\W_])(?:{_PAIR}){{2}}(?:(?:[ ]|{_BREAK})(?:{_PAIR}){{2}}(?![^\W_])){{7,}}+
            (?:[ ]{_PAIR}(?![^\s"']))?""",
@@ -50,9 +50,8 @@ def parted_hex(text: str) -> Iterator[Blob]:
         # A row of small numbers has no letter.
         binary = not digits.isdigit() and (is_file(data) or is_content(data))
         # Escaped text is a disguise, and is searched with the words around it.
-        if not (run["prefix"] == "\\x" and charset_of(data) and len(run[0]) == 4 * len(data)) and (
-            (charset := charset_of(data)) or binary
-        ):
+        escaped = re.fullmatch(r"(?:\\+x..)++", run[0])
+        if not escaped if (charset := charset_of(data)) else binary:
             yield Blob(*run.span(), data, charset, partial(_parted, run[0]))
 
 
@@ -79,7 +78,7 @@ def _unbroken(start: int, end: int, lines: list[str], gap: str) -> Blob | None:
 
 def _parted(source: str, data: bytes) -> str:
     """The signs of the first line repeat."""
-    prefix = source[:2] if source[1] == "x" else ""
+    prefix = source[: source.find("x") + 1]
     signs = re.split(re.escape(prefix) + _PAIR, source)[1:-1]
     width = next((n for n, sign in enumerate(signs, 1) if "\n" in sign), 2)
     digits = "{:02X}" if re.search("[A-F]", source) else "{:02x}"

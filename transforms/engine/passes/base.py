@@ -18,6 +18,7 @@ from ....schemas.records import Reject, Tally
 from ....schemas.settings import Settings
 from ....schemas.spans import Edit, apply_edits
 from ...formats.base import Field, Format, Member, Piece, Stream
+from ...formats.charset import decode, encode
 from ...formats.limits import FILES_IN_FILES, MIB, Budget
 from ...formats.sniff import sniff
 from ...io.naming import edited_name
@@ -178,6 +179,10 @@ class Pass:
         size = content.tell()
         content.seek(0)
         return Member(file_format.output_name(shown), content, size)
+
+    def edit_content(self, field: Field, data: bytes, budget: Budget) -> bytes:
+        text = decode(data)
+        return encode(apply_edits(text, self.edit(field, text)))
 
     @contextmanager
     def reading(self, file_format: Format, stream: Stream) -> Iterator[None]:

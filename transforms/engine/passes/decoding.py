@@ -4,7 +4,7 @@ import hashlib
 import io
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
-from functools import cached_property
+from functools import cached_property, partial
 from typing import NamedTuple
 
 from ....schemas.errors import UnreadableInput, blamed_on_input
@@ -14,14 +14,14 @@ from ....schemas.settings import Settings
 from ....schemas.spans import Edit, apply_edits
 from ...detect.encoded.blob import PACKET, Blob, as_bytes, charset_of
 from ...formats.archive.compressions import compression_of
-from ...formats.base import Format, Piece
+from ...formats.base import Field, Format, Piece
 from ...formats.charset import decode, encode
 from ...formats.common.streams import View
 from ...formats.http import edit_messages, is_message
 from ...formats.limits import ENCODINGS, Budget, TooLarge
 from ...formats.signatures import PICTURE, by_signature
 from ...formats.sniff import HEAD_BYTES, sniff
-from ..fields import Handling
+from ..fields import Handling, PolicyField
 from .base import Pass
 
 _IN_RUNNING_TEXT = ("#encoded",)
@@ -59,11 +59,22 @@ class Decoding(Pass):
     ) -> list[Edit]:
         edits = []
         for blob in payloads:
-            with self._within_field(blob, count, path) as budget:
+            with self._within_field(blob.data, count, path) as budget:
                 new = self._payload(blob, handling, budget)
             if new is not None:
                 edits.append(Edit(blob.start, blob.end, new))
         return edits
+
+    def edit_content(self, field: Field, data: bytes, budget: Budget) -> bytes:
+        assert isinstance(field, PolicyField)
+        with self.unpacking(budget), self._within_field(data, 1, field.path) as own:
+            return self._content_or_marker(data, field.handling, own)
+
+    def _content_or_marker(self, data: bytes, handling: Handling, budget: Budget) -> bytes:
+        try:
+            return self._content(data, charset_of(data), handling, budget)
+        except _Unread as error:
+            return self.unread(str(error)).encode()
 
     def _payload(self, blob: Blob, handling: Handling, budget: Budget) -> str | None:
         try:
@@ -102,15 +113,7 @@ class Decoding(Pass):
     def _by_reader(
         self, data: bytes, charset: str, handling: Handling, budget: Budget
     ) -> bytes | None:
-        def inner(part: bytes) -> bytes:
-            return self._content(part, charset_of(part), handling, budget)
-
-        def part_or_marker(part: bytes) -> bytes:
-            try:
-                return inner(part)
-            except _Unread as error:
-                return self.unread(str(error)).encode()
-
+        part_or_marker = partial(self._content_or_marker, handling=handling, budget=budget)
         if charset not in ("", "utf-8"):
             text = encode(data.decode(charset))
             new = part_or_marker(text)
@@ -161,7 +164,7 @@ class Decoding(Pass):
         return self.settings.model_copy(update=update)
 
     @contextmanager
-    def _within_field(self, blob: Blob, count: int, path: FieldPath) -> Iterator[Budget]:
+    def _within_field(self, data: bytes, count: int, path: FieldPath) -> Iterator[Budget]:
         """Reads once for a text that stands `count` times. Its records are not the input's."""
         tally, outer = self.tally, self.holder
         saved = self.settings, self.budget, self._members, tally.records
@@ -171,9 +174,9 @@ class Decoding(Pass):
         if outer:
             self.holder = Holder(outer.path, outer.times * count)
         self.settings = self._inner_settings
-        self.budget = Budget.of_encoded(len(blob.data), self.budget)
+        self.budget = Budget.of_encoded(len(data), self.budget)
         # Passes need not meet the same payloads, so these are numbered by their content.
-        self._members = int.from_bytes(hashlib.sha256(blob.data).digest()[:12])
+        self._members = int.from_bytes(hashlib.sha256(data).digest()[:12])
         self._inside.append(f"field {self.place_of(path)}" if path and not outer else "")
         try:
             yield self.budget

@@ -1,6 +1,5 @@
 """Measures what an input unpacks to before any of it is scanned, which is far slower."""
 
-import copy
 from contextlib import suppress
 from functools import partial
 
@@ -15,7 +14,9 @@ from .compressions import marked_compression
 def check_expansion(stream: Stream) -> None:
     """Raises `TooLarge`. Other faults are left for the readers, which know their place."""
     if not (isinstance(stream, View) and stream.measured):
-        _unpack(stream, copy.deepcopy(budget_of(stream)), 2 * FILES_IN_FILES)
+        budget = budget_of(stream)
+        with budget.on_trial():
+            _unpack(stream, budget, 2 * FILES_IN_FILES)
 
 
 def _unpack(stream: Stream, budget: Budget, depth: int) -> None:

@@ -70,10 +70,29 @@ def test_zip_methods(method):
     assert unpacked(out.data) == [("a.txt", IP_TOKEN.encode())]
 
 
-def test_links_are_noted():
+def test_a_symbolic_link_is_marked_in_its_place():
     out = veil(tarred([("link", None), ("a.txt", b"ok")]), "a.tar")
-    assert unpacked(out.data) == [("a.txt", b"ok")]
-    assert list(out.editor.tally.notes) == [("link", "a link was left out")]
+    marker = ("link.withheld.txt", b"[WITHHELD: a symbolic link]\n")
+    assert unpacked(out.data) == [marker, ("a.txt", b"ok")]
+    assert out.editor.tally.withheld == [("link", "a symbolic link")]
+
+
+def test_a_hard_link_follows_its_file():
+    def link(name, target):
+        info = tarfile.TarInfo(name)
+        info.type, info.linkname = tarfile.LNKTYPE, target
+        return info.tobuf()
+
+    data = tarred([(f"./{IP}.log", IP.encode())]).rstrip(b"\0")
+    data += bytes(-len(data) % 512) + link("b.log", f"./{IP}.log") + link("c", "/etc/shadow")
+    out = veil(data + bytes(1024), "a.tar")
+    assert unpacked(out.data) == [
+        (f"{BARE}.log", IP_TOKEN.encode()),
+        ("b.log", IP_TOKEN.encode()),
+        ("c.withheld.txt", b"[WITHHELD: a hard link]\n"),
+    ]
+    assert IP.encode() not in out.data and b"shadow" not in out.data
+    assert out.records()[1] == {"member": "b.log", "record": {"text": IP_TOKEN}}
 
 
 def test_bad_members_are_rejected_alone():
@@ -81,7 +100,9 @@ def test_bad_members_are_rejected_alone():
     data = bytearray(zipped(members, zipfile.ZIP_STORED).replace(b"damaged", b"dAmaged"))
     data[data.index(b"PK\x01\x02") + 8] |= 1
     out = veil(bytes(data), "a.zip")
-    assert unpacked(out.data) == [("c.txt", b"ok")]
+    marker = b"[WITHHELD: a file that cannot be read]\n"
+    markers = [(f"{name}.txt.withheld.txt", marker) for name in (BARE, "b")]
+    assert unpacked(out.data) == [*markers, ("c.txt", b"ok")]
     found = [(reject.place, reject.cause[:10]) for reject in out.editor.rejects]
     assert found == [(f"{BARE}.txt", "is encrypt"), ("b.txt", "is corrupt")]
 

@@ -76,9 +76,13 @@ def test_data_uris():
     def uri(text):
         return "data:text/plain;base64," + base64.b64encode(text.encode()).decode()
 
-    out = veil(f'<img src="data:image/png;base64,iVBO\nRw0K"><a href="{uri(IP)}">', "a.html")
-    assert out.text == f'<img src="data:,"><a href="{uri(IP_TOKEN)}">'
-    assert [place for place, _ in out.editor.tally.notes] == ["line 1"]
+    page = '<img src="data:image/png;base64,{}"><img src="data:image/gif,{}"><a href="{}">'
+    out = veil(page.format("iVBORw0KGgoA\nAAANSUhE UgAAAAE=", "GIF89a%01%00", uri(IP)), "a.html")
+    assert out.text == page.format(
+        "[WITHHELD: a picture]", "[WITHHELD: binary data]", uri(IP_TOKEN)
+    )
+    assert out.editor.tally.withheld == [("line 2", "binary data"), ("field img.@src", "a picture")]
+    assert veil(out.data, "a.html").data == out.data
 
 
 def test_records():

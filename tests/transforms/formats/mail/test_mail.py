@@ -80,12 +80,13 @@ def test_an_mbox_loses_only_its_bad_message(tmp_path):
     good = f"{ENVELOPE}Subject: {IP}\n\nok\n\n"
     cut = f"{ENVELOPE}Content-Type: multipart/mixed; boundary=b\n\n--b\n\nok\n\n"
     out = veil(good + cut + good, "a.mbox")
+    subjects = [IP_TOKEN, "[WITHHELD: a message that cannot be read]", IP_TOKEN]
     (tmp_path / "box").write_bytes(out.data)
     box = mailbox.mbox(tmp_path / "box")
-    assert [message["Subject"] for message in box] == [IP_TOKEN] * 2
+    assert [message["Subject"] for message in box] == subjects
     box.close()
     assert [reject.place for reject in out.editor.rejects] == ["message at line 6"]
-    assert [record["subject"] for record in out.records()] == [IP_TOKEN] * 2
+    assert [record["subject"] for record in out.records()] == subjects
     assert "cut short" in rejection(cut, "a.eml")
 
 
@@ -136,7 +137,8 @@ def test_attachments_names_and_boundaries():
     message.set_boundary(f"at {IP}")
     out = veil(message.as_bytes(), "a.eml")
     _, binary, table = parsed(out.data).iter_parts()
-    assert "removed" in binary.get_content()
+    assert binary.get_content().strip() == "[WITHHELD: a part that cannot be read]"
+    assert out.editor.tally.withheld == [("part 2", "a part that cannot be read")]
     assert [reject.place for reject in out.editor.rejects] == ["a.bin"]
     assert table.get_filename() == table.get_param("name") == f"né {IP_TOKEN[1:-1]}.csv"
     assert "tulip" not in table.get_content()
@@ -154,7 +156,7 @@ def test_attachments_names_and_boundaries():
 )
 def test_a_body_that_cannot_be_read_gives_way_to_a_notice(headers, body):
     out = veil(f"Subject: a\n{headers}\n\n{body}\n", "a.eml")
-    assert "removed" in parsed(out.data).get_content()
+    assert parsed(out.data).get_content() == "[WITHHELD: a part that cannot be read]\n"
     assert out.editor.tally.rejected == 1
 
 
