@@ -12,6 +12,7 @@ from ...schemas.offsets import Decoded
 from .encoded.base64_runs import base64_blobs, encoded_words
 from .encoded.blob import Blob
 from .encoded.dumps import dumps
+from .encoded.framed import framed_blobs
 from .encoded.hex_runs import parted_hex, unbroken_hex
 
 # OpenVAS breaks lines at exactly 80 characters. That is certain enough to undo first.
@@ -44,12 +45,15 @@ _ASCII_SIGNS = re.compile(
 # Base64 of text changes its case within a word.
 _CASE_CHANGE = re.compile(r"[A-Z?](?:(?<=[a-z0-9].)|(?<=[A-Z].)[a-z]|(?<==\?))")
 _WRAPPED = re.compile(r"""[A-Za-z0-9+/_-]{16}[\s!\\"+]{0,4}\Z""")
-# The escapes that JSON, URLs, markup and syslog put into base64 and between the rows of a dump.
+# The escapes that JSON, URLs, markup, syslog, mail and OpenVAS put into base64 and hex.
 _ESCAPE = re.compile(
-    r"""(?=[\\%&\#])(?: \\{1,4}(?:[nrt/]|u00(?P<code>[0-7][0-9A-Fa-f]))
+    r"""(?=[\\%&\#=!])(?: \\{1,4}(?:[nrt/]|u00(?P<code>[0-7][0-9A-Fa-f]))
       | %(?:25)?(?P<percent>[0-7][0-9A-Fa-f])
-      | &\#(?:1[03]|4[37]|61|[xX]0?(?:[AaDd]|2[BbFf]|3[Dd])); | \#01[25] )""",
-    re.VERBOSE,
+      | &\#(?:1[03]|4[37]|61|[xX]0?(?:[AaDd]|2[BbFf]|3[Dd])); | \#01[25]
+      | (?P<soft>=(?<=[^\n]{66}[\w+/]{8}=)\r?\n(?=[\w+/]{40}|[\w+/]*+=3D)
+               | !(?<=^[^\n]{80}!)\r?\n)
+      | =(?P<quoted>3D)(?![\w+/-]) )""",
+    re.VERBOSE | re.MULTILINE,
 )
 # Hex digits become `h` and the signs between them spaces, so that `in` can find rows of hex.
 _HEX_SHAPE = bytes(
@@ -137,12 +141,15 @@ def _utf8(data: bytes) -> str:
 
 def blobs(text: str) -> list[Blob]:
     """The content that a text holds in base64 or hex, in order. Opaque values are no content."""
+    if len(text) < 10:
+        return []
     if not _ESCAPE.search(text):
-        return _apart(_blobs(text))
+        return _apart([*framed_blobs(text), *_blobs(text)])
     view = Decoded(text, _ESCAPE.finditer(text), _unescaped)
-    # What looks like an escape beside the bytes of a dump is none.
+    # What looks like an escape in these is none.
     rows = [dump for dump in dumps(text) if dump.data] if _has(_shape(text), _DUMP_ROWS) else []
-    ends = [dump.end for dump in rows]
+    rows = _apart([*rows, *framed_blobs(text)])
+    ends = [row.end for row in rows]
     found = (_escaped(blob, view) for blob in _blobs(view.text))
     outside = (
         blob
@@ -187,11 +194,14 @@ def _apart(found: list[Blob]) -> list[Blob]:
 def _may_hold_base64(line: str) -> bool:
     if not _CASE_CHANGE.search(line):
         return False
-    return "=?" in line or bool(_WRAPPED.search(line[-24:])) or any(base64_blobs(line))
+    announced = "=?" in line or ";base64," in line
+    return announced or bool(_WRAPPED.search(line[-24:])) or any(base64_blobs(line))
 
 
 def _unescaped(escape: re.Match[str]) -> str:
-    code = escape["percent"] or escape["code"]
+    if escape["soft"]:
+        return ""
+    code = escape["percent"] or escape["code"] or escape["quoted"]
     if code or escape[0][0] == "&":
         return chr(int(code, 16)) if code else html.unescape(escape[0]) or "\r"
     return {"n": "\n", "r": "\r", "t": "\t", "/": "/", "2": "\n", "5": "\r"}[escape[0][-1]]
@@ -200,7 +210,8 @@ def _unescaped(escape: re.Match[str]) -> str:
 def _escaped(blob: Blob, view: Decoded) -> Blob:
     """The blob in the raw text, where new digits get the escapes that the old ones had."""
     start, end = view.to_raw(blob.start, blob.end)
-    escapes = {ord(_unescaped(e)): e[0] for e in _ESCAPE.finditer(view.raw, start, end)}
+    used = _ESCAPE.finditer(view.raw, start, end)
+    escapes = {ord(meant): escape[0] for escape in used if (meant := _unescaped(escape))}
     if "%" in view.raw[max(start - 3, 0) : end]:
         escapes = {ord(sign): f"%{ord(sign):X}" for sign in "+/="} | escapes
     return blob._replace(start=start, end=end, spell=lambda b: blob.spell(b).translate(escapes))

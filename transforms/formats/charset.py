@@ -65,7 +65,8 @@ def refuse_utf16(data: bytes, line: int) -> None:
 def refuse_8_bit(text: str, line: int) -> None:
     """For text from UTF-16. `cmd`'s `>>` appends 8-bit text, which would pass for Chinese."""
     for run in () if text.isascii() else _BYTE_PAIRS.finditer(text):
-        if _NOT_OF_A_SCRIPT.search(run[0]) and len({ord(c) >> 8 for c in run[0]}) > 2:
+        odd = _NOT_OF_A_SCRIPT.search(run[0]) and len({ord(c) >> 8 for c in run[0]}) > 2
+        if odd or re.search(rb"[a-z.@ \r\n]{10}", run[0].encode("utf-16-be")):
             line += text.count("\n", 0, run.start())
             problem = "changes from UTF-16 part of the way through. Save it in one encoding"
             raise UnreadableInput(problem, f"line {line}")

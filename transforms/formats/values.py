@@ -2,6 +2,7 @@
 
 import datetime
 import ipaddress
+import re
 import uuid
 from collections.abc import Mapping
 from decimal import Decimal
@@ -17,6 +18,7 @@ from .base import Editor, Field
 from .charset import decode, encode, readable
 from .limits import NESTING
 
+_BINARY = re.compile(rb"[\x00-\x06\x0e-\x19\x1c-\x1f]")
 _TIMES = (datetime.date, datetime.time, datetime.timedelta, np.datetime64, np.timedelta64)
 # By name, since pandas and Beam are slow to import.
 _MISSING, _OTHER_TIMES = ("NAType", "NaTType"), ("Period", "Interval", "Timestamp")
@@ -80,7 +82,7 @@ def _edited(
         edits = editor.edit(field, str(value)) if field.forced else ()
         return apply_edits(str(value), edits) if edits else value
     if isinstance(value, bytes):
-        if b"\x00" in value:
+        if _BINARY.search(value):
             raise UnreadableInput(
                 "holds binary data, which cannot be scanned. Drop or keep the field"
             )

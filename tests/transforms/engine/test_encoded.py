@@ -1,14 +1,19 @@
 """Nothing rides along unread in base64 or hex."""
 
+import ast
 import base64
+import binascii
 import bz2
 import gzip
 import hashlib
+import io
 import json
+import quopri
 import random
 import re
 import zlib
 
+import docx
 import pyarrow as pa
 import pytest
 from scanveil.schemas.errors import UnreadableInput
@@ -297,7 +302,53 @@ def test_counts_depend_neither_on_caches_nor_on_repeats():
     ids=range(4),
 )
 def test_a_dump_that_cannot_be_read_with_certainty_is_withheld(dump):
-    assert field(dump)[0] == "[WITHHELD: a hex dump]"
+    assert field(dump)[0] == "[WITHHELD: a dump of bytes]"
+
+
+def od(data):
+    rows = (f"{at:07o} {data[at : at + 16].hex(' ')}\n" for at in range(0, len(data), 16))
+    return f"{''.join(rows)}{len(data):07o}"
+
+
+def uuencoded(data):
+    rows = (binascii.b2a_uu(data[at : at + 45], backtick=True) for at in range(0, len(data), 45))
+    return f"begin 644 a\n{b''.join(rows).decode()}`\nend\n"
+
+
+@pytest.mark.parametrize(
+    "spell",
+    [
+        od,
+        uuencoded,
+        lambda data: base64.a85encode(data, adobe=True).decode(),
+        lambda data: "[ 12.5] rx: " + xxd(data).replace("\n", "\n[ 12.5] rx: "),
+        lambda data: "> " + wrapped(b64(data), 64, "\n> "),
+        lambda data: '"V"=hex:' + wrapped(data.hex(","), 72, "\\\r\n  "),
+        lambda data: f"GET /api/v1/show/{b64(data)}",
+        lambda data: f"INSERT INTO t VALUES (0x{data.hex()});",
+    ],
+)
+def test_rarer_spellings(spell):
+    assert field(spell(PLANTED))[0] == spell(VEILED)
+
+
+def test_a_bytes_literal():
+    value, _ = field(f"sent {gzip.compress(PLANTED)!r}")
+    assert gzip.decompress(ast.literal_eval(value.removeprefix("sent "))) == VEILED
+
+
+def test_base64_with_the_soft_breaks_of_quoted_printable():
+    out = field(quopri.encodestring(f"data {b64(PLANTED * 2)}".encode()).decode())[0]
+    assert quopri.decodestring(out.encode()).decode() == f"data {b64(VEILED * 2)}"
+
+
+def test_a_document_in_a_calendar():
+    document = docx.Document()
+    document.add_paragraph(f"The gateway is {IP}.")
+    document.save(saved := io.BytesIO())
+    event = "BEGIN:VEVENT\r\n{}\r\nSUMMARY:Audit\r\nEND:VEVENT\r\n".format
+    out = veil(event(SPELLINGS["folded"](saved.getvalue())), "a.ics")
+    assert out.text == event(SPELLINGS["folded"](f"The gateway is {IP_TOKEN}.\n".encode()))
 
 
 def test_a_saved_response_is_read_like_a_captured_one():

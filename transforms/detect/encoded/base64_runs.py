@@ -12,14 +12,14 @@ from .blob import Blob, charset_of, in_lines, is_content, is_file, is_structured
 _DIGIT = "[A-Za-z0-9+/_-]"
 _RUN = re.compile(rf"(?<!{_DIGIT}){_DIGIT}{{10,}}+={{0,6}}")
 # A line break, with what indents, quotes or continues a line.
-_GAP = r"""(?:[ \t]{0,8}+|[!\\]|"[ ]?\+?)\r?\n[ \t>#]{0,80}+(?:(?:\+[ ])?")?"""
+_GAP = r"""(?:[ \t]{0,8}+|\\|"[ ]?\+?)\r?\n[ \t>#]{0,80}+(?:(?:\+[ ])?")?"""
 _NEXT = re.compile(
     rf"""(?:{_GAP}|(?P<space>[ ]{{1,40}}+))(?P<run>{_DIGIT}++={{0,6}}|={{1,2}})
          (?P<last>(?<==)(?![\w"'])|(?=["'<)\]]|[ \t]*+(?:\r?\n|\Z)))?""",
     re.VERBOSE,
 )
 _FOLDED_HEAD = re.compile(rf"(?<!{_DIGIT})({_DIGIT}++)\r?\n([ \t]*)\Z")
-_DATA_URL = re.compile(rf"(?:\s*+{_DIGIT}++)++={{0,2}}(?=\s*+[\"')])")
+_DATA_URL = re.compile(rf"(?:\s*+{_DIGIT}++)++={{0,2}}(?=\s*+(?:([\"')])|\Z))")
 _ENCODED_WORD = re.compile(
     r"=\?[\w-]{1,20}\?(?:[Bb]\?(?P<base64>[A-Za-z0-9+/=]*+)|[Qq]\?(?P<quoted>[^?\s]*+))\?="
 )
@@ -28,7 +28,7 @@ _STEP = re.compile(r"(?<=[/_-])[A-Za-z0-9+]{12}")
 _WORDS = re.compile(r"[A-Z]?[a-z]{3,}|[A-Z]{5,}|[0-9a-f]{6,}|[0-9A-F]{8,}|\d{3,}")
 _WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+|\d+|[/_-]+\w*")
 _STANDARD = str.maketrans("-_", "+/", "=")
-_NARROWEST, _USUAL_WIDTH = 16, 60
+_NARROWEST, _USUAL_WIDTH, _MIME_WIDTH = 16, 60, 76
 
 
 class _Line(NamedTuple):
@@ -74,7 +74,9 @@ def base64_blobs(text: str) -> Iterator[Blob]:
 
 def _block(text: str, first: _Line) -> tuple[list[_Line], list[_Line]]:
     """The end of the line before, if a fold may have cut it off, and the lines from `first` on."""
-    if text.endswith(";base64,", 0, first.start) and (url := _DATA_URL.match(text, first.start)):
+    url = text.endswith(";base64,", 0, first.start) and _DATA_URL.match(text, first.start)
+    # Where its end is certain, a data URL may have white space anywhere.
+    if url and (url[1] or text.startswith("data:")):
         parts = re.compile(r"\S+").finditer(text, *url.span())
         return [], [_Line(*part.span(), part[0]) for part in parts]
     lines = [first]
@@ -124,7 +126,7 @@ def _joined(text: str, head: list[_Line], lines: list[_Line]) -> Blob | None:
     if head and not (len(head[0].digits) > 3 and _WORD.fullmatch(head[0].digits)):
         lines = head + lines
     blob, width = _blob(text, lines), max(len(line.digits) for line in lines)
-    # Keys and tokens come in lists too, one to a line.
+    # Keys and tokens come in lists too, one to a line. 86 digits are 512 bits without padding.
     wrapped = last[-1] == "=" or (width >= _USUAL_WIDTH and width != 86)
     if _is_base64(lines) and (is_content if wrapped else is_structured)(blob.data):
         return blob
@@ -151,7 +153,9 @@ def _alone(text: str, line: _Line) -> Blob | None:
                     len(before[0].digits) < 12 or not _is_base64(before)
                 ):
                     return part
-    return blob if is_content(blob.data) and _is_base64([line]) else None
+    # No key is as long as a line of MIME, which a log or a list may hold as a value of its own.
+    is_line = len(line.digits) == _MIME_WIDTH and line.digits[-1] != "="
+    return blob if (is_line or is_content(blob.data)) and _is_base64([line]) else None
 
 
 def _is_base64(lines: list[_Line]) -> bool:

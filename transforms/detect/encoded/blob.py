@@ -24,8 +24,8 @@ PACKET = re.compile(
        | \x60...[\x00-\x05].[\x06\x11\x3a].{33}""",
     re.VERBOSE | re.DOTALL,
 )
-# Fewer than one in 100,000 random values of the longest opaque length have such a string.
-_STRING = re.compile(rb"[ -~]{17}|[a-z0-9._@-]{10}|(?:\d{1,3}\.){3}\d|(?:[ -~]\x00){4}")
+# Fewer than one in 10,000 random values of the longest opaque length have such a string.
+_STRING = re.compile(rb"[ -~]{17}|[\w .:@=/-]{11}|(?:\d{1,3}\.){3}\d|(?:[ -~]\x00){4}")
 
 
 class Blob(NamedTuple):
@@ -34,7 +34,7 @@ class Blob(NamedTuple):
     start: int
     end: int
     data: bytes
-    """Empty for a hex dump that cannot be read back with certainty."""
+    """Empty for a dump that cannot be read back with certainty."""
     charset: str
     """Empty unless the bytes are text."""
     spell: Callable[[bytes], str]

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from functools import partial
 from typing import NamedTuple
 
@@ -39,8 +40,8 @@ class _Row(NamedTuple):
     """Whether the same bytes follow as text."""
 
     @property
-    def offset(self) -> int | None:
-        return int(self.match["offset"].replace("`", ""), 16) if self.match["offset"] else None
+    def offset(self) -> str:
+        return (self.match["offset"] or "").replace("`", "")
 
 
 def dumps(text: str) -> Iterator[Blob]:
@@ -49,9 +50,9 @@ def dumps(text: str) -> Iterator[Blob]:
         lead = max(start.start() - 30, at)
         lead = max(text.rfind("\n", lead, start.start()) + 1, lead)
         first, at = _row(text, lead, start.end()), start.end()
-        if first is None or not (first.gutter or first.offset is not None):
+        if first is None or not (first.gutter or first.offset):
             continue
-        rows, repeats = [first], False
+        rows, repeats, at_start = [first], False, not first.offset.strip("0")
         while True:
             closing = _END.match(text, rows[-1].end)
             assert closing
@@ -60,18 +61,19 @@ def dumps(text: str) -> Iterator[Blob]:
             if not (gap and (row := _next_row(text, gap.end(), rows, repeats))):
                 break
             rows.append(row)
-        if not (first.gutter or len(rows) > 1 or (first.offset == 0 and closing["size"])):
+        if not (first.gutter or len(rows) > 1 or (at_start and closing["size"])):
             continue
-        at = closing.end() if first.offset is not None else rows[-1].end
+        at = closing.end() if first.offset else rows[-1].end
         data = b"".join(row.data for row in rows)
         # With no text beside them, the bytes of a group may stand in either order.
         ordered = first.gutter or first.match["bytes"][2] == " "
         agree = all(row.gutter if first.gutter else row.end == row.bytes_end for row in rows)
         # Where each row is a record of its own, a value may go on in a row that is not here.
-        whole = len(rows) > 1 or closing["size"] or (not first.offset and len(data) % 8)
+        whole = len(rows) > 1 or closing["size"] or (at_start and len(data) % 8)
         data = data if ordered and agree and whole and not repeats else b""
+        base = len(rows) > 1 and first.offset and _base(first, rows[1])
         gap_text = text[first.end : rows[1].match.start()] if len(rows) > 1 else "\n"
-        spell = partial(_spelt, first, gap_text, text[rows[-1].end : at])
+        spell = partial(_spelt, first, int(base or 16), gap_text, text[rows[-1].end : at])
         yield Blob(first.match.start(), at, data, charset_of(data), spell)
 
 
@@ -83,15 +85,21 @@ def _next_row(text: str, line: int, rows: list[_Row], repeats: bool) -> _Row | N
     for start in dict.fromkeys((line, line + column)):
         if "\n" in text[line:start] or not (row := _row(text, start, start + 12, line)):
             continue
-        if row.offset is None or last.offset is None:
-            if row.offset == last.offset and row.gutter:
+        if row.offset and last.offset:
+            if _base(last, row) or (repeats and int(row.offset, 16) > int(last.offset, 16)):
                 return row
-        # `od` counts in octal, where a row of 16 bytes looks like one of 32.
-        elif row.offset > last.offset and (
-            repeats or row.offset - last.offset in (len(last.data), 0x20, 0xA0, 0x16, 0x720, 0x7720)
-        ):
+        elif row.offset == last.offset and row.gutter:
             return row
     return None
+
+
+def _base(row: _Row, following: _Row) -> int:
+    """The base in which the offsets of two rows follow on, or 0. `od` counts in octal."""
+    for base in (16, 8, 10):
+        with suppress(ValueError):
+            if int(following.offset, base) - int(row.offset, base) == len(row.data):
+                return base
+    return 0
 
 
 def _row(text: str, start: int, reach: int, line: int | None = None) -> _Row | None:
@@ -124,21 +132,22 @@ def _row(text: str, start: int, reach: int, line: int | None = None) -> _Row | N
     return _Row(match, data, match.end(), match.end() if blank else rest.end(), False)
 
 
-def _spelt(first: _Row, gap: str, closing: str, data: bytes) -> str:
+def _spelt(first: _Row, base: int, gap: str, closing: str, data: bytes) -> str:
     """Rows in the layout of the first, which serves as a template."""
     match, width = first.match, len(first.data)
     text = match.string
     area, beside = text[match.start("bytes") : first.bytes_end], text[first.bytes_end : first.end]
     signs = re.split(f"{_HEX}{{2}}", area)
     digits = "X" if re.search("[A-F]", area) else "x"
+    numbers = {8: "o", 10: "d"}.get(base, digits)
     framed = re.fullmatch(r"(\s+[|>]).{%d}([|<])\s*" % width, beside)  # noqa: UP031
     opening, close = framed.groups() if framed else (beside[:-width].replace("|", " "), "")
     opening = opening if framed or opening.isspace() else "  "
     rows = []
     for at in range(0, len(data), width):
         chunk, lead = data[at : at + width], ""
-        if first.offset is not None:
-            offset = f"{first.offset + at:0{len(match['offset'])}{digits}}"
+        if first.offset:
+            offset = f"{int(first.offset, base) + at:0{len(first.offset)}{numbers}}"
             lead = text[match.start() : match.start("offset")] + offset
             lead += text[match.end("offset") : match.start("bytes")]
         pairs = "".join(
@@ -147,5 +156,5 @@ def _spelt(first: _Row, gap: str, closing: str, data: bytes) -> str:
         if first.gutter:
             pairs = pairs.ljust(len(area)) + opening + chunk.translate(_SHOWN).decode() + close
         rows.append(lead + pairs)
-    size = re.sub(f"{_HEX}+", lambda old: f"{len(data):0{len(old[0])}x}", closing)
+    size = re.sub(f"{_HEX}+", lambda old: f"{len(data):0{len(old[0])}{numbers}}", closing)
     return gap.join(rows) + size

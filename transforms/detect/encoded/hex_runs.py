@@ -7,16 +7,17 @@ from functools import partial
 from .blob import Blob, charset_of, in_lines, is_content, is_file, is_structured
 
 _PAIR = "[0-9A-Fa-f]{2}"
-_BREAK = r"[ \t]*+\r?\n[ \t]*+"
+_BREAK = r"[ \t]*+\\?\r?\n[ \t]*+"
 _UNBROKEN = re.compile(
     rf"(?:(?<![^\W_])|(?<=\b0x)|(?<=\\x))(?:{_PAIR}){{8,}}+(?![^\W_])",
 )
 _NEXT = re.compile(rf"({_BREAK})((?:{_PAIR})++)(?![^\s\"'<])")
 _PARTED = re.compile(
-    rf"""(?<![^\W_])(?<![:.-]){_PAIR}(?P<sign>[ :,-]|,[ ]){_PAIR}
+    rf"""(?<![^\W_])(?<![.-])(?<!{_PAIR}:){_PAIR}(?P<sign>[ :,-]|,[ ]){_PAIR}
            (?:(?:(?P=sign)?{_BREAK}|(?P=sign)[ ]?){_PAIR}(?![^\W_]|(?!(?P=sign))[:./-]\w)){{6,}}+
        | (?P<prefix>\\{{1,4}}x|\b0x){_PAIR}
-           (?:[ ,"'+\\]{{0,4}}?(?:{_BREAK}["']?)?(?P=prefix){_PAIR}(?!(?<=0x..)\w)){{7,}}+
+           (?:[ ,"'+\\]{{0,4}}?(?:{_BREAK}(?:(?:\w{{1,20}}[ ]\+?=[ ]{{1,2}})?b?["'])?)?
+              (?P=prefix){_PAIR}(?!(?<=0x..)\w)){{7,}}+
        | (?<![^\W_])(?:{_PAIR}){{2}}(?:(?:[ ]|{_BREAK})(?:{_PAIR}){{2}}(?![^\W_])){{7,}}+
            (?:[ ]{_PAIR}(?![^\s"']))?""",
     re.VERBOSE,

@@ -12,10 +12,12 @@ from ....schemas.paths import FieldPath
 from ....schemas.policy import Policy
 from ....schemas.settings import Settings
 from ....schemas.spans import Edit, apply_edits
+from ...detect.disguises import blobs
 from ...detect.encoded.blob import PACKET, Blob, as_bytes, charset_of
 from ...formats.archive.compressions import compression_of
 from ...formats.base import Field, Format, Piece
 from ...formats.charset import decode, encode
+from ...formats.common.runs import merged
 from ...formats.common.streams import View
 from ...formats.http import edit_messages, is_message
 from ...formats.limits import ENCODINGS, Budget, TooLarge
@@ -44,6 +46,7 @@ class Decoding(Pass):
     So what they add to the counts, notes and rejects does not depend on the caches.
     """
 
+    withholds = True
     holder: Holder | None = None
     _depth = 0
 
@@ -74,13 +77,15 @@ class Decoding(Pass):
         try:
             return self._content(data, charset_of(data), handling, budget)
         except _Unread as error:
-            return self.unread(str(error)).encode()
+            return self.unread(str(error)).encode() if self.withholds else data
 
     def _payload(self, blob: Blob, handling: Handling, budget: Budget) -> str | None:
         try:
             data = self._content(blob.data, blob.charset, handling, budget)
         except _Unread as error:
-            marker = self.unread(str(error) if blob.data else "a hex dump")
+            if not self.withholds:
+                return None
+            marker = self.unread(str(error) if blob.data else "a dump of bytes")
             # A policy with stand-ins is for a schema that prescribes the shape of its fields.
             return blob.spell(marker.encode()) if handling.stand_ins and blob.data else marker
         return None if data == blob.data else blob.spell(data)
@@ -187,6 +192,26 @@ class Decoding(Pass):
         tally.rejected += (tally.rejected - rejected) * (count - 1)
         for reported, length in zip(lists, lengths, strict=True):
             reported[length:] = reported[length:] * count  # type: ignore[assignment]
+
+
+class Unpacking(Decoding):
+    """For a pass that has no findings, and reads encoded text itself. It withholds nothing."""
+
+    withholds = False
+
+    def edit(self, field: Field, text: str, count: int = 1) -> Sequence[Edit]:
+        assert isinstance(field, PolicyField)
+        edits = super().edit(field, text, count)
+        packed = [blob for blob in blobs(text) if not blob.charset or is_message(blob.data)]
+        if not packed or field.kept or field.dropped:
+            return edits
+        return merged(self.edit_payloads(packed, field.handling, count, field.path), edits)
+
+    def edit_all(
+        self, field: Field, texts: Sequence[str], counts: Sequence[int]
+    ) -> list[str | None]:
+        edits = map(partial(self.edit, field), texts, counts)
+        return [apply_edits(t, own) if own else None for t, own in zip(texts, edits, strict=True)]
 
 
 def _kind_of(data: bytes) -> str:

@@ -36,7 +36,6 @@ _SIGNATURES = re.compile(r"application/(?:x-)?(?:pkcs7|pgp)-signature")
 _ENCRYPTED = re.compile(r"multipart/encrypted|application/(?:x-)?pkcs7-mime")
 _CARDS = ("text/calendar", "text/vcard", "text/x-vcard", "text/directory", "application/ics")
 _MEDIA_TYPE = re.compile(r"[\w-]+/[\w.+-]+")
-_UUENCODED = re.compile(r"(?m)^begin [0-7]{3,4} .*\n(?:[ -`]+\r?\n)++(?:\r?\n)?(?:end\b)?")
 _CARD_FOLD = re.compile(r"\r?\n[ \t]")
 _FLOWED_BREAK = re.compile(r" \r?\n")
 
@@ -253,9 +252,6 @@ class Walk:
         field = self.editor.field(("body",), {})
         if field.dropped:
             return text[len(text.rstrip("\r\n")) :]
-        text, removed = _UUENCODED.subn(lambda _: decode(self._marker("a uuencoded file")), text)
-        if removed:
-            self.editor.reject(self._where, "holds a uuencoded file, which was left out")
         if wraps is None:
             return apply_edits(text, self.editor.edit(field, text))
         joined = Decoded(text, wraps.finditer(text), lambda _: "")
