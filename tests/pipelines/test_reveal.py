@@ -1,4 +1,5 @@
 import base64
+import gzip
 import io
 import os
 import pwd
@@ -24,6 +25,13 @@ def test_whole_files_come_back(scanveil):
         assert Path("out", name).read_text() != content
         scanveil("reveal", f"out/{name}", "-o", name)
     assert {name: data.decode() for name, data in tree(".").items() if "/" not in name} == FILES
+
+
+def test_tokens_inside_packed_content_come_back(scanveil):
+    scanveil.regex({"a.txt": base64.b64encode(gzip.compress(b"seen at 10.20.4.17")).decode()})
+    assert b"10.20" not in gzip.decompress(base64.b64decode(Path("out/a.txt").read_text()))
+    revealed = scanveil("reveal", "out/a.txt").out
+    assert gzip.decompress(base64.b64decode(revealed)) == b"seen at 10.20.4.17"
 
 
 def test_what_stands_beside_a_token_comes_back(scanveil):

@@ -19,7 +19,7 @@ from ...formats.charset import readable
 from ...vault.vault import Vault
 from ..fields import Handling
 from ..finder import find
-from .base import Pass
+from .decoding import Unpacking
 
 # A language model may escape a token for Markdown, or change its case.
 _SLUG = re.compile(
@@ -33,7 +33,7 @@ _BARE = re.compile(r"[A-Za-z](?:[A-Za-z0-9]|\\?_)*\Z")
 _UNMISTAKABLE_DIGITS = 8
 
 
-class Revealing(Pass):
+class Revealing(Unpacking):
     def __init__(self, vault: Vault) -> None:
         super().__init__(Settings(keep_layout=True))
         self._original = lru_cache(maxsize=1 << 16)(vault.original)
