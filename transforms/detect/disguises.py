@@ -55,6 +55,7 @@ _ESCAPE = re.compile(
       | =(?P<quoted>3D)(?![\w+/-]) )""",
     re.VERBOSE | re.MULTILINE,
 )
+_ESCAPE_SIGN = re.compile(r"[\\%#!=](?:(?<![!=])|[\r\n]|3D)")
 # Hex digits become `h` and the signs between them spaces, so that `in` can find rows of hex.
 _HEX_SHAPE = bytes(
     ord("h" if c in string.hexdigits else "x" if c == "x" else " " if c in " :,-\\" else ".")
@@ -70,6 +71,7 @@ _PARTED_ROWS = (
     b"xhh  xhh",
     b"xhh    xhh",
 )
+_ANY_HEX = re.compile(rb"hh(?:h{14}|(?:hh)?(?: {1,2}hh){6}|hh hhhh h|h{6} h{8}| {1,4}h?xhh| {12})")
 _DUMP_ROWS = (b"hh " * 7 + b"hh", b"hhhh " * 4, b"hhhhhhhh " * 3, b"hh" + b" " * 12)
 
 
@@ -143,17 +145,18 @@ def blobs(text: str) -> list[Blob]:
     """The content that a text holds in base64 or hex, in order. Opaque values are no content."""
     if len(text) < 10:
         return []
-    if not _ESCAPE.search(text):
-        return _apart([*framed_blobs(text), *_blobs(text)])
+    if not (_ESCAPE_SIGN.search(text) and _ESCAPE.search(text)):
+        found = [*framed_blobs(text), *_blobs(text)]
+        return found and _apart(found)
     view = Decoded(text, _ESCAPE.finditer(text), _unescaped)
     # What looks like an escape in these is none.
     rows = [dump for dump in dumps(text) if dump.data] if _has(_shape(text), _DUMP_ROWS) else []
     rows = _apart([*rows, *framed_blobs(text)])
     ends = [row.end for row in rows]
-    found = (_escaped(blob, view) for blob in _blobs(view.text))
+    escaped = (_escaped(blob, view) for blob in _blobs(view.text))
     outside = (
         blob
-        for blob in found
+        for blob in escaped
         if (n := bisect_right(ends, blob.start)) == len(rows) or blob.end <= rows[n].start
     )
     return _apart([*rows, *outside])
@@ -169,7 +172,7 @@ def _has(shape: bytes, rows: tuple[bytes, ...]) -> bool:
 
 def _blobs(text: str) -> list[Blob]:
     found: list[Blob] = []
-    if b"hh" in (shape := _shape(text)) and len(text) > 15:
+    if _ANY_HEX.search(shape := _shape(text)):
         found += dumps(text) if _has(shape, _DUMP_ROWS) else ()
         found += parted_hex(text) if _has(shape, _PARTED_ROWS) else ()
         found += unbroken_hex(text) if b"h" * 16 in shape else ()

@@ -4,7 +4,7 @@ import base64
 import binascii
 import re
 from collections.abc import Iterator
-from functools import partial
+from functools import lru_cache, partial
 from typing import NamedTuple
 
 from .blob import Blob, charset_of, in_lines, is_content, is_file, is_structured
@@ -18,6 +18,8 @@ _NEXT = re.compile(
          (?P<last>(?<==)(?![\w"'])|(?=["'<)\]]|[ \t]*+(?:\r?\n|\Z)))?""",
     re.VERBOSE,
 )
+_BEFORE_PART = re.compile(r"(?:\n[ \t]*|;base64,)\Z")
+_BEFORE_MORE = re.compile(rf"{_GAP}|(?<={_DIGIT}{{60}})[ ]")
 _FOLDED_HEAD = re.compile(rf"(?<!{_DIGIT})({_DIGIT}++)\r?\n([ \t]*)\Z")
 _DATA_URL = re.compile(rf"(?:\s*+{_DIGIT}++)++={{0,2}}(?=\s*+(?:([\"')])|\Z))")
 _ENCODED_WORD = re.compile(
@@ -57,11 +59,15 @@ def base64_blobs(text: str) -> Iterator[Blob]:
     """A folded blob may start before the end of the one that came before it."""
     done = apart_until = 0
     for run in _RUN.finditer(text):
-        digits = run[0]
-        if run.start() < done or digits[1:].islower():
+        digits, start = run[0], run.start()
+        if start < done or digits[1:].islower():
             continue
         if digits.isupper() and not _BASE32.fullmatch(digits):
             continue
+        if len(digits) < 200 and _is_name(digits):
+            follows = _BEFORE_PART.search(text, max(start - 20, 0), start)
+            if not (follows or (len(digits) >= _NARROWEST and _BEFORE_MORE.match(text, run.end()))):
+                continue
         line, blob = _Line(*run.span(), digits), None
         if line.start >= apart_until:
             head, lines = _block(text, line)
@@ -70,6 +76,12 @@ def base64_blobs(text: str) -> Iterator[Blob]:
         if blob := blob or _alone(text, line):
             done = blob.end
             yield blob
+
+
+@lru_cache(maxsize=1 << 15)
+def _is_name(digits: str) -> bool:
+    """Most runs are names, which repeat and are nothing on their own."""
+    return _alone(digits, _Line(0, len(digits), digits)) is None
 
 
 def _block(text: str, first: _Line) -> tuple[list[_Line], list[_Line]]:

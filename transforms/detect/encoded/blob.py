@@ -10,7 +10,7 @@ LONGEST_OPAQUE = 96
 """In bytes. It has room for any digest, symmetric key or nonce."""
 
 _INFLATED = 1 << 14
-_CONTROL = re.compile(r"[\x01-\x06\x0e-\x19\x1c-\x1f\x7f]|\x00\x00++[^\x00]")
+_CONTROL = re.compile(r"[\x01-\x06\x0e-\x19\x1c-\x1f\x7f]|\x00\x00[^\x00]")
 _STRAY = re.compile("[\udc80-\udcff]")
 _FILE = re.compile(
     rb"""\x1f\x8b\x08 | BZh[1-9]1AY | \xfd7zXZ | \x28\xb5\x2f\xfd | \x04\x22\x4d\x18 | PK\x03\x04

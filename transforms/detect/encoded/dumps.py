@@ -50,6 +50,7 @@ def dumps(text: str) -> Iterator[Blob]:
         lead = max(start.start() - 30, at)
         lead = max(text.rfind("\n", lead, start.start()) + 1, lead)
         first, at = _row(text, lead, start.end()), start.end()
+        at = max(at, first.bytes_end) if first else at
         if first is None or not (first.gutter or first.offset):
             continue
         rows, repeats, at_start = [first], False, not first.offset.strip("0")
