@@ -71,7 +71,6 @@ _PARTED_ROWS = (
     b"xhh  xhh",
     b"xhh    xhh",
 )
-_ANY_HEX = re.compile(rb"hh(?:h{14}|(?:hh)?(?: {1,2}hh){6}|hh hhhh h|h{6} h{8}| {1,4}h?xhh| {12})")
 _DUMP_ROWS = (b"hh " * 7 + b"hh", b"hhhh " * 4, b"hhhhhhhh " * 3, b"hh" + b" " * 12)
 
 
@@ -172,10 +171,10 @@ def _has(shape: bytes, rows: tuple[bytes, ...]) -> bool:
 
 def _blobs(text: str) -> list[Blob]:
     found: list[Blob] = []
-    if _ANY_HEX.search(shape := _shape(text)):
-        found += dumps(text) if _has(shape, _DUMP_ROWS) else ()
-        found += parted_hex(text) if _has(shape, _PARTED_ROWS) else ()
-        found += unbroken_hex(text) if b"h" * 16 in shape else ()
+    shape = _shape(text)
+    found += dumps(text) if _has(shape, _DUMP_ROWS) else ()
+    found += parted_hex(text) if _has(shape, _PARTED_ROWS) else ()
+    found += unbroken_hex(text) if b"h" * 16 in shape else ()
     # Most lines of a long text have been seen before.
     if any(len(line) > 300 or _may_hold_base64(line) for line in text.split("\n")):
         found += (*encoded_words(text), *base64_blobs(text))

@@ -117,7 +117,9 @@ def _searched(scanner: Scanner, text: str, handling: Handling, mended: Sequence[
     widened: list[Span] = []
     # A key that no span replaces is one that the settings keep.
     keys = resolve(span for span in candidates if span.type in _KEYS)
-    for blob in found:
+    blanked = scanner.blank_tokens(text)
+    # The digits of a token are hex too.
+    for blob in (blob for blob in found if blanked[blob.start] == text[blob.start]):
         end = blob.start + len(text[blob.start : blob.end].rstrip("="))
         touching = [s for s in _touching(spans, blob) if not _is_mere_shape(s, blob)]
         if any(s.start <= blob.start and s.end >= end for s in touching):

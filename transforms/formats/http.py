@@ -73,7 +73,8 @@ def is_message(data: bytes) -> bool:
 
 def edit_messages(data: bytes, edit: Edit, budget: Budget) -> bytes:
     """`edit` takes any content, compressed or not. What it leaves unchanged keeps its bytes."""
-    pieces, at = [], 0
+    pieces: list[bytes] = []
+    at = 0
     while found := _HEAD.match(data, at):
         head, at = found[0], found.end()
         length = _LENGTH.search(head)

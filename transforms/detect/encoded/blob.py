@@ -69,8 +69,16 @@ def charset_of(data: bytes) -> str:
         latin = len(text.encode("latin-1", "ignore").strip(b"\0"))
         return charset if latin * 3 > len(data) and not mixed else ""
     stray = 0 if text.isascii() else len(_STRAY.findall(text))
+    if stray and len(data) < 32 and not reads_as_words(data):
+        return ""
     # NULs part the arguments of a command and the fields of a login, which are plain text.
     return "" if stray * 4 > len(text) or (stray and "\0" in text) else charset
+
+
+def reads_as_words(data: bytes) -> bool:
+    """A few random bytes often pass for text, and a rule could then find something in them."""
+    usual = len(re.findall(rb"[a-z0-9 .]", data))
+    return usual * 2 > len(data) and not re.search(rb"[#$%*+<>[\\\]^`{|}~\x81-\x8f]|@[^.]*\Z", data)
 
 
 def is_file(data: bytes) -> bool:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from functools import partial
 
-from .blob import Blob, charset_of, in_lines, is_content, is_file, is_structured
+from .blob import Blob, charset_of, in_lines, is_content, is_file, is_structured, reads_as_words
 
 _PAIR = "[0-9A-Fa-f]{2}"
 _BREAK = r"[ \t]*+\\?\r?\n[ \t]*+"
@@ -59,7 +59,8 @@ def parted_hex(text: str) -> Iterator[Blob]:
 def _unbroken(start: int, end: int, lines: list[str], gap: str) -> Blob | None:
     digits = "".join(lines)
     data = bytes.fromhex(digits)
-    if not ((charset := charset_of(data)) or is_file(data)):
+    charset = charset_of(data) if len(data) >= 16 or reads_as_words(data) else ""
+    if not (charset or is_file(data)):
         widths = {len(line) // 2 for line in lines}
         if digits.isdigit():
             return None

@@ -5,7 +5,7 @@ import io
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from functools import cached_property, partial
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from ....schemas.errors import UnreadableInput, blamed_on_input
 from ....schemas.paths import FieldPath
@@ -120,9 +120,9 @@ class Decoding(Pass):
     ) -> bytes | None:
         part_or_marker = partial(self._content_or_marker, handling=handling, budget=budget)
         if charset not in ("", "utf-8"):
-            text = encode(data.decode(charset))
-            new = part_or_marker(text)
-            return data if new == text else as_bytes(decode(new), charset)
+            plain = encode(data.decode(charset))
+            new = part_or_marker(plain)
+            return data if new == plain else as_bytes(decode(new), charset)
         if is_message(data):
             return edit_messages(data, part_or_marker, budget)
         if compression := not charset and compression_of(data):
@@ -140,9 +140,9 @@ class Decoding(Pass):
             if file_format := self._format_of_text(data):
                 return self._file(file_format, view)
         text = decode(data)
-        action = "rules" if handling.action == "rules" else "detect"
+        inner = Handling("rules" if handling.action == "rules" else "detect")
         # A space for a NUL lets the rules see a command's arguments.
-        edits = self.treat(Handling(action), text.replace("\0", " "), 1, _IN_RUNNING_TEXT)
+        edits = self.treat(inner, text.replace("\0", " "), 1, _IN_RUNNING_TEXT)
         return encode(apply_edits(text, edits))
 
     def _format_of_text(self, data: bytes) -> Format | None:
@@ -173,7 +173,7 @@ class Decoding(Pass):
         """Reads once for a text that stands `count` times. Its records are not the input's."""
         tally, outer = self.tally, self.holder
         saved = self.settings, self.budget, self._members, tally.records
-        lists = (tally.withheld, tally.notes, tally.images, self.rejects)
+        lists: Sequence[list[Any]] = (tally.withheld, tally.notes, tally.images, self.rejects)
         lengths, rejected = list(map(len, lists)), tally.rejected
         self.holder = Holder(path or _IN_RUNNING_TEXT, count)
         if outer:
@@ -191,7 +191,7 @@ class Decoding(Pass):
             self.settings, self.budget, self._members, tally.records = saved
         tally.rejected += (tally.rejected - rejected) * (count - 1)
         for reported, length in zip(lists, lengths, strict=True):
-            reported[length:] = reported[length:] * count  # type: ignore[assignment]
+            reported[length:] = reported[length:] * count
 
 
 class Unpacking(Decoding):
