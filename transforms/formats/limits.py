@@ -75,6 +75,8 @@ class Budget:
 
     def check(self, size: int = 0) -> None:
         """Refuses if the budget is overdrawn, or would be by so many bytes more."""
+        if self._outer:
+            self._outer.check(size)
         if size > self._bytes:
             raise TooLarge(
                 f"unpacks to more than the limit of {EXPANSION} times its size. "

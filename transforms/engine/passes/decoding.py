@@ -98,6 +98,7 @@ class Decoding(Pass):
         try:
             if self._depth > ENCODINGS:
                 raise _Unread("content that is encoded too many times over")
+            budget.check()
             with blamed_on_input():
                 new = self._by_reader(data, charset, handling, budget)
             if new is None:

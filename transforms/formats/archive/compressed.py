@@ -57,6 +57,8 @@ class Compressed(Format):
         with _unpacked(stream, self.compression) as view, editor.unpacking(budget_of(view)):
             yield from COMPRESSIONS[self.compression].pack(self.inner.edit(view, Piece(), editor))
             view.finish()
+            # What its texts hold in base64 may have overdrawn it.
+            budget_of(view).check()
 
     def records(self, stream: Stream) -> Iterator[Record]:
         with _unpacked(stream, self.compression, Budget(math.inf)) as view:
