@@ -1,16 +1,19 @@
 """Undoes the ways in which text hides a value from a pattern."""
 
-import base64
-import binascii
 import html
 import re
+import string
 import unicodedata
-from collections.abc import Iterator
+from bisect import bisect_right
 from functools import lru_cache
-from typing import NamedTuple
 from urllib.parse import unquote_to_bytes
 
 from ...schemas.offsets import Decoded
+from .encoded.base64_runs import base64_blobs, encoded_words
+from .encoded.blob import Blob
+from .encoded.dumps import dumps
+from .encoded.framed import framed_blobs
+from .encoded.hex_runs import parted_hex, unbroken_hex
 
 # OpenVAS breaks lines at exactly 80 characters. That is certain enough to undo first.
 _HARD_WRAP = re.compile(r"!(?<=^[^\n]{80}!)\r?\n", re.MULTILINE)
@@ -41,15 +44,34 @@ _ASCII_SIGNS = re.compile(
 )
 # Base64 of text changes its case within a word.
 _CASE_CHANGE = re.compile(r"[A-Z?](?:(?<=[a-z0-9].)|(?<=[A-Z].)[a-z]|(?<==\?))")
-_WRAPPED = re.compile(r"(?<![A-Za-z0-9+/])[A-Za-z0-9+/]{60,}+\r?\Z")
-_BASE64 = re.compile(
-    r"""=\?[\w-]{1,20}\?(?:[Bb]\?(?P<word>[A-Za-z0-9+/=]*+)|[Qq]\?(?P<quoted>[^?\s]*+))\?=
-      | (?<![\w+/-])(?P<run>[A-Za-z0-9+/]{60,}+(?:\r?\n[A-Za-z0-9+/]{60,}+)*+
-        (?:\r?\n[A-Za-z0-9+/]{1,59}+(?![^\r\n=]))?={0,2}
-                            | [A-Za-z0-9+/_-]{10,}+={0,2})""",
-    re.VERBOSE,
+_WRAPPED = re.compile(r"""[A-Za-z0-9+/_-]{16}[\s!\\"+]{0,4}\Z""")
+# The escapes that JSON, URLs, markup, syslog, mail and OpenVAS put into base64 and hex.
+_ESCAPE = re.compile(
+    r"""(?=[\\%&\#=!])(?: \\{1,4}(?:[nrt/]|u00(?P<code>[0-7][0-9A-Fa-f]))
+      | %(?:25)?(?P<percent>[0-7][0-9A-Fa-f])
+      | &\#(?:1[03]|4[37]|61|[xX]0?(?:[AaDd]|2[BbFf]|3[Dd])); | \#01[25]
+      | (?P<soft>=(?<=[^\n]{66}[\w+/]{8}=)\r?\n(?=[\w+/]{40}|[\w+/]*+=3D)
+               | !(?<=^[^\n]{80}!)\r?\n)
+      | =(?P<quoted>3D)(?![\w+/-]) )""",
+    re.VERBOSE | re.MULTILINE,
 )
-_BINARY = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f\udc80-\udcff]")
+_ESCAPE_SIGN = re.compile(r"[\\%#!=](?:(?<![!=])|[\r\n]|3D)")
+# Hex digits become `h` and the signs between them spaces, so that `in` can find rows of hex.
+_HEX_SHAPE = bytes(
+    ord("h" if c in string.hexdigits else "x" if c == "x" else " " if c in " :,-\\" else ".")
+    for c in map(chr, range(256))
+)
+_PARTED_ROWS = (
+    b"hh " * 7 + b"hh",
+    b"hhhh " * 4,
+    b"hh  " * 6,
+    b"xhh xhh",
+    b"xhh hx",
+    b"xhh  hx",
+    b"xhh  xhh",
+    b"xhh    xhh",
+)
+_DUMP_ROWS = (b"hh " * 7 + b"hh", b"hhhh " * 4, b"hhhhhhhh " * 3, b"hh" + b" " * 12)
 
 
 def unwrapped(text: str) -> Decoded | None:
@@ -118,66 +140,80 @@ def _utf8(data: bytes) -> str:
         return data.decode("latin-1")
 
 
-class Blob(NamedTuple):
-    """Encoded text inside a text."""
-
-    start: int
-    end: int
-    text: str
-    charset: str
-    source: str
-    quoted_printable: bool = False
-
-    def encode(self, text: str) -> str:
-        """Other text in this blob's encoding, alphabet and line length."""
-        data = text.encode(
-            self.charset, "surrogateescape" if self.charset == "utf-8" else "replace"
-        )
-        if self.quoted_printable:
-            return (
-                binascii.b2a_qp(data, header=True).decode().replace("=\n", "").replace("?", "=3F")
-            )
-        url_safe = "-" in self.source or "_" in self.source
-        encoded = (base64.urlsafe_b64encode if url_safe else base64.b64encode)(data).decode()
-        if line := re.match(r"(.+?)(\r?\n)", self.source):
-            width = len(line[1])
-            return line[2].join(encoded[at : at + width] for at in range(0, len(encoded), width))
-        return encoded
+def blobs(text: str) -> list[Blob]:
+    """The content that a text holds in base64 or hex, in order. Opaque values are no content."""
+    if len(text) < 10:
+        return []
+    if not (_ESCAPE_SIGN.search(text) and _ESCAPE.search(text)):
+        found = [*framed_blobs(text), *_blobs(text)]
+        return found and _apart(found)
+    view = Decoded(text, _ESCAPE.finditer(text), _unescaped)
+    # What looks like an escape in these is none.
+    rows = [dump for dump in dumps(text) if dump.data] if _has(_shape(text), _DUMP_ROWS) else []
+    rows = _apart([*rows, *framed_blobs(text)])
+    ends = [row.end for row in rows]
+    escaped = (_escaped(blob, view) for blob in _blobs(view.text))
+    outside = (
+        blob
+        for blob in escaped
+        if (n := bisect_right(ends, blob.start)) == len(rows) or blob.end <= rows[n].start
+    )
+    return _apart([*rows, *outside])
 
 
-def blobs(text: str) -> Iterator[Blob]:
-    """Runs of base64, and MIME encoded words, that decode to text."""
+def _shape(text: str) -> bytes:
+    return text.encode("ascii", "replace").translate(_HEX_SHAPE)
+
+
+def _has(shape: bytes, rows: tuple[bytes, ...]) -> bool:
+    return any(map(shape.__contains__, rows))
+
+
+def _blobs(text: str) -> list[Blob]:
+    found: list[Blob] = []
+    shape = _shape(text)
+    found += dumps(text) if _has(shape, _DUMP_ROWS) else ()
+    found += parted_hex(text) if _has(shape, _PARTED_ROWS) else ()
+    found += unbroken_hex(text) if b"h" * 16 in shape else ()
     # Most lines of a long text have been seen before.
-    lines = text.split("\n")
-    if not any(len(line) > 300 or _may_hold_blob(line) for line in lines):
-        return
-    yield from _blobs(text)
+    if any(len(line) > 300 or _may_hold_base64(line) for line in text.split("\n")):
+        found += (*encoded_words(text), *base64_blobs(text))
+    return found
+
+
+def _apart(found: list[Blob]) -> list[Blob]:
+    apart: list[Blob] = []
+    for blob in sorted(found, key=lambda blob: (blob.start, -blob.end)):
+        if not apart or blob.start >= apart[-1].end:
+            apart.append(blob)
+        elif blob.end > apart[-1].end + 2:
+            # Two readings overlap, so neither can be trusted.
+            apart[-1] = apart[-1]._replace(end=blob.end, data=b"", charset="")
+    return apart
 
 
 @lru_cache(maxsize=1 << 15)
-def _may_hold_blob(line: str) -> bool:
-    return bool(_CASE_CHANGE.search(line) and (_WRAPPED.search(line) or any(_blobs(line))))
+def _may_hold_base64(line: str) -> bool:
+    if not _CASE_CHANGE.search(line):
+        return False
+    announced = "=?" in line or ";base64," in line
+    return announced or bool(_WRAPPED.search(line[-24:])) or any(base64_blobs(line))
 
 
-def _blobs(text: str) -> Iterator[Blob]:
-    for match in _BASE64.finditer(text):
-        group = match.lastgroup or ""
-        source = match[group]
-        if group == "quoted":
-            data = binascii.a2b_qp(source, header=True)
-        elif group == "word" or not (source.islower() or source.isupper() or source[1:].islower()):
-            digits = re.sub(r"[\s=]", "", source).replace("-", "+").replace("_", "/")
-            if len(digits) % 4 == 1:
-                continue
-            data = base64.b64decode(digits + "==")
-        else:
-            continue
-        # PowerShell's -EncodedCommand is UTF-16.
-        wide = len(data) % 2 == 0 and len(data) > 7 and data[1::2].count(0) * 2.2 > len(data)
-        charset = "utf-16-le" if wide else "utf-8"
-        if group != "run" and not re.match(r"(?i)=\?utf-?8", match[0]):
-            charset = "latin-1"
-        decoded = data.decode(charset, "replace" if wide else "surrogateescape")
-        # Only the start has to be text: a captured response may go on with a binary body.
-        if decoded and (group != "run" or not _BINARY.search(decoded[:64].replace("\x00", "", 2))):
-            yield Blob(*match.span(group), decoded, charset, source, group == "quoted")
+def _unescaped(escape: re.Match[str]) -> str:
+    if escape["soft"]:
+        return ""
+    code = escape["percent"] or escape["code"] or escape["quoted"]
+    if code or escape[0][0] == "&":
+        return chr(int(code, 16)) if code else html.unescape(escape[0]) or "\r"
+    return {"n": "\n", "r": "\r", "t": "\t", "/": "/", "2": "\n", "5": "\r"}[escape[0][-1]]
+
+
+def _escaped(blob: Blob, view: Decoded) -> Blob:
+    """The blob in the raw text, where new digits get the escapes that the old ones had."""
+    start, end = view.to_raw(blob.start, blob.end)
+    used = _ESCAPE.finditer(view.raw, start, end)
+    escapes = {ord(meant): escape[0] for escape in used if (meant := _unescaped(escape))}
+    if "%" in view.raw[max(start - 3, 0) : end]:
+        escapes = {ord(sign): f"%{ord(sign):X}" for sign in "+/="} | escapes
+    return blob._replace(start=start, end=end, spell=lambda b: blob.spell(b).translate(escapes))

@@ -11,6 +11,7 @@ from ...schemas.images import ImageDecision, ImageUse
 from ...schemas.paths import FieldPath
 from ...schemas.settings import Settings
 from ...schemas.spans import Edit
+from .limits import Budget
 
 T = TypeVar("T")
 
@@ -98,8 +99,14 @@ class Editor(Protocol):
     def edit_file(self, name: str, stream: Stream) -> Member | None:
         """A file inside this one, from a seekable stream. None if it was rejected."""
 
+    def edit_content(self, field: Field, data: bytes, budget: Budget) -> bytes:
+        """Text, a file or compressed data in a field. What cannot be read becomes a marker."""
+
     def reading(self, file_format: "Format", stream: Stream) -> AbstractContextManager[None]:
         """While it lasts, fields are judged as that file's: by its template, under `auto`."""
+
+    def unpacking(self, budget: Budget) -> AbstractContextManager[None]:
+        """While it lasts, what texts hold in base64 or hex draws on this budget too."""
 
     def remembered(self, data: bytes, work: Callable[[], T]) -> T:
         """The result of slow work on some data, which later passes get without the work."""

@@ -10,6 +10,8 @@ from typing import cast
 from ...schemas.settings import Settings
 from .base import Format, Stream
 
+PICTURE = re.compile(rb"(?s)\x89PNG\r\n|\xff\xd8\xff|II[*+]\x00|MM\x00[*+]|GIF8[79]a|RIFF....WEBP")
+
 # Each module has `recognize(stream, name, settings)`, which gives a format or None.
 _SIGNATURES = (
     (
@@ -25,6 +27,10 @@ _SIGNATURES = (
     ),
     (rb"(?:\xef\xbb\xbf)?\s{0,64}\{\\rtf", "rtf.format"),
     (rb"PAR[1E]", "parquet.format"),
+    (
+        rb"(?:HTTP/\d|[A-Z]{3,20} \S+ HTTP/\d).*\n(?:.+:.*\n)*?(?i:(?:content|transfer)-encoding:)",
+        "http",
+    ),
 )
 # Each module has `recognize(start, suffix)`. The pattern is tried on the suffix and the text.
 _OPENINGS = (

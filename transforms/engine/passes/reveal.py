@@ -24,7 +24,7 @@ from ...vault.written import Meaning, Written
 from ..fields import Handling, PolicyField
 from ..finder import find
 from ..spellings import charset_of, in_charset, safest
-from .base import Pass
+from .decoding import Unpacking
 
 # A language model may escape a token for Markdown, change its case, or cut it short.
 _SLUG = re.compile(
@@ -44,7 +44,7 @@ _UNMISTAKABLE_DIGITS = 8
 _MOST_SHOWN = 10
 
 
-class Revealing(Pass):
+class Revealing(Unpacking):
     """Nothing tells a look-alike from a real value, so only those in `written` are revealed.
 
     `own` says that the input is a file as that run wrote it, under these `settings`, and
