@@ -21,11 +21,17 @@ DOUBTFUL = "?"
 """Before a type: the label may not be this value's, so ordinary words and figures stay."""
 SEVERAL = "*"
 """Before a secret's type: the label is a plural, so the value may be a count or a name."""
+SURE = "!"
+"""Before `PASSWORD`: the value is a whole field, so it goes even as a plain word or a path."""
+GRADES = DOUBTFUL + SEVERAL + SURE
 CAPTION = "#caption"
 """In a field's context: the cell that labels the value, after `DOUBTFUL` if it only may."""
+FAINT = DOUBTFUL * 2
+"""Before a caption that is more likely data. Even under `Password`, ordinary words stay."""
 SECRETS = ("PASSWORD", "AUTH_TOKEN", "CRYPTOGRAPHIC_KEY")
 
 _NUMBER = r"(?: ?(?:number|num|no|nr|nummer|id|code))?"
+_DATE_PART = "(?:year|month|day|yyyy|yy|yr|mm|dd|an[on]o?|annee|mes|mese|mois|dia|jour|giorno)"
 _SIDE = (
     "(?:src|dst|dest|source|destination|remote|local|client|server|target|orig|resp|peer|[sdrlc])"
 )
@@ -64,7 +70,10 @@ _MEANINGS: tuple[tuple[str | None, str], ...] = (
         r"d ?o ?b|date ?of ?birth|birth ?(?:date|day|dt)|(?:date|dt) birth|born(?: on)?"
         r"|(?:data|dt|fecha) ?(?:de ?)?(?:nasc(?:imento)?|nac(?:imiento)?)|(?<! )nascimento"
         r"|date ?(?:de ?)?naissance|ne e le|geburts(?:datum|tag)|geb datum|geboren(?: am)?"
-        r"|data ?(?:di ?)?nascita|geboortedatum",
+        r"|data ?(?:di ?)?nascita|geboortedatum"
+        rf"|(?:birth|birth ?date|date ?of ?birth|dob|born|nascimento|nacimiento) ?{_DATE_PART}"
+        rf"|{_DATE_PART} ?(?:of ?|d[ei] )?(?:birth|nasc(?:imento)?|nacimiento|naissance|nascita)"
+        r"|yob|geburts(?:jahr|monat)|geboorte(?:jaar|maand|dag)",
     ),
     (
         "PASSPORT",
@@ -176,6 +185,7 @@ LABEL_TRIGGER = (
     r"|victim|sender|recipient|approver|requerente|member|who|por|do a|entidade|principal|otp"
     r"|code|answer|cookie|bearer|refresh|sig"
     r"|ssn|d\.?o\.?b|birth\w*|born|nasc\w*|nac\w*|naissance|datum|geboren|security|insurance"
+    rf"|yob|gebu\w+|geboorte\w+|(?:birth|dob|born|imi?ento)[ _.-]?{_DATE_PART}"
     r"|identi\S+|licen[cs]e|nino|itin|nif|dni|nie|curp|ni?ss|nir|cnh|bsn|\brg|cidad\S+|dula|num"
     r"|nummer|nr|fiscale?|sociale|conduire|ausweis|pas[ap]\w+|banc\S+|corri?ente|rib|clabe|cuenta"
     r"|compte|conto|konto|bindung|rekening|gebruiker\w*"
@@ -210,6 +220,15 @@ OTHER_HEADINGS = frozenset(
     servicio sistema ambiente funcao perfil severidade nom statut commentaire typ datum rolle
     dienst beschreibung bemerkung stato descrizione ruolo naam omschrijving opmerking""".split()
 )
+# What a list of checks or events says of a password.
+VERDICT = re.compile(
+    r"""(?i) \w+(?:ed|[ai]d[oa]) | ok | o(?:n|ff) | pass | fail(?:ure)? | success(?:ful)? | error
+       | weak | strong | good | bad | poor | low | medium | high | critical | info | warning | open
+       | (?:in)?(?:valid|active|correct|secure) | (?:non-?)?compliant | missing | present | pending
+       | default | optional | mandatory | set | reset | change | done | never | always | normal
+       | empty | blank | allow | deny | local | remote | string | text | varchar""",
+    re.VERBOSE,
+)
 _VAGUE = ("name", "names", "id", "value", "address", "number")
 _PLURAL_ENDINGS = (
     ("s", ""), ("es", ""), ("ies", "y"), (" list", ""), ("s list", ""), ("en", ""), ("n", ""),
@@ -236,7 +255,14 @@ def type_of_label(path: FieldPath) -> str | None:
     if len(path) > 1 and words in _VAGUE:
         parent = re.sub(r"(?<=[rtned])s$", "", words_of(path[-2]))
         words = parent if words == "value" else f"{parent} {words}"
+    elif len(path) > 1 and re.fullmatch(f"{_DATE_PART}|date", words):
+        words = f"{words_of(path[-2])} {words}"
     return _meaning(words)
+
+
+def surely(kind: str, key: str) -> str:
+    """The label for all that a key holds. `pwd` is also the working directory."""
+    return SURE + kind if kind == "PASSWORD" and words_of(key) not in ("pwd", "oldpwd") else kind
 
 
 @lru_cache(maxsize=1 << 14)

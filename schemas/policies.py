@@ -73,6 +73,17 @@ def telling_keys() -> frozenset[str]:
     return frozenset(key for p in paths for key in (p, *p.split(".")) if "*" not in key)
 
 
+@cache
+def deep_signatures() -> list[frozenset[str]]:
+    """The steps of each list of paths that a template is recognized by at any depth."""
+    lists = (paths for name in template_names() for paths in template(name).recognize)
+    return [
+        frozenset(step for path in paths for step in path.split(".") if "*" not in step)
+        for paths in lists
+        if all(path.startswith("**") for path in paths)
+    ]
+
+
 def borrowed_rules(path: FieldPath) -> Policy | None:
     """The templates' rules for this field that hold in any file, whichever policy it is under."""
     return _rules_ending_in(re.split(r"[./]", path[-1])[-1].strip().lower()) if path else None

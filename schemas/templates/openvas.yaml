@@ -34,8 +34,19 @@ fields:
   "**.host.detail.value[name=ports|*_ports|TLS/port]": {expect: PORT}
   "**.tls_certificate.certificate": {force: CERTIFICATE}
   "**.tls_certificate.serial": {force: CERT_SERIAL}
-  "**.nvt": rules
+  # Not all of an NVT: a site writes its comment, its user tags and its preferences.
+  "**.nvt.@oid": rules
+  "**.nvt.name": rules
+  "**.nvt.type": rules
+  "**.nvt.family": rules
+  "**.nvt.tags": rules
+  "**.nvt.solution": rules
+  "**.nvt.severities": rules
+  "**.nvt.refs": rules
+  "**.nvt.xref": rules
+  "**.nvt.cve": rules
+  "**.nvt.cert": rules
   "**.result.name": rules
-  "**.result.detection": rules
   "**.host.detail.name": rules
-  "**.host.detail.source": rules
+  "**.host.detail.source.type": rules
+  "**.host.detail.source.name": rules

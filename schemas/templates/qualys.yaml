@@ -14,8 +14,8 @@ fields:
   "**.USER_INFO.NAME": {expect: PERSON}
   "**.COMPANY_INFO.NAME": {expect: ORGANIZATION}
   "**.COMPANY_INFO.ADDRESS": {expect: LOCATION}
-  # The knowledge base's own text. A site can edit a threat, an impact and a solution.
-  Title: rules
+  # The knowledge base's own text. A site writes a scan's title, and can edit a threat, an impact and
+  # a solution.
   OS: rules
   Exploitability: rules
   Associated Malware: rules

@@ -7,12 +7,16 @@ from collections.abc import Callable, Iterator
 from ...schemas.labels import (
     ACTOR,
     DOUBTFUL,
+    GRADES,
     MAYBE_HOST,
     MAYBE_SECRET,
     SECRETS,
     SERVER,
     SEVERAL,
+    SURE,
+    VERDICT,
     VERSION,
+    heading_type,
     type_of_label,
 )
 from .checksums import is_cnpj, is_cpf
@@ -41,6 +45,13 @@ _PLACEHOLDER = re.compile(
       | [\W_]*{BLANK}[\W_]*""",
     re.VERBOSE,
 )
+# Those of the placeholders that stand for no value even in a password's own field.
+_NO_PASSWORD = re.compile(
+    rf"""[\W_]* | [xX]{{3,}} | \*.* | \$.* | %[A-Z_]+% | %\w | \{{.*\}} | [(\[].* | .*{BLANK}.*
+       | (?i: none | null | nil | n/?a | nan | true | false | yes | no | sim | não | unknown
+            | undefined | desconhecido | redacted | not\ .* )""",
+    re.VERBOSE,
+)
 _ITEM = re.compile(r"""(?<!<)(?<!</)\b[^\s,;|"'\[\]*`<>]+|\*\.[\w.-]+|::[\w:.]+""")
 _CONTROL = re.compile(r"\x1b\[[\d;]*m|[\x00-\x08]")
 _HOST = re.compile(r"(?:\*\.)?(?P<name>(?=[\w.-]*[^\W\d_])\w(?:[\w.-]*\w)?)\.?\$?(?::\d{1,5})?")
@@ -49,6 +60,17 @@ _PART_OF_A_MACHINE = re.compile(
     r"|[cg]pu|v)(?:\d[\w-]*)?"
 )
 _LONGEST = 8192
+_LEFT_OUT = (
+    "value",
+    "here",
+    "your",
+    "omitted",
+    "sensitive",
+    "snip",
+    "string",
+    "deleted",
+    "censored",
+)
 _QUOTE_PAIRS = ("“”", "‘’", "«»", "„“", "「」")
 _SEPARATORS = str.maketrans("，、،；؛。", ",,,;;,")
 _OTHER_LETTERS = re.compile(
@@ -57,6 +79,10 @@ _OTHER_LETTERS = re.compile(
 # A count, an amount, a version, a date or a time.
 _FIGURE = re.compile(r"[-+]?\d{1,5}%?|v?\d+(?:[-.,/: T]+\d+)+[Z%]?")
 _NUMBERED = ("DATE_OF_BIRTH", "NATIONAL_ID", "PASSPORT", "BANK_ACCOUNT", "PHONE_NUMBER", "BR_CPF")
+_MONTH = (
+    r"(?i:jan|fe[bv]|m[aä]r|a[pbv]r|ma[yi]|ju[nli]|a[ugo][goû]|se[pt]|o[cuk]t"
+    r"|nov|d[eéi][cz]|ene)[^\W\d]{0,6}"
+)
 _NAME_WORD = re.compile(r"[^\W\d_][\w\u0300-\u036f'’.-]*,?")
 
 Labelled = Iterator[tuple[int, int, str]]
@@ -72,12 +98,20 @@ def find_by_label(label: str, text: str) -> Labelled:
 
     Of several types with spaces between them, the first that fits decides.
     """
-    value = text.strip()
-    if not value or (is_placeholder(value) and not ("PASSWORD" in label and _is_chosen(value))):
+    if not (value := text.strip()):
         return
     at = text.index(value)
+    if text[at - 1 : at] == "\xa0" and value[0].islower() and not text[: at - 1]:
+        at, value = 0, text.rstrip()  # The `á` of a DOS code page.
+    placeholder = is_placeholder(value) and not ("PASSWORD" in label and _is_chosen(value))
     for promised in label.split():
-        kind = promised.lstrip(DOUBTFUL + SEVERAL)
+        kind = promised.lstrip(GRADES)
+        if SURE in promised and _is_password(value, placeholder, doubtful=DOUBTFUL in promised):
+            yield at, at + len(value), kind
+            return
+        promised = promised.replace(SURE, "")
+        if placeholder:
+            continue
         if kind == VERSION or (len(value) > _LONGEST and kind not in SECRETS):
             continue
         if promised != kind and _is_no_identifier(promised, value):
@@ -85,6 +119,25 @@ def find_by_label(label: str, text: str) -> Labelled:
         if found := list(_READERS.get(kind, _whole)(kind, as_letters(value))):
             yield from ((at + start, at + end, found_type) for start, end, found_type in found)
             return
+
+
+def _is_password(value: str, placeholder: bool, *, doubtful: bool) -> bool:
+    """Whether a whole field holds one, although the same words in a text would be none."""
+    if doubtful:
+        word = value.isalpha() and len(value) > 3 and not (placeholder or is_public(value))
+        return word and not VERDICT.fullmatch(value) and heading_type(value) is None
+    if placeholder and value[0] == "<":
+        words = re.findall(r"[^\W_]+", value)
+        return (
+            bool(words)
+            and not any(
+                is_placeholder(word) or type_of_label((word,)) or word.lower() in _LEFT_OUT
+                for word in words
+            )
+            and BLANK not in value
+            and not is_placeholder(value[1:-1])
+        )
+    return not _NO_PASSWORD.fullmatch(value) if placeholder else value[0] in "/~"
 
 
 def _is_chosen(value: str) -> bool:
@@ -335,7 +388,7 @@ _READERS: dict[str, Callable[[str, str], Labelled]] = {
     "NATIONAL_ID": _personal_number,
     "PASSPORT": _personal_number,
     "BANK_ACCOUNT": _personal_number,
-    "DATE_OF_BIRTH": _shaped(r"(?=.*\d)[^\n]{4,40}", distinct=1),
+    "DATE_OF_BIRTH": _shaped(rf"(?=.*[1-9])[^\n]{{4,40}}|0?[1-9]|[1-9]\d|{_MONTH}", distinct=0),
     "BR_CPF": _taxpayers,
     "BR_CNPJ": _taxpayers,
     "EMAIL_ADDRESS": _shaped(r"[^\s@,;<>]+@[^\s@,;<>]+"),

@@ -6,10 +6,13 @@ from typing import NamedTuple
 from ...schemas.labels import (
     CAPTION,
     DOUBTFUL,
+    FAINT,
     KEY_HEADINGS,
     SEVERAL,
+    SURE,
     VALUE_HEADINGS,
     VERSION,
+    surely,
     type_of_field,
     type_of_label,
 )
@@ -98,7 +101,7 @@ class Fields:
         """A caption adds to what a column's header says, and never lifts the column's rule."""
         if field.handling.action in ("force", "drop"):
             return field
-        name = caption.removeprefix(DOUBTFUL)
+        name = caption.lstrip(DOUBTFUL)
         rule, position = self.policy.decide((name,), {}, markup=False)
         if position is not None and rule.action in ("force", "drop"):
             return self.get((name,), {}, number=field.handling.number)
@@ -109,9 +112,10 @@ class Fields:
         if kind == VERSION:
             labels = [own or kind] if name != caption else [kind]
         elif name == caption:
-            labels = [kind, *map(_doubted, (own or "").split())]
+            labels = [kind and surely(kind, name), *map(_doubted, (own or "").split())]
         else:
-            labels = [own, kind and _doubted(kind)]
+            likely = kind == "PASSWORD" and not caption.startswith(FAINT)
+            labels = [own, kind and _doubted(SURE * likely + kind)]
         return field._replace(handling=field.handling._replace(label=_either(*labels)))
 
     def kept_leaves(self) -> set[FieldPath]:
@@ -133,18 +137,20 @@ class Fields:
         needs = self.policy.depends_on(path)
         label = rule.types[0] if rule.action == "expect" else None
         if rule.action in ("detect", "rules"):
-            label = type_of_field(path)
+            label, named_by = type_of_field(path), "".join(path[-1:])
             if path and path[-1].lstrip("@").lower() in _VALUE_NAMES:
                 # A field that could hold a name or a value does not name itself.
                 names = [name for name in _LABEL_NAMES if name != path[-1].lower()]
                 needs = needs | set(names)
                 given = (context[name] for name in names if context and name in context)
-                label = next(filter(None, (type_of_label((text,)) for text in given)), label)
+                if name := next((text for text in given if type_of_label((text,))), None):
+                    label, named_by = type_of_label((name,)), name
+            label = surely(label, named_by) if label and not number else label
             if position is None and (borrowed := borrowed_rules(path)):
                 needs = needs | borrowed.depends_on(path)
                 other = borrowed.decide(path, context or {}, markup=markup).rule
                 rule = other if other.action == "force" else rule
-                if other.types and other.types[0] != label:
+                if other.types and other.types[0] != (label or "").lstrip(SURE):
                     label = _either(label, other.types[0])
             if number and label and label[0] in (SEVERAL, DOUBTFUL):
                 label = None

@@ -3,7 +3,7 @@
 import datetime
 import ipaddress
 import uuid
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from decimal import Decimal
 from pathlib import PurePath
 from typing import Any
@@ -15,6 +15,8 @@ from ...schemas.paths import FieldPath
 from ...schemas.spans import apply_edits
 from .base import Editor, Field
 from .charset import decode, encode, readable
+from .common.arrays import HEADER_DEPTH, NAME_KEYS, ArrayTable, may_hold_header
+from .common.layout import captioned
 from .limits import NESTING
 
 _TIMES = (datetime.date, datetime.time, datetime.timedelta, np.datetime64, np.timedelta64)
@@ -58,7 +60,13 @@ def edit_value(
 
 
 def _edited(
-    value: Any, editor: Editor, path: FieldPath, field: Field, context: dict[str, str], depth: int
+    value: Any,
+    editor: Editor,
+    path: FieldPath,
+    field: Field,
+    context: dict[str, str],
+    depth: int,
+    holder: Mapping[Any, Any] | None = None,
 ) -> Any:
     if depth > NESTING:
         raise UnreadableInput(f"nested deeper than the limit of {NESTING} levels")
@@ -76,6 +84,15 @@ def _edited(
         if own.kept or own.dropped or own.forced or own.labelled:
             content = None if own.dropped else _edited(value[1], editor, child, own, {}, depth + 1)
             return _edited(value[0], editor, path, field, context, depth + 1), content
+    tabular = type(value) is list and not field.covers_children
+    if tabular and (rows := [row for row in value if _is_row(row, holder)]):
+        table = ArrayTable(list(map(_texts, rows)), list(_headers(holder or {}, HEADER_DEPTH)))
+        return [
+            _row(item, table, editor, path, context, depth + 2)
+            if _is_row(item, holder)
+            else _edited(item, editor, path, field, context, depth + 1)
+            for item in value
+        ]
     if isinstance(value, _COLLECTIONS):
         items = [_edited(item, editor, path, field, context, depth + 1) for item in value]
         kind = next((kind for kind in (tuple, set, frozenset) if isinstance(value, kind)), list)
@@ -106,6 +123,45 @@ def _edited(
     return apply_edits(text, edits) if edits else value
 
 
+def _is_row(value: Any, holder: Mapping[Any, Any] | None) -> bool:
+    """A pair with no header nearby is an entry of a map."""
+    if type(value) is tuple:
+        return len(value) != 2 or any(_headers(holder or {}, HEADER_DEPTH))
+    return type(value) is list
+
+
+def _texts(row: Sequence[Any]) -> list[str]:
+    return [
+        readable(str(cell)) if isinstance(cell, (str, *_NUMBERS, *_TIMES)) else "" for cell in row
+    ]
+
+
+def _headers(record: Mapping[Any, Any], depth: int) -> Iterator[list[str]]:
+    for key, value in record.items():
+        if isinstance(value, Mapping) and depth > 1:
+            yield from _headers(value, depth - 1)
+        elif isinstance(value, list | tuple) and may_hold_header(str(key)):
+            for inner in NAME_KEYS:
+                names = [item.get(inner) if isinstance(item, Mapping) else item for item in value]
+                if names and all(isinstance(name, str) for name in names):
+                    yield _texts(names)
+
+
+def _row(
+    row: Any,
+    table: ArrayTable,
+    editor: Editor,
+    path: FieldPath,
+    context: dict[str, str],
+    depth: int,
+) -> Any:
+    captions, cells = dict(table.captions(_texts(row))), []
+    for at, cell in enumerate(row):
+        field = editor.field(path, own := captioned(captions.get(at, ""), context))
+        cells.append(None if field.dropped else _edited(cell, editor, path, field, own, depth))
+    return type(row)(cells)
+
+
 def _members(
     record: Mapping[Any, Any], editor: Editor, path: FieldPath, depth: int, covering: Field | None
 ) -> Any:
@@ -125,7 +181,7 @@ def _members(
         if key in edited:
             raise UnreadableInput("two keys get the same token, so one value would be lost")
         try:
-            edited[key] = _edited(value, editor, child, field, context, depth + 1)
+            edited[key] = _edited(value, editor, child, field, context, depth + 1, record)
         except UnreadableInput as error:
             # By number, because a key can be an identifier.
             inner = error.place.replace("field ", ".")

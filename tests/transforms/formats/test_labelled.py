@@ -91,6 +91,13 @@ TABLES = {
     "«05.04.1984»,«PAA123456»,«RSSMRA84D05H501Z»,«417164300»,«1 84 04 75 123 456 78»\n",
     "scripts": "Owner,Username\n«山田 太郎»,«山田»\n«Иван Петров»,«ипетров»\n"
     "«محمد علي»,«محمد»\n«สมชาย ใจดี»,«สมศักดิ์»\n«राहुल शर्मा»,«राहुल»\n",
+    "odd passwords": "user,password\n«a1»,«<abc>»\n«a2»,«/etc/x»\n«a3»,«hidden»\n«a4»,****\n"
+    "«a5»,<redacted>\n«a6»,N/A\n«a7»,\n«a8»,${DB_PASS}\n«a9»,[hidden]\n«b1»,<your password>\n",
+    "plain word, weak evidence": f"id,status,score\n{FILLER}\nRack,Tier,Senha\nnorth,gold,«window»\n",
+    "checklist": "check,result\nPassword,Weak\nFirewall,Enabled\n",
+    "pairs from the first row": "Host,«paca»,User,«vlima»\nOS,Debian,Password,«lantern»\n",
+    "birth in parts": "birth_year,birth_month,Day of birth,year\n«1981»,«11»,«3»,2031\n",
+    "birth under a group": "id,Date of birth,,\n,Year,Month,Day\n7,«1981»,«May»,«3»\n",
     "token look-alikes": "user,password\n«kim»,«PASSWORD_12345678»\n«lee»,«[PASSWORD_12345678]»\n",
 }
 
@@ -110,6 +117,55 @@ def test_a_table_as_xlsx(name):
     assert blanked(str(cells(out))) == str(cells(wanted))
 
 
+@pytest.mark.parametrize("size", [1, 1 << 20])
+@pytest.mark.parametrize(
+    "marked",
+    [
+        '[["host", "user", "password"], ["«lontra»", null, "«summer»"], ["«tatu»", {}, "«fall»"]]',
+        '[["Audit"], ["Owner", "Rack"], ["«Odile Varn»", "north"], [], ["ssn", "user"], ["«078051120»", "«kim»"]]',
+        '{"columns": ["n", "host"], "index": [0, 1], "data": [[1, "«lontra»"], [2, "«tatu»"]]}',
+        '{"data": [["«lontra»", "north"], ["«tatu»", "south"]], "headers": ["host", "rack"]}',
+        '{"t": [{"columns": [{"name": "Account", "type": "string"}], "rows": [["«kim»"]]},'
+        ' {"columns": [{"name": "Level", "type": "string"}], "rows": [["fine"]]}]}',
+        '{"headers": [["X-Api-Key", "«marbletable»"], ["Accept", "text/html"]]}',
+        '{"users": [["«alice»"], ["«bruno»"]], "line": [[1.5, 2], [3, 4]]}',
+    ],
+)
+def test_a_table_as_arrays(marked, size):
+    assert blanked(veil(given(marked), "a.json", piece=size).text) == expected(marked)
+    assert blanked(json.dumps(veil_record({"x": json.loads(given(marked))})["x"])) == expected(
+        marked
+    )
+
+
+@pytest.mark.parametrize(("name", "shape"), [("a.json", "[%s]"), ("a.jsonl", "%s")])
+def test_a_header_reaches_the_arrays_of_later_blocks(name, shape):
+    rows = ['["rack", "password"]', *(f'["north", "«summer{n}»"]' for n in range(30))]
+    marked = shape % ("\n" if name.endswith("l") else ",").join(rows)
+    assert blanked(veil(given(marked), name, piece=90, block=90).text) == expected(marked)
+
+
+def test_a_dropped_column_of_arrays_is_emptied():
+    text = '{"columns": ["rack", "note"], "rows": [["north", "x"], ["south", 7]]}'
+    out = veil(text, "a.json", policy=policy({"note": "drop"}, "detect")).text
+    assert json.loads(out)["rows"] == [["north", ""], ["south", None]]
+
+
+def test_records_take_the_names_of_their_own_table():
+    text = "Audit\nid,status\n1,open\n\nproduct,severity,version\nnginx,High,1.2\n"
+    wanted = [
+        {"id": "1", "status": "open"},
+        {"product": "nginx", "severity": "High", "version": "1.2"},
+    ]
+    assert veil(text, "t.csv").records() == wanted
+    assert veil(workbook(csv.reader(io.StringIO(text))), "t.xlsx").records() == wanted
+
+
+def test_xml_is_recognized_by_fields_anywhere_in_the_file():
+    text = f'<r>{"<a>1</a>" * 9000}<result><nvt oid="1.3"/></result></r>'
+    assert veil(text, "a.xml").editor.tally.policies == {"openvas"}
+
+
 def test_a_policy_follows_the_tables():
     rules = policy({"user": {"force": "X"}, "password": "drop"})
     text = "id,status\n1,open\n\nuser,password,role\nkim,summer,lead\n\nUser,lee\nPassword,fall\n"
@@ -122,7 +178,7 @@ def test_a_policy_follows_the_tables():
 
 
 def test_a_value_in_another_code_page_goes_whole():
-    marked = "Responsável,Usuário\n«João Conceição»,«jconceição»\n«Élio Mário Sé»,«josé»\n"
+    marked = "Responsável,Usuário\n«João Conceição»,«jconceição»\n«Élio Mário Sé»,«ávila»\n"
     out = veil(given(marked).encode("cp850"), "t.csv").data
     assert blanked(out.decode("cp850")) == expected(marked)
 
@@ -155,6 +211,10 @@ def test_a_value_in_another_code_page_goes_whole():
         "password = input(prompt) or fallback\n",
         "SSN: «078-05-1120», DOB: «5 April 1984», passport no: «X1234567» was checked\n",
         "owner: «山田 太郎»\nuser: «山田 花子»\n",
+        "? password\n: «marbletable»\n? mode\n: fast\n",
+        "password: '«it''s marble»'\n",
+        "password: «hidden»\ndb_pass = «/etc/x»\nPWD=/tmp\nPassword: required\n",
+        f"Report,Audit\n{CREDENTIALS}",
         "password=«PASSWORD_12345678» retries=3\n",
     ],
 )
@@ -233,6 +293,11 @@ def test_the_generic_policy_applies_what_is_unmistakable_in_templates():
         ("suricata", "alert/signature"),
         ("misp", "Event/Tag/name"),
         ("qualys", "Solution"),
+        ("qualys", "Title"),
+        ("openvas", "report/results/result/notes/note/text"),
+        ("openvas", "report/results/result/overrides/override/text"),
+        ("openvas", "report/results/result/nvt/comment"),
+        ("openvas", "report/task/target/name"),
         ("burp", "issues/issue/issueBackground"),
         ("zap", "site/alerts/desc"),
     ],

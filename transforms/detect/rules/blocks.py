@@ -2,9 +2,10 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from functools import lru_cache
 from itertools import takewhile
 
-from ....schemas.labels import type_of_label
+from ....schemas.labels import heading_type, surely, type_of_label
 from ..labels import find_by_label
 from ..rule import Found, Match, Rule
 from .labelled import value_by_label
@@ -28,9 +29,24 @@ def _table(match: Match) -> Iterator[Found]:
 def _delimited(match: Match) -> Iterator[Found]:
     """A table pasted into a text. Prose has commas too, but a space after each."""
     header, gap = match["header"], match["gap"]
-    rows = re.compile(r"(.+)").finditer(match.string, *match.span("rows"))
-    fitting = takewhile(lambda row: row[1].count(gap) == header.count(gap), rows)
-    return _columns(header, fitting if ", " not in header else (), gap)
+    for row in re.compile(r"(.+)").finditer(match.string, *match.span("rows")):
+        fits = row[1].count(gap) == header.count(gap)
+        if not (fits and any(_types(header, gap))) and _is_header(row[1], gap):
+            header = row[1]  # What stood above was a title, or another table.
+        elif fits and ", " not in header:
+            yield from _columns(header, [row], gap)
+        elif not fits:
+            header = ""
+
+
+def _is_header(line: str, gap: str) -> bool:
+    return sum(heading_type(cell.strip()) is not None for cell in line.split(gap)) > 1
+
+
+@lru_cache(maxsize=256)
+def _types(header: str, gap: str) -> list[str | None]:
+    names = (cell.strip(" *`\r") for cell in header.split(gap))
+    return [(kind := type_of_label((name,))) and surely(kind, name) for name in names]
 
 
 def _aligned(match: Match) -> Iterator[Found]:
@@ -57,7 +73,7 @@ def _selected(match: Match) -> Iterator[Found]:
 
 
 def _columns(header: str, rows: Iterable[Match], gap: str) -> Iterator[Found]:
-    types = [type_of_label((cell.strip(" *`"),)) for cell in header.split(gap)]
+    types = _types(header, gap)
     for row in rows if any(types) else ():
         start = row.start(1)
         for entity_type, cell in zip(types, row[1].split(gap), strict=False):

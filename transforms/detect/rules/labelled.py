@@ -3,7 +3,15 @@
 import re
 from collections.abc import Iterator
 
-from ....schemas.labels import ACTOR, LABEL_TRIGGER, MAYBE_HOST, SECRETS, SERVER, type_of_label
+from ....schemas.labels import (
+    ACTOR,
+    LABEL_TRIGGER,
+    MAYBE_HOST,
+    SECRETS,
+    SERVER,
+    surely,
+    type_of_label,
+)
 from ..labels import as_letters, find_by_label
 from ..rule import BLANK, Found, Match, Rule, before
 from ..vocabulary import all_generic, is_common, is_generic, is_unheard_of
@@ -17,7 +25,9 @@ _LONGEST = 2048
 _LABEL_BACKWARDS = re.compile(
     r"""[ \t.*]*+\]?["'`]?\\*+(?:\)[^()\n]{1,30}\([ ]?)?([\w.$-]++(?:[ ][\w.]++){0,5})"""
 )
-_QUOTED = re.compile(r"""(?:[Nbru](?=["']))?(\\*+["'`])((?:(?!\1)(?:\\.|[^\n]))*+)\1""")
+_QUOTED = re.compile(
+    r"""(?:[Nbru](?=["']))?(\\*+["'`])((?:(?<=\w)''(?=[\w ])|(?!\1)(?:\\.|[^\n]))*+)\1"""
+)
 _CODE = re.compile(
     r"[\w.]+[(\[].*|(?:e|this|self|req|request|document|window|os|process|config)\.\w+\.[\w.]+"
 )
@@ -104,8 +114,18 @@ def _assignment(match: Match) -> Iterator[Found]:
             return
         if "=" not in match[0] and _is_caption(label, text[start:end], entity_type):
             return
+    if quoted or _is_setting(match, end):
+        entity_type = surely(entity_type, label[1][::-1])
     for first, last, found_type in find_by_label(entity_type, text[start:end]):
         yield start + first, start + last, found_type
+
+
+def _is_setting(match: Match, end: int) -> bool:
+    """Whether the line is a key and a value, and no more. `Password: required` is prose."""
+    if match.string[end : end + 1] not in ("", "\r", "\n"):
+        return False
+    line = re.fullmatch(r"[ \t-]*([\w.-]+) ?", before(match, 90).rpartition("\n")[2])
+    return bool(line and ("=" in match[0] or not line[1].istitle()))
 
 
 def _in_flow(match: Match, start: int) -> Match | None:

@@ -139,6 +139,17 @@ def _entry(match: Match) -> Iterator[Found]:
     return _node(match["key"], match.string, match.end(), len(match["indent"]))
 
 
+def _explicit_entry(match: Match) -> Iterator[Found]:
+    return _node(match["key"], match.string, match.end(), len(match["indent"]), listed=True)
+
+
+def _long_value(match: Match) -> Iterator[Found]:
+    if (kind := type_of_label((match["key"],))) in SECRETS:
+        yield from _read(
+            kind or "", match.string, *match.span("long" if match["long"] else "lines")
+        )
+
+
 def _list(match: Match) -> Iterator[Found]:
     kind, at = type_of_field((match["key"],)), match.end()
     while kind and (item := _ITEM.match(match.string, at)):
@@ -208,6 +219,26 @@ BLOCK_RULES = (
             "[db]\n; old\npwd : «PASSWORD:this or (that)\n  and more» ; x\nmode = read only\n"
             "secret = '''\n«AUTH_TOKEN:f4ke»\n'''",
         ),
+    ),
+    Rule(
+        "settings-explicit-key",
+        trigger=r"\? [^\n]+\n *:\s",
+        pattern=r"""(?<!\S)\?[ ]["']?(?P<key>[\w. -]{2,80}+)["']?[ ]*+(?:\#[^\n]*+)?\r?\n
+                    (?P<indent>[ ]{0,200}+):(?:[ \t]++(?:-[ ])?|(?=\r?\n))""",
+        read=_explicit_entry,
+        examples=(
+            "? password\n: «PASSWORD:a b»\n? mode\n: fast\n? token\n: >-\n  «AUTH_TOKEN:f4ke»",
+        ),
+    ),
+    Rule(
+        "settings-long-value",
+        trigger=_KEY + r"""[ ]*=(?:[ ]*(?:"{3}|'{3})|[^\n]*\S ?\\\r?\n)""",
+        # In TOML's triple quotes, or continued as in Java's properties. A shell's has a space.
+        pattern=r"""^[ \t]{0,40}+(?P<key>[\w.-]{2,80}+)[ ]{0,20}+=[ ]{0,20}+
+                    (?: (?P<quotes>\"{3}|'{3})(?P<long>(?s:.){1,8192}?)(?P=quotes)
+                      | (?P<lines>(?:[^\s\\]{1,500}+\\\r?\n[ \t]*+){1,100}+\S++) )""",
+        read=_long_value,
+        examples=("pwd = '''\n«PASSWORD:a b»\n'''\ndb.pass=«PASSWORD:fa\\\n  ke»\nmode=a\\\n  b",),
     ),
     Rule(
         "settings-entry",

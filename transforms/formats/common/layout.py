@@ -16,11 +16,13 @@ import re2
 from ....schemas.labels import (
     CAPTION,
     DOUBTFUL,
+    FAINT,
     KEY_HEADINGS,
     LABEL_TRIGGER,
     OTHER_HEADINGS,
     SECRETS,
     VALUE_HEADINGS,
+    VERDICT,
     heading_type,
     type_of_field,
     words_of,
@@ -266,7 +268,7 @@ class Layout:
             self.pairs += 1
         if self.pairs == 2 and filled[-1] + 1 < len(columns.names or ()):
             # The table above has ended, unless this is a coincidence.
-            self.columns = Columns((), tuple(DOUBTFUL + name for name in columns.names or ()))
+            self.columns = Columns((), tuple(FAINT + name for name in columns.names or ()))
         keyed = words_of(columns.name(first)) in ("", *KEY_HEADINGS)
         sure = bool(self.pairs) or keyed or texts[first][-1] == ":"
         names: list[int] = []
@@ -289,7 +291,8 @@ class Layout:
             if sure and not remark:
                 captions[at] = caption
             elif sure or self._is_open(at):
-                captions[at] = DOUBTFUL + caption
+                finding = any(map(VERDICT.fullmatch, caption.split()))
+                captions[at] = (FAINT if count > 1 or finding else DOUBTFUL) + caption
         return [first, *names] if sure else [], captions
 
     def _aside(self, cells: Cells) -> dict[int, str]:
@@ -323,7 +326,11 @@ class Layout:
             return
         untitled = self.early and not any(type_of_field((name,)) for name in columns.names or ())
         if self.after_gap or untitled or (len(cells.labels) > 1 and cells.mostly_headings):
-            self._set_captions({at: DOUBTFUL + cells.texts[at] for at in cells.labels})
+            # `Password,Weak` is more likely a line of a checklist.
+            words = (cells.texts[at] for at in cells.filled if at not in cells.kinds)
+            check = any(map(VERDICT.fullmatch, words))
+            grades = {at: FAINT if check or at == first else DOUBTFUL for at in cells.labels}
+            self._set_captions({at: grade + cells.texts[at] for at, grade in grades.items()})
 
     def _set_captions(self, new: Mapping[int, str]) -> None:
         width = max(len(self.columns.captions), max(new) + 1)

@@ -101,6 +101,8 @@ def _is_form(first: Cells, below: Sequence[Cells]) -> bool:
     column = first.filled[0]
     if words_of(first.texts[column]) in KEY_HEADINGS:
         return False
+    if any(_alternates(row) and row.labels for row in below) and _alternates(first):
+        return True
     captions = {row.texts[column] for row in below if column in row.kinds and row.filled[1:]}
     if not any(column in row.labels for row in below):
         alone = not below and first.paired and first.kinds[column] in SECRETS
@@ -120,6 +122,11 @@ def _is_form(first: Cells, below: Sequence[Cells]) -> bool:
             len(kinds - {first.kinds[column]}) > 0 and 2 * len(captions) > len(below)
         )
     return enough and (first.paired or (not first.kinds and 2 * len(captions) >= len(below)))
+
+
+def _alternates(row: Cells) -> bool:
+    """Whether it holds several captions, each with its value."""
+    return len(row.kinds) > 1 and list(row.kinds) == row.filled[:-1:2]
 
 
 def _first_names(rows: Sequence[list[str]]) -> int:

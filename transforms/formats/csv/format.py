@@ -3,6 +3,7 @@
 from collections import deque
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import Any, Self
 
 import numpy as np
@@ -70,17 +71,22 @@ class Csv(Format):
 
     def records(self, stream: Stream) -> Iterator[Record]:
         names: list[str] = []
-        number = 0
+        layout, number = Layout.start(has_header=self.header_row > 0), 0
+        header = None
         for block in read_blocks(stream, Piece(), self._last_cut):
-            for raw_row in rows_of(block.data, ord(self.delimiter)):
-                number += 1
-                row = list(map(readable, raw_row))
-                if number == self.header_row:
-                    names = unique_names(row)
-                elif number > self.header_row:
-                    if len(row) > len(names):
-                        names = unique_names(names + [""] * (len(row) - len(names)))
-                    yield dict(zip(names, row, strict=False))
+            marked = dict(marked_rows(block.data, self.delimiter, layout, self.header_row))
+            cuts = sorted({0, *marked, len(block.data)})
+            for start, end in pairwise(cuts):
+                is_record = start not in marked or marked[start].is_record
+                if start in marked and marked[start].columns.names != header:
+                    names = unique_names((header := marked[start].columns.names) or ())
+                for raw_row in rows_of(block.data[start:end], ord(self.delimiter)):
+                    number += 1
+                    if is_record and number > self.header_row:
+                        if len(raw_row) > len(names):
+                            names = unique_names(names + [""] * (len(raw_row) - len(names)))
+                        yield dict(zip(names, map(readable, raw_row), strict=False))
+                    is_record = True
 
     def _last_cut(self, data: bytes) -> int:
         return last_row_end(data, ord(self.delimiter))

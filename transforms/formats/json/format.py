@@ -1,19 +1,21 @@
 """JSON documents of any size, and JSON Lines."""
 
 import json
+import re
 from collections.abc import Iterator
 from typing import Any
 
 from ..base import SAMPLE_BYTES, Editor, Format, Piece, Record, Stream
-from ..common.blocks import Block, last_line_end, read_blocks, split_blocks
+from ..common.blocks import BOM, Block, last_line_end, read_blocks, split_blocks
 from ..limits import MIB, NESTING, too_deep
 from .drop import Dropper
 from .records import document_records, line_records
 from .sample import Sampler
 from .syntax import Splitter, check
-from .walk import Walk
+from .walk import Tables, Walk
 
 _BLOCK_BYTES = 17 * MIB
+_AFTER_ROW = re.compile(rb"\]\s*,\Z")
 
 
 class Json(Format):
@@ -25,19 +27,23 @@ class Json(Format):
             yield Piece()
             return
         splitter = Splitter(())
-        stack = splitter.stack
+        stack, first = splitter.stack, None
         for block in read_blocks(stream, Piece(), splitter, size):
             after = () if block.last else splitter.stack
-            yield block.piece((stack, after))
-            stack = after
+            first = first or block.piece(None)
+            # An array of arrays stays in one piece with its header.
+            if not (after and after[-1] is None and _AFTER_ROW.search(block.data[-200:])):
+                yield first._replace(end=block.piece(None).end, state=(stack, after))
+                stack, first = after, None
 
     def edit(self, stream: Stream, piece: Piece, editor: Editor) -> Iterator[bytes]:
         stack, final = piece.state or ((), ())
         splitter, drop = Splitter(stack), Dropper()
+        tables: Tables = {}
         for block in read_blocks(stream, piece, splitter, _BLOCK_BYTES):
             after = final if block.last else splitter.stack
             check(block.data, stack, after, block.line)
-            edited = Walk(block.data, editor, block.line).edited(stack)
+            edited = Walk(block.data, editor, block.line, tables).edited(stack)
             yield block.bom + drop(edited, last=block.last)
             stack = after
 
@@ -60,12 +66,16 @@ class JsonLines(Format):
     name = "jsonl"
 
     def split(self, stream: Stream, size: int, *, drops: bool = False) -> Iterator[Piece]:
-        return split_blocks(stream, last_line_end, size)
+        rows = stream.read(SAMPLE_BYTES).removeprefix(BOM).lstrip().startswith(b"[")
+        stream.seek(0)
+        # Lines that are arrays stay in one piece with their header.
+        return iter([Piece()]) if rows else split_blocks(stream, last_line_end, size)
 
     def edit(self, stream: Stream, piece: Piece, editor: Editor) -> Iterator[bytes]:
+        tables: Tables = {}
         for block in read_blocks(stream, piece, last_line_end, _BLOCK_BYTES):
             data = _valid_lines(block, editor)
-            yield block.bom + Dropper()(Walk(data, editor, block.line).edited(), last=True)
+            yield block.bom + Dropper()(Walk(data, editor, block.line, tables).edited(), last=True)
 
     def sample(self, stream: Stream, editor: Editor) -> None:
         sampler = Sampler(editor)

@@ -2,7 +2,9 @@
 
 import dataclasses
 import re
+from bisect import bisect
 from collections import Counter
+from collections.abc import Iterator
 from functools import lru_cache
 from itertools import groupby
 
@@ -10,6 +12,8 @@ from ....schemas.paths import FieldPath
 from ....schemas.spans import apply_edits
 from ..base import Editor, Field
 from ..charset import encode, readable
+from ..common.arrays import HEADER_DEPTH, NAME_KEYS, ArrayTable, may_hold_header
+from ..common.layout import captioned
 from ..limits import NESTING, too_deep
 from .drop import DROPPED_KEY
 from .syntax import (
@@ -27,6 +31,10 @@ _OBJECT, _ARRAY, _COMMA, _COLON = b"{[,:"
 
 Literal = tuple[int, int, int]
 """A number, `true`, `false` or `null`: the gap between strings that holds it, and its range."""
+Cell = int | Literal | None
+"""An item of an array in an array: a string's part, a literal, or None for a container."""
+Tables = dict[FieldPath, ArrayTable]
+"""The arrays of arrays that go on from one block into the next."""
 
 
 @dataclasses.dataclass(slots=True)
@@ -42,6 +50,9 @@ class _Node:
     children: dict[bytes, "_Node"] = dataclasses.field(default_factory=dict)
     strings: list[int] = dataclasses.field(default_factory=list)
     literals: list[Literal] = dataclasses.field(default_factory=list)
+    moved: list[int] = dataclasses.field(default_factory=list)
+    """The strings that went to the field that their siblings chose."""
+    has_rows: bool = False
 
 
 @dataclasses.dataclass(slots=True)
@@ -53,6 +64,13 @@ class _Level:
     is_object: bool
     waiting: list[tuple[int, _Node]] = dataclasses.field(default_factory=list)
     """Members whose field depends on a sibling, which may come later."""
+    continued: bool = False
+    """Whether it opened in an earlier block."""
+    cells: list[Cell] | None = None
+    """The items, if this is an array in an array."""
+    rows: list[list[Cell]] | None = None
+    tables: tuple["_Level", ...] = ()
+    """Members with rows, which wait for a header that may come later."""
 
 
 class Walk:
@@ -61,7 +79,11 @@ class Walk:
     The walk only groups values by path. Each distinct value of a path is then edited once.
     """
 
-    def __init__(self, data: bytes, editor: Editor, line: int) -> None:
+    def __init__(
+        self, data: bytes, editor: Editor, line: int, tables: Tables | None = None
+    ) -> None:
+        self._tables = {} if tables is None else tables
+        self._captions: dict[Cell, str] = {}
         self._data = data
         self._editor = editor
         self._line = line
@@ -75,6 +97,8 @@ class Walk:
     def edited(self, stack: Stack = ()) -> bytes:
         """Dropped members come back under `DROPPED_KEY`."""
         self._group_by_path(stack)
+        if self._captions:
+            self._group_by_caption()
         for node in self._nodes:
             if not node.field.kept:
                 self._edit_strings(node)
@@ -98,9 +122,9 @@ class Walk:
 
     def _group_by_path(self, stack: Stack) -> None:
         parts, node = self._parts, self._root
-        levels = [_Level(node, 0, is_object=False)]
+        levels = [_Level(node, 0, is_object=False, continued=True)]
         for depth, key in enumerate(stack, 1):
-            levels.append(_Level(node, 0, is_object=key is not None))
+            levels.append(_Level(node, 0, is_object=key is not None, continued=True))
             if key is not None and depth < len(stack):
                 node = self._child(node, key)
         level = levels[-1]
@@ -125,16 +149,25 @@ class Walk:
                     elif token in (_OBJECT, _ARRAY):
                         at_key = token == _OBJECT
                         records += at_key and node is self._root
-                        level = _Level(node, at - 1, is_object=at_key)
+                        outer, level = level, _Level(node, at - 1, is_object=at_key)
+                        if outer.cells is not None:
+                            outer.cells.append(None)
+                        if not (at_key or outer.is_object):
+                            level.cells, outer.rows = [], outer.rows or []
+                            outer.rows.append(level.cells)
                         levels.append(level)
                         if len(levels) > NESTING + 1:
                             raise too_deep(self._line)
                     elif token in b"}]":
+                        if level.rows or level.tables:
+                            self._close_tables(level, levels[-2])
                         self._resolve_waiting(level)
                         node = levels.pop().node
                         level, at_key = levels[-1], False
                     else:
                         node.literals.append((at - 1, start, end))
+                        if level.cells is not None:
+                            level.cells.append(node.literals[-1])
             if at == len(parts):
                 break
             if at_key:
@@ -143,9 +176,77 @@ class Walk:
                     self._edit_key(at, node, level)
             else:
                 node.strings.append(at)
-        for level in reversed(levels):
+                if level.cells is not None:
+                    level.cells.append(at)
+        while levels:
+            level = levels.pop()
+            # An array of its own is a row only among others, as in JSON Lines.
+            if levels or len(level.rows or ()) > 1 or () in self._tables:
+                self._close_tables(level, levels[-1] if levels else None)
             self._resolve_waiting(level)
         self._editor.count_records(records)
+
+    def _close_tables(self, level: _Level, outer: _Level | None) -> None:
+        if level.tables:
+            headers = list(self._headers(level.node, level.start, HEADER_DEPTH))
+            for table in level.tables:
+                self._read_table(table, headers)
+        elif level.rows and outer and outer.is_object:
+            level.node.has_rows = True
+            outer.tables += (level,)
+        elif level.rows:
+            self._read_table(level, [])
+
+    def _headers(self, node: _Node, start: int, depth: int) -> Iterator[list[str]]:
+        """The lists of names in the object that opened at `start`."""
+        for child in node.children.values():
+            if may_hold_header(child.path[-1]) and not child.has_rows:
+                named = (child.children.get(key.encode()) for key in NAME_KEYS)
+                for holder in filter(None, (child, *named)):
+                    strings = holder.strings or holder.moved
+                    if names := strings[bisect(strings, start) :]:
+                        yield list(map(self._cell_text, names))
+            if depth > 1:
+                yield from self._headers(child, start, depth - 1)
+
+    def _read_table(self, level: _Level, headers: list[list[str]]) -> None:
+        path, rows = level.node.path, level.rows or []
+        table = self._tables.get(path) if level.continued else None
+        if not (table or headers or any(type(cell) is int for row in rows for cell in row)):
+            return
+        texts = [list(map(self._cell_text, row)) for row in rows]
+        table = self._tables[path] = table or ArrayTable(texts, headers)
+        for cells, row in zip(rows, texts, strict=True):
+            self._captions.update((cells[at], caption) for at, caption in table.captions(row))
+
+    def _cell_text(self, cell: Cell) -> str:
+        if isinstance(cell, int):
+            return readable(string_text(self._parts[cell]))
+        return "" if cell is None or (text := self._literal(cell)) == "null" else text
+
+    def _group_by_caption(self) -> None:
+        """Moves each cell that has a caption to a field of its own. A dropped cell is emptied."""
+        for node in list(self._nodes):
+            groups: dict[str, _Node] = {}
+            cells: list[int | Literal] = [*node.strings, *node.literals]
+            node.strings, node.literals = [], []
+            for cell in cells:
+                group = node
+                if (caption := self._captions.get(cell)) and not node.field.dropped:
+                    if caption not in groups:
+                        context = captioned(caption, node.context)
+                        field = self._editor.field(node.path, context)
+                        groups[caption] = _Node(node.path, field, context=context)
+                    group = groups[caption]
+                    if group.field.dropped and isinstance(cell, int):
+                        self._new[cell] = b""
+                    elif group.field.dropped and isinstance(cell, tuple):
+                        self._new_literals.append((cell, b"null"))
+                if isinstance(cell, int):
+                    group.strings.append(cell)
+                else:
+                    group.literals.append(cell)
+            self._nodes += groups.values()
 
     def _child(self, parent: _Node, key: bytes) -> _Node:
         name = string_text(key)
@@ -186,6 +287,7 @@ class Walk:
                 inside += holder.children.values() if resolved.field.covers_children else ()
                 while holder.strings and holder.strings[-1] > key_at:
                     resolved.strings.append(holder.strings.pop())
+                    holder.moved.append(resolved.strings[-1])
                 while holder.literals and holder.literals[-1][0] > key_at:
                     resolved.literals.append(holder.literals.pop())
 

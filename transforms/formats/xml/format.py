@@ -9,6 +9,7 @@ from ....schemas.errors import UnreadableInput
 from ..base import Editor, Format, Piece, Record, Stream
 from ..charset import decode, readable
 from ..common.blocks import read_blocks
+from .sample import sample_paths
 from .syntax import tokens
 from .walk import Walk
 
@@ -26,6 +27,9 @@ class Xml(Format):
             else:
                 yield walk.flush()
         yield walk.flush()
+
+    def sample(self, stream: Stream, editor: Editor) -> None:
+        sample_paths(stream, editor)
 
     def records(self, stream: Stream) -> Iterator[Record]:
         """One record for each element that has text or attributes, in the order that they end.

@@ -10,7 +10,6 @@ from typing import NamedTuple
 from .....schemas.errors import UnreadableInput
 from .....schemas.paths import FieldPath
 from ...base import Stream
-from ...common.layout import TITLE
 from ...csv.dialect import find_header
 from ...limits import MIB
 from ..markup import Element, Reader, local, serialized
@@ -57,6 +56,12 @@ class Cell(NamedTuple):
     """The XML of a shared string that has formatting."""
 
 
+def spread(cells: list[Cell]) -> list[str]:
+    """A row's texts, each at its column's place."""
+    texts = {cell.column: cell.text for cell in cells if cell.text}
+    return [texts.get(column, "") for column in range(max(texts, default=-1) + 1)]
+
+
 class Header(NamedTuple):
     """Names the columns of a sheet, or of a table on it."""
 
@@ -79,10 +84,6 @@ class Headers(NamedTuple):
             if row in table.rows and column in table.names:
                 return table
         return self.header
-
-    def path(self, row: int, column: int) -> FieldPath:
-        header = self.header_at(row, column)
-        return TITLE if row < header.row else header.path(column)
 
 
 class Workbook:

@@ -7,8 +7,9 @@ from contextlib import suppress
 from typing import Any
 
 from ...base import Record
+from ...common.layout import Layout
 from ...common.tabular import unique_names
-from .reader import NUMBER, Cell, Workbook
+from .reader import NUMBER, Cell, Workbook, spread
 
 _BUILT_IN_DATES = frozenset(map(str, (*range(14, 23), 45, 47)))
 _NOT_CODES = re.compile(r'"[^"]*"|\\.|\[[^\]]*]')
@@ -21,11 +22,18 @@ def records_of(book: Workbook) -> Iterator[Record]:
     for sheet, part in sheets.items():
         header = book.headers(part).header
         names: list[str] = []
+        layout, last = Layout.start(has_header=header.row > 0), 0
+        columns = layout.columns
         for number, cells in book.filled_rows(part):
-            if number <= header.row:
+            if number > last + 1:
+                layout.skip(gap=True)
+            row, last = layout.next(spread(cells), header=number == header.row), number
+            if row.columns.names != columns.names:
+                columns, names = row.columns, []
+            if number <= header.row or not row.is_record:
                 continue
             if (width := max(cell.column for cell in cells) + 1) > len(names):
-                names = unique_names(header.names.get(column, "") for column in range(width))
+                names = unique_names(map(columns.name, range(width)))
             record: Record = {"#sheet": sheet} if len(sheets) > 1 else {}
             for cell in cells:
                 record[names[cell.column]] = value(cell)

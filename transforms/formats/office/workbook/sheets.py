@@ -12,7 +12,7 @@ from ...base import Editor, Field
 from ...common.layout import Layout, Row, captioned
 from ..markup import Element, local, parse, serialized, sibling_tag
 from .parts import WorkbookPartEditor
-from .reader import NUMBER, Cell, Headers, number_text
+from .reader import NUMBER, Cell, Headers, number_text, spread
 from .strings import edit_runs, escaped, text_of, unescaped
 
 _HARMLESS = {
@@ -72,11 +72,10 @@ class SheetEditor:
             for other in (child for child in row if local(child) != "c"):
                 self._parts.edit(other)
                 other.tail = None
-        if texts := {cell.column: cell.text for cell in cells if cell.text}:
+        if texts := spread(cells):
             if number > self._number + 1:
                 self._layout.skip(gap=True)
-            spread = [texts.get(column, "") for column in range(max(texts) + 1)]
-            self._row = self._layout.next(spread, header=number == self._headers.header.row)
+            self._row = self._layout.next(texts, header=number == self._headers.header.row)
             self._number = number
             self._editor.count_records(self._row.is_record)
         for cell in cells:

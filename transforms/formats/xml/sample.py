@@ -1,0 +1,61 @@
+"""Looks through a whole document for a template's fields, parsing it only if they may be there."""
+
+from ahocorasick_rs import BytesAhoCorasick
+
+from ....schemas.paths import FieldPath
+from ....schemas.policies import deep_signatures, recognize
+from ..base import SAMPLE_BYTES, Editor, Stream
+from ..charset import decode, readable
+from ..limits import MIB, NESTING
+from .syntax import ATTRIBUTE, tokens
+
+_OVERLAP = 64
+
+
+def sample_paths(stream: Stream, editor: Editor) -> None:
+    whole = _has_telling_names(stream)
+    stream.seek(0)
+    seen: set[FieldPath] = set()
+    path: FieldPath = ()
+    size = tried = 0
+    for token in tokens(stream):
+        if token is None:
+            if len(seen) > tried and recognize(seen).recognize:
+                return
+            tried = len(seen)
+            continue
+        if (size > SAMPLE_BYTES and not whole) or len(path) > NESTING:
+            return
+        size += len(token[0])
+        if token.lastgroup == "close":
+            path = path[:-1]
+        elif token.lastgroup == "attributes":
+            element = (*path, _local(token["open"]))
+            names = (found[1] for found in ATTRIBUTE.findall(token["attributes"]))
+            for new in {element, *((*element, "@" + _local(name)) for name in names)} - seen:
+                seen.add(new)
+                editor.field(new, markup=True)
+            path = path if token[0].endswith(b"/>") else element
+
+
+def _has_telling_names(stream: Stream) -> bool:
+    steps = sorted(frozenset().union(*deep_signatures()))
+    spellings = [
+        (step, spelling.encode())
+        for step in steps
+        for spelling in ([f"{step[1:]}="] if step[0] == "@" else [f"<{step}", f":{step}"])
+    ]
+    automaton = BytesAhoCorasick([spelling for _, spelling in spellings])
+    found: set[str] = set()
+    data = b""
+    while block := stream.read(MIB):
+        data = data[-_OVERLAP:] + block
+        matches = automaton.find_matches_as_indexes(data, overlapping=True)
+        found.update(spellings[at][0] for at, _, _ in matches)
+        if any(signature <= found for signature in deep_signatures()):
+            return True
+    return False
+
+
+def _local(name: bytes) -> str:
+    return readable(decode(name.rpartition(b":")[2]))
