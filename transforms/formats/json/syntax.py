@@ -20,7 +20,7 @@ Stack = tuple[bytes | None, ...]
 
 # Valid JSON holds no raw control characters, so this can stand for an escaped quote.
 _HIDDEN_QUOTE = b"\x02"
-_NO_QUOTE = b"\x03"
+_NO_QUOTE = b"\x04"
 _ESCAPE = re.compile(r"\\u[dD][89abAB]..\\u[dD][c-fC-F]..|\\u....|\\.")
 # A member can decide how its siblings are treated, so smaller objects are never cut.
 _WHOLE_OBJECT_BYTES = 4 * MIB
