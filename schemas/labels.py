@@ -73,7 +73,7 @@ _MEANINGS: tuple[tuple[str | None, str], ...] = (
         r"|data ?(?:di ?)?nascita|geboortedatum"
         rf"|(?:birth|birth ?date|date ?of ?birth|dob|born|nascimento|nacimiento) ?{_DATE_PART}"
         rf"|{_DATE_PART} ?(?:of ?|d[ei] )?(?:birth|nasc(?:imento)?|nacimiento|naissance|nascita)"
-        r"|yob|geburts(?:jahr|monat)|geboorte(?:jaar|maand|dag)",
+        r"|(?<! )birth|yob|geburts(?:jahr|monat)|geboorte(?:jaar|maand|dag)",
     ),
     (
         "PASSPORT",
@@ -216,6 +216,7 @@ OTHER_HEADINGS = frozenset(
     risk score count total note notes comment comments remarks role group category service
     application app system environment location department result method protocol url os cve
     cvss finding action priority expires created updated product vendor purpose ticket old new
+    year month day ano mes dia
     address tipo estado data fecha descricao descripcion observacao observacoes notas servico
     servicio sistema ambiente funcao perfil severidade nom statut commentaire typ datum rolle
     dienst beschreibung bemerkung stato descrizione ruolo naam omschrijving opmerking""".split()
@@ -229,6 +230,7 @@ VERDICT = re.compile(
        | empty | blank | allow | deny | local | remote | string | text | varchar""",
     re.VERBOSE,
 )
+_STATES = "old new current previous initial plain plaintext clear cleartext raw confirm".split()
 _VAGUE = ("name", "names", "id", "value", "address", "number")
 _PLURAL_ENDINGS = (
     ("s", ""), ("es", ""), ("ies", "y"), (" list", ""), ("s list", ""), ("en", ""), ("n", ""),
@@ -255,8 +257,10 @@ def type_of_label(path: FieldPath) -> str | None:
     if len(path) > 1 and words in _VAGUE:
         parent = re.sub(r"(?<=[rtned])s$", "", words_of(path[-2]))
         words = parent if words == "value" else f"{parent} {words}"
-    elif len(path) > 1 and re.fullmatch(f"{_DATE_PART}|date", words):
-        words = f"{words_of(path[-2])} {words}"
+    elif len(path) > 1 and re.fullmatch(f"{_DATE_PART}|date|[ymd]", words):
+        words = f"{words_of(path[-2])} year"
+    elif len(path) > 1 and words in _STATES and type_of_label(path[-2:-1]) in SECRETS:
+        return type_of_label(path[-2:-1])
     return _meaning(words)
 
 

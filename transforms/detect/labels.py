@@ -131,7 +131,9 @@ def _is_password(value: str, placeholder: bool, *, doubtful: bool) -> bool:
         return (
             bool(words)
             and not any(
-                is_placeholder(word) or type_of_label((word,)) or word.lower() in _LEFT_OUT
+                is_placeholder(word)
+                or (word.isalpha() and type_of_label((word,)))
+                or word.lower() in _LEFT_OUT
                 for word in words
             )
             and BLANK not in value

@@ -93,7 +93,7 @@ TABLES = {
     "«محمد علي»,«محمد»\n«สมชาย ใจดี»,«สมศักดิ์»\n«राहुल शर्मा»,«राहुल»\n",
     "odd passwords": "user,password\n«a1»,«<abc>»\n«a2»,«/etc/x»\n«a3»,«hidden»\n«a4»,****\n"
     "«a5»,<redacted>\n«a6»,N/A\n«a7»,\n«a8»,${DB_PASS}\n«a9»,[hidden]\n«b1»,<your password>\n",
-    "plain word, weak evidence": f"id,status,score\n{FILLER}\nRack,Tier,Senha\nnorth,gold,«window»\n",
+    "weak evidence": f"id,status,score\n{FILLER}\nRack,Tier,Senha\nnorth,gold,«window»\n",
     "checklist": "check,result\nPassword,Weak\nFirewall,Enabled\n",
     "pairs from the first row": "Host,«paca»,User,«vlima»\nOS,Debian,Password,«lantern»\n",
     "birth in parts": "birth_year,birth_month,Day of birth,year\n«1981»,«11»,«3»,2031\n",
@@ -122,7 +122,8 @@ def test_a_table_as_xlsx(name):
     "marked",
     [
         '[["host", "user", "password"], ["«lontra»", null, "«summer»"], ["«tatu»", {}, "«fall»"]]',
-        '[["Audit"], ["Owner", "Rack"], ["«Odile Varn»", "north"], [], ["ssn", "user"], ["«078051120»", "«kim»"]]',
+        '[["Audit"], ["Owner", "Rack"], ["«Odile Varn»", "north"], [],'
+        ' ["ssn", "user"], ["«078051120»", "«kim»"]]',
         '{"columns": ["n", "host"], "index": [0, 1], "data": [[1, "«lontra»"], [2, "«tatu»"]]}',
         '{"data": [["«lontra»", "north"], ["«tatu»", "south"]], "headers": ["host", "rack"]}',
         '{"t": [{"columns": [{"name": "Account", "type": "string"}], "rows": [["«kim»"]]},'
@@ -215,6 +216,8 @@ def test_a_value_in_another_code_page_goes_whole():
         "password: '«it''s marble»'\n",
         "password: «hidden»\ndb_pass = «/etc/x»\nPWD=/tmp\nPassword: required\n",
         f"Report,Audit\n{CREDENTIALS}",
+        "birth:\n  y: «1974»\n  month: «6»\nrelease:\n  year: 2020\n",
+        "password:\n  old: «pepper»\n  expires: never\n",
         "password=«PASSWORD_12345678» retries=3\n",
     ],
 )

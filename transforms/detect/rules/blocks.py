@@ -10,6 +10,8 @@ from ..labels import find_by_label
 from ..rule import Found, Match, Rule
 from .labelled import value_by_label
 
+_CELL = re.compile(r"""(["'])(?P<quoted>(?:\\.|[^\\])*?)\1|(?P<plain>[^\s,][^,]*)""")
+
 
 def _armoured(match: Match) -> Iterator[Found]:
     label = match["label"]
@@ -47,6 +49,17 @@ def _is_header(line: str, gap: str) -> bool:
 def _types(header: str, gap: str) -> list[str | None]:
     names = (cell.strip(" *`\r") for cell in header.split(gap))
     return [(kind := type_of_label((name,))) and surely(kind, name) for name in names]
+
+
+def _arrays(match: Match) -> Iterator[Found]:
+    """A list of lists, as a log or YAML has it. The first names the columns."""
+    names = [cell[cell.lastgroup or 0] for cell in _CELL.finditer(match["header"])]
+    if _is_header(header := "\t".join(names), "\t"):
+        for row in re.compile(r"\[([^\[\]]*)\]").finditer(match.string, *match.span("rows")):
+            cells = _CELL.finditer(match.string, *row.span(1))
+            for kind, cell in zip(_types(header, "\t"), cells, strict=False):
+                at, text = cell.start(cell.lastgroup or 0), cell[cell.lastgroup or 0]
+                yield from ((at + s, at + e, t) for s, e, t in find_by_label(kind or "", text))
 
 
 def _aligned(match: Match) -> Iterator[Found]:
@@ -137,6 +150,17 @@ RULES = (
         examples=(
             "login;senha;nota\n«USERNAME:kim»;«PASSWORD:fraca»;7\nfim",
             "Hostname|Found by\n«HOSTNAME:nginx2.zorvia_lab»|PTR",
+        ),
+    ),
+    Rule(
+        "array-column",
+        trigger=r"""[a-z]["']?\][,\s]+(?:- )?\[|[a-z]["']\],\[""",
+        pattern=r"""\[(?P<header>[\w"' .-]{1,60}+(?:,[\w"' .-]{1,60}+){1,60}+)\]
+                    (?P<rows>(?:[,\s]{1,200}+(?:-[ ])?\[[^\[\]\n]{1,2000}+\])++)""",
+        read=_arrays,
+        examples=(
+            "[['login', 'rack', 'senha'], ['«USERNAME:kim»', 'a, b', '«PASSWORD:fraca»']]",
+            "- [user, pwd]\n- [«USERNAME:kim», «PASSWORD:fraca»]\n\nsteps: [a, b], [c, d]",
         ),
     ),
     Rule(

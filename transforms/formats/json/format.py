@@ -15,7 +15,7 @@ from .syntax import Splitter, check
 from .walk import Tables, Walk
 
 _BLOCK_BYTES = 17 * MIB
-_AFTER_ROW = re.compile(rb"\]\s*,\Z")
+_ROWS = re.compile(rb"\[\s*\[(?:\s*[\"\d-]|\s*null)")
 
 
 class Json(Format):
@@ -27,14 +27,22 @@ class Json(Format):
             yield Piece()
             return
         splitter = Splitter(())
-        stack, first = splitter.stack, None
+        stack, has_rows = splitter.stack, False
+        pieces: list[tuple[Piece, bool]] = []
         for block in read_blocks(stream, Piece(), splitter, size):
             after = () if block.last else splitter.stack
-            first = first or block.piece(None)
+            has_rows = has_rows or after[-2:] == (None, None) or bool(_ROWS.search(block.data))
+            in_list = after[-1:] == (None,) and after[-2:] != (None, None)
+            after_record = in_list and block.data[-200:-1].rstrip().endswith(b"}")
+            pieces.append((block.piece((stack, after)), block.last or after_record))
+            stack = after
+        first = None
+        for piece, whole in pieces:
+            first = first or piece
             # An array of arrays stays in one piece with its header.
-            if not (after and after[-1] is None and _AFTER_ROW.search(block.data[-200:])):
-                yield first._replace(end=block.piece(None).end, state=(stack, after))
-                stack, first = after, None
+            if whole or not has_rows:
+                yield first._replace(end=piece.end, state=(first.state[0], piece.state[1]))
+                first = None
 
     def edit(self, stream: Stream, piece: Piece, editor: Editor) -> Iterator[bytes]:
         stack, final = piece.state or ((), ())
