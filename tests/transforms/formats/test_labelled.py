@@ -162,6 +162,23 @@ def test_records_take_the_names_of_their_own_table():
     assert veil(workbook(csv.reader(io.StringIO(text))), "t.xlsx").records() == wanted
 
 
+@pytest.mark.parametrize(
+    "marked",
+    [
+        "<t><row><cell>user</cell><cell>password</cell></row>"
+        "<row><cell>«kim»</cell><cell>«summer»</cell></row></t>",
+        "<t><thead><row><entry>Host</entry><entry>Status</entry></row></thead>"
+        "<tbody><row><entry>«lontra»</entry><entry>fine</entry></row></tbody></t>",
+        "<W><Table><Row><Cell><Data>Status</Data></Cell><Cell><Data>Password</Data></Cell></Row>"
+        '<Row><Cell Index="2"><Data>«summer»</Data></Cell></Row></Table>'
+        "<Table><Row><Cell><Data>nginx</Data></Cell><Cell><Data>fine</Data></Cell></Row></Table></W>",
+        "<t><row><c>Rack</c><c>north</c></row><row><c>Password</c><c>«summer»</c></row></t>",
+    ],
+)
+def test_a_table_as_xml(marked):
+    assert blanked(veil(given(marked), "a.xml").text) == expected(marked)
+
+
 def test_xml_is_recognized_by_fields_anywhere_in_the_file():
     text = f'<r>{"<a>1</a>" * 9000}<result><nvt oid="1.3"/></result></r>'
     assert veil(text, "a.xml").editor.tally.policies == {"openvas"}

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from ..base import SAMPLE_BYTES, Editor, Format, Piece, Record, Stream
-from ..common.blocks import BOM, Block, last_line_end, read_blocks, split_blocks
+from ..common.blocks import Block, last_line_end, read_blocks
 from ..limits import MIB, NESTING, too_deep
 from .drop import Dropper
 from .records import document_records, line_records
@@ -74,10 +74,12 @@ class JsonLines(Format):
     name = "jsonl"
 
     def split(self, stream: Stream, size: int, *, drops: bool = False) -> Iterator[Piece]:
-        rows = stream.read(SAMPLE_BYTES).removeprefix(BOM).lstrip().startswith(b"[")
-        stream.seek(0)
-        # Lines that are arrays stay in one piece with their header.
-        return iter([Piece()]) if rows else split_blocks(stream, last_line_end, size)
+        for block in read_blocks(stream, Piece(), last_line_end, size):
+            if block.start == 0 and block.data.lstrip().startswith(b"["):
+                # Lines that are arrays stay in one piece with their header.
+                yield Piece()
+                return
+            yield block.piece()
 
     def edit(self, stream: Stream, piece: Piece, editor: Editor) -> Iterator[bytes]:
         tables: Tables = {}

@@ -13,8 +13,11 @@ _OVERLAP = 64
 
 
 def sample_paths(stream: Stream, editor: Editor) -> None:
-    whole = _has_telling_names(stream)
-    stream.seek(0)
+    # What is decompressed or transcoded can be read only once.
+    whole = True
+    if stream.seekable():
+        whole = _has_telling_names(stream)
+        stream.seek(0)
     seen: set[FieldPath] = set()
     path: FieldPath = ()
     size = tried = 0

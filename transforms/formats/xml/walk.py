@@ -11,8 +11,10 @@ from ....schemas.paths import FieldPath
 from ....schemas.spans import Edit, apply_edits
 from ..base import Editor, Field
 from ..charset import decode, encode, readable
+from ..common.layout import captioned
 from ..limits import NESTING
 from .entities import Entities
+from .grid import Grid
 from .syntax import ATTRIBUTE
 
 _DTD_PART = re.compile(
@@ -51,6 +53,7 @@ class _Element:
     """The siblings that go with this element, where their names repeat."""
     resolved: bool = True
     block: int = 0
+    caption: str = ""
 
     def add_sibling(self, name: str, text: str) -> None:
         if name not in self.children:
@@ -71,6 +74,7 @@ class Walk:
     def __init__(self, editor: Editor) -> None:
         self._editor = editor
         self._entities = Entities()
+        self._grid = Grid()
         self._out: list[bytes] = []
         self._flushed = 0
         """How many places of the output lie before `_out`."""
@@ -154,6 +158,7 @@ class Walk:
                     )
         self._out.append(b"<%b%b>" % (self._name(token["open"]), raw))
         self._open.append(element)
+        self._grid.start(path, attributes)
         if empty:
             self._end()
 
@@ -174,8 +179,14 @@ class Walk:
         element = self._open[-1]
         if element.path and not raw.isspace():
             self._remember_sibling(self._open[-2], element.path[-1], raw)
+            if self._grid.in_cell:
+                element.caption = self._grid.caption(readable(self._entities.text(raw, cdata=True)))
             if element.resolved:
-                raw = self._edited(raw, element.field, quoted=False)
+                field = element.field
+                if element.caption and not field.dropped:
+                    context = captioned(element.caption, element.attributes)
+                    field = self._editor.field(element.path, context, markup=True)
+                raw = self._edited(raw, field, quoted=False)
             else:
                 element.texts.append(self._place())
         self._out.append(raw)
@@ -186,6 +197,7 @@ class Walk:
 
     def _end(self) -> None:
         element = self._open.pop()
+        self._grid.end(element.path)
         if element.waiting:
             self._resolve_children(element, len(element.waiting))
         element.end = self._place()
@@ -194,6 +206,7 @@ class Walk:
         out, flushed = self._out, self._flushed
         for element in parent.waiting[:count]:
             context = parent.children | element.context | element.attributes
+            context = captioned(element.caption, context)
             element.field = self._editor.field(element.path, context, markup=True)
             element.resolved = True
             if element.field.dropped:
