@@ -2,12 +2,15 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from functools import lru_cache
 from itertools import takewhile
 
-from ....schemas.labels import type_of_label
+from ....schemas.labels import heading_type, surely, type_of_label
 from ..labels import find_by_label
 from ..rule import Found, Match, Rule
 from .labelled import value_by_label
+
+_CELL = re.compile(r"""(["'])(?P<quoted>(?:\\.|[^\\])*?)\1|(?P<plain>[^\s,][^,]*)""")
 
 
 def _armoured(match: Match) -> Iterator[Found]:
@@ -28,9 +31,35 @@ def _table(match: Match) -> Iterator[Found]:
 def _delimited(match: Match) -> Iterator[Found]:
     """A table pasted into a text. Prose has commas too, but a space after each."""
     header, gap = match["header"], match["gap"]
-    rows = re.compile(r"(.+)").finditer(match.string, *match.span("rows"))
-    fitting = takewhile(lambda row: row[1].count(gap) == header.count(gap), rows)
-    return _columns(header, fitting if ", " not in header else (), gap)
+    for row in re.compile(r"(.+)").finditer(match.string, *match.span("rows")):
+        fits = row[1].count(gap) == header.count(gap)
+        if not (fits and any(_types(header, gap))) and _is_header(row[1], gap):
+            header = row[1]  # What stood above was a title, or another table.
+        elif fits and ", " not in header:
+            yield from _columns(header, [row], gap)
+        elif not fits:
+            header = ""
+
+
+def _is_header(line: str, gap: str) -> bool:
+    return sum(heading_type(cell.strip()) is not None for cell in line.split(gap)) > 1
+
+
+@lru_cache(maxsize=256)
+def _types(header: str, gap: str) -> list[str | None]:
+    names = (cell.strip(" *`\r") for cell in header.split(gap))
+    return [(kind := type_of_label((name,))) and surely(kind, name) for name in names]
+
+
+def _arrays(match: Match) -> Iterator[Found]:
+    """A list of lists, as a log or YAML has it. The first names the columns."""
+    names = [cell[cell.lastgroup or 0] for cell in _CELL.finditer(match["header"])]
+    if _is_header(header := "\t".join(names), "\t"):
+        for row in re.compile(r"\[([^\[\]]*)\]").finditer(match.string, *match.span("rows")):
+            cells = _CELL.finditer(match.string, *row.span(1))
+            for kind, cell in zip(_types(header, "\t"), cells, strict=False):
+                at, text = cell.start(cell.lastgroup or 0), cell[cell.lastgroup or 0]
+                yield from ((at + s, at + e, t) for s, e, t in find_by_label(kind or "", text))
 
 
 def _aligned(match: Match) -> Iterator[Found]:
@@ -57,7 +86,7 @@ def _selected(match: Match) -> Iterator[Found]:
 
 
 def _columns(header: str, rows: Iterable[Match], gap: str) -> Iterator[Found]:
-    types = [type_of_label((cell.strip(" *`"),)) for cell in header.split(gap)]
+    types = _types(header, gap)
     for row in rows if any(types) else ():
         start = row.start(1)
         for entity_type, cell in zip(types, row[1].split(gap), strict=False):
@@ -121,6 +150,17 @@ RULES = (
         examples=(
             "login;senha;nota\n«USERNAME:kim»;«PASSWORD:fraca»;7\nfim",
             "Hostname|Found by\n«HOSTNAME:nginx2.zorvia_lab»|PTR",
+        ),
+    ),
+    Rule(
+        "array-column",
+        trigger=r"""[a-z]["']?\][,\s]+(?:- )?\[|[a-z]["']\],\[""",
+        pattern=r"""\[(?P<header>[\w"' .-]{1,60}+(?:,[\w"' .-]{1,60}+){1,60}+)\]
+                    (?P<rows>(?:[,\s]{1,200}+(?:-[ ])?\[[^\[\]\n]{1,2000}+\])++)""",
+        read=_arrays,
+        examples=(
+            "[['login', 'rack', 'senha'], ['«USERNAME:kim»', 'a, b', '«PASSWORD:fraca»']]",
+            "- [user, pwd]\n- [«USERNAME:kim», «PASSWORD:fraca»]\n\nsteps: [a, b], [c, d]",
         ),
     ),
     Rule(

@@ -1,19 +1,21 @@
 """JSON documents of any size, and JSON Lines."""
 
 import json
+import re
 from collections.abc import Iterator
 from typing import Any
 
 from ..base import SAMPLE_BYTES, Editor, Format, Piece, Record, Stream
-from ..common.blocks import Block, last_line_end, read_blocks, split_blocks
+from ..common.blocks import Block, last_line_end, read_blocks
 from ..limits import MIB, NESTING, too_deep
 from .drop import Dropper
 from .records import document_records, line_records
 from .sample import Sampler
 from .syntax import Splitter, check
-from .walk import Walk
+from .walk import Tables, Walk
 
 _BLOCK_BYTES = 17 * MIB
+_ROWS = re.compile(rb"\[\s*\[(?:\s*[\"\d-]|\s*null)")
 
 
 class Json(Format):
@@ -25,19 +27,31 @@ class Json(Format):
             yield Piece()
             return
         splitter = Splitter(())
-        stack = splitter.stack
+        stack, has_rows = splitter.stack, False
+        pieces: list[tuple[Piece, bool]] = []
         for block in read_blocks(stream, Piece(), splitter, size):
             after = () if block.last else splitter.stack
-            yield block.piece((stack, after))
+            has_rows = has_rows or after[-2:] == (None, None) or bool(_ROWS.search(block.data))
+            in_list = after[-1:] == (None,) and after[-2:] != (None, None)
+            after_record = in_list and block.data[-200:-1].rstrip().endswith(b"}")
+            pieces.append((block.piece((stack, after)), block.last or after_record))
             stack = after
+        first = None
+        for piece, whole in pieces:
+            first = first or piece
+            # An array of arrays stays in one piece with its header.
+            if whole or not has_rows:
+                yield first._replace(end=piece.end, state=(first.state[0], piece.state[1]))
+                first = None
 
     def edit(self, stream: Stream, piece: Piece, editor: Editor) -> Iterator[bytes]:
         stack, final = piece.state or ((), ())
         splitter, drop = Splitter(stack), Dropper()
+        tables: Tables = {}
         for block in read_blocks(stream, piece, splitter, _BLOCK_BYTES):
             after = final if block.last else splitter.stack
             check(block.data, stack, after, block.line)
-            edited = Walk(block.data, editor, block.line).edited(stack)
+            edited = Walk(block.data, editor, block.line, tables).edited(stack)
             yield block.bom + drop(edited, last=block.last)
             stack = after
 
@@ -60,12 +74,18 @@ class JsonLines(Format):
     name = "jsonl"
 
     def split(self, stream: Stream, size: int, *, drops: bool = False) -> Iterator[Piece]:
-        return split_blocks(stream, last_line_end, size)
+        for block in read_blocks(stream, Piece(), last_line_end, size):
+            if block.start == 0 and block.data.lstrip().startswith(b"["):
+                # Lines that are arrays stay in one piece with their header.
+                yield Piece()
+                return
+            yield block.piece()
 
     def edit(self, stream: Stream, piece: Piece, editor: Editor) -> Iterator[bytes]:
+        tables: Tables = {}
         for block in read_blocks(stream, piece, last_line_end, _BLOCK_BYTES):
             data = _valid_lines(block, editor)
-            yield block.bom + Dropper()(Walk(data, editor, block.line).edited(), last=True)
+            yield block.bom + Dropper()(Walk(data, editor, block.line, tables).edited(), last=True)
 
     def sample(self, stream: Stream, editor: Editor) -> None:
         sampler = Sampler(editor)
