@@ -14,7 +14,7 @@ from ..transforms.engine.passes.examples import Examples, Labels
 from ..transforms.io.sources import find_sources
 from ..transforms.io.storage import Location
 from .common.cleartext import NER_DATA, refuse_output_folder
-from .common.execution import StartRunner, rehearse
+from .common.execution import StartRunner, dry_run
 
 # Tokens play no part, so nothing about them may fail the job.
 WITHOUT_TOKENS = {"style": "token", "slug_length": 64, "format": "same", "keep_layout": False}
@@ -45,7 +45,7 @@ def export(
         folder.mkdir(mode=0o700, parents=True, exist_ok=True)
     except OSError as error:
         raise UsageError(f"Cannot write in {folder}: {error.strerror}.") from None
-    engine, results = job.engine(), rehearse(job, sources, start_runner)
+    engine, results = job.engine(), dry_run(job, sources, start_runner)
     ids = count()
     with Location.of(path).writing(private=True) as out:
 

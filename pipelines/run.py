@@ -18,7 +18,15 @@ from ..transforms.pseudonyms.keys import KeyRef, load_key
 from ..transforms.vault.state import State
 from .common.cleartext import checked_sources
 from .common.execution import StartRunner, execute, locked, store_run
-from .common.manifest import MANIFEST, REPORT, WORK, Manifest, bound, describe_run, read_manifest
+from .common.manifest import (
+    MANIFEST,
+    REPORT,
+    WORK,
+    Manifest,
+    describe_run,
+    read_manifest,
+    with_checksums,
+)
 from .common.report import render
 
 
@@ -63,7 +71,7 @@ def run(
             results = execute(job, space, sources, start_runner)
             outcomes, manifest = results.outcomes, describe_run(job.engine(), results)
             written = [outcome.output for outcome in outcomes if outcome.output]
-            manifest = bound(manifest, "files", written, job.engine().key)
+            manifest = with_checksums(manifest, "files", written, job.engine().key)
             _check_targets(output, [o.name for o in outcomes if o.output], sources, overwrite)
             if store:
                 store_run(job, store, manifest["run"], results)

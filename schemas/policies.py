@@ -63,7 +63,7 @@ def with_types(found: Policy, given: Policy | str) -> Policy:
 @lru_cache(maxsize=64)
 def _with_types(name: str, types: tuple[tuple[str, Treatment], ...]) -> Policy:
     found = template(name)
-    return Policy(**found.model_dump() | {"types": found.types | dict(types)})
+    return Policy.model_validate(found.model_dump() | {"types": found.types | dict(types)})
 
 
 @cache

@@ -18,7 +18,7 @@ from ...transforms.engine.files import InputFile, Outcome
 from ...transforms.engine.job import Job
 from ...transforms.engine.known import Known
 from ...transforms.engine.model import ModelUse
-from ...transforms.engine.outputs import with_distinct_names
+from ...transforms.engine.sinks import with_distinct_names
 from ...transforms.io.sources import REPORT_FOLDER, Source
 from ...transforms.io.storage import Location
 from ...transforms.io.workspace import FILES, KNOWN, MAPPING, MODEL_USE, Workspace
@@ -67,7 +67,7 @@ def execute(
         ahead = _plan_ahead(job, executor, sources)
 
         def build(pipeline: Any) -> None:
-            from ...transforms.beam.jobs import build_file_job
+            from ...transforms.beam.file_job import build_file_job
 
             for thread in ahead:
                 thread.join()
@@ -96,7 +96,7 @@ def _plan_ahead(job: Job, executor: Executor, sources: Sequence[Source]) -> list
     """Local workers would be idle while Beam is imported. The graph finds these plans done."""
 
     def plan(source: Source) -> None:
-        with suppress(ScanveilError):  # The workspace has it, and it fails the graph.
+        with suppress(ScanveilError):  # The error is saved, and the graph raises it.
             executor.submit(job, files.plan, InputFile(job.key, source), executor.workspace)
 
     largest = heapq.nlargest(2 if executor.pool else 0, sources, key=lambda source: source.size)
@@ -106,7 +106,7 @@ def _plan_ahead(job: Job, executor: Executor, sources: Sequence[Source]) -> list
     return threads
 
 
-def rehearse(job: Job, sources: Sequence[Source], start_runner: StartRunner) -> Results:
+def dry_run(job: Job, sources: Sequence[Source], start_runner: StartRunner) -> Results:
     """A run that publishes and stores nothing, for what a real one would learn."""
     with tempfile.TemporaryDirectory() as scratch:
         return execute(job, job.workspace(Location.of(scratch)), sources, start_runner)

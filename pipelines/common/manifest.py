@@ -74,7 +74,9 @@ def exemptions(settings: Settings) -> Iterator[str]:
         yield f"Pictures exempted from OCR: {unread:,}"
 
 
-def bound(manifest: Manifest, listing: str, files: Sequence[Location], key: Key) -> Manifest:
+def with_checksums(
+    manifest: Manifest, listing: str, files: Sequence[Location], key: Key
+) -> Manifest:
     """With a checksum for each entry of `manifest[listing]`, and a keyed one of the whole."""
     with ThreadPoolExecutor() as threads:
         checksums = zip(manifest[listing], threads.map(Location.checksum, files), strict=True)

@@ -19,7 +19,7 @@ from ...transforms.engine.finder import find
 from ...transforms.engine.job import Job
 from ...transforms.io.sources import Source, find_sources
 from ...transforms.pseudonyms.keys import throwaway_key
-from ..common.execution import StartRunner, rehearse
+from ..common.execution import StartRunner, dry_run
 from .scoring import Mark, Score
 
 # The paper's evaluation has one type for all credentials.
@@ -62,7 +62,7 @@ def scanner_for(
         extra.writelines(json.dumps({"text": text}) + "\n" for text in texts)
         extra.flush()
         job = Job.of(settings, key, None)
-        known = rehearse(job, find_sources([*inputs, extra.name]), start_runner).known
+        known = dry_run(job, find_sources([*inputs, extra.name]), start_runner).known
         return job.engine().replacer(known).scanner
 
 

@@ -19,7 +19,7 @@ from ...transforms.pseudonyms.keys import Key, KeyRef, load_key
 from ...transforms.vault.state import State, state_folder
 from ..common.cleartext import checked_sources
 from ..common.execution import StartRunner, execute, locked, stems_to_keep, store_run
-from ..common.manifest import MANIFEST, REPORT, Manifest, bound, describe_run
+from ..common.manifest import MANIFEST, REPORT, Manifest, describe_run, with_checksums
 from ..common.report import render
 from .card import CARD, dataset_card
 from .losses import coverage, refuse_losses
@@ -127,7 +127,9 @@ def _write_snapshot(
         "shards": [shard._asdict() for shard in dealt.shards],
         "duplicates": dealt.duplicates,
     }
-    manifest = bound(manifest, "shards", [folder / shard.name for shard in dealt.shards], key)
+    manifest = with_checksums(
+        manifest, "shards", [folder / shard.name for shard in dealt.shards], key
+    )
     (folder / REPORT_FOLDER).make_folder()
     (folder / CARD).write(dataset_card(manifest).encode(), durable=True)
     (folder / MANIFEST).write(json.dumps(manifest, indent=1).encode() + b"\n", durable=True)

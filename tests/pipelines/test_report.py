@@ -72,10 +72,10 @@ def test_the_charts_show_the_manifests_counts(page):
 
 
 def test_text_from_the_inputs_stays_text(page):
-    assert rows(page, "rejects")[0][0] == "<u>cut.json"
+    assert "<i>hosts.json" in [row[0] for row in rows(page, "files")]
     assert page.find_element(By.CSS_SELECTOR, "#kept li").text == "<b>score"
     assert page.title.startswith("scanveil run")
-    assert page.find_elements(By.CSS_SELECTOR, "script, img, b, u") == []
+    assert page.find_elements(By.CSS_SELECTOR, "script, img, b, u, td i, th i") == []
 
 
 def test_it_loads_nothing_and_holds_no_original(page):

@@ -14,7 +14,7 @@ from ..io.sealed import Sealed
 from ..io.workspace import KNOWN, MODEL_USE
 from ..vault.mapping import MappingParts
 from .names import LearnNames
-from .steps import Gather, Group, Origin, count, keep, measure, pick, run, typed
+from .steps import Gather, Group, Origin, count, measure, pick, run, save_for_driver, typed
 
 
 def pseudonymize_files(inputs: Any, job: Job, executor: Executor) -> tuple[Any, Any, Any]:
@@ -31,11 +31,11 @@ def pseudonymize_files(inputs: Any, job: Job, executor: Executor) -> tuple[Any, 
     if settings.detects or settings.surrogates:
         discovered = units | run(files.discover, *on, space)
         units = discovered | pick("unit")
-        known = _known(discovered | pick("clues"), units, job, executor)
+        known = _known(discovered | pick("found_names"), units, job, executor)
         rewritten = units | run(files.rewrite, *on, space, known)
     else:
         rewritten = units | run(files.rewrite, *on, space, Sealed(job.key, Known()))
-        known = _known(rewritten | pick("clues"), units, job, executor)
+        known = _known(rewritten | pick("found_names"), units, job, executor)
     assembled = (
         rewritten
         | "Parts" >> beam.Map(_by_file).with_output_types(tuple[str, Any])
@@ -52,14 +52,14 @@ def pseudonymize_files(inputs: Any, job: Job, executor: Executor) -> tuple[Any, 
     )
 
 
-def _known(clues: Any, units: Any, job: Job, executor: Executor) -> Any:
+def _known(found_names: Any, units: Any, job: Job, executor: Executor) -> Any:
     space = executor.workspace
-    known, use = clues | LearnNames(job, executor, job.model_cache())
+    known, use = found_names | LearnNames(job, executor, job.model_cache())
     if use:
         _ = (
             use
             | "Uses" >> Gather()
-            | run(keep, Executor(space), None, space, MODEL_USE, label="Keep uses")
+            | run(save_for_driver, Executor(space), None, space, MODEL_USE, label="Keep uses")
         )
     if job.engine().settings.surrogates:
         known = (
@@ -68,7 +68,7 @@ def _known(clues: Any, units: Any, job: Job, executor: Executor) -> Any:
             | "Surveys" >> Gather()
             | run(learning.allot, executor, job, AsSingleton(known))
         )
-    return AsSingleton(known | run(keep, Executor(space), None, space, KNOWN))
+    return AsSingleton(known | run(save_for_driver, Executor(space), None, space, KNOWN))
 
 
 def _by_file(unit: files.RewrittenUnit) -> Any:

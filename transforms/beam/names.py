@@ -1,4 +1,4 @@
-"""Turns the clues of all batches into what the rewrite has to know."""
+"""Turns the names of all batches into what the rewrite has to know."""
 
 from typing import Any, NamedTuple
 
@@ -13,14 +13,14 @@ from ..io.storage import Location
 from .steps import NAMESPACE, Gather, Group, measure, pick, run
 
 
-class Learnt(NamedTuple):
+class LearnedNames(NamedTuple):
     known: Any
     """One sealed `Known` for each window that has a batch."""
     model_use: Any
 
 
 class LearnNames(beam.PTransform):
-    """Takes `Clues`. `cache` is a folder that keeps the model's answers between jobs."""
+    """Takes `BatchNames`. `cache` is a folder that keeps the model's answers between jobs."""
 
     def __init__(self, job: Job, executor: Executor, cache: Location | None = None) -> None:
         super().__init__()
@@ -28,19 +28,19 @@ class LearnNames(beam.PTransform):
         self._cache = cache
 
     @beam.typehints.no_annotations
-    def expand(self, clues: Any) -> Learnt:
+    def expand(self, found_names: Any) -> LearnedNames:
         _, job = self._on
-        names, use = clues | pick("names"), None
+        names, use = found_names | pick("names"), None
         if job.model:
             answered = (
-                clues
+                found_names
                 | pick("segments", tuple[int, Any], many=True)
                 | Group()
                 | run(learning.read_prose, *self._on, job.key, self._cache)
             )
             names = (names, answered | beam.Map(lambda a: a.names)) | beam.Flatten()
             use = answered | pick("use") | beam.Map(_counted)
-        return Learnt(names | Gather() | run(learning.learn, *self._on), use)
+        return LearnedNames(names | Gather() | run(learning.learn, *self._on), use)
 
 
 def _counted(use: ModelUse) -> Any:

@@ -42,7 +42,7 @@ def pseudonymize_records(elements: Any, job: Job, executor: Executor) -> tuple[A
     )
     known: Any = Sealed(job.key, Known())
     if settings.detects:
-        known = AsSingleton((discovered | pick("clues") | LearnNames(job, executor)).known)
+        known = AsSingleton((discovered | pick("found_names") | LearnNames(job, executor)).known)
     edited = discovered | pick("batch") | run(records.rewrite, executor, job, known)
     outputs = edited | "Unbatch" >> beam.ParDo(_UnbatchFn(build)).with_outputs(
         "rejects", main="records"

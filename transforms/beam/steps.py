@@ -88,7 +88,7 @@ class Gather(beam.PTransform):
         return keyed | beam.GroupByKey() | beam.MapTuple(lambda _, group: into(group))
 
 
-def keep(value: Any, space: Workspace, name: str) -> Any:
+def save_for_driver(value: Any, space: Workspace, name: str) -> Any:
     """Leaves a result for the driver, and passes it on."""
     space.save(name, value)
     return value

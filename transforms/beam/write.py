@@ -9,7 +9,7 @@ import apache_beam as beam
 
 from ...schemas.errors import UsageError
 from ...schemas.records import MappingRow
-from ..engine import outputs
+from ..engine import sinks
 from ..engine.executor import Executor
 from ..engine.files import InputFile, OutputFile
 from ..engine.job import expect
@@ -25,7 +25,7 @@ _IN_PLACE = Executor()
 class WriteFiles(beam.PTransform):
     """Writes pseudonymized files into a folder, each in its own format. Gives their paths."""
 
-    form: outputs.Export | None = None
+    form: sinks.Export | None = None
 
     def __init__(self, folder: str | Path | None, *, executor: Executor = _IN_PLACE) -> None:
         """scanveil's own jobs give no folder. They get the files, and publish those themselves."""
@@ -37,15 +37,15 @@ class WriteFiles(beam.PTransform):
         folder, form = self._folder, self.form
         if elements.element_type is OutputFile:
             if form:
-                elements |= run(outputs.export, self._executor, None, form, bool(folder))
+                elements |= run(sinks.export, self._executor, None, form, bool(folder))
             if folder is None:
                 return elements | "Files" >> beam.Map(lambda file: file)
-            copied = elements | Gather() | run(outputs.copy_out, self._executor, None, folder)
+            copied = elements | Gather() | run(sinks.copy_out, self._executor, None, folder)
             return copied | beam.FlatMap(lambda paths: paths).with_output_types(str)
         if not (form and folder) or elements.element_type in (InputFile, MappingParts, MappingRow):
             takes = "records or files" if form else "files"
             raise UsageError(f"{type(self).__name__} takes the {takes} of Pseudonymize.")
-        return elements | _EachWindow(outputs.write_records, folder / f"records.{form}", form)
+        return elements | _EachWindow(sinks.write_records, folder / f"records.{form}", form)
 
 
 class WriteJson(WriteFiles):
@@ -72,9 +72,9 @@ class WriteMapping(beam.PTransform):
         if _checked(mapping, self) is MappingParts:
             # scanveil's own jobs have a workspace here, and need each spelling for `reveal`.
             arguments = (self._target, bool(self._executor.workspace))
-            write = run(outputs.write_mapping, self._executor, None, *arguments, gives=str)
+            write = run(sinks.write_mapping, self._executor, None, *arguments, gives=str)
             return mapping | Gather() | write
-        return mapping | _EachWindow(outputs.write_mapping, self._target)
+        return mapping | _EachWindow(sinks.write_mapping, self._target)
 
 
 class WriteToVault(beam.PTransform):
@@ -95,8 +95,8 @@ class WriteToVault(beam.PTransform):
         # SQLite takes one writer at a time.
         if job and known:
             job = replace(job, state=state, has_vault=True)
-            return mapping | Gather() | run(outputs.store, _IN_PLACE, job, known)
-        return mapping | Gather() | run(outputs.add_to_vault, _IN_PLACE, None, *self._where)
+            return mapping | Gather() | run(sinks.store, _IN_PLACE, job, known)
+        return mapping | Gather() | run(sinks.add_to_vault, _IN_PLACE, None, *self._where)
 
 
 def _checked(mapping: Any, sink: Any) -> Any:

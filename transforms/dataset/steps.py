@@ -5,7 +5,7 @@ from functools import lru_cache
 from ...schemas.errors import RunFailed, UnreadableInput
 from ..engine.engine import Engine
 from ..engine.files import OutputFile
-from ..engine.outputs import records_of
+from ..engine.sinks import records_of
 from ..engine.verifier import Verifier
 from ..io.sources import Source
 from ..io.storage import Location, Version

@@ -19,6 +19,7 @@ from ...schemas.spans import Edit, Evidence, Span, apply_edits
 from .brands import Brands, forms_of
 from .disguises import may_be_disguised, undisguised, unwrapped
 from .domains import registered_domain
+from .glued import slices
 from .known import KnownNames
 from .labels import find_by_label
 from .presidio import Presidio
@@ -31,6 +32,7 @@ from .user import CustomPatterns, WordLists
 
 _CACHE_BYTES = 24 << 20
 _DISGUISE_DEPTH = 2
+_SHORTEST_GLUED = 4
 _SHORTEST_IN_MEMO = 40
 _TRAILING_PORT = re.compile(
     r"""(?:%\w{1,16})?\]?[:\#](\d{1,5})(?!\w|[.:]\d)
@@ -125,6 +127,18 @@ class Scanner:
         listed = (span for detector in self._literal for span in detector.find(text))
         whole = [span for span in listed if span.end - span.start == len(text)]
         return self.select(text, [*_by_label(text, label), *whole])
+
+    def scan_glued(self, name: str) -> list[Span]:
+        """The known and listed names in a file's name, also where others are joined to them."""
+        blanked = self.blank_tokens(name)
+        spans = [
+            span.shifted(start)
+            for start, end in slices(blanked)
+            for detector in self._literal
+            for span in detector.find(blanked[start:end])
+            if span.end - span.start >= _SHORTEST_GLUED
+        ]
+        return self.select(name, [*self.candidates(name), *spans]) if spans else []
 
     def scan_namespace(self, uri: str) -> list[Span]:
         """Only what is the site's own: a schema's URI is no use once replaced."""

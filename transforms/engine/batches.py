@@ -153,7 +153,7 @@ def _near_misses(editor: Pass) -> tuple[set[int], set[str]]:
 
 
 def _refuse_misspelt(editor: Pass) -> None:
-    """A job on files decides this at its end. Records have no end, so each batch does."""
+    """A job on files decides this at its end. A stream never ends, so each batch is checked."""
     matched, near = _near_misses(editor)
     if near and isinstance(editor.settings.policy, Policy):
         refuse_misspelt(editor.settings.policy, matched, near)

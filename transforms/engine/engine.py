@@ -48,15 +48,15 @@ _TEXT_CACHE_BYTES = 48 << 20
 class Faults(NamedTuple):
     """What discovery could not read. Its names are unknown, so it must not be written."""
 
-    whole: UnreadableInput | None = None
+    fatal: UnreadableInput | None = None
     skipped: Skipped = Counter()  # noqa: RUF012  It is never changed.
 
     def guard(self, batch: Batch[T], editor: Pass) -> T:
         """Makes a later pass, which raises unless it too leaves out all that discovery did."""
-        if self.whole:
-            raise self.whole
+        if self.fatal:
+            raise self.fatal
         output = batch.edit(editor)
-        _refuse_more(self.skipped, editor.skipped)
+        _raise_if_skips_differ(self.skipped, editor.skipped)
         return output
 
 
@@ -111,7 +111,7 @@ class Engine:
         engine._open_vault = open_vault
         return engine
 
-    def remembers(self) -> bool:
+    def vault_has_names(self) -> bool:
         """Whether the vault has names, which a discovery needs its words to find."""
         with self._open_vault() as vault:
             return bool(vault and (vault.names or vault.forgotten))
@@ -120,7 +120,7 @@ class Engine:
         self, batch: Batch[Any], memo: Memo | None = None, *, words: bool = False
     ) -> Discovery:
         """It does not raise for a fault in the input, whose names so far still count."""
-        words = words or self.remembers()
+        words = words or self.vault_has_names()
         editor = Discovering(
             self.settings, memo, self.scanner, self.model, self._texts, words, self.key
         )
@@ -141,7 +141,10 @@ class Engine:
             scanner = self.scanner.knowing(KnownNames([]), suppression)
             texts: TextCache = Cache(_TEXT_CACHE_BYTES // 4)
             with suppress(UnreadableInput):  # The first reading has noted it.
-                batch.edit(Discovering(self.settings, first.memo, scanner, None, texts, False))
+                again = Discovering(
+                    self.settings, first.memo, scanner, None, texts, False, self.key
+                )
+                batch.edit(again)
         met = suppression.met | suppression.brands_in(first.words)
         return {name for name in met if self.scanner.selection.replaces(name.type)}
 
@@ -151,7 +154,7 @@ class Engine:
             if vault is None or discovery.words is None:
                 return discovery.names
             earlier = vault.names.among(discovery.words)
-        # A name of a type that now stays must not shield the same word under another type.
+        # Preserved types are skipped, or they would win over a type that is replaced.
         return discovery.names | {n for n in earlier if self.scanner.selection.replaces(n.type)}
 
     def read_prose(
@@ -180,9 +183,9 @@ class Engine:
         editor = Surveying(replacer, memo)
         try:
             batch.edit(editor)
-            _refuse_more(editor.skipped, faults.skipped)
+            _raise_if_skips_differ(editor.skipped, faults.skipped)
         except UnreadableInput as error:
-            if not faults.whole:
+            if not faults.fatal:
                 raise RunFailed(f"An input could not be read a second time ({error}).") from None
         return Survey(surrogates.atoms.used, hashed(editor.words))
 
@@ -257,6 +260,6 @@ class Engine:
                 queue_uncertain(review, known.names, self.settings.project)
 
 
-def _refuse_more(skipped: Skipped, in_other_pass: Skipped) -> None:
+def _raise_if_skips_differ(skipped: Skipped, in_other_pass: Skipped) -> None:
     for _, cause in skipped - in_other_pass:
         raise UnreadableInput(f"a part of it could be read in one pass only ({cause})")

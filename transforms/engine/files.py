@@ -20,7 +20,7 @@ from ..vault.mapping import MappingParts, to_table, write_part
 from .batches import File, FileName, Named
 from .engine import Discovery, Engine, Faults, Rewritten, Survey
 from .known import Known
-from .learning import Clues, clues_of, opened
+from .learning import BatchNames, batch_names, opened
 from .passes.base import new_memo
 from .passes.rewrite import Rewriting
 
@@ -94,14 +94,14 @@ class OutputFile(Sealed[Outcome]):
 
 class Discovered(NamedTuple):
     unit: Sealed[Unit]
-    clues: Clues
+    found_names: BatchNames
     size: int
 
 
 class RewrittenUnit(NamedTuple):
     file_id: str
     part: Sealed[Part]
-    clues: Clues | None
+    found_names: BatchNames | None
     """Under a policy that only forces. File names still have to lose the forced values."""
     size: int
     records: int
@@ -139,7 +139,7 @@ def _units(engine: Engine, source: Source, name: str) -> list[Unit]:
 def discover(engine: Engine, sealed: Sealed[Unit], space: Workspace) -> Discovered:
     unit = sealed.open()
     found: Discovery | None = space.load(f"{unit.id}.names") if unit.file else None
-    if found is None or (found.words is None and engine.remembers()):
+    if found is None or (found.words is None and engine.vault_has_names()):
         found = engine.discover(unit.with_name, memo := new_memo(), words=space.incremental)
         # A file that could not be read this time may be readable the next.
         fatal, skipped = found.faults
@@ -147,7 +147,7 @@ def discover(engine: Engine, sealed: Sealed[Unit], space: Workspace) -> Discover
             space.save(f"{unit.id}.memo", memo)
             space.save(f"{unit.id}.names", found)
     unit = unit._replace(faults=found.faults) if unit.file else unit
-    return Discovered(Sealed(space.key, unit), clues_of(engine, space.key, found), unit.size)
+    return Discovered(Sealed(space.key, unit), batch_names(engine, space.key, found), unit.size)
 
 
 def survey(
@@ -164,24 +164,24 @@ def rewrite(
     unit = sealed.open()
     found: Discovery | None = space.load(f"{unit.id}.names") if space.incremental else None
     if found and found.words is not None:
-        stem = space.name("part", unit.id, opened(known).bearing_on(found.words))
+        stem = space.name("part", unit.id, opened(known).cache_key_for(found.words))
     else:
         stem = space.name("part", unit.id, known.digest())
-    part: Part | None = None if unit.faults.whole else space.load(stem)
+    part: Part | None = None if unit.faults.fatal else space.load(stem)
     if not (part and all(file.exists() for file in (space / f"{stem}.out", *part.mapping))):
         part = _rewrite(engine, unit, stem, space, opened(known))
-    clues, records = None, part.rewritten.tally.records if part.rewritten else 0
+    found_names, records = None, part.rewritten.tally.records if part.rewritten else 0
     if not engine.settings.detects:
         found = engine.discover(FileName(unit.source.name))
         found.names.update(part.rewritten.forced if part.rewritten else ())
-        clues = clues_of(engine, space.key, found)
+        found_names = batch_names(engine, space.key, found)
     file_id = space.name("file", unit.source)
-    return RewrittenUnit(file_id, Sealed(space.key, part), clues, unit.size, records)
+    return RewrittenUnit(file_id, Sealed(space.key, part), found_names, unit.size, records)
 
 
 def _rewrite(engine: Engine, unit: Unit, stem: str, space: Workspace, known: Known) -> Part:
     if unit.file is None:
-        return Part(unit, stem, None, [], unit.faults.whole, fresh=True)
+        return Part(unit, stem, None, [], unit.faults.fatal, fresh=True)
     mapping: list[Location] = []
     spill = partial(_write_rows, space, stem, mapping)
     memo = space.load(f"{unit.id}.memo")

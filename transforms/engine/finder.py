@@ -55,6 +55,8 @@ def find(scanner: Scanner, handling: Handling, text: str) -> Findings:
             ):
                 return Findings(text, spans)
     mended = _through_misreadings(scanner, text) if handling.blurred else []
+    if handling == FILE_NAME:
+        mended = scanner.scan_glued(text)
     return _searched(scanner, text, handling, mended)
 
 

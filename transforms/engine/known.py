@@ -47,7 +47,7 @@ class Known:
         types = self.types
         return bool(types) and any(v in types or _SECRET + v in types for v in values)
 
-    def bearing_on(self, words: Words) -> object:
+    def cache_key_for(self, words: Words) -> object:
         """All of this that can change the output for a text with these words."""
         names = [self.names[n] for n in self._occurrence.among(words)]
         spacings = {self.spacings.get(canonical(n.type, n.text), "") for n, _ in names} - {""}

@@ -16,7 +16,7 @@ Names = Sealed[set[Name]]
 Segments = Sealed[list[str]]
 
 
-class Clues(NamedTuple):
+class BatchNames(NamedTuple):
     """What one batch adds to the job's names."""
 
     names: Names
@@ -24,28 +24,28 @@ class Clues(NamedTuple):
     """By shard."""
 
 
-class Answered(NamedTuple):
+class ModelNames(NamedTuple):
     names: Names
     use: ModelUse
 
 
-def clues_of(engine: Engine, key: KeyRef, discovery: Discovery) -> Clues:
+def batch_names(engine: Engine, key: KeyRef, discovery: Discovery) -> BatchNames:
     shards = in_shards(discovery.segments, engine.key).items()
-    return Clues(
+    return BatchNames(
         Sealed(key, engine.names_for(discovery)), [(n, Sealed(key, texts)) for n, texts in shards]
     )
 
 
 def read_prose(
     engine: Engine, shard: tuple[int, Iterable[Segments]], key: KeyRef, cache: Location | None
-) -> Answered:
+) -> ModelNames:
     """`cache` is a folder that keeps the model's answers between jobs."""
     file = cache and cache / f"model-{shard[0]:02}"
     answers = (load_sealed(file, key) or new_answers()) if file else None
     names, use = engine.read_prose((text for texts in shard[1] for text in texts.open()), answers)
     if file and use.remembered < use.segments:
         save_sealed(file, key, answers)
-    return Answered(Sealed(key, names), use)
+    return ModelNames(Sealed(key, names), use)
 
 
 def learn(engine: Engine, found: list[Names]) -> Sealed[Known]:

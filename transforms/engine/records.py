@@ -8,7 +8,7 @@ from ..pseudonyms.keys import KeyRef
 from .batches import Records
 from .engine import Engine, Faults
 from .known import Known
-from .learning import Clues, clues_of, opened
+from .learning import BatchNames, batch_names, opened
 from .passes.base import Memo, new_memo
 
 
@@ -20,7 +20,7 @@ class TimedRecords(NamedTuple):
 
 class Discovered(NamedTuple):
     batch: Sealed[tuple[TimedRecords, Memo]]
-    clues: Clues
+    found_names: BatchNames
 
 
 class Edited(NamedTuple):
@@ -32,7 +32,7 @@ class Edited(NamedTuple):
 
 def discover(engine: Engine, batch: TimedRecords, key: KeyRef) -> Discovered:
     discovery = engine.discover(batch.records, memo := new_memo())
-    return Discovered(Sealed(key, (batch, memo)), clues_of(engine, key, discovery))
+    return Discovered(Sealed(key, (batch, memo)), batch_names(engine, key, discovery))
 
 
 def rewrite(

@@ -26,7 +26,7 @@ def edited_name(name: str, edit: Callable[[str], Sequence[Edit]]) -> str:
         # A folder under `home` is named for its user, which the rules know by the path.
         home = "/home/" if parent.lower() in ("home", "users") else ""
         edits = (
-            Edit(s - len(home), e - len(home), text)
+            Edit(s - len(home), e - len(home), text + _gap(text, (home + stem)[e : e + 1]))
             for s, e, text in edit(home + stem)
             if s >= len(home)
         )
@@ -35,6 +35,11 @@ def edited_name(name: str, edit: Callable[[str], Sequence[Edit]]) -> str:
             new = re.sub(r"[A-Z_]+_[0-9a-f]+\Z|.\Z", "", new, count=1, flags=re.DOTALL)
         parts.append(new + part[len(stem) :])
     return "/".join(parts)
+
+
+def _gap(replacement: str, following: str) -> str:
+    """Without brackets, a token would run on into a digit."""
+    return "-" if re.search(r"_[0-9a-f]+ [0-9A-Fa-f]\Z", f"{replacement} {following}") else ""
 
 
 def distinct_names(names: Iterable[str], reserved: str = "") -> Iterator[str]:

@@ -95,7 +95,7 @@ class Pseudonymizer:
         return MappingRow(entity_type, text, digest, digest, original, spelt == plain)
 
     def rows(self, entity_type: str, values: Sequence[str]) -> list[MappingRow]:
-        """As one call for each, for ASCII values without white space. Large exports live here."""
+        """As one call for each, for ASCII values without white space. It is the bulk path."""
         spell = str if self._exact else speller(entity_type)
         start = (self._secrets_hmac if entity_type in _SECRET_TYPES else self._hmac).copy
         seal, length = self.key.seal, self._length

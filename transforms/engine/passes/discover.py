@@ -10,6 +10,7 @@ from ....schemas.spans import Edit
 from ...detect import slm
 from ...detect.brand_hints import hints_in
 from ...detect.encoded.blob import Blob
+from ...detect.glued import slices
 from ...detect.known import as_blurred
 from ...detect.names import Name, names_from_span
 from ...detect.ner.models import Model
@@ -20,7 +21,7 @@ from ...formats.base import Field
 from ...formats.charset import readable
 from ...pseudonyms.keys import Key
 from ..fields import Handling, PolicyField
-from ..finder import find
+from ..finder import FILE_NAME, find
 from .base import Memo
 from .bulk import whole_type
 from .decoding import Decoding
@@ -99,6 +100,8 @@ class Discovering(Decoding):
             blanked = self._scanner.blank_tokens(layer.text) if model or with_words else ""
             if with_words:
                 words |= words_in(blanked, blurred=handling.blurred)
+                for start, end in slices(blanked) if handling == FILE_NAME else ():
+                    words |= words_in(blanked[start:end])
             if model:
                 prose.update(segments(blanked, layer.spans, names_only=model.finds_only_names))
                 if self.settings.strategy == "slm":

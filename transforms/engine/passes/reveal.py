@@ -62,7 +62,7 @@ class Revealing(Unpacking):
         as_read: bool = False,
     ) -> None:
         super().__init__(settings or Settings(strategy="regex", keep_layout=True))
-        self._vault, self._key, self._own, self._as_read = vault, key, own, as_read
+        self._vault, self._vault_key, self._own, self._as_read = vault, key, own, as_read
         self._vault_has = lru_cache(maxsize=1 << 16)(vault.has)
         self._written = written or Written(key)
         self._of_token = lru_cache(maxsize=1 << 16)(self._look_up)
@@ -132,7 +132,7 @@ class Revealing(Unpacking):
         edited, place = super().edit_all(field, texts, counts), ""
         for at, new in enumerate(edited):
             if new and _JSON_NUMBER.fullmatch(new) and (meaning := self._of_look_alike(texts[at])):
-                place = place or place_of(self._key, tuple(map(self.reveal, field.path)))
+                place = place or place_of(self._vault_key, tuple(map(self.reveal, field.path)))
                 if any(spelling.number_at == place for spelling in meaning.spellings):
                     edited[at] = Number(new)
         return edited

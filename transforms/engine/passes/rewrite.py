@@ -113,14 +113,14 @@ class Replacer:
             return self._pseudonymizer(span.type, spelt, span.value or spelt, _STAND_IN)
         if handling.unique and treatment and treatment.method in ("mask", "redact"):
             return self._pseudonymizer(span.type, spelt, span.value or spelt)
-        dictated = handling.action == "force" or span.evidence == Evidence.USER
-        key = (span.type, spelt, span.value or spelt, dictated or span.type == BRAND)
+        type_is_forced = handling.action == "force" or span.evidence == Evidence.USER
+        key = (span.type, spelt, span.value or spelt, type_is_forced or span.type == BRAND)
         return self._rows.get(key) or self._rows.put(
             key, self._new_row(*key, treatment), 400 + 2 * len(spelt)
         )
 
     def _new_row(
-        self, kind: str, spelt: str, value: str, dictated: bool, treatment: Treatment | None
+        self, kind: str, spelt: str, value: str, type_is_forced: bool, treatment: Treatment | None
     ) -> MappingRow:
         if self._pins and (pinned := self._pins.get(fold(exact(value)))):
             given, text = pinned
@@ -133,7 +133,7 @@ class Replacer:
             return self._pseudonymizer.substitute(kind, spelt, value, self._surrogates(kind, value))
         if treatment is None and self.known.is_second(kind, value):
             return self._pseudonymizer.verbatim(kind, spelt, value)
-        if not (dictated or treatment):
+        if not (type_is_forced or treatment):
             first = self.known.first_type(kind, value)
             kind, value = (kind, value) if first[0] in self._treatments else first
         return self._pseudonymizer(kind, spelt, value, treatment)

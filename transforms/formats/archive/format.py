@@ -2,10 +2,11 @@
 
 import io
 import math
-import re
+import os
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from ....schemas.clutter import is_clutter
 from ....schemas.errors import UnreadableInput
 from ....schemas.settings import Settings
 from ..base import Editor, Format, Member, Piece, Record, Stream
@@ -17,8 +18,6 @@ from .expansion import check_expansion
 from .members import Entry, MemberNames, relative
 
 _CONTAINERS = {"zip": zips, "tar": tars}
-_FINDER_DATA = re.compile(r"(?:.*/)?\.DS_Store\Z")
-_APPLE_DOUBLE = b"\x00\x05\x16\x07"
 _LONGEST_NAME = 4096
 _UNREAD = "a file that cannot be read"
 
@@ -64,12 +63,16 @@ class Archive(Format):
     def _members(self, stream: Stream, editor: Editor) -> Iterator[tuple[Entry, Member]]:
         budget, names = budget_of(stream), MemberNames()
         written: dict[str, str] = {}
+        clutter = 0
         for number, entry in enumerate(_CONTAINERS[self.kind].read(stream, budget), 1):
             name, linked = relative(entry.name), relative(entry.target)
             if len(name) > _LONGEST_NAME:
                 editor.reject(f"member {number}", f"its name has over {_LONGEST_NAME} characters")
                 entry = entry._replace(kind="file", target="")
                 member = _withheld(f"member {number}", _UNREAD, editor)
+            elif is_clutter(name):
+                clutter += entry.kind != "folder"
+                continue
             elif entry.kind == "folder":
                 if name:
                     yield entry, Member(names.folder(editor.edit_file_name(name)), io.BytesIO(), 0)
@@ -88,12 +91,12 @@ class Archive(Format):
             written[name] = names.file(member.name)
             with member.content:
                 yield entry, member._replace(name=written[name])
+        if clutter:
+            editor.note("", f"lock files, .git and other clutter were skipped ({clutter:,})")
 
 
 def _edited(entry: Entry, name: str, budget: Budget, editor: Editor) -> Member:
     with View(entry.chunks, budget, measured=True) as view, editor.unpacking(budget):
-        if _is_finder_data(name, view):
-            return _withheld(editor.edit_file_name(name), "macOS file attributes", editor)
         if member := editor.edit_file(name, view):
             try:
                 view.finish()
@@ -101,18 +104,11 @@ def _edited(entry: Entry, name: str, budget: Budget, editor: Editor) -> Member:
             except UnreadableInput as error:
                 member.content.close()
                 editor.reject(member.name, error.cause)
-    return _withheld(editor.edit_file_name(name), _UNREAD, editor)
+    # Its content was not searched, so its name may hold an identifier that nothing else shows.
+    return _withheld(f"unread-{editor.digest(os.fsencode(name))[:8]}", _UNREAD, editor)
 
 
 def _withheld(shown: str, what: str, editor: Editor) -> Member:
     """A text file that stands in a member's place."""
     marker = f"{editor.withhold(shown, what)}\n".encode()
     return Member(f"{shown}.withheld.txt", io.BytesIO(marker), len(marker))
-
-
-def _is_finder_data(name: str, view: View) -> bool:
-    try:
-        hidden = name.rpartition("/")[2].startswith("._")
-        return bool(_FINDER_DATA.match(name)) or (hidden and view.peek().startswith(_APPLE_DOUBLE))
-    except UnreadableInput:
-        return False

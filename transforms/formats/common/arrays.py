@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from ....schemas.labels import DOUBTFUL, SECRETS, heading_type, type_of_field, words_of
-from ..csv.dialect import find_header
+from .header import find_header
 from .layout import TITLE, TITLE_ROWS, Cells, Layout
 
 NAME_KEYS = ("name", "text", "label", "title", "field", "key", "id")

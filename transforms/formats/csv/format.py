@@ -14,11 +14,12 @@ from ....schemas.spans import apply_edits
 from ..base import Editor, Field, Format, Piece, Record, Stream
 from ..charset import encode, readable, refuse_utf16
 from ..common.blocks import BOM, read_blocks
+from ..common.header import find_header
 from ..common.layout import Columns, Layout, Row, captioned
 from ..common.tabular import unique_names
 from ..limits import MIB
 from .cells import Cells, Indices, cell_text, find_cells, last_row_end, rows_of
-from .dialect import find_header, sample
+from .dialect import sample
 from .rows import marked_rows
 
 # Each distinct cell is edited once per block, so a block is large enough for a whole unit.

@@ -1,7 +1,6 @@
 """The values that a chart stores, in a workbook, a document or a presentation."""
 
-from .markup import Element, local
-from .workbook.reader import NUMBER
+from .markup import NUMBER, Element, local
 
 NUMBER_CACHES = ("numCache", "numLit", "numDim")
 

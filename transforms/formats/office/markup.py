@@ -11,6 +11,8 @@ from .. import limits
 
 Element = Any
 
+NUMBER = re.compile(r"[-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?")
+
 DECLARATION = b'<?xml version="1.0" encoding="UTF-8" standalone="yes"?>\n'
 XML_SPACE = "{http://www.w3.org/XML/1998/namespace}space"
 RELATIONSHIP_KEY = re.compile("relationships}|relid")

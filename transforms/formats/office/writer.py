@@ -15,7 +15,7 @@ from lxml import etree
 from ....schemas.errors import UnreadableInput
 from ....schemas.spans import apply_edits
 from ..base import Editor, Piece
-from ..common.sink import Sink
+from ..common.chunk_writer import ChunkWriter
 from ..limits import MIB
 from ..xml.format import Xml
 from .kinds import CONTENT, DISPENSABLE, READ
@@ -74,7 +74,7 @@ class Writer(ABC):
                 editor.note(package.place(part), "a part that nothing uses was removed")
 
     def chunks(self) -> Iterator[bytes]:
-        sink = Sink()
+        sink = ChunkWriter()
         with zipfile.ZipFile(cast(Any, sink), "w") as archive:
             for name, size, content in self._entries():
                 entry = zipfile.ZipInfo(name)

@@ -15,7 +15,7 @@ from ....schemas.settings import Settings
 from .. import limits
 from ..base import Editor, Format, Piece, Record, Stream
 from ..charset import decode, readable
-from ..common.sink import Sink
+from ..common.chunk_writer import ChunkWriter
 from ..common.streams import budget_of
 from ..common.tabular import unique_names
 from .columns import Columns, children
@@ -61,7 +61,7 @@ class Parquet(Format):
         empty = [pa.nulls(0, field.type) for field in reader.schema]
         schema = columns.edited(pa.RecordBatch.from_arrays(empty, schema=reader.schema)).schema
         metadata = file_metadata(reader.metadata, editor, schema, columns.reshaped)
-        sink = Sink()
+        sink = ChunkWriter()
         with pq.ParquetWriter(
             sink, schema.with_metadata(metadata), compression=reader.codec
         ) as writer:

@@ -1,5 +1,6 @@
 import gzip
 import io
+import re
 import tarfile
 import warnings
 import zipfile
@@ -101,8 +102,8 @@ def test_bad_members_are_rejected_alone():
     data[data.index(b"PK\x01\x02") + 8] |= 1
     out = veil(bytes(data), "a.zip")
     marker = b"[WITHHELD: a file that cannot be read]\n"
-    markers = [(f"{name}.txt.withheld.txt", marker) for name in (BARE, "b")]
-    assert unpacked(out.data) == [*markers, ("c.txt", b"ok")]
+    members = [(re.sub("-[0-9a-f]{8}", "", name), data) for name, data in unpacked(out.data)]
+    assert members == [*[("unread.withheld.txt", marker)] * 2, ("c.txt", b"ok")]
     found = [(reject.place, reject.cause[:10]) for reject in out.editor.rejects]
     assert found == [(f"{BARE}.txt", "is encrypt"), ("b.txt", "is corrupt")]
 

@@ -11,8 +11,8 @@ from functools import cache, cached_property
 from typing import NamedTuple
 
 from ...base import Editor
-from ..markup import Element
-from .reader import NUMBER, Cell, Workbook, corners, number_text
+from ..markup import NUMBER, Element
+from .reader import Cell, Workbook, corners, number_text
 from .references import Columns, References, Resolver
 from .strings import unescaped
 

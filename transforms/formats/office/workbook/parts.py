@@ -8,14 +8,14 @@ from .....schemas.paths import FieldPath
 from .....schemas.spans import Edit, apply_edits
 from ...base import Editor
 from ..charts import NUMBER_CACHES, remove_replaced_numbers
-from ..markup import Element, local, sibling_tag
+from ..markup import NUMBER, Element, local, sibling_tag
 from ..parts import PASSWORD, PUBLIC, Find, PartEditor, is_structural, label, without_brackets
 from ..people import view_owner
 from .copies import Copies, is_withheld
 from .formulas import edit_formula, edit_number_format, edit_page_header
 from .names import Names
 from .pivots import PivotField, pivot_fields
-from .reader import NUMBER, Workbook, corners, number_text
+from .reader import Workbook, corners, number_text
 from .references import Columns, References
 from .strings import edit_runs, escaped, runs_of, unescaped
 

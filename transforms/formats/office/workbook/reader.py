@@ -10,13 +10,11 @@ from typing import NamedTuple
 from .....schemas.errors import UnreadableInput
 from .....schemas.paths import FieldPath
 from ...base import Stream
-from ...csv.dialect import find_header
+from ...common.header import find_header
 from ...limits import MIB
-from ..markup import Element, Reader, local, serialized
+from ..markup import NUMBER, Element, Reader, local, serialized
 from ..package import Package
 from .strings import text_of, unescaped
-
-NUMBER = re.compile(r"[-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?")
 
 _SAMPLE_ROWS = 200
 _LAST_COLUMN = 16_383

@@ -9,7 +9,8 @@ from typing import Any
 from ...base import Record
 from ...common.layout import Layout
 from ...common.tabular import unique_names
-from .reader import NUMBER, Cell, Workbook, spread
+from ..markup import NUMBER
+from .reader import Cell, Workbook, spread
 
 _BUILT_IN_DATES = frozenset(map(str, (*range(14, 23), 45, 47)))
 _NOT_CODES = re.compile(r'"[^"]*"|\\.|\[[^\]]*]')

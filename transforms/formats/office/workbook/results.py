@@ -4,10 +4,10 @@ from typing import NamedTuple
 
 from lxml import etree
 
-from ..markup import Element, local, sibling_tag
+from ..markup import NUMBER, Element, local, sibling_tag
 from .copies import Copies, covers
 from .pivots import pivot_areas
-from .reader import NUMBER, Cell, Workbook, number_text
+from .reader import Cell, Workbook, number_text
 from .references import References
 from .sheets import SharedStrings, SheetEditor
 from .strings import escaped, text_of, unescaped

@@ -10,9 +10,9 @@ from .....schemas.paths import FieldPath
 from .....schemas.spans import Edit, apply_edits
 from ...base import Editor, Field
 from ...common.layout import Layout, Row, captioned
-from ..markup import Element, local, parse, serialized, sibling_tag
+from ..markup import NUMBER, Element, local, parse, serialized, sibling_tag
 from .parts import WorkbookPartEditor
-from .reader import NUMBER, Cell, Headers, number_text, spread
+from .reader import Cell, Headers, number_text, spread
 from .strings import edit_runs, escaped, text_of, unescaped
 
 _HARMLESS = {

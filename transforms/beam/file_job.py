@@ -12,7 +12,7 @@ from ..io.sources import Source
 from ..io.workspace import FILES, MAPPING
 from .pseudonymize import Pseudonymize
 from .read import Read
-from .steps import Gather, keep, run
+from .steps import Gather, run, save_for_driver
 from .write import WriteFiles, WriteJson, WriteMapping, WriteParquet
 
 _SINKS = {"same": WriteFiles, "jsonl": WriteJson, "parquet": WriteParquet}
@@ -27,4 +27,4 @@ def build_file_job(pipeline: Any, sources: Sequence[Source], job: Job, executor:
     files |= _SINKS[job.engine().settings.format](None, executor=executor)
     if space.incremental:
         files |= run(verified_rows, executor, job, space, AsSingleton(table))
-    _ = files | Gather() | run(keep, Executor(space), None, space, FILES)
+    _ = files | Gather() | run(save_for_driver, Executor(space), None, space, FILES)

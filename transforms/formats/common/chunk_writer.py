@@ -4,7 +4,7 @@ import io
 from typing import Any
 
 
-class Sink(io.RawIOBase):
+class ChunkWriter(io.RawIOBase):
     def __init__(self) -> None:
         self._chunks: list[bytes] = []
         self._size = 0
