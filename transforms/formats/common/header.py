@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 
 from ....schemas.labels import KEY_HEADINGS, SECRETS, words_of
+from ..charset import readable
 from .layout import DATA, TITLE_ROWS, Cells
 
 
@@ -14,7 +15,7 @@ def usual_width(rows: Sequence[list[str]]) -> int:
 
 def find_header(rows: Sequence[list[str]]) -> int:
     """The header's number among the rows, from 1. It is 0 if the table starts with data."""
-    if not (number := _first_names(rows)):
+    if not (number := first_names(rows)):
         return 0
     first, *below = (Cells(list(map(readable, row))) for row in rows[number - 1 :][:TITLE_ROWS])
     filled = [(at, row) for at, row in enumerate(below, number + 1) if row.filled]
@@ -58,7 +59,7 @@ def _alternates(row: Cells) -> bool:
     return len(row.kinds) > 1 and list(row.kinds) == row.filled[:-1:2]
 
 
-def _first_names(rows: Sequence[list[str]]) -> int:
+def first_names(rows: Sequence[list[str]]) -> int:
     """The first row that is wide enough and holds no data."""
     filled = [sum(bool(cell.strip()) for cell in row) for row in rows]
     # Spreadsheets pad a title with empty cells, so width is measured up to the last filled one.

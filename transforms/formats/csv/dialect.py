@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 
 from ....schemas.errors import UnreadableInput
-from ..common.header import usual_width
+from ..common.header import first_names, usual_width
 from ..common.layout import TITLE_ROWS
 from .cells import last_row_end, rows_of
 
@@ -52,7 +52,7 @@ def table_delimiter(head: bytes, given: str | None, *, whole: bool) -> str | Non
 
 def _table_width(rows: Sequence[list[str]]) -> int:
     """0 unless a row of names near the top has rows of its own width below it."""
-    number = _first_names(rows)
+    number = first_names(rows)
     if not 0 < number <= TITLE_ROWS + 1:
         return 0
     header, body = rows[number - 1], [row for row in rows[number:] if "".join(row).strip()]
