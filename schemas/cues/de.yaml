@@ -1,0 +1,11 @@
+words:
+  host: rechner gerät arbeitsplatz domäne
+  account: benutzer benutzername nutzer konto kennung
+  person: vorname nachname mitarbeiter mitarbeiterin ansprechpartner bearbeiter kunde
+  title: herr herrn frau
+  greeting: hallo liebe lieber geehrte geehrter danke grüße gruß
+  speech: sagte schrieb meldete bestätigte
+  secret: passwort kennwort schlüssel
+  serial: seriennummer inventarnummer
+  place: straße platz stadt
+  law: gesetz verordnung

@@ -1,0 +1,39 @@
+# What a nearby word says of a name. The scorer learns how much each class counts.
+words:
+  host: >-
+    host hosts hostname hostnames server servers machine machines computer computers workstation
+    workstations laptop notebook desktop pc vm guest node nodes device devices dev devname dvc
+    dvchost shost dhost rhost srv svr router switch firewall fw gateway appliance sensor agent asset
+    endpoint peer neighbor neighbour station ap controller hypervisor sysname nodename fqdn netbios
+    domain realm workgroup cluster printer box instance nas relay broker replica observer probe
+    chassis system sys wks
+  account: >-
+    user users username usernames usr uname userid uid login logon logname account accounts acct
+    suser duser ruser euser principal upn operator owner admin administrator member members actor
+    identity subject handle nick nickname alias mailbox initiator requester caller enduser
+  person: >-
+    name author assignee reporter analyst contact employee student customer client manager engineer
+    technician consultant reviewer approver victim patient colleague teacher professor judge
+    director officer intern contractor holder applicant witness attendee recipient sender firstname
+    lastname surname fullname
+  title: mr mrs ms miss dr prof sir madam
+  agent: by
+  greeting: dear hi hello hey thanks thank thx regards sincerely cheers cc attn kudos
+  speech: >-
+    said says wrote writes told asked answered replied suggested mentioned noted reported confirmed
+    commented posted pointed explained clicked called emailed complained approved forgot recommended
+    proposed noticed
+  session: logged login logon logout logoff signed authenticated authentication locked unlocked
+  secret: >-
+    password passwd pass passphrase pwd pw secret psk key token community authtok credential pin
+    passcode apikey
+  serial: serial sn esn serialnumber serialno serialnum tag imei udi
+  network: ssid essid wlan wifi
+  product: >-
+    version ver model product vendor manufacturer platform pid vid part type os firmware software
+    package library module class method function process program app application service protocol
+    proto interface port action status state level severity category event rule policy signature
+    malware trojan ransomware tool plugin driver image region zone format mode reason result
+    language browser cipher algorithm thread logger file table
+  place: street avenue road saint san fort mount city county university
+  law: act law article section regulation directive code

@@ -1,0 +1,20 @@
+words:
+  host: servidor servidores máquina máquinas ordenador computadora equipo equipos estación portátil nodo dominio
+  account: usuario usuaria usuarios cuenta cuentas
+  person: >-
+    nombre apellido apellidos autor responsable solicitante analista técnico contacto empleado
+    empleada alumno alumna estudiante cliente gerente jefe jefa director directora profesor profesora
+    paciente víctima titular juez jueza magistrado magistrada ponente abogado abogada compañero
+    compañera becario becaria
+  title: sr sra srta dr dra don doña señor señora lic ing
+  agent: por
+  greeting: estimado estimada hola gracias saludos atentamente buenos buenas
+  speech: >-
+    dijo dice escribió informó informa confirmó comentó llamó reportó reporta indicó indica pidió
+    solicitó solicita olvidó respondió avisó
+  session: sesión autenticado bloqueado bloqueada
+  secret: contraseña clave secreto
+  serial: serie inventario
+  product: versión modelo producto fabricante tipo servicio aplicación programa categoría motivo archivo
+  place: calle avenida plaza paseo san santa ciudad provincia universidad
+  law: ley artículo decreto código constitución reglamento

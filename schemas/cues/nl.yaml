@@ -1,0 +1,11 @@
+words:
+  host: werkstation apparaat domein
+  account: gebruiker gebruikersnaam
+  person: naam voornaam achternaam medewerker aanvrager contactpersoon
+  title: dhr mevr mevrouw heer
+  greeting: beste geachte hoi bedankt groet groeten
+  speech: zei schreef meldde bevestigde
+  secret: wachtwoord sleutel
+  serial: serienummer
+  place: straat plein stad
+  law: wet

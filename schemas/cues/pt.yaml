@@ -1,0 +1,26 @@
+words:
+  host: >-
+    servidor servidores máquina máquinas computador computadores estação estações micro equipamento
+    dispositivo ativo roteador impressora domínio nó
+  account: usuário usuária usuários utilizador utilizadora conta contas operador
+  person: >-
+    nome autor autora responsável solicitante requerente requerido requerida analista técnico
+    técnica contato funcionário funcionária colaborador colaboradora aluno aluna estudante cliente
+    gerente gestor gestora coordenador coordenadora diretor diretora professor professora paciente
+    vítima titular relator relatora revisor revisora ministro ministra desembargador desembargadora
+    juiz juíza advogado advogada procurador procuradora promotor promotora deputado deputada senador
+    senadora presidente conselheiro conselheira réu ré testemunha apelante apelado apelada agravante
+    agravado recorrente recorrido impetrante reclamante embargante acusado denunciado secretário
+    secretária estagiário estagiária bolsista servidora delegado sargento soldado cabo tenente
+  title: sr sra srta dr dra prof profa dona senhor senhora doutor doutora min des rel exmo exma adv
+  agent: por pelo pela
+  greeting: prezado prezada caro cara olá oi obrigado obrigada atenciosamente att abraço abraços cordialmente
+  speech: >-
+    disse falou escreveu relatou informou confirmou comentou clicou ligou reclamou esqueceu pediu
+    solicitou afirmou alegou declarou respondeu avisou
+  session: logou autenticou autenticado bloqueado bloqueada desbloqueado
+  secret: senha chave segredo
+  serial: série patrimônio tombo
+  product: versão modelo produto fabricante tipo serviço aplicativo programa situação categoria motivo arquivo
+  place: rua avenida praça rodovia são santa santo cidade município comarca estado universidade bairro
+  law: lei art artigo decreto código constituição súmula inciso portaria resolução
