@@ -11,7 +11,7 @@ from .vocabulary import all_generic, is_generic, is_plain, is_public
 _PRIVATE_SUFFIXES = frozenset(
     """local localdomain localnet lan internal intern interno intranet intra corp home
     private priv loc lab ad dmz test example invalid onion svc cluster consul domain
-    localhost mshome""".split()
+    localhost mshome rede""".split()
 )
 # Suffixes that as often end a file's name or a property's.
 _DOUBTFUL_SUFFIXES = frozenset(

@@ -9,6 +9,7 @@ from typing import NamedTuple
 from ...schemas.entities import entity_type
 from ...schemas.spans import Evidence, Span
 from .brands import BRAND, Brands
+from .domains import judge, registered_domain
 from .misreadings import Spellings, is_misreading, oddness, skeleton
 from .names import PUBLIC, Name
 from .phrases import Phrases, fold
@@ -28,6 +29,7 @@ _CUES = {
     "PASSWORD": re.compile(r"""(?i)\b(?:password|senha)(?: is | was |[:=] ?| (?=["'`]))["'`]?\Z"""),
 }
 _SUBDOMAINS_BACKWARDS = re.compile(r"(?:\.(?:[^\W\u2e80-\uffff]|-){1,63}+){1,10}")
+_REST_OF_DOMAIN = re.compile(r"-[a-z\d-]{1,62}+(?:\.[a-z]{2,24}+){1,2}+(?![\w-])")
 _ESCAPE = re.compile(r"%(?:25)?[0-9A-Fa-f]{2}|\\(?:[nrt]|x[0-9A-Fa-f]{2}|u[0-9A-Fa-f]{4})")
 _ALGORITHM = re.compile(r"(?i)[a-z]{2,7}(?:128|192|224|256|384|512)")
 _VERSION_FOLLOWS = re.compile(r"[ /]v?\d+\.\d+(?!\.\d+\.\d)")
@@ -196,6 +198,9 @@ class KnownNames:
                 start -= labels.end() if labels else 0
                 escape = _ESCAPE.match(text, start - 1) if labels and start else None
                 start = escape.end() if escape else start
+            if name.type == "HOSTNAME" and (rest := _REST_OF_DOMAIN.match(text, end)):
+                whole = text[start : rest.end()]
+                end = rest.end() if registered_domain(whole) and judge(whole) != "no" else end
             found_by = "model" if name.context else "known-name"
             yield (last := Span(start, end, name.type, found_by, Evidence.KNOWN))
 

@@ -34,7 +34,8 @@ def _is_word_for_password(match: Match) -> bool:
 
 def _is_cracked(match: Match) -> bool:
     word = match["PASSWORD"]
-    return not (re.fullmatch(r"[\da-fA-F]{16,}|\d{1,5}|[/~].*|.*\.\w{2,4}", word) or "/" in word)
+    hash_port_or_file = r"[\da-fA-F]{16,}|\d{1,5}(?:[>\]}].*|;\w+=.*)?|~.*|.*\.\w{2,4}|.*/.*"
+    return not re.fullmatch(hash_port_or_file, word)
 
 
 def _is_johns_line(match: Match) -> bool:
@@ -113,6 +114,7 @@ RULES = (
         examples=(
             "kim@zorvia.example:«PASSWORD:Fake24» was leaked",
             "git@zorvia.example:ops/app.git kim@zorvia.example:2222 kim@zorvia.example:backup.tar",
+            "<sip:kim@zorvia.example:5060> sip:kim@zorvia.example:5061;transport=tls",
         ),
     ),
     Rule(
