@@ -100,7 +100,7 @@ class Command:
         with pytest.raises(SystemExit) as ended:
             main()
         result = Result(ended.value.code, *self._capfd.readouterr())
-        assert result.status == status, result.err
+        assert result.status == status, result.err + result.out[-2000:]
         return result
 
     def regex(self, files, *arguments, status=0):

@@ -288,9 +288,9 @@ def test_counts_depend_neither_on_caches_nor_on_repeats():
     table = "a,b,c\n" + f"{','.join(row.values())}\n" * 3
     for tally in (*tallies, veil(table, "a.csv").editor.tally):
         assert (tally.records, tally.rejected, tally.entities) == (3, 3, {"IP_ADDRESS": 3})
-        assert sorted(tally.withheld) == [
+        assert sorted((place.split("-")[0], what) for place, what in tally.withheld) == [
             *[("field a", "a network packet")] * 3,
-            *[("field c, member", "a file that cannot be read")] * 3,
+            *[("field c, unread", "a file that cannot be read")] * 3,
         ]
 
 

@@ -64,9 +64,13 @@ def _byte_run(match: Match) -> Iterator[Found]:
 RULES = (
     Rule(
         "jwt",
-        trigger=r"eyj",
-        pattern=r"(?<![\w-])(?P<AUTH_TOKEN>eyJ[\w-]{8,}+\.[\w-]*+(?:\.[\w-]++){0,3})",
-        examples=("t=«AUTH_TOKEN:eyJhbGciOiJub25lIn0.eyJhIjoxfQ.c2ln».",),
+        trigger=r"ey[ja]",
+        pattern=r"""(?<![\w-])(?P<AUTH_TOKEN>ey(?:J|A(?=[\w-]++\.ey))[\w-]{8,}+
+                    \.[\w-]*+(?:\.[\w-]++){0,3})""",
+        examples=(
+            "t=«AUTH_TOKEN:eyJhbGciOiJub25lIn0.eyJhIjoxfQ.c2ln».",
+            "«AUTH_TOKEN:eyAiYWxnIjoxfQ.eyJhIjoxfQ.c2ln»",
+        ),
     ),
     Rule(
         "vendor-token",

@@ -176,7 +176,12 @@ def _line(match: Match) -> Iterator[Found]:
                 yield from _read(DOUBTFUL + kind.lstrip(SEVERAL), match.string, *item.span())
         return
     # In `PGPASSWORD=fake psql -l`, a command follows.
-    _, *rest = value.split()
+    first, *rest = value.split()
+    # Words after a random key, or in lower case after an account, are a sentence that goes on.
+    if kind in SECRETS and re.fullmatch(r"(?=.*\d)[\w+/=-]{20,}", first):
+        return
+    if kind == "USERNAME" and "," not in value and rest and rest[0].islower() and is_word(rest[0]):
+        return
     command = key.isupper() and not match["space"] and rest
     if command and (
         is_public(rest[0]) or not is_word(rest[0]) or re.search(r"[ ](?:[-.~\\]|\S*[/|>])", value)

@@ -148,7 +148,9 @@ class Revealing(Unpacking):
 
     def _edits(self, text: str, charset: str, ports: Sequence[Span] = ()) -> list[Edit]:
         found = list(filter(None, map(self._token, _SLUG.finditer(text))))
-        for mark in _WITHOUT_SLUG.finditer(text):
+        ends = {end for _, end, _ in found}
+        # A slug of digits alone looks like the end of a type's name.
+        for mark in (mark for mark in _WITHOUT_SLUG.finditer(text) if mark.end() not in ends):
             if mark[0] in self._written or (mark[1] in self._types and not self._own):
                 self.unknown.add(mark[0])
         left, letters = [], readable(text)

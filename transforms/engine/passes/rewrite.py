@@ -173,11 +173,12 @@ class Rewriting(Decoding):
         edits, rows, payloads = replaced
         self.tally.texts += count or 1
         if rows:
-            for row in rows:
-                self._count(path, row.type, count or row not in self.rows)
+            kept = as_found(self._replacer.key, rows, edits, handling, text, path)
+            for row in rows if count else set(kept) - self.rows:
+                self._count(path, row.type, count or 1)
             if self.forced is not None and entity_type(rows[0].type).spreads:
                 self.forced.add((rows[0].type, text.strip()))
-            self._keep(as_found(self._replacer.key, rows, edits, handling, text, path))
+            self._keep(kept)
         if self.settings.pins:
             self._keep(literal_pins(self._replacer.key, self.settings.pins, edits, text))
         if payloads:

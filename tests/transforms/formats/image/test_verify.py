@@ -27,7 +27,9 @@ def test_verify_holds_the_images_against_the_manifest(scanveil):
     path, stored = Path("out/_scanveil/manifest.json"), manifest()
     reports = "".join(report.read_text() for report in path.parent.iterdir())
     assert hashlib.sha256(shot).hexdigest()[:12] not in reports
-    # Earlier releases listed the plain digest.
+    # Format 1 listed the plain digest, and had no checksum of its own.
+    stored["format_version"] = 1
+    del stored["hmac"]
     assert stored["images"][1]["sha256"] != hashlib.sha256(logo).hexdigest()
     stored["images"][1]["sha256"] = hashlib.sha256(logo).hexdigest()
     path.write_text(json.dumps(stored))
