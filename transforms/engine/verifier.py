@@ -7,6 +7,7 @@ from ...schemas.errors import UnreadableInput
 from ...schemas.images import ImageDecision, ImageUse, image_id
 from ..detect.known import KnownName, KnownNames, choose_names
 from ..detect.names import names_from
+from ..detect.phrases import Phrases
 from ..io.sources import Source
 from ..io.storage import Location
 from ..pseudonyms.tokens import open_original
@@ -63,7 +64,7 @@ class Verifier:
             engine.pseudonymizer,
             frozenset(hashes),
             frozenset(digest for _, _, digest in others),
-            frozenset(stand_ins),
+            Phrases((text, None) for text in stand_ins),
         )
 
     def check(self, batch: Batch[object], name: str) -> Iterator[Problem]:

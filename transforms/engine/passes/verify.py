@@ -1,6 +1,7 @@
 """Looks through output for what should have gone."""
 
 import re
+from bisect import bisect_right
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from enum import Enum
 from typing import NamedTuple
@@ -12,11 +13,12 @@ from ....schemas.settings import Settings
 from ....schemas.spans import Edit, Evidence, Span, apply_edits
 from ...detect.encoded.blob import Blob
 from ...detect.phrases import Phrases
+from ...detect.resolve import resolve
 from ...detect.scanner import Scanner
 from ...detect.versions import is_version
 from ...pseudonyms.tokens import Pseudonymizer
 from ..fields import Handling, PolicyField
-from ..finder import NAME, find
+from ..finder import NAME, Findings, find
 from .decoding import Decoding
 
 _SHORTEST_ORIGINAL = 7
@@ -76,7 +78,7 @@ class LeakFinder(NamedTuple):
     pseudonymizer: Pseudonymizer
     own_hashes: frozenset[str]
     other_hashes: frozenset[str]
-    stand_ins: frozenset[str]
+    stand_ins: Phrases[None]
 
     def leaks_in(self, handling: Handling, text: str) -> tuple[list[_Seen], Sequence[Blob]]:
         """What a text shows, and the payloads in it that have yet to be read."""
@@ -85,9 +87,8 @@ class LeakFinder(NamedTuple):
         others = find(self.others, handling, text) if self.others else None
         for findings, if_known in ((own, Verdict.LEAK), (others, Verdict.OTHER_RUN)):
             for layer in findings.layers() if findings else ():
-                for span in layer.spans:
-                    if (spelt := layer.text[span.start : span.end]) in self.stand_ins:
-                        continue
+                for span in self._outside_stand_ins(layer):
+                    spelt = layer.text[span.start : span.end]
                     digest, _ = self.pseudonymizer.hash(span.type, spelt, span.value_in(layer.text))
                     if digest in self.own_hashes or span.found_by == "policy":
                         verdict = Verdict.LEAK
@@ -100,6 +101,15 @@ class LeakFinder(NamedTuple):
                     at = span.start if len(layer.text) == len(text) else None
                     found.setdefault((layer.text, span.start), (verdict, span.type, at))
         return list(found.values()), own.payloads
+
+    def _outside_stand_ins(self, layer: Findings) -> Iterator[Span]:
+        """A stand-in has the shape of an identifier, and so may its parts."""
+        written = self.stand_ins.find(layer.text) if layer.spans else ()
+        covers = resolve(Span(start, end, "", "") for start, end, _ in written)
+        for span in layer.spans:
+            at = bisect_right(covers, span.start, key=lambda cover: cover.start)
+            if not (at and covers[at - 1].end >= span.end):
+                yield span
 
 
 class Verifying(Decoding):
