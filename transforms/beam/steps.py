@@ -1,6 +1,7 @@
 """The one DoFn, which runs a step of the engine, and the small transforms around it."""
 
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from operator import attrgetter
 from typing import Any, NamedTuple
 
@@ -8,6 +9,7 @@ import apache_beam as beam
 from apache_beam.metrics import Metrics
 
 from ...schemas.records import Tally
+from ..engine.engine import Engine
 from ..engine.executor import Executor
 from ..engine.job import Job
 from ..io.workspace import Workspace
@@ -25,9 +27,14 @@ class EngineFn(beam.DoFn):
 
     def setup(self) -> None:
         """The key is read here, on the worker, so it is never a part of the job graph."""
-        self._engine = [self._executor.call(self._job.engine)] if self._job else []
+        self._engine: list[Engine] = []
+        # On Flink an error from `setup` hangs the job, so the first element has to raise it.
+        with suppress(Exception):
+            self._engine = [self._job.engine()] if self._job else []
 
     def process(self, element: Any, *arguments: Any) -> Iterator[Any]:
+        if self._job and not self._engine:
+            self._engine = [self._executor.call(self._job.engine)]
         if self._executor.pool:
             yield self._executor.submit(self._job, self._step, element, *arguments)
         else:

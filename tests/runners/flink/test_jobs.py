@@ -60,7 +60,7 @@ def listening(processes):
 
 
 def rewrote(units):
-    return len(list(Path("out/_scanveil/work/progress").glob("part-*"))) >= units
+    return len(list(Path("out/_scanveil/work/job/marks").glob("rewrite *"))) >= units
 
 
 @pytest.fixture
@@ -103,7 +103,7 @@ def test_output_and_mapping_equal_the_local_runners(cluster, scanveil, default_m
     assert manifest()["model"]
     assert len(result.err.splitlines()) < 12
 
-    units = sum(records_by_node(cluster, "GroupReduce at PseudonymizeFiles/Spread").values())
+    units = sum(records_by_node(cluster, "GroupReduce at Pseudonymize/Spread").values())
     assert units > len(tree("in")), "no file was split"
     for step in ("Discover", "Rewrite"):
         written = records_by_node(cluster, step)
