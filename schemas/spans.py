@@ -4,6 +4,11 @@ from collections.abc import Iterable
 from enum import IntEnum
 from typing import NamedTuple
 
+SURE = 0.8
+"""A score from which a finding is no suspect, and is remembered for later runs."""
+LIKELY = 0.3
+"""A suspect with this score is replaced by default."""
+
 
 class Evidence(IntEnum):
     """Why a span is believed. Of two spans over the same text, the lower value gives the type."""
@@ -25,6 +30,8 @@ class Span(NamedTuple):
     evidence: Evidence = Evidence.SHAPE
     value: str | None = None
     """The identifier without its disguise, where that differs from the text."""
+    score: float = 1.0
+    """How likely it is an identifier. Only the scorer doubts."""
 
     def shifted(self, by: int) -> "Span":
         return Span(self.start + by, self.end + by, *self[2:])

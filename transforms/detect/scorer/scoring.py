@@ -1,0 +1,136 @@
+"""Scores a text's words, and turns those that are not plainly public into spans."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from functools import lru_cache
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ....schemas.passages import passage_starts
+from ....schemas.spans import LIKELY, SURE, Evidence, Span
+from ..lexicon import DIGITS_MASKED
+from ..rule import BLANK
+from .features import Indices, Layout, is_candidate, is_vocabulary, lay_out
+from .network import TYPES, shared_network
+from .structure import Slot, slots
+
+FOUND_BY = "scorer"
+
+_LONGEST_CELL = 120
+# Below this, a word of the public vocabulary is not even listed.
+_WORTH_LISTING = 0.05
+_BESIDE_TOKENS = 0.97
+_AS_ITS_COLUMN = (LIKELY + SURE) / 2
+_WITHIN_A_NAME = re.compile(r"[ \xa0]|(?<=\b\w)\.[ ]?")
+_PARTICLE = re.compile(r"(?i)d[aeiou]s?|del|la|l[ao]s|v[ao]n|de[rn]|[ey]|\w")
+
+_is_candidate = lru_cache(maxsize=1 << 16)(is_candidate)
+
+
+def layout_of(text: str, heading: str = "") -> Layout:
+    """`heading` is the name of the field that holds the text."""
+    masked = text.translate(DIGITS_MASKED)
+    is_cell = heading and len(text) <= _LONGEST_CELL
+    whole = [Slot(0, len(text), heading.translate(DIGITS_MASKED), True)] if is_cell else []
+    return lay_out(masked, passage_starts(text), [*whole, *slots(masked)])
+
+
+def candidates_in(layout: Layout) -> Indices:
+    return np.flatnonzero(np.array([*map(_is_candidate, layout.words)])[layout.word])
+
+
+def score(text: str, heading: str = "") -> list[Span]:
+    """Spans in order, however unlikely, each with its probability of being an identifier."""
+    layout = layout_of(text, heading)
+    if not len(chosen := candidates_in(layout)):
+        return []
+    probabilities = shared_network().probabilities(layout, chosen)
+    scores, kinds = 1 - probabilities[:, 0], 1 + probabilities[:, 1:].argmax(1)
+    public = np.array([*map(is_vocabulary, layout.words)])[layout.word[chosen]]
+    _share_within_slots(layout, chosen, public, scores, kinds)
+    if BLANK in text:
+        _discount_beside_tokens(layout, chosen, scores)
+    listed = np.flatnonzero((scores >= _WORTH_LISTING) | ~public)
+    spans = (
+        Span(start, start + len(layout.words[word]), TYPES[kind], FOUND_BY, Evidence.MODEL, None, p)
+        for start, word, kind, p in zip(
+            layout.start[chosen[listed]].tolist(),
+            layout.word[chosen[listed]].tolist(),
+            kinds[listed].tolist(),
+            np.minimum(scores[listed].round(3), 0.999).tolist(),
+            strict=True,
+        )
+    )
+    return list(_whole_names(text, spans))
+
+
+def _share_within_slots(
+    layout: Layout,
+    chosen: Indices,
+    public: NDArray[np.bool_],
+    scores: NDArray[np.float64],
+    kinds: Indices,
+) -> None:
+    """A column with a sure host is a column of hosts. Lines that are punctuated alike have columns.
+
+    A public word follows its column only where most of the column's values are sure.
+    """
+    sure = scores >= SURE
+    if layout.line[chosen[0]] == layout.line[chosen[-1]] or not sure.any():
+        return
+    starts = np.flatnonzero(np.diff(layout.line, prepend=-1)).tolist()
+    gaps, words = layout.gap.tolist(), layout.word.tolist()
+    spaces = {n for n, gap in enumerate(layout.gaps) if gap == " "}
+    shapes: dict[tuple[int, ...], int] = {}
+    shape_of_line = [
+        shapes.setdefault(shape, len(shapes)) if not spaces.issuperset(shape) else -1
+        for start, end in zip(starts, [*starts[1:], len(gaps)], strict=True)
+        for shape in [tuple(gaps[start + 1 : end])]
+    ]
+    members: dict[tuple[int, int], list[int]] = defaultdict(list)
+    places = zip(chosen.tolist(), layout.line[chosen].tolist(), layout.column[chosen], strict=True)
+    for n, (at, line, column) in enumerate(places):
+        if column:
+            members[-1, column].append(n)
+        elif shape_of_line[line] >= 0:
+            members[shape_of_line[line], at - starts[line]].append(n)
+    for slot in (slot for slot in members.values() if len(slot) > 1):
+        if (peers := np.array(slot))[sure[slot]].size:
+            values = {words[at] for at in chosen[peers].tolist()}
+            sure_values = {words[at] for at in chosen[peers[sure[peers]]].tolist()}
+            follows = ~public[peers] | (3 * len(sure_values) >= 2 * len(values))
+            raised = peers[follows & (scores[peers] < _AS_ITS_COLUMN)]
+            scores[raised], kinds[raised] = _AS_ITS_COLUMN, kinds[peers[scores[peers].argmax()]]
+
+
+def _discount_beside_tokens(layout: Layout, chosen: Indices, scores: NDArray[np.float64]) -> None:
+    """A replacement shifts its neighbours' scores, and a second run must change nothing."""
+    is_token = np.array([word[:1] == BLANK for word in layout.words])[layout.word]
+    passage = np.cumsum(layout.word == 0)
+    beside = np.isin(passage[chosen], passage[is_token]) & (scores < _BESIDE_TOKENS)
+    scores[beside] *= LIKELY
+
+
+def _whole_names(text: str, spans: Iterator[Span]) -> Iterator[Span]:
+    """Joins the words of a person's name, which goes as its likeliest word does."""
+    run: list[Span] = []
+    for span in spans:
+        is_name = span.type == "PERSON" and span.score >= LIKELY / 2
+        if run and not (is_name and _WITHIN_A_NAME.fullmatch(text, run[-1].end, span.start)):
+            yield from _joined(text, run)
+            run = []
+        if is_name:
+            run.append(span)
+        elif span.end - span.start > 1:
+            yield span
+    yield from _joined(text, run)
+
+
+def _joined(text: str, run: list[Span]) -> Iterator[Span]:
+    named = [n for n, s in enumerate(run) if not _PARTICLE.fullmatch(text, s.start, s.end)]
+    if named:
+        own = [s for n, s in enumerate(run) if named[0] <= n <= named[-1] or s.end - s.start == 1]
+        own = [s for s in own if s.end - s.start > 1 or text[s.start].isupper()]
+        yield own[0]._replace(end=own[-1].end, score=max(run[n].score for n in named))

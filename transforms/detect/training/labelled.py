@@ -1,0 +1,70 @@
+"""Training examples from labelled logs. Their identifiers give way to invented ones."""
+
+import hashlib
+import json
+import re
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Any
+
+from ....schemas.settings import Settings
+from ..lexicon import DIGITS_MASKED
+from ..scanner import Scanner
+from ..scorer.features import is_vocabulary
+from .examples import DOUBTED, UNKNOWN, Example, parse
+from .generator import Generator
+
+_RULES = {"host": "{sure_host}", "account": "{sure_account}", "serial": "{serial}"}
+_COPIES = 6
+_LINES = 14
+
+
+def is_set_aside(row_id: str) -> bool:
+    """A third of the products or documents, which nothing is trained or tuned on."""
+    product = re.split("[-_]", row_id.lower())[0]
+    if re.fullmatch(r"[a-z\d_]+-\w*_[\w-]*", row_id):
+        product = row_id.split("-")[0]  # A device's platform, before its command.
+    return hashlib.sha256(product.encode()).digest()[0] % 3 == 0
+
+
+def _marks(row: dict[str, Any], scanner: Scanner) -> list[tuple[int, int, str]]:
+    """The labelled values, what the rules find besides, and the unlabelled odd words."""
+    text, marks = row["text"], []
+    for value, kind in zip(row["gone"], row["kinds"], strict=True):
+        found = re.finditer(rf"(?<![\w./-]){re.escape(value)}(?![\w/-]|\.\w)", text)
+        # A plain word is a host or an account in only some of its places.
+        plain = value.isalpha() and is_vocabulary(value)
+        marks += [(*at.span(), UNKNOWN if plain else _RULES.get(kind, UNKNOWN)) for at in found]
+    marks += [(span.start, span.end, UNKNOWN) for span in scanner.scan(text)]
+    for word in re.finditer(r"\w+(?:[-.]\w+)*", text):
+        if not any(word[0] in value for value in row["stay"]):
+            odd = not is_vocabulary(word[0].translate(DIGITS_MASKED)) or not word[0].isalpha()
+            marks += [(*word.span(), DOUBTED)] if odd else []
+    taken, disjoint = bytearray(len(text)), []
+    for start, end, kind in marks:
+        if not any(taken[start:end]) and "\n" not in text[start:end]:
+            taken[start:end] = b"\1" * (end - start)
+            disjoint.append((start, end, kind))
+    return sorted(disjoint)
+
+
+def labelled_examples(files: Sequence[Path], generator: Generator) -> Iterator[Example]:
+    scanner = Scanner(Settings(strategy="regex"))
+    rows = (json.loads(line) for file in files for line in file.read_bytes().splitlines())
+    for row in (row for row in rows if not is_set_aside(row["id"])):
+        text = row["text"] = re.sub("[«»]", '"', "\n".join(row["text"].split("\n")[: 3 * _LINES]))
+        marks = _marks(row, scanner)
+        for _ in range(_COPIES):
+            pieces, done = [], 0
+            for start, end, kind in marks:
+                new = generator.grammar.expand(kind) if "{" in kind else f"«{kind}:{text[start:end]}»"
+                # In an aligned table, the next column stays where it is.
+                spaces = len(text[end:]) - len(text[end:].lstrip(" "))
+                longer = len(parse(new).text) - (end - start)
+                padding = max(spaces - longer, 2) if spaces > 1 else spaces
+                pieces += (text[done:start], new, " " * padding)
+                done = end + spaces
+            lines = ("".join(pieces) + text[done:]).split("\n")
+            if len(text) > 100 * len(lines):
+                lines = generator.rng.sample(lines, min(len(lines), 4))
+            yield parse("\n".join(lines))
