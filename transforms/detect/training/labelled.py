@@ -30,7 +30,7 @@ def is_set_aside(row_id: str) -> bool:
 def _marks(row: dict[str, Any], scanner: Scanner) -> list[tuple[int, int, str]]:
     """The labelled values, what the rules find besides, and the unlabelled odd words."""
     text, marks = row["text"], []
-    for value, kind in zip(row["gone"], row["kinds"], strict=True):
+    for value, kind in row["kinds"].items():
         found = re.finditer(rf"(?<![\w./-]){re.escape(value)}(?![\w/-]|\.\w)", text)
         # A plain word is a host or an account in only some of its places.
         plain = value.isalpha() and is_vocabulary(value)
