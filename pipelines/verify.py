@@ -4,28 +4,19 @@ from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import Path
 
-from ..schemas.errors import UsageError
 from ..schemas.images import ImageUse
 from ..transforms.dataset.checks import PublishedShard
 from ..transforms.engine.engine import Engine
 from ..transforms.engine.verifier import Verifier
 from ..transforms.io.sources import REPORT_FOLDER, find_sources
 from ..transforms.io.storage import Location
-from ..transforms.vault.runs import read_record
 from ..transforms.vault.state import State
-from .common.manifest import REPORT_FILES, keyed_checksum, read_manifest
+from .common.manifest import REPORT_FILES, keyed_checksum
+from .common.stored import stored_run
 
 
 def verify(folder: Path, state: State) -> Iterator[str]:
-    folder = folder / "latest" if (folder / "latest").is_symlink() else folder
-    manifest = read_manifest(folder)
-    if manifest["key_fingerprint"] != state.key.fingerprint:
-        raise UsageError(f"Wrong key: {folder} was made with {manifest['key_fingerprint']}.")
-    if not (run := read_record(state.runs / Path(manifest["run"]).name, state.key)):
-        raise UsageError(
-            f"{state.root} has no record of this run. Give the run's state folder with --state. "
-            "A run with --in-memory leaves none."
-        )
+    folder, manifest, run = stored_run(folder, state)
     with state.vault() as vault, vault.entries() as entries:
         verifier = Verifier(Engine(run.settings, state.key), run.known, run.mapping, entries)
     sources = find_sources([str(folder)])

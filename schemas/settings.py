@@ -49,6 +49,8 @@ class Settings(Strict):
     slm_server: str | None = None
     slm_prompts: Literal["one", "per-category"] = "one"
     score_threshold: float = Field(default=0.4, ge=0, le=1)
+    suspects: Literal["replace", "keep"] = "replace"
+    """Whether the likely suspects go. Either way they are listed."""
     lang: tuple[Language, ...] = ("en", "pt")
 
     entities: tuple[TypeName, ...] = ()

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from .options import KeyFile, StateFolder, Workers, open_state, printable, say
+from .options import KeyFile, Reason, StateFolder, Workers, open_state, printable, say
 from .settings import with_settings
 
 if TYPE_CHECKING:
@@ -32,6 +32,35 @@ def verify(
         print(printable(f"Failed: {problem}."))
     say(f"Checked {folder}: {counted(failures, 'failure')}.")
     raise typer.Exit(1 if failures else 0)
+
+
+@app.command()
+def suspects(
+    folder: Annotated[Path, typer.Argument(metavar="DIR", help="A run's output.")],
+    as_json: Annotated[bool, typer.Option("--json", help="Print the list as JSON.")] = False,
+    reason: Reason = "",
+    key_file: KeyFile = None,
+    state: StateFolder = None,
+) -> None:
+    """List the values that a run was unsure of, likeliest first. This shows originals."""
+    from ...transforms.vault.audit import audit
+    from ..common.stored import stored_run
+
+    store = open_state(key_file, state)
+    listed = stored_run(folder, store)[2].suspects
+    audit(store, "suspects", reason, count=len(listed))
+    if as_json:
+        print(json.dumps([suspect._asdict() for suspect in listed], indent=1))
+        return
+    for s in listed:
+        cells = ["replaced" if s.replaced else "left", f"{s.score:.2f}", s.type, s.value]
+        cells += [str(s.occurrences), s.files[0], s.context]
+        print("\t".join(map(printable, cells)))
+    say(
+        "`scanveil review keep` releases one that was replaced, and `review add` has one replaced."
+        if listed
+        else "The run had no suspects."
+    )
 
 
 @app.command()

@@ -41,6 +41,7 @@ _SETTINGS = {
     "score_threshold": _detection(
         float, "0..1", "The least score for a model's finding. Default: 0.4."
     ),
+    "suspects": _detection(str, "NAME", "replace (default) or keep the likely suspects."),
     "lang": _detection(str, "A,B", "Languages whose ordinary words are not names. Default: en,pt."),
     "entities": _choice(list[str], "A,B", "Only these types."),
     "preserve_entities": _choice(list[str], "A,B", "All types but these."),

@@ -12,6 +12,7 @@ from typing import Any, NamedTuple
 
 from ...runners.local import Runner
 from ...schemas.errors import RunFailed, ScanveilError, UsageError
+from ...schemas.suspects import Suspect, Suspects
 from ...transforms.engine import files
 from ...transforms.engine.executor import Executor
 from ...transforms.engine.files import InputFile, Outcome
@@ -39,6 +40,10 @@ class Results(NamedTuple):
     mapping_digest: str
     seconds: dict[str, float]
     """By the name of the step, summed over all workers."""
+
+    def suspects(self) -> list[Suspect]:
+        in_files = (s._replace(files=(o.name,)) for o in self.outcomes for s in o.suspects)
+        return Suspects(in_files).ranked()
 
 
 @contextmanager
@@ -115,13 +120,14 @@ def dry_run(job: Job, sources: Sequence[Source], start_runner: StartRunner) -> R
 def store_run(job: Job, state: State, run_id: str, results: Results) -> None:
     """Comes before publishing, so that no published token lacks its original."""
     engine, folder = job.engine(), state.runs / run_id
-    engine.store(read_table(results.mapping), results.known)
+    suspects = results.suspects()
+    engine.store(read_table(results.mapping), results.known, suspects)
     # Under the vault's lock, a draft can only be what a crash has left.
     with state.vault() as vault, vault.transaction():
         for run in state.runs.children():
             run.remove_drafts()
         Path(folder.path).mkdir(mode=0o700, exist_ok=True)
-        record = RunRecord(engine.settings, results.known.names, results.mapping)
+        record = RunRecord(engine.settings, results.known.names, results.mapping, suspects)
         files = {outcome.name: outcome.mapping for outcome in results.outcomes}
         write_run(folder, state.key, record, Suppression(vault.forgotten), files)
 

@@ -14,6 +14,8 @@ from ...schemas.policies import public_name
 from ...schemas.policy import Policy
 from ...schemas.records import Tally
 from ...schemas.settings import Settings
+from ...transforms.detect import lexicon
+from ...transforms.detect.scorer import network
 from ...transforms.engine.engine import Engine
 from ...transforms.engine.files import Outcome
 from ...transforms.engine.model import ModelUse
@@ -102,6 +104,7 @@ def describe_run(engine: Engine, results: Results) -> Manifest:
     total = total_of(outcomes)
     if isinstance(engine.settings.policy, Policy):
         refuse_misspelt(engine.settings.policy, total.matched_rules, total.near_misses)
+    replaced = [suspect.replaced for suspect in results.suspects()]
     manifest: Manifest = {
         "format_version": FORMAT_VERSION,
         "scanveil": version("scanveil"),
@@ -109,8 +112,10 @@ def describe_run(engine: Engine, results: Results) -> Manifest:
         "settings": public_settings(engine),
         "model": _model(engine, uses),
         "language_model": _language_model(engine, uses),
+        "scorer": {"weights": network.version(), "lexicon": lexicon.version()},
         "records": total.records,
         "entities": dict(sorted(total.entities.items())),
+        "suspects": {"replaced": sum(replaced), "left": len(replaced) - sum(replaced)},
         "rejected": total.rejected,
         "kept_fields": sorted(total.kept_fields),
         "exemptions": list(exemptions(engine.settings)),

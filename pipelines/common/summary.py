@@ -9,6 +9,7 @@ from ...schemas.policies import is_template, unmatched_rules
 from ...schemas.policy import Policy
 from ...schemas.refresh import RefreshJob
 from ...schemas.settings import Settings
+from ...schemas.suspects import MOST_SUSPECTS
 from ...transforms.engine.files import Outcome
 from .manifest import Manifest, total_of
 
@@ -37,6 +38,9 @@ def _remarks(
         yield f"Left in clear by the policy: {', '.join(kept[:40])}{more}."
     if manifest["exemptions"]:
         yield f"Left in clear by the settings: {'; '.join(manifest['exemptions'])}."
+    if any((suspects := manifest["suspects"]).values()):
+        replaced, left = (f"{n:,}{'+' * (n >= MOST_SUSPECTS)}" for n in suspects.values())
+        yield f"Suspects: {replaced} replaced, {left} left. `scanveil suspects` lists them."
     seen = {use.sha256 for use in total.images}
     hint = "" if settings.keep_layout else " Decisions need --keep-layout."
     for at, sha256 in enumerate(settings.image_decisions):

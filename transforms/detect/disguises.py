@@ -42,6 +42,12 @@ _ASCII_SIGNS = re.compile(
     r"[%&\\\[({!=+x*X#](?:(?<=[%&\\])|(?<=[\[({])[.@:/adpADP]|(?<=[!=])\r?\n|(?<=[xX*])[pP]"
     r"|(?<==)(?:40|2E|20|3D|[C-E].=)|(?<=\+)[A-Z]|(?<=#)01[125])"
 )
+_WINDOWS_PATH = re.compile(
+    r"""(?:\b[A-Z]:|(?<![\w\\])(?P<unc>\\{1,2})(?P=unc)[\w.$-]++)
+        (?:(?P<separator>\\{1,2})[\w.$-]++(?:[ ]\w++)?)*+\Z""",
+    re.VERBOSE,
+)
+_SHARE = re.compile(r"[\w.-]{1,63}+(\\{1,2})[\w$]")
 # Base64 of text changes its case within a word.
 _CASE_CHANGE = re.compile(r"[A-Z?](?:(?<=[a-z0-9].)|(?<=[A-Z].)[a-z]|(?<==\?))")
 _WRAPPED = re.compile(r"""[A-Za-z0-9+/_-]{16}[\s!\\"+]{0,4}\Z""")
@@ -112,6 +118,8 @@ def _meaning(match: re.Match[str]) -> str:
             return "\ufffd" if 0xD800 <= code < 0xE000 else chr(code)
         case "octal":
             return chr(int(match["octal"], 8))  # How rsyslog writes tabs and line ends.
+        case "escaped" if _separates_folders(match):
+            return text
         case "escaped":
             return {"n": "\n", "r": "\r", "t": "\t"}.get(text[-1], text[-1])
         case "plus":
@@ -131,6 +139,18 @@ def _meaning(match: re.Match[str]) -> str:
                 "NFKC", text
             )
     return ""
+
+
+def _separates_folders(escape: re.Match[str]) -> bool:
+    r"""The `\n` and `\r` of `\\nas\home\rita` are no escapes."""
+    text, slashes = escape.string, escape[0][:-1]
+    if escape["escaped"] not in "nrt" or not text[escape.end() : escape.end() + 1].isalnum():
+        return False
+    before = text[max(escape.start() - 200, 0) : escape.start()]
+    if path := _WINDOWS_PATH.search(before):
+        return (path["separator"] or path["unc"] or slashes) == slashes
+    share = _SHARE.match(text, escape.end()) if before[-1:] in " \n\t\"'=(" else None
+    return share is not None and share[1] * 2 == slashes
 
 
 def _utf8(data: bytes) -> str:

@@ -7,7 +7,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from ...schemas.entities import entity_type
-from ...schemas.spans import Evidence, Span
+from ...schemas.spans import LIKELY, Evidence, Span
 from .brands import BRAND, Brands
 from .domains import judge, registered_domain
 from .misreadings import Spellings, is_misreading, oddness, skeleton
@@ -90,12 +90,14 @@ def choose_names(names: Iterable[Name], languages: tuple[str, ...]) -> list[Know
 
 
 def for_later_runs(known: Iterable[KnownName], found: Iterable[Name] = ()) -> list[Name]:
-    """Leaves out misreadings, and the guesses that the run has `found` to be public words."""
+    """Leaves out misreadings, suspects, and guesses that the run has `found` to be public."""
     public = {name.text for name in found if name.type == PUBLIC}
     return [
         name._replace(context="")
         for name, reach in known
-        if reach != Reach.MISREAD and not (name.inferred and public and _has(name, public))
+        if reach != Reach.MISREAD
+        and not name.suspect
+        and not (name.inferred and public and _has(name, public))
     ]
 
 
@@ -121,9 +123,9 @@ def _misread(names: list[Name], clean: set[str]) -> set[str]:
     return misread
 
 
-def _precedence(name: Name) -> tuple[bool, int, str, str, str]:
+def _precedence(name: Name) -> tuple[bool, bool, int, str, str, str]:
     rank = _PRECEDENCE.index(name.type) if name.type in _PRECEDENCE else len(_PRECEDENCE)
-    return name.inferred, rank, name.type, name.text, name.context
+    return name.suspect, name.inferred, rank, name.type, name.text, name.context
 
 
 def _reach(name: Name, public: set[str], languages: tuple[str, ...]) -> Reach | None:
@@ -202,7 +204,8 @@ class KnownNames:
                 whole = text[start : rest.end()]
                 end = rest.end() if registered_domain(whole) and judge(whole) != "no" else end
             found_by = "model" if name.context else "known-name"
-            yield (last := Span(start, end, name.type, found_by, Evidence.KNOWN))
+            score = LIKELY if name.suspect else 1.0
+            yield (last := Span(start, end, name.type, found_by, Evidence.KNOWN, score=score))
 
 
 def _reaches(name: Name, reach: Reach, text: str, start: int, end: int) -> bool:

@@ -7,10 +7,11 @@ from urllib.parse import unquote
 
 from ...schemas.entities import entity_type
 from ...schemas.labels import type_of_label
-from ...schemas.spans import Evidence, Span
+from ...schemas.spans import SURE, Evidence, Span
 from .domains import is_machine_like, registered_domain
 from .labels import find_by_label
 from .phrases import fold
+from .scorer.features import is_vocabulary
 from .vocabulary import all_ordinary, is_public
 
 PUBLIC = ""
@@ -35,10 +36,16 @@ class Name(NamedTuple):
     """A part of a finding, or a model's guess. It yields to evidence that the word is public."""
     context: str = ""
     """For a guess that an operator should review: the text in which it was made."""
+    suspect: bool = False
+    """Only likely. It goes wherever it stands in this run, and no later run hears of it."""
 
 
 def names_from_span(span: Span, text: str, with_parts: bool) -> Iterator[Name]:
     value = span.value_in(text)
+    if span.score < SURE:
+        if not is_vocabulary(value):
+            yield Name(value, span.type, inferred=True, suspect=True)
+        return
     # An address that its field vouches for must not pass as a version elsewhere.
     if (
         span.type == "IP_ADDRESS"

@@ -15,7 +15,7 @@ from ...schemas.labels import VERSION
 from ...schemas.offsets import Decoded
 from ...schemas.passages import passage_starts
 from ...schemas.settings import Settings
-from ...schemas.spans import Edit, Evidence, Span, apply_edits
+from ...schemas.spans import LIKELY, SURE, Edit, Evidence, Span, apply_edits
 from .brands import Brands, forms_of
 from .disguises import may_be_disguised, undisguised, unwrapped
 from .domains import registered_domain
@@ -27,6 +27,7 @@ from .resolve import resolve
 from .rule import BLANK, Detector, RuleSet
 from .rules import BLOCK_RULES, PASSAGE_RULES, REPORT_RULES, URL_RULES
 from .rules.identifiers import FILE_PATH
+from .scorer.beside_rules import outside, scored_behind_disguises
 from .selection import Selection
 from .user import CustomPatterns, WordLists
 
@@ -66,6 +67,7 @@ class Scanner:
         self.known: KnownNames | None = None
         self._literal: list[Detector] = []
         self._memo: Cache[bytes, Any] | None = None
+        self.least_score = SURE if settings.suspects == "keep" else LIKELY
         if settings.strategy in ("presidio", "filtered", "hybrid"):
             self._second_opinion: Detector | None = Presidio(settings)
         else:
@@ -175,6 +177,21 @@ class Scanner:
                 span for span in spans if _LETTER_OR_DIGIT.search(blanked, span.start, span.end)
             ]
         return [*spans, *_trailing_ports(blanked, spans)]
+
+    def scored(self, text: str, heading: str, candidates: Iterable[Span]) -> list[Span]:
+        """The scorer's spans in order, however unlikely, where no rule has a finding."""
+        by_rules = [s for s in candidates if s.evidence not in (Evidence.KNOWN, Evidence.USER)]
+        return list(outside(by_rules, self._scored_once(self.blank_tokens(text), heading)))
+
+    def _scored_once(self, text: str, heading: str) -> list[Span]:
+        if self._memo is None:
+            return scored_behind_disguises(text, heading)
+        key = sha256(f"scored {heading}\0{text}".encode()).digest()[:16]
+        if (found := self._memo.get(key)) is not None:
+            return list(map(Span._make, found))
+        spans = scored_behind_disguises(text, heading)
+        self._memo.put(key, list(map(tuple, spans)), 150 * len(spans))
+        return spans
 
     def _in_text(self, text: str, label: str | None) -> list[Span]:
         spans, disguised = self._by_rules_once(text, label)

@@ -15,6 +15,7 @@ from ...schemas.errors import RunFailed, UnreadableInput
 from ...schemas.paths import FieldPath
 from ...schemas.records import MappingRow, Reject, Tally
 from ...schemas.settings import Settings
+from ...schemas.suspects import Suspect
 from ..detect.brand_hints import with_brands
 from ..detect.brands import BRAND
 from ..detect.known import KnownNames, choose_names, for_later_runs
@@ -84,6 +85,7 @@ class Rewritten(NamedTuple, Generic[T]):
     by_path: Counter[tuple[FieldPath, str]]
     forced: set[Name]
     """The names in forced fields, under a policy that needs no discovery."""
+    suspects: list[Suspect]
 
 
 class Engine:
@@ -228,9 +230,8 @@ class Engine:
             kept |= fields.kept_leaves()
             editor.tally.matched_rules |= fields.matched_rules
         forced = {name for typed in editor.forced or () for name in names_from(*typed)}
-        return Rewritten(
-            output, editor.rows, editor.tally, editor.rejects, kept, editor.by_path, forced
-        )
+        counts = editor.rows, editor.tally, editor.rejects, kept, editor.by_path
+        return Rewritten(output, *counts, forced, editor.suspects.ranked())
 
     def prepare(self, batch: Batch[Any], memo: Memo) -> tuple[Known, Faults]:
         """All that comes before the rewrite, for a job of one batch in this process."""
@@ -248,7 +249,7 @@ class Engine:
         known, faults = self.prepare(batch, memo := new_memo())
         return self.rewrite(batch, known, faults, memo, out), known
 
-    def store(self, mapping: Iterable[Any], known: Known) -> None:
+    def store(self, mapping: Iterable[Any], known: Known, suspects: Iterable[Suspect] = ()) -> None:
         """Adds a job's mapping tables and names to the vault, all or nothing."""
         with self._open_vault() as vault:
             assert vault
@@ -257,7 +258,7 @@ class Engine:
                     vault.add_atoms(known.surrogates)
                 vault.merge(mapping)
                 vault.add_names(known.for_vault)
-                queue_uncertain(review, known.names, self.settings.project)
+                queue_uncertain(review, known.names, suspects, self.settings.project)
 
 
 def _raise_if_skips_differ(skipped: Skipped, in_other_pass: Skipped) -> None:

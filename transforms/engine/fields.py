@@ -29,6 +29,7 @@ _LABEL_NAMES = (
     *"name key type datatype k field label nome campo tipo".split(),
     *sorted(KEY_HEADINGS),
 )
+_LONGEST_HEADING = 60
 _MOST_FIELDS = 50_000
 
 
@@ -46,6 +47,8 @@ class Handling(NamedTuple):
     """Read from a page or picture, so its characters may be slightly off."""
     stand_ins: frozenset[str] = frozenset()
     """The types whose replacements must keep their shape."""
+    heading: str = ""
+    """The field's name, which the scorer weighs."""
 
 
 class PolicyField(NamedTuple):
@@ -136,6 +139,7 @@ class Fields:
         rule, position = self.policy.decide(path, context or {}, markup=markup)
         needs = self.policy.depends_on(path)
         label = rule.types[0] if rule.action == "expect" else None
+        heading = " ".join(step for step in path[-2:] if not step.startswith(("#", "[")))
         if rule.action in ("detect", "rules"):
             label, named_by = type_of_field(path), "".join(path[-1:])
             if path and path[-1].lstrip("@").lower() in _VALUE_NAMES:
@@ -144,7 +148,7 @@ class Fields:
                 needs = needs | set(names)
                 given = (context[name] for name in names if context and name in context)
                 if name := next((text for text in given if type_of_label((text,))), None):
-                    label, named_by = type_of_label((name,)), name
+                    label, named_by, heading = type_of_label((name,)), name, name
             label = surely(label, named_by) if label and not number else label
             if position is None and (borrowed := borrowed_rules(path)):
                 needs = needs | borrowed.depends_on(path)
@@ -163,7 +167,14 @@ class Fields:
             self.kept.add(path)
         field = self._fields[key] = PolicyField(
             path,
-            Handling(rule.action, rule.types, label, number, stand_ins=self.policy.stand_ins),
+            Handling(
+                rule.action,
+                rule.types,
+                label,
+                number,
+                stand_ins=self.policy.stand_ins,
+                heading=heading[-_LONGEST_HEADING:] if rule.action == "detect" else "",
+            ),
             kept,
             rule.action == "drop",
             frozenset(needs if context is None else ()),

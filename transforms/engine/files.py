@@ -4,12 +4,13 @@ The data goes from file to file in the workspace, and only descriptions of it cr
 """
 
 import shutil
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from functools import partial
 from typing import NamedTuple
 
 from ...schemas.errors import UnreadableInput, is_transient
 from ...schemas.records import MappingRow, Reject, Tally
+from ...schemas.suspects import Suspect, Suspects
 from ..formats.base import Format, Piece
 from ..formats.limits import MIB
 from ..io.sealed import Sealed
@@ -71,11 +72,17 @@ class Outcome(NamedTuple):
     fresh: bool
     """Whether this job worked on it, and did not find it all done."""
     mapping: tuple[Location, ...] = ()
+    suspects: Sequence[Suspect] = ()
 
     def rejected(self, error: UnreadableInput) -> "Outcome":
         rejects = [Reject("", error.place, error.cause)]
         return self._replace(
-            name=self.shown, output=None, format=None, tally=Tally(rejected=1), rejects=rejects
+            name=self.shown,
+            output=None,
+            format=None,
+            tally=Tally(rejected=1),
+            rejects=rejects,
+            suspects=(),
         )
 
     def rejects_by_path(self) -> list[Reject]:
@@ -230,8 +237,10 @@ def assemble(
     if fault := next((part.fault for part in parts if part.fault), None):
         outcome = outcome.rejected(fault)
     else:
+        suspects = Suspects()
         for part in parts:
             assert part.rewritten
+            suspects.add(part.rewritten.suspects)
             tally.add(part.rewritten.tally)
             tally.kept_fields.update(map(namer.shown, part.rewritten.kept))
             for (path, kind), count in part.rewritten.by_path.items():
@@ -243,6 +252,7 @@ def assemble(
             name=unit.file.format.output_name(shown),
             output=_joined([space / f"{part.stem}.out" for part in parts], space / f"{whole}.out"),
             format=unit.file.format,
+            suspects=suspects.ranked(),
         )
     sealed = OutputFile(space.key, outcome._replace(mapping=tuple(mapping)))
     return Assembled(sealed, MappingParts(mapping), outcome.rejects_by_path(), outcome.tally)

@@ -2,9 +2,10 @@
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
-from ...schemas.spans import Evidence, Span
+from ...schemas.spans import SURE, Evidence, Span
+from ...schemas.suspects import Suspect
 from ..detect import misreadings
 from ..detect.disguises import blobs
 from ..detect.encoded.blob import Blob, is_file
@@ -22,6 +23,8 @@ FILE_NAME = Handling("detect", unique=True, brackets=False)
 _KEYS = ("AUTH_TOKEN", "CERTIFICATE", "CRYPTOGRAPHIC_KEY", "PGP_BLOCK")
 _LONGEST_DIGEST = 64
 _LONGEST_VALUE = 256
+_CONTEXT = 40
+_Range = TypeVar("_Range", Span, Blob)
 
 
 class Findings(NamedTuple):
@@ -31,6 +34,7 @@ class Findings(NamedTuple):
     """Encoded values that no span covers, with the findings in their decoded text."""
     payloads: Sequence[Blob] = ()
     """Other encoded content that no span covers. It needs a reader, so a pass has to take it."""
+    suspects: Sequence[Suspect] = ()
 
     def layers(self) -> Iterator["Findings"]:
         yield self
@@ -57,7 +61,28 @@ def find(scanner: Scanner, handling: Handling, text: str) -> Findings:
     mended = _through_misreadings(scanner, text) if handling.blurred else []
     if handling == FILE_NAME:
         mended = scanner.scan_glued(text)
-    return _searched(scanner, text, handling, mended)
+    candidates = scanner.candidates(text, handling.label)
+    if handling.action != "detect" or handling.unique:
+        return _searched(scanner, text, handling, candidates, mended)
+    scored = scanner.scored(text, handling.heading, candidates)
+    # Misread words are in no lexicon, so on a page only the context can tell.
+    least = SURE if handling.blurred else scanner.least_score
+    candidates += (span for span in scored if span.score >= least)
+    found = _searched(scanner, text, handling, candidates, mended)
+    return found._replace(suspects=list(_suspects(scanner, found, scored)))
+
+
+def _suspects(scanner: Scanner, found: Findings, scored: Sequence[Span]) -> Iterator[Suspect]:
+    text = found.text
+    blobs = sorted([*found.payloads, *(blob for blob, _ in found.encoded)], key=lambda b: b.start)
+    for span in (span for span in scored if span.score < SURE):
+        over, value = _touching(found.spans, span), span.value_in(text)
+        if any(other.score >= SURE for other in over) or _touching(blobs, span):
+            continue
+        if scanner.selection.replaces(span.type) and not scanner.selection.allows(value):
+            before = text[max(span.start - _CONTEXT, 0) : span.start].rpartition("\n")[2]
+            after = text[span.start : span.end + _CONTEXT].partition("\n")[0]
+            yield Suspect(value, span.type, span.score, bool(over), before + after)
 
 
 def _forced(scanner: Scanner, types: tuple[str, ...], text: str) -> list[Span]:
@@ -106,8 +131,9 @@ def _preferring(first: Sequence[Span], others: Sequence[Span]) -> list[Span]:
     return resolve([*first, *(span for span in others if not is_covered(span))])
 
 
-def _searched(scanner: Scanner, text: str, handling: Handling, mended: Sequence[Span]) -> Findings:
-    candidates = scanner.candidates(text, handling.label)
+def _searched(
+    scanner: Scanner, text: str, handling: Handling, candidates: list[Span], mended: Sequence[Span]
+) -> Findings:
     spans = scanner.select(text, candidates)
     if mended:
         spans = _preferring(mended, spans)
@@ -154,9 +180,9 @@ def _searched(scanner: Scanner, text: str, handling: Handling, mended: Sequence[
     return Findings(text, spans, encoded, payloads)
 
 
-def _touching(ordered: Sequence[Span], blob: Blob) -> Sequence[Span]:
-    first = bisect_right(ordered, blob.start, key=lambda span: span.end)
-    return ordered[first : bisect_left(ordered, blob.end, key=lambda span: span.start)]
+def _touching(ordered: Sequence[_Range], other: Span | Blob) -> Sequence[_Range]:
+    first = bisect_right(ordered, other.start, key=lambda each: each.end)
+    return ordered[first : bisect_left(ordered, other.end, key=lambda each: each.start)]
 
 
 def _is_value(blob: Blob) -> bool:
@@ -168,8 +194,8 @@ def _is_value(blob: Blob) -> bool:
 
 
 def _is_mere_shape(span: Span, blob: Blob) -> bool:
-    """A rule takes any long run of hex for a digest, but no digest is this long."""
-    return (
+    """The scorer takes base64 for a word, and a rule takes hex of any length for a digest."""
+    return span.evidence == Evidence.MODEL or (
         span.type == "HASH"
         and span.evidence == Evidence.SHAPE
         and (len(blob.data) > _LONGEST_DIGEST and bool(blob.charset or is_file(blob.data)))

@@ -55,7 +55,7 @@ class Known:
             sorted(self.surrogates.items()),
             sorted(spacings),
             [
-                (*name[:3], reach, self.types[_identity(name.type, name.text)])
+                (*name[:3], name.suspect, reach, self.types[_identity(name.type, name.text)])
                 for name, reach in names
             ],
         )

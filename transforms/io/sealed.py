@@ -19,13 +19,15 @@ T = TypeVar("T")
 
 _key = lru_cache(maxsize=4)(load_key)
 
+_DECIDING = (".py", ".txt", ".yaml", ".gz", ".npz")
+
 
 @cache
 def code_version() -> str:
     """A digest of the code and data that decide what is written. Workers must agree on it."""
     digest = sha256()
     for folder in (Path(errors.__file__).parent, Path(__file__).parents[1]):
-        for path in sorted(p for p in folder.rglob("*") if p.suffix in (".py", ".txt", ".yaml")):
+        for path in sorted(p for p in folder.rglob("*") if p.suffix in _DECIDING):
             digest.update(path.read_bytes())
     return digest.hexdigest()[:16]
 

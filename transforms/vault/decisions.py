@@ -1,15 +1,19 @@
 """The queue of uncertain findings, and how an operator's decisions reach later runs."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from ...schemas.settings import Settings
+from ...schemas.suspects import Suspect
 from ..detect.brands import BRAND
 from ..detect.known import KnownName
 from .review import Item, Review
 
 
-def queue_uncertain(review: Review, known: Sequence[KnownName], project: str) -> None:
+def queue_uncertain(
+    review: Review, known: Sequence[KnownName], suspects: Iterable[Suspect], project: str
+) -> None:
     """The guesses to review, which were replaced meanwhile. Likely accounts are left out."""
+    review.put(Item(s.value, s.type, s.context, project=project) for s in suspects if s.replaced)
     review.put(
         Item(name.text, name.type, name.context, project=project)
         for name, _ in known

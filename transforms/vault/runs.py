@@ -9,6 +9,7 @@ import pyarrow.compute as pc
 
 from ...schemas.errors import UsageError
 from ...schemas.settings import Settings
+from ...schemas.suspects import Suspect
 from ..detect.known import KnownName, Reach
 from ..detect.names import Name
 from ..io.storage import Location
@@ -24,6 +25,7 @@ class RunRecord(NamedTuple):
     settings: Settings
     known: Sequence[KnownName]
     mapping: Location
+    suspects: Sequence[Suspect] = ()
 
 
 def write_run(
@@ -104,7 +106,12 @@ def write_record(folder: Location, key: Key, run: RunRecord, suppression: Suppre
         "known": [
             [name.text, name.type, name.inferred, reach.name]
             for name, reach in run.known
-            if name in stored
+            if name in stored and not name.suspect
+        ],
+        "suspects": [
+            suspect._replace(context="") if suppression.mentioned_in(suspect.context) else suspect
+            for suspect in run.suspects
+            if not suppression.mentioned_in(suspect.value)
         ],
     }
     sealed = _VERSION + key.seal(json.dumps(record).encode(), _VERSION)
@@ -122,4 +129,6 @@ def read_record(folder: Location, key: Key) -> RunRecord | None:
         KnownName(Name(text, kind, inferred), Reach[reach])
         for text, kind, inferred, reach in record["known"]
     ]
-    return RunRecord(Settings.model_validate(record["settings"]), known, folder / "mapping.parquet")
+    settings = Settings.model_validate(record["settings"])
+    suspects = [Suspect._make((*row[:-1], tuple(row[-1]))) for row in record.get("suspects", ())]
+    return RunRecord(settings, known, folder / "mapping.parquet", suspects)

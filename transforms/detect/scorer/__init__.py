@@ -1,1 +1,1 @@
-"""The learnt scorer: how likely each word is a host, an account, a person or a serial number."""
+"""Weighs structure, vocabulary and cues for each word that has no telling shape."""

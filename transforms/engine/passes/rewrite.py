@@ -11,6 +11,7 @@ from ....schemas.policy import Treatment
 from ....schemas.records import MappingRow
 from ....schemas.settings import Settings
 from ....schemas.spans import Edit, Evidence, Span, apply_edits
+from ....schemas.suspects import Suspect, Suspects
 from ...detect.brands import BRAND
 from ...detect.encoded.blob import Blob
 from ...detect.known import KnownNames
@@ -40,6 +41,7 @@ class Replaced(NamedTuple):
     rows: Sequence[MappingRow]
     """One for each occurrence."""
     payloads: Sequence[Blob] = ()
+    suspects: Sequence[Suspect] = ()
 
 
 _UNCHANGED = Replaced((), ())
@@ -70,7 +72,8 @@ class Replacer:
     def replace(self, found: Findings, handling: Handling) -> Replaced:
         rows: list[MappingRow] = []
         edits = self._edits(found, handling, rows)
-        return Replaced(edits, rows, found.payloads) if edits or found.payloads else _UNCHANGED
+        replaced = Replaced(edits, rows, found.payloads, found.suspects)
+        return replaced if any(replaced) else _UNCHANGED
 
     def replace_whole(self, handling: Handling, texts: Sequence[str]) -> list[MappingRow] | None:
         """A row for each text, if they are all plain values that get plain tokens."""
@@ -160,6 +163,7 @@ class Rewriting(Decoding):
         self._out = out
         self._spill = spill
         self.rows: set[MappingRow] = set()
+        self.suspects = Suspects()
         self.by_path: Counter[tuple[FieldPath, str]] = Counter()
         self.forced: set[tuple[str, str]] | None = None if self.settings.detects else set()
         """Types and values, under a policy that only forces and so needs no discovery."""
@@ -170,7 +174,9 @@ class Rewriting(Decoding):
 
     def treat(self, handling: Handling, text: str, count: int, path: FieldPath) -> Sequence[Edit]:
         replaced = self._replacer.texts.get((handling, text)) or self._search(handling, text)
-        edits, rows, payloads = replaced
+        edits, rows, payloads, suspects = replaced
+        if suspects:
+            self.suspects.add(suspects, count or 1)
         self.tally.texts += count or 1
         if rows:
             kept = as_found(self._replacer.key, rows, edits, handling, text, path)
@@ -190,7 +196,8 @@ class Rewriting(Decoding):
         replaced = self._replacer.replace(find(self._scanner, handling, text), handling)
         if replaced.edits and not text.isascii():
             replaced = replaced._replace(edits=in_same_bytes(text, replaced.edits))
-        size = len(text) + 500 * len(replaced.rows) + sum(len(b.data) for b in replaced.payloads)
+        size = len(text) + 500 * len(replaced.rows) + 300 * len(replaced.suspects)
+        size += sum(len(blob.data) for blob in replaced.payloads)
         return self._replacer.texts.put((handling, text), replaced, size)
 
     def edit_all(

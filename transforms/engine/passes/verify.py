@@ -10,7 +10,7 @@ from ....schemas.cache import Cache
 from ....schemas.entities import entity_type
 from ....schemas.paths import FieldPath
 from ....schemas.settings import Settings
-from ....schemas.spans import Edit, Evidence, Span, apply_edits
+from ....schemas.spans import SURE, Edit, Evidence, Span, apply_edits
 from ...detect.encoded.blob import Blob
 from ...detect.phrases import Phrases
 from ...detect.resolve import resolve
@@ -87,7 +87,7 @@ class LeakFinder(NamedTuple):
         others = find(self.others, handling, text) if self.others else None
         for findings, if_known in ((own, Verdict.LEAK), (others, Verdict.OTHER_RUN)):
             for layer in findings.layers() if findings else ():
-                for span in self._outside_stand_ins(layer):
+                for span in self._sure_spans(layer):
                     spelt = layer.text[span.start : span.end]
                     digest, _ = self.pseudonymizer.hash(span.type, spelt, span.value_in(layer.text))
                     if digest in self.own_hashes or span.found_by == "policy":
@@ -102,13 +102,13 @@ class LeakFinder(NamedTuple):
                     found.setdefault((layer.text, span.start), (verdict, span.type, at))
         return list(found.values()), own.payloads
 
-    def _outside_stand_ins(self, layer: Findings) -> Iterator[Span]:
-        """A stand-in has the shape of an identifier, and so may its parts."""
+    def _sure_spans(self, layer: Findings) -> Iterator[Span]:
+        """No suspects, and nothing of a stand-in, which has the shape of an identifier."""
         written = self.stand_ins.find(layer.text) if layer.spans else ()
         covers = resolve(Span(start, end, "", "") for start, end, _ in written)
         for span in layer.spans:
             at = bisect_right(covers, span.start, key=lambda cover: cover.start)
-            if not (at and covers[at - 1].end >= span.end):
+            if span.score >= SURE and not (at and covers[at - 1].end >= span.end):
                 yield span
 
 

@@ -1,0 +1,52 @@
+"""Values that are neither sure identifiers nor public vocabulary, ranked for a reviewer."""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+MOST_SUSPECTS = 10_000
+"""Of the replaced ones, and of those left. A longer list loses its least likely."""
+_MOST_FILES = 5
+
+
+class Suspect(NamedTuple):
+    value: str
+    type: str
+    score: float
+    """The highest that any of its occurrences has."""
+    replaced: bool
+    context: str
+    """The text around that occurrence."""
+    occurrences: int = 1
+    files: tuple[str, ...] = ()
+    """The first few outputs that it is in."""
+
+
+def _rank(suspect: Suspect) -> tuple[float, str, str, str]:
+    return -suspect.score, suspect.value, suspect.type, suspect.context
+
+
+class Suspects:
+    """Adds up occurrences, in bounded memory."""
+
+    def __init__(self, suspects: Iterable[Suspect] = ()) -> None:
+        self._by_value: dict[tuple[str, bool], Suspect] = {}
+        self.add(suspects)
+
+    def add(self, suspects: Iterable[Suspect], times: int = 1) -> None:
+        for new in suspects:
+            key, count = (new.value, new.replaced), new.occurrences * times
+            files = new.files
+            if old := self._by_value.get(key):
+                count += old.occurrences
+                files = tuple(sorted({*old.files, *files})[:_MOST_FILES]) if files else old.files
+                new = min(old, new, key=_rank)
+            self._by_value[key] = Suspect(*new[:5], count, files)
+            if len(self._by_value) > 4 * MOST_SUSPECTS:
+                self._by_value = {(s.value, s.replaced): s for s in self.ranked()}
+
+    def ranked(self) -> list[Suspect]:
+        """The replaced ones and then those left, each with the likeliest first."""
+        ordered = sorted(self._by_value.values(), key=_rank)
+        replaced = [suspect for suspect in ordered if suspect.replaced]
+        left = [suspect for suspect in ordered if not suspect.replaced]
+        return replaced[:MOST_SUSPECTS] + left[:MOST_SUSPECTS]
