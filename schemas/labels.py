@@ -4,6 +4,7 @@ import re
 import unicodedata
 from functools import lru_cache
 
+from . import cues
 from .paths import FieldPath
 
 VERSION = "VERSION"
@@ -17,6 +18,9 @@ MAYBE_HOST = "MAYBE_HOST"
 ACTOR = "ACTOR"
 """A person or an account, as the value's shape says."""
 
+EXTENSION = "EXTENSION"
+"""A telephone's, if the value is a number."""
+
 DOUBTFUL = "?"
 """Before a type: the label may not be this value's, so ordinary words and figures stay."""
 SEVERAL = "*"
@@ -29,6 +33,14 @@ CAPTION = "#caption"
 FAINT = DOUBTFUL * 2
 """Before a caption that is more likely data. Even under `Password`, ordinary words stay."""
 SECRETS = ("PASSWORD", "AUTH_TOKEN", "CRYPTOGRAPHIC_KEY")
+PERSONAL_NUMBERS = (
+    "DATE_OF_BIRTH",
+    "NATIONAL_ID",
+    "PASSPORT",
+    "BANK_ACCOUNT",
+    "COMPANY_ID",
+    "STAFF_ID",
+)
 
 _NUMBER = r"(?: ?(?:number|num|no|nr|nummer|id|code))?"
 _DATE_PART = "(?:year|month|day|yyyy|yy|yr|mm|dd|an[on]o?|annee|mes|mese|mois|dia|jour|giorno)"
@@ -36,6 +48,7 @@ _SIDE = (
     "(?:src|dst|dest|source|destination|remote|local|client|server|target|orig|resp|peer|[sdrlc])"
 )
 # Each pattern must end the label, whose words are in lower case, unaccented and space-separated.
+# The cue tables add each language's plain labels to the patterns of their type.
 # The first that fits decides. None stands for labels that only look like the ones after them.
 _MEANINGS: tuple[tuple[str | None, str], ...] = (
     (VERSION, r"\w*version|versao|ver|release|build|firmware|revision"
@@ -47,23 +60,23 @@ _MEANINGS: tuple[tuple[str | None, str], ...] = (
         r"|(?:next|page) token|(?:reset|change) password|(?:aws|cloud) account (?:number|no)"
         r"|(?:problem|business|app|application) domain"
         r"|(?:first|second|third|by|last) pass|chpasswd|etc passwd|(?:switch|serial|usb) port"
-        r"|user agent|by (?:user|host)|client to server|(?:super|end|multi|power) ?user",
+        r"|existing secret|pull secrets?|secret key ref|password (?:secret )?(?:key|ref)|secret password key"
+        r"|password secret|(?:file|tls|browser) extension|user agent|by (?:user|host)|client to server|(?:super|end|multi|power) ?user",
     ),
     ("PASSWORD", r"\w*(?:password|passwd|passphrase)|pass phrase|pwd|pass|pw"
-                 r"|(?:require|db|user|admin|store|key)pass|\w+pwd|rootpw|senha|contrasena|passwort"
-                 r"|kennwort|mot de passe|wachtwoord|clave|passcode"
-                 r"|pin|cv[cv]|psk|bindpw|parola d ordine|bind credentials?|security answer"
+                 r"|(?:require|db|user|admin|store|key)pass|\w+pwd|rootpw|passcode"
+                 r"|pin|cv[cv]|psk|bindpw|bind credentials?|security answer"
                  r"|otp(?: code)?"),
     ("CRYPTOGRAPHIC_KEY", r"(?:private|encryption|signing|master|(?:pre)?shared|crypto|aes|hmac|wep"
                           r"|wpa) ?key"),
     (
         "AUTH_TOKEN",
-        r"\w*(?:token|secret|apikey|sessionid|sessid)|segre[dt]o|secreto|geheim(?:nis)?"
+        r"\w*(?:token|secret|apikey|sessionid|sessid)"
         r"|(?:api|access|secret|account|auth|app|client|license|subscription"
         r"|storage|consumer) ?key(?: id)?|session (?:id|key)|(?:snmp |ro |rw )community"
-        r"|community string|chave (?:de )?api",
+        r"|community string",
     ),
-    (MAYBE_SECRET, r"auth|key|chave|chiave|cle|llave|schlussel|sleutel|credentials?|key id"
+    (MAYBE_SECRET, r"auth|key|credentials?|key id"
                    r"|authorization|cookie|bearer|refresh|sig|sid"),
     (
         "DATE_OF_BIRTH",
@@ -77,7 +90,7 @@ _MEANINGS: tuple[tuple[str | None, str], ...] = (
     ),
     (
         "PASSPORT",
-        rf"(?:passport|passaporte|pasaporte|passeport|passaporto|paspoort|reisepass){_NUMBER}"
+        rf"passport"
         r"|pass ?(?:nummer|nr)",
     ),
     (
@@ -86,32 +99,28 @@ _MEANINGS: tuple[tuple[str | None, str], ...] = (
         rf"|identification|identifier)|(?:id|identity) card|(?:citizen|government|tax|taxpayer) ?id"
         rf"|drivers? ?(?:s )?licen[cs]e|driving licen[cs]e|nino|itin|nif|dni|nie|curp|nss|niss|nir"
         rf"|cnh|bsn){_NUMBER}|(?:nhs|identity|tax|tax identification|sin) (?:number|no)|(?<! )rg"
-        r"|(?:numero|num|n|no) (?:d[eo] )?rg|(?:carteira|bilhete|documento) (?:nacional )?(?:de )?"
-        r"identidade?|cartao (?:de )?cidadao|cedula(?: de identidad)?|segur(?:idad|anca|o) social"
-        r"|securite sociale|numero fiscal|carte (?:nationale )?(?:d )?identite|permis de conduire"
+        r"|(?:numero|num|n|no) (?:d[eo] )?rg|carte (?:nationale )?(?:d )?identite"
         r"|(?:personal)?ausweis(?: ?(?:nummer|nr))?|(?:sozialversicherungs|steuer|fuhrerschein"
         r"|steueridentifikations|burgerservice|rijksregister|sofi|sv) ?(?:nummer|nr)|steuer ?id"
-        r"|personnummer|(?<! )id number|ssn last ?4|codice ?fiscale|carta (?:d |di )?identita",
+        r"|personnummer|(?<! )id number|ssn last ?4|carta (?:d |di )?identita",
     ),
     (
         "BANK_ACCOUNT",
         rf"bank ?(?:account|acct){_NUMBER}|(?:account|acct|routing) ?(?:number|num|no|nr)|sort code"
-        r"|conta (?:bancaria|corrente)|cuenta (?:bancaria|corriente)|compte bancaire|rib|clabe"
-        r"|numero (?:d[aei] )?(?:conta|cuenta|compte|conto)|conto (?:corrente|bancario)"
-        r"|bank ?konto|bankverbindung|konto ?(?:nummer|nr)|bankrekening"
-        r"|(?:bank)?rekening ?(?:nummer|nr)",
+        r"|numero (?:d[aei] )?(?:conta|cuenta|compte|conto)",
     ),
+    *((kind, "") for kind in ("COMPANY_ID", "STAFF_ID", "COORDINATES", "SSID", EXTENSION)),
     ("EMAIL_ADDRESS", r"e ?mail(?: address)?"),
     ("MAC_ADDRESS", r"mac(?: ?addr(?:ess)?(?:es)?)?|hw ?addr|bssid"),
     ("IP_ADDRESS", rf"{_SIDE}?ip(?: ?v[46])?(?: ?addr(?:ess)?(?:es)?)?|{_SIDE} ?addr(?:ess)?"),
     ("PORT", rf"{_SIDE}?ports?(?: ?(?:id|number|no))?|[sd]pt|(?:orig|resp) p"
              rf"|portas?(?: de)?(?: origem| destino)?"),
-    ("PHONE_NUMBER", r"(?:tele)?phone(?: ?number)?|tel|telefone|fone|celular|mobile|fax|msisdn"
+    ("PHONE_NUMBER", r"(?:tele)?phone(?: ?number)?|tel|mobile|fax|msisdn"
                      r"|whatsapp"),
     ("BR_CPF", r"cpf"),
     ("BR_CNPJ", r"cnpj"),
     ("IBAN", r"iban"),
-    ("CREDIT_CARD", r"(?:credit )?card ?(?:number|no)|credit card|cartao"),
+    ("CREDIT_CARD", r"(?:credit )?card ?(?:number|no)|credit card"),
     ("CLOUD_ID", r"(?:aws account|account|owner|principal|project|subscription|tenant|instance) ?"
                  r"(?:id|uid)|bucket(?: name)?"),
     ("HASH", r"md5|sha ?(?:1|256|512)|(?:nt|lm|ntlm|pw|password|file|imp) ?hash|ssdeep|fingerprint"
@@ -119,10 +128,8 @@ _MEANINGS: tuple[tuple[str | None, str], ...] = (
     (
         "HOSTNAME",
         rf"{_SIDE}?host(?: ?names?)?|\w*fqdn|(?:computer|machine|workstation|dns|net ?bios|nb"
-        r"|domain) ?name|computer|machine|workstation|net ?bios|workgroup|maquina|estacao"
-        r"|computador"
-        r"|e?ssid|sni|helo|rrname|dvchost|[ds]ntdom|(?:account|logon|user|nt) domain"
-        r"|dominio da conta"
+        r"|domain) ?name|computer|machine|workstation|net ?bios|workgroup"
+        r"|sni|helo|rrname|dvchost|[ds]ntdom|(?:account|logon|user|nt) domain"
         r"|nome d[oa] (?:host|maquina|computador|servidor|estacao|dominio)"
         r"(?: de trabalho| chamador| de origem)?",
     ),
@@ -130,66 +137,58 @@ _MEANINGS: tuple[tuple[str | None, str], ...] = (
         SERVER,
         r"(?:device|dev|server|node|asset|agent|sensor|sys|system|observer|manager|src|dst) ?names?"
         r"|(?:nas|host) identifier|endpoint name"
-        r"|dns|domain|dominio|realm|server|servidor|data source",
+        r"|dns|domain|realm|server|data source",
     ),
-    (MAYBE_HOST, r"assets?|hosts|servers|devices?|nodes?|endpoints?|equipamento|dispositivo"
+    (MAYBE_HOST, r"assets?|hosts|servers|devices?|nodes?|endpoints?"
                  r"|(?<! )ativo(?: afetado)?|(?:host|server|device) alias"),
     ("CERT_SERIAL", r"devid|device external id|(?:device|product|system|chassis) serial"
-                    r"|serial ?(?:number|no)|service tag|imei|numero de serie"),
+                    r"|serial ?(?:number|no)|service tag|imei"),
     (
         "USERNAME",
         rf"{_SIDE}?user(?: ?(?:names?|id))?|\w*username|[a-z]{{2,10}}user|(?:actor|alternate) id"
         rf"|usr ?name"
         rf"|(?:account|login|logon|principal|sam ?account) ?name|login|logname|account|acct"
-        r"|user principal|uid|upn|usr|usuario|utente|benutzer(?:name)?|utilisateur|identifiant"
-        r"|nome d[eoa] (?:usuario|conta)|conta|(?:logged in|run) as|sam|role session name"
-        r"|gebruiker(?:snaam)?|utilizador|(?<! )admins",
+        r"|user principal|uid|upn|usr"
+        r"|nome d[eoa] (?:usuario|conta)|(?:logged in|run) as|sam|role session name"
+        r"|(?<! )admins",
     ),
     ("PERSON", r"(?:full|first|last|given|family|middle|real|person|contact|employee|owner|author"
-               r"|analyst) ?name|surname|sobrenome|nome completo|user full name"),
+               r"|analyst) ?name|surname|user full name"),
     (
         ACTOR,
         r"owner|author|assignee|assigned to|reporter|requester|requestor|analyst|contact|employee"
         r"|consultant|operator|caller|auditor|pentester|tester|revisor|reviewer|pruferi?n?"
-        r"|victim|sender|recipient|approver|requerente|observador|aprovador|atribuido a"
-        r"|(?<! )(?:tecnico|member|who)|(?:aberto|criado|fechado|aprovado|alterado) por"
+        r"|victim|sender|recipient|approver"
+        r"|(?<! )(?:tecnico|member|who)"
         r"|(?:created|modified|updated|reported|approved|opened|closed|resolved|reviewed|requested"
         r"|prepared|tested) by"
-        r"|responsavel(?: tecnico)?|solicitante|analista|autor|contato|funcionario|colaborador"
         r"|(?:referente|conta(?:c?to|ct)|responsa\w+|interlocut\w+)(?: \w+){0,2} cliente?"
-        r"|titular|nome|display ?name",
+        r"|display ?name",
     ),
     ("ORGANIZATION", r"(?:company|organi[sz]ation|org|customer|tenant|client) ?name|company"
-                     r"|organi[sz]ation|org|organizacao|instituicao|customer|cliente|kunde"
-                     r"|auftraggeber|committente|azienda|empresa"
-                     r"|razao social|(?<! )entidade|prepared for"),
-    ("LOCATION", r"street(?: address)?|(?:postal|home|billing|shipping) address|logradouro"
+                     r"|organi[sz]ation|org|customer|(?<! )entidade|prepared for"),
+    ("LOCATION", r"street(?: address)?|(?:postal|home|billing|shipping) address"
                  r"|(?:sys|system) ?location"),
 )  # fmt: skip
 
+_LAST_WORDS = {
+    re.sub(r"[^ -~]", r"\\S{1,3}", label.split()[-1])
+    for labels in cues.labels().values()
+    for label in labels
+}
 LABEL_TRIGGER = (
-    r"(?:pass\w*|pw|pwd|senha|contrase\S+|pin|cv[cv]|psk|wort|woord|clave|utente|benutzer|sateur|fiant"
-    r"|fier|machine"
-    r"|kunde|geber|ttente|azienda|chave|credentials?|serial|rie|tag|imei|trabalho|key|token"
-    r"|secret|id|community|string|api|mail|addr\w*|mac"
-    r"|ip|ipv.|port\w*|pt|_p|origem|destino|phone|number|no|tel|fone|celular|mobile|fax|msisdn"
-    r"|whatsapp|cpf|cnpj|iban"
-    r"|card|cart\S+|bucket|md5|sha\S*|hash|ssdeep|print|host|names?|fqdn|computer|station|bios|dns"
-    r"|domain|dom|nio|group"
-    r"|realm|server|dor|quina|esta\S+|sni|helo|source|user|login|account|acct|upn|usr|rio|conta|as"
-    r"|sam|nome|completo"
-    r"|owner|author|assignee|to|by|ter|tor|analyst|contact|employee|consultant|caller|vel|cnico"
-    r"|solicitante|analista"
-    r"|contato|titular|company|org|organiza\S+|institui\S+|auth|ation|customer|cliente?|empresa"
-    r"|segre[dt]o|secreto|geheim\w*|chiave|llave|ssel|sleutel|ordine"
-    r"|victim|sender|recipient|approver|requerente|member|who|por|do a|entidade|principal|otp"
-    r"|code|answer|cookie|bearer|refresh|sig"
+    r"(?:pass\w*|pw|pwd|pin|cv[cv]|psk|fier|machine|credentials?|serial|tag|imei|trabalho|key|token"
+    r"|secret|id|community|string|api|mail|addr\w*|mac|ip|ipv.|port\w*|pt|_p|origem|destino|phone"
+    r"|number|no|tel|mobile|fax|msisdn|whatsapp|cpf|cnpj|iban|card|bucket|md5|sha\S*|hash|ssdeep"
+    r"|print|host|names?|fqdn|computer|station|bios|dns|domain|dom|group|realm|server|dor|sni|helo"
+    r"|source|user|login|account|acct|upn|usr|as|sam|owner|author|assignee|to|by|ter|tor|analyst"
+    r"|contact|employee|consultant|caller|company|org|auth|ation|customer|client|victim|sender"
+    r"|recipient|approver|member|who|entidade|principal|otp|code|answer|cookie|bearer|refresh|sig"
     r"|ssn|d\.?o\.?b|birth\w*|born|nasc\w*|nac\w*|naissance|datum|geboren|security|insurance"
     rf"|yob|gebu\w+|geboorte\w+|(?:birth|dob|born|imi?ento)[ _.-]?{_DATE_PART}"
-    r"|identi\S+|licen[cs]e|nino|itin|nif|dni|nie|curp|ni?ss|nir|cnh|bsn|\brg|cidad\S+|dula|num"
-    r"|nummer|nr|fiscale?|sociale|conduire|ausweis|pas[ap]\w+|banc\S+|corri?ente|rib|clabe|cuenta"
-    r"|compte|conto|konto|bindung|rekening|gebruiker\w*"
-    r"|social|for|street|logradouro)(?:[ _](?:[a-z]+(?:[ai][dt][oa]s?|ed)|inicial|atual))?"
+    r"|identi\S+|licen[cs]e|nino|itin|nif|dni|nie|curp|ni?ss|nir|cnh|bsn|\brg|num|nummer|nr|ausweis"
+    rf"|cuenta|compte|conto|for|street|{'|'.join(sorted(_LAST_WORDS))})"
+    r"(?:[ _](?:[a-z]+(?:[ai][dt][oa]s?|ed)|inicial|atual))?"
 )
 """How the labels above can end, for RE2. It spares most text the search for labels."""
 
@@ -243,7 +242,17 @@ _NO_HEADING = re.compile(r"[@=<>{};|\r\n]|\d[.:/-]\d|://|[.!?] \w+ \w")
 
 @lru_cache(maxsize=1)
 def _meanings() -> list[tuple[str | None, re.Pattern[str]]]:
-    return [(kind, re.compile(rf"(?:^| )(?:{ending})\Z")) for kind, ending in _MEANINGS]
+    meanings = []
+    for kind, ending in _MEANINGS:
+        listed = (_unaccented(label).replace(" ", " ?") for label in cues.labels().get(kind, ()))
+        number = _NUMBER if kind in ("PASSPORT", "NATIONAL_ID") else ""
+        endings = "|".join(filter(None, (ending, *listed)))
+        meanings.append((kind, re.compile(rf"(?:^| )(?:{endings}){number}\Z")))
+    return meanings
+
+
+def _unaccented(text: str) -> str:
+    return unicodedata.normalize("NFKD", text).encode("ascii", "ignore").decode()
 
 
 def _meaning(words: str) -> str | None:
@@ -288,7 +297,7 @@ def type_of_field(path: FieldPath) -> str | None:
 
 
 def words_of(label: str) -> str:
-    plain = unicodedata.normalize("NFKD", label[-80:]).encode("ascii", "ignore").decode()
+    plain = _unaccented(label[-80:])
     spaced = re.sub(
         r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})", " ", re.sub(r"\s\(.*\)\s*$", "", plain)
     )

@@ -3,10 +3,11 @@
 import codecs
 import re
 from pathlib import Path
-from typing import Annotated, Any, Literal, get_args
+from typing import Annotated, Any, Literal
 
 from pydantic import AfterValidator, Field, field_validator, model_validator
 
+from .cues import LANGUAGES
 from .documents import Document, read_text
 from .entities import CATALOGUE
 from .images import ImageDecisions
@@ -15,7 +16,11 @@ from .policy import Policy, Strict, TypeName
 
 DEFAULT_MODEL = "dslim/bert-base-NER"
 
-Language = Literal["en", "pt", "es", "fr", "de", "it", "nl"]
+
+def _has_cues(language: str) -> str:
+    if language not in LANGUAGES:
+        raise ValueError(f"the languages are {', '.join(LANGUAGES)}")
+    return language
 
 
 def _compiles(pattern: str) -> str:
@@ -51,7 +56,7 @@ class Settings(Strict):
     score_threshold: float = Field(default=0.4, ge=0, le=1)
     suspects: Literal["replace", "keep"] = "replace"
     """Whether the likely suspects go. Either way they are listed."""
-    lang: tuple[Language, ...] = ("en", "pt")
+    lang: tuple[Annotated[str, AfterValidator(_has_cues)], ...] = ("en", "pt")
 
     entities: tuple[TypeName, ...] = ()
     preserve_entities: tuple[TypeName, ...] = ()
@@ -189,7 +194,7 @@ class Settings(Strict):
     def languages(self) -> tuple[str, ...]:
         """A report can be in any language, so there all count unless some are named."""
         usual = self.lang == Settings.model_fields["lang"].default
-        return get_args(Language) if self.customer_only and usual else self.lang
+        return LANGUAGES if self.customer_only and usual else self.lang
 
     @property
     def customer_only(self) -> bool:

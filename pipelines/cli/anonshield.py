@@ -25,9 +25,9 @@ def _list_entities(asked: bool) -> None:
 
 def _list_languages(asked: bool) -> None:
     if asked:
-        from ...schemas.settings import Language
+        from ...schemas.cues import LANGUAGES
 
-        print("\n".join(get_args(Language)))
+        print("\n".join(LANGUAGES))
         raise typer.Exit
 
 

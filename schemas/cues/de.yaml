@@ -9,3 +9,14 @@ words:
   serial: seriennummer inventarnummer
   place: straße platz stadt
   law: gesetz verordnung
+labels:
+  PASSWORD: passwort, kennwort
+  AUTH_TOKEN: geheim, geheimnis
+  MAYBE_SECRET: schlüssel
+  PASSPORT: reisepass
+  COMPANY_ID: ust idnr, handelsregisternummer
+  STAFF_ID: personalnummer, matrikelnummer
+  EXTENSION: durchwahl
+  BANK_ACCOUNT: bank konto, bankverbindung, konto nummer, konto nr
+  USERNAME: benutzer, benutzername
+  ORGANIZATION: kunde, auftraggeber

@@ -37,3 +37,15 @@ words:
     language browser cipher algorithm thread logger file table
   place: street avenue road saint san fort mount city county university
   law: act law article section regulation directive code
+# The words with which a label ends, by the type that it promises.
+labels:
+  PASSWORD: authtok
+  COMPANY_ID: >-
+    vat number, vat no, vat id, vat, ein, company number, company registration number, duns number
+  STAFF_ID: >-
+    employee id, employee number, employee no, staff id, staff number, staff no, student id, student
+    number, student no, personnel number, payroll number, badge number, badge id, enrollment number
+  COORDINATES: latitude, longitude, lat, lon, lng, coordinates, gps, geolocation
+  SSID: ssid, essid, ssid name, wifi name
+  EXTENSION: phone extension, extension, phone ext
+  CERT_SERIAL: asset tag, asset number

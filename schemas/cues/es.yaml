@@ -18,3 +18,16 @@ words:
   product: versión modelo producto fabricante tipo servicio aplicación programa categoría motivo archivo
   place: calle avenida plaza paseo san santa ciudad provincia universidad
   law: ley artículo decreto código constitución reglamento
+labels:
+  PASSWORD: contraseña, clave
+  AUTH_TOKEN: secreto
+  MAYBE_SECRET: llave
+  PASSPORT: pasaporte
+  NATIONAL_ID: >-
+    documento nacional de identidad, documento de identidad, cédula, cédula de identidad, seguridad
+    social, rut
+  COMPANY_ID: cif, cuit, nit
+  STAFF_ID: número de empleado, número de estudiante, legajo
+  BANK_ACCOUNT: cuenta bancaria, cuenta corriente, clabe
+  EXTENSION: extensión
+  PHONE_NUMBER: teléfono

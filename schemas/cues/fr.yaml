@@ -9,3 +9,12 @@ words:
   secret: passe clé
   place: rue boulevard ville
   law: loi décret
+labels:
+  PASSWORD: mot de passe
+  MAYBE_SECRET: clé
+  PASSPORT: passeport
+  NATIONAL_ID: sécurité sociale, permis de conduire
+  COMPANY_ID: siren, siret, numéro de tva
+  STAFF_ID: matricule
+  BANK_ACCOUNT: compte bancaire, rib
+  USERNAME: utilisateur, identifiant

@@ -8,3 +8,13 @@ words:
   secret: chiave
   place: piazza corso città
   law: legge articolo
+labels:
+  PASSWORD: parola d ordine
+  MAYBE_SECRET: chiave
+  PASSPORT: passaporto
+  NATIONAL_ID: codice fiscale
+  COMPANY_ID: partita iva
+  STAFF_ID: matricola
+  BANK_ACCOUNT: conto corrente, conto bancario
+  USERNAME: utente
+  ORGANIZATION: committente, azienda

@@ -9,3 +9,11 @@ words:
   serial: serienummer
   place: straat plein stad
   law: wet
+labels:
+  PASSWORD: wachtwoord
+  MAYBE_SECRET: sleutel
+  PASSPORT: paspoort
+  COMPANY_ID: kvk nummer, btw nummer
+  STAFF_ID: personeelsnummer, studentnummer
+  BANK_ACCOUNT: bankrekening, bankrekening nummer, rekening nummer, rekening nr
+  USERNAME: gebruiker, gebruikersnaam

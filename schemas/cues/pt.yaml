@@ -24,3 +24,31 @@ words:
   product: versão modelo produto fabricante tipo serviço aplicativo programa situação categoria motivo arquivo
   place: rua avenida praça rodovia são santa santo cidade município comarca estado universidade bairro
   law: lei art artigo decreto código constituição súmula inciso portaria resolução
+labels:
+  PASSWORD: senha
+  AUTH_TOKEN: segredo, chave api, chave de api
+  PASSPORT: passaporte
+  NATIONAL_ID: >-
+    carteira de identidade, carteira identidade, bilhete de identidade, documento de identidade,
+    cartão de cidadão, cartão cidadão, segurança social, seguro social, número fiscal, título de
+    eleitor
+  COMPANY_ID: nipc, inscrição estadual
+  STAFF_ID: matrícula, siape, número de aluno, número de funcionário, registro acadêmico
+  BANK_ACCOUNT: conta bancária, conta corrente
+  COORDINATES: coordenadas
+  EXTENSION: ramal
+  PHONE_NUMBER: telefone, fone, celular
+  CREDIT_CARD: cartão
+  HOSTNAME: máquina, estação, computador, domínio da conta
+  SERVER: domínio, servidor
+  MAYBE_HOST: equipamento, dispositivo
+  MAYBE_SECRET: chave
+  CERT_SERIAL: número de série, patrimônio, tombo
+  USERNAME: usuário, utilizador, conta
+  PERSON: sobrenome, nome completo
+  ACTOR: >-
+    requerente, observador, aprovador, atribuído a, aberto por, criado por, fechado por, aprovado
+    por, alterado por, responsável, responsável técnico, solicitante, analista, autor, contato,
+    funcionário, colaborador, titular, nome
+  ORGANIZATION: organização, instituição, cliente, empresa, razão social
+  LOCATION: logradouro

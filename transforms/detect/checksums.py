@@ -27,6 +27,20 @@ def is_cnpj(text: str) -> bool:
     return cnpj.is_valid(text)
 
 
+def type_of_number(text: str) -> str | None:
+    """For the numbers whose letters and check digit leave little to chance."""
+    from stdnum.cl import rut
+    from stdnum.es import dni, nie
+    from stdnum.eu import vat
+    from stdnum.it import codicefiscale
+    from stdnum.mx import curp
+
+    if text[:2].isalpha() and vat.is_valid(text):
+        return "COMPANY_ID"
+    schemes = (rut,) if "." in text else (dni, nie, curp, codicefiscale)
+    return "NATIONAL_ID" if any(scheme.is_valid(text) for scheme in schemes) else None
+
+
 def is_card(text: str) -> bool:
     from stdnum import luhn
 

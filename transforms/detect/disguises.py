@@ -18,7 +18,7 @@ from .encoded.hex_runs import parted_hex, unbroken_hex
 # OpenVAS breaks lines at exactly 80 characters. That is certain enough to undo first.
 _HARD_WRAP = re.compile(r"!(?<=^[^\n]{80}!)\r?\n", re.MULTILINE)
 _DISGUISE = re.compile(
-    r"""(?=[%&\\ \[({hHf!=\r\n+\#]|[^\x00-\x7f])(?![ ][^\[({]|[hf][^xX*])(?:
+    r"""(?=[%&\\ \[({hHf!=\r\n+\#\x1b]|[^\x00-\x7f])(?![ ][^\[({]|[hf][^xX*])(?:
         (?P<percent>(?:%(?:25)?[0-9A-Fa-f]{2})++)
       | (?P<entity>&(?:amp;)?(?:\#\d{1,7}|\#[xX][0-9A-Fa-f]{1,6}|[A-Za-z]{2,8});)
       | \#(?P<octal>01[125])
@@ -34,13 +34,14 @@ _DISGUISE = re.compile(
       | \r?\n,?[↪→]+[ ]?)
       | (?P<quoted>(?<=\w)=(?:40|2E|20)(?=[A-Za-z]) | =3D | =[C-E][0-9A-F](?:=[89AB][0-9A-F]){1,2}+)
       | (?P<plus>(?<=[\w),])\+(?=[A-Z(]|%C|d[aeo]s?\+))
+      | (?P<colour>(?:\x1b|\#033|\\(?:033|e))\[[\d;]{0,20}+[mK])
       | (?P<invisible>[\u00ad\u200b-\u200d\u2060\ufeff]++)
       | (?P<wide>[\u00a0\u2010\u2011\u3002\ufb00-\ufb06\uff01-\uff5e]) )""",
     re.VERBOSE,
 )
 _ASCII_SIGNS = re.compile(
-    r"[%&\\\[({!=+x*X#](?:(?<=[%&\\])|(?<=[\[({])[.@:/adpADP]|(?<=[!=])\r?\n|(?<=[xX*])[pP]"
-    r"|(?<==)(?:40|2E|20|3D|[C-E].=)|(?<=\+)[A-Z]|(?<=#)01[125])"
+    r"[%&\\\[({!=+x*X#\x1b](?:(?<=[%&\\\x1b])|(?<=[\[({])[.@:/adpADP]|(?<=[!=])\r?\n|(?<=[xX*])[pP]"
+    r"|(?<==)(?:40|2E|20|3D|[C-E].=)|(?<=\+)[A-Z]|(?<=#)0(?:1[125]|33))"
 )
 _WINDOWS_PATH = re.compile(
     r"""(?:\b[A-Z]:|(?<![\w\\])(?P<unc>\\{1,2})(?P=unc)[\w.$-]++)
@@ -126,6 +127,8 @@ def _meaning(match: re.Match[str]) -> str:
             # A form's encoding of a space. Base64 has long runs without a sign of that.
             near = match.string[max(match.start() - 30, 0) : match.start()]
             return " " if re.search(r"[=%;(][^\s=]{1,29}\Z", near) else "+"
+        case "colour":
+            return "\0"
         case "dot":
             return "."
         case "at":

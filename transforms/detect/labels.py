@@ -7,9 +7,11 @@ from collections.abc import Callable, Iterator
 from ...schemas.labels import (
     ACTOR,
     DOUBTFUL,
+    EXTENSION,
     GRADES,
     MAYBE_HOST,
     MAYBE_SECRET,
+    PERSONAL_NUMBERS,
     SECRETS,
     SERVER,
     SEVERAL,
@@ -35,7 +37,7 @@ from .vocabulary import (
 
 _PLACEHOLDER = re.compile(
     rf"""[\W_]* | x{{3,}} | \*{{3,}}[A-Za-z]*\*{{3,}}
-         | <[^<>]*> | \$\{{.*\}} | \$[A-Z_]+ | \$[a-z_]+ | \$env:\w+
+         | <[^<>]*> | \$\{{.*\}} | \$\(.* | \$[A-Z_]+ | \$[a-z_]+ | \$env:\w+
          | %\w+% | \{{\{{.*\}}\}} | \{{\w*\}} | %\w
       | [(\[]?(?i: none | null | nil | n/?a | true | false | yes | no | sim | não | unknown
       | undefined | empty | blank | nan
@@ -78,11 +80,13 @@ _OTHER_LETTERS = re.compile(
 )
 # A count, an amount, a version, a date or a time.
 _FIGURE = re.compile(r"[-+]?\d{1,5}%?|v?\d+(?:[-.,/: T]+\d+)+[Z%]?")
-_NUMBERED = ("DATE_OF_BIRTH", "NATIONAL_ID", "PASSPORT", "BANK_ACCOUNT", "PHONE_NUMBER", "BR_CPF")
-_MONTH = (
+_NUMBERED = (*PERSONAL_NUMBERS, "PHONE_NUMBER", "BR_CPF", "COORDINATES")
+MONTH = (
     r"(?i:jan|fe[bv]|m[aä]r|a[pbv]r|ma[yi]|ju[nli]|a[ugo][goû]|se[pt]|o[cuk]t"
     r"|nov|d[eéi][cz]|ene)[^\W\d]{0,6}"
 )
+# The name of a class or method: `org.shop.Cart`, `Cart.toString`.
+_QUALIFIED = re.compile(r"\w\w\.\w\w+\.\w\w|\w\w\.[a-z]+[A-Z]")
 _NAME_WORD = re.compile(r"[^\W\d_][\w\u0300-\u036f'’.-]*,?")
 
 Labelled = Iterator[tuple[int, int, str]]
@@ -240,6 +244,8 @@ def _addresses(entity_type: str, value: str) -> Labelled:
 
 
 def _ports(entity_type: str, value: str) -> Labelled:
+    if re.fullmatch(r"\d\d?(?:/\d\d?)+", value) and int(value.partition("/")[0]) < 20:
+        return  # A switch's slot and port.
     if re.fullmatch(r"""(?i)(?:\d{1,5}+(?:\.0\b)?|tcp|udp|[\s,;/"'()\[\]-])++""", value):
         for number in re.finditer(r"(?<![\d.])\d+", value):
             if int(number[0]) < 65536:
@@ -323,7 +329,7 @@ def _accounts(entity_type: str, value: str) -> Labelled:
 
 def _people(entity_type: str, value: str, *, capitals: bool = False) -> Labelled:
     words = value.split()
-    if len(words) > 6 or not all(map(_NAME_WORD.fullmatch, words)):
+    if len(words) > 6 or not all(map(_NAME_WORD.fullmatch, words)) or _QUALIFIED.search(value):
         return
     long_words = [word.strip(".,") for word in words if len(word) > 3]
     if capitals and (any(map(is_ordinary, long_words)) or not words[0][0].isupper()):
@@ -332,7 +338,7 @@ def _people(entity_type: str, value: str, *, capitals: bool = False) -> Labelled
         is_ordinary(word.strip(".,")) and word.lower() not in ALSO_NAMES for word in words
     )
     if ordinary * 2 < len(words) or (ordinary == 1 and len(words) == 2 and value.istitle()):
-        yield 0, len(value), "PERSON"
+        yield 0, len(value.rstrip("'’")), "PERSON"
 
 
 def _actors(entity_type: str, value: str) -> Labelled:
@@ -372,6 +378,11 @@ def _personal_number(entity_type: str, value: str) -> Labelled:
         yield 0, len(value), entity_type
 
 
+def _extension(entity_type: str, value: str) -> Labelled:
+    if re.fullmatch(r"\d{3,6}", value):
+        yield 0, len(value), "PHONE_NUMBER"
+
+
 _READERS: dict[str, Callable[[str, str], Labelled]] = {
     "PASSWORD": _secret,
     "AUTH_TOKEN": _secret,
@@ -389,13 +400,18 @@ _READERS: dict[str, Callable[[str, str], Labelled]] = {
     "ORGANIZATION": _organizations,
     "NATIONAL_ID": _personal_number,
     "PASSPORT": _personal_number,
+    "COMPANY_ID": _personal_number,
+    "STAFF_ID": _personal_number,
+    "COORDINATES": _shaped(r"-?\d{1,3}[.,]\d{3,}(?:[,; ]+-?\d{1,3}[.,]\d{3,})?"),
+    "SSID": _shaped(r"(?!off/any)[^\n]{2,32}", distinct=1),
     "BANK_ACCOUNT": _personal_number,
-    "DATE_OF_BIRTH": _shaped(rf"(?=.*[1-9])[^\n]{{4,40}}|0?[1-9]|[1-9]\d|{_MONTH}", distinct=0),
+    "DATE_OF_BIRTH": _shaped(rf"(?=.*[1-9])[^\n]{{4,40}}|0?[1-9]|[1-9]\d|{MONTH}", distinct=0),
     "BR_CPF": _taxpayers,
     "BR_CNPJ": _taxpayers,
     "EMAIL_ADDRESS": _shaped(r"[^\s@,;<>]+@[^\s@,;<>]+"),
     "MAC_ADDRESS": _shaped(r"[0-9A-Fa-f]{12}|(?:[0-9A-Fa-f]{1,2}[: ]){5}[0-9A-Fa-f]{1,2}"),
-    "PHONE_NUMBER": _shaped(r"\+?[\d(][\d ().-]{5,20}\d"),
+    "PHONE_NUMBER": _shaped(r"\+?[\d(][\d ().-]{5,20}\d(?: ?(?:x|ext\.?) ?\d{1,6})?"),
+    EXTENSION: _extension,
     "CREDIT_CARD": _shaped(r"\d[\d -]{11,22}"),
     "IBAN": _shaped(r"[A-Za-z]{2}\d\d[\w ]{11,40}"),
     "CLOUD_ID": _shaped(r"(?![0-9a-fA-F]{8}-)(?=.*[\d-])[\w.:@-]{6,128}"),

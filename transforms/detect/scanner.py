@@ -220,7 +220,7 @@ class Scanner:
     def _by_rules(self, text: str, label: str | None) -> _Scanned:
         spans = list(_by_label(text, label)) if label else []
         disguised = []
-        if "\n" in text or "-----" in text:
+        if "\n" in text or "-----" in text or "(" in text:
             spans += self._blocks.find(text)
         for start, end in pairwise([*passage_starts(text), len(text)]):
             passage = text[start:end]

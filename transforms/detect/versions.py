@@ -2,11 +2,11 @@
 
 import re
 
-from .vocabulary import is_public
+from .vocabulary import is_plain, is_public
 
 _SAID_BEFORE = re.compile(
     r"""(?: (?: versions? | vers[ãaõo]+e?s? | versi[óo]ne? | (?<![a-z])ver | (?<![a-z])rev(?:ision)?
-              | release | kernel | build | firmware | patch\ level | section | se[çc][ãa]o
+              | (?<![a-z])release | kernel | build | firmware | patch\ level | section | se[çc][ãa]o
               | chapter | clause
               | requirement | \bcontrol | \bitem | § | \bfixed\ in | \brv )
             (?:\ (?:is|was|are|of|number|no|installed|detected|used|in\ use|instalada|atual
@@ -73,6 +73,8 @@ def is_version(octets: list[int], before: str, after: str) -> bool:
         return False
     if _SAID_AFTER.match(after):
         return True
+    if max(octets) < 100 and octets[0] != 10 and _is_heading(before, after):
+        return True
     if re.search(r"\bLinux \S+ \Z", before) and re.match(r"-[a-z\d]", after):
         return True  # As `uname -a` prints it.
     if re.search(r"\s\d:\Z", before) and re.match(r"[-+~]\d", after):
@@ -127,6 +129,13 @@ def is_version(octets: list[int], before: str, after: str) -> bool:
         )
     word = re.search(r"([\w.+-]+)\ \(?\Z", before)
     return bool(word and octets[0] != 10 and len(set(octets)) > 1 and _is_package(word[1]))
+
+
+def _is_heading(before: str, after: str) -> bool:
+    """A section's number opens a line or a title, and a sentence with a capital follows."""
+    opens = re.search(r"""(?:\A|\n|: )[#*"' ]*\Z""", before)
+    title = re.match(r"\.? (?:\(L\d\) )?([A-Z][a-z]+) (?:[a-z]+ [a-z]|'|[A-Z]\w+ [a-zA-Z])", after)
+    return bool(opens and title and is_plain(title[1]) and not title[1].endswith("ed"))
 
 
 def _is_lan(octets: list[int]) -> bool:

@@ -96,6 +96,8 @@ def _block(text: str, first: _Line) -> tuple[list[_Line], list[_Line]]:
         if not (more := _NEXT.match(text, lines[-1].end)):
             break
         width = len(more["run"])
+        if "#" in more[0] and "#" not in text[text.rfind("\n", 0, first.start) + 1 : first.start]:
+            break  # A comment follows.
         # The first line may be a little longer or shorter than the others.
         full = width == len(last) or (len(lines) == 1 and 40 <= width <= len(last) + 4)
         if more["space"] and (len(last) < _USUAL_WIDTH or "\n" in text[first.end : lines[-1].end]):

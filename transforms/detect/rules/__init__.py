@@ -7,6 +7,7 @@ from . import (
     certificates,
     cloud,
     commands,
+    directives,
     host_places,
     hosts,
     identifiers,
@@ -16,16 +17,24 @@ from . import (
     password_shapes,
     passwords,
     people,
+    personal,
     places,
     ports,
     secrets,
     services,
     settings,
+    tables,
 )
 from .reports import RULES as REPORT_RULES
 from .web import EMAIL_RULES, URL_RULES
 
-BLOCK_RULES = (*blocks.RULES, *services.BLOCK_RULES, *listings.BLOCK_RULES, *settings.BLOCK_RULES)
+BLOCK_RULES = (
+    *blocks.RULES,
+    *services.BLOCK_RULES,
+    *listings.BLOCK_RULES,
+    *settings.BLOCK_RULES,
+    *tables.BLOCK_RULES,
+)
 PASSAGE_RULES = (
     *EMAIL_RULES,
     *secrets.RULES,
@@ -47,6 +56,9 @@ PASSAGE_RULES = (
     *settings.RULES,
     *people.RULES,
     *places.RULES,
+    *personal.RULES,
+    *directives.RULES,
+    *tables.RULES,
 )
 
 __all__ = ["BLOCK_RULES", "PASSAGE_RULES", "REPORT_RULES", "URL_RULES"]

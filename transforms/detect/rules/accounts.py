@@ -101,6 +101,8 @@ def _user_in_prose(match: Match) -> bool:
             name.islower() and any(odd) and not _is_foreign(match)
         )
     if not name.isalpha():
+        if re.fullmatch(r"v\d+", name):
+            return False
         return not all_generic(name) or (bool(re.search(r"[_\d]", name)) and not is_generic(name))
     if name in STOCK_ACCOUNTS[:1]:
         return True
@@ -314,10 +316,10 @@ RULES = (
     ),
     Rule(
         "account-in-listing",
-        trigger=r"\(id \d|:\d+:|::\S+:[0-9a-f]{16}|uid=\d+\(| - \S+ \[\d|(?:direct|none|parent)/"
+        trigger=r"\(id \d|:\d+:|:[${]|::\S+:[0-9a-f]{16}|uid=\d+\(| - \S+ \[\d|(?:direct|none|parent)/"
         r"| pts/\d| tty\d",
         pattern=rf"""(?<![\w.$-])(?: (?P<USERNAME>{USER})(?<!\$)
-                     (?=[ ]\(id[ ]\d{{4}}|:[x*!]?:\d{{4,}}:\d+:|:\d+:[0-9a-fA-F]{{32}}:|:\$\w+\$)
+                     (?=[ ]\(id[ ]\d{{4}}|:[x*!]?:\d{{4,}}:\d+:|:\d+:[0-9a-fA-F]{{32}}:|:\$\w+\$|:\{{[A-Z\d-]+\}})
                       | (?P<HOSTNAME>[\w-]{{1,15}})(?=\$(?:[ ]\(id[ ]\d|:\d+:))
                       | (?P<USERNAME_2>{USER})::(?P<HOSTNAME_2>[\w.-]{{1,63}}+):
                         (?P<HASH>[0-9a-fA-F]{{16}}:[0-9a-fA-F:]{{32,}}+)

@@ -142,10 +142,14 @@ RULES = (
     ),
     Rule(
         "password-piped",
-        trigger=r"chpasswd|sudo -s|--stdin|-stdin",
-        pattern=rf"""\b(?:echo|printf)[ ](?:-\w[ ])?["']?(?:(?P<USERNAME>{USER}):)?
+        trigger=r"chpasswd|sudo -s|-stdin",
+        pattern=rf"""\b(?:echo|printf)[ ](?:-\w[ ]|["']%s(?:\\n)?["'][ ])?+["']?
+                     (?:(?P<USERNAME>{USER}):)?
                      (?P<PASSWORD>[^\n|]{{1,128}}?)["']?[ ]?\|[ ]?
-                    (?:(?:sudo[ ])?(?:chpasswd|passwd[ ]--stdin)|sudo[ ]-S|docker[ ]login)""",
+                    (?:(?:sudo[ ])?(?:chpasswd|passwd[ ]--stdin)|sudo[ ]-S
+                      |[^\n|;]{{0,100}}?--password-stdin)
+                   | \b(?:sudo[ ]-S|chpasswd)\b[^\n|;]{{0,200}}?<<<[ ]?["']?
+                     (?P<PASSWORD_2>[^\n"']{{1,128}}+)""",
         read=real_groups,
         examples=("echo '«USERNAME:kim»:«PASSWORD:a b!»' | chpasswd; echo $PW | sudo -S id",),
     ),

@@ -7,6 +7,7 @@ from ....schemas.labels import (
     ACTOR,
     LABEL_TRIGGER,
     MAYBE_HOST,
+    PERSONAL_NUMBERS,
     SECRETS,
     SERVER,
     surely,
@@ -44,7 +45,6 @@ _FIELD_END = re.compile(r"""[ ]{2}|[,;]\s|\.\s|\s\(|\s<|[ \t][\w.-]+[:=]|\s-\s|\
 _ON_NEXT_LINE = re.compile(r"\r?\n[ \t]*+([^\s:=]++)[ \t\r]*+$", re.MULTILINE)
 _FLOW_KEY = re.compile(r"(?:\{|\{[^{}]*(?:\{[^{}]*\}[^{}]*)?,)\s*[\w.-]+[ ]?\Z")
 _FLOW_VALUE = re.compile(r"(?:[^\s,{}\[\]():]|:(?![ ])|[ ](?=[^\s,}#])){1,500}+(?=\s*[,}])")
-_NUMBERS = ("DATE_OF_BIRTH", "NATIONAL_ID", "PASSPORT", "BANK_ACCOUNT")
 # Groups that hold digits, with a month or a few letters before and among them.
 _GROUP = r"(?=[\w./-]{0,40}\d)\w++(?:[./-]\w++)*+"
 _NUMBER = re.compile(
@@ -57,6 +57,8 @@ _WITH_SPACES = (
     ACTOR,
     "ORGANIZATION",
     "LOCATION",
+    "COORDINATES",
+    "SSID",
     "PHONE_NUMBER",
     "PORT",
     "IBAN",
@@ -91,6 +93,10 @@ def _assignment(match: Match) -> Iterator[Found]:
                 for s, e, t in find_by_label(entity_type, below[1])
             )
         return
+    if match[0] == "=" and text.startswith("`", start) and before(match, 1).isupper():
+        return  # A shell runs it.
+    if match[0] == ":" and re.search(r"(?:\A|\n)#[ \w]++(?::\w++){2,}\Z", before(match, 90)):
+        return  # A comment names a file's columns.
     if quoted := _QUOTED.match(text, start, limit):
         start, end = quoted.span(2)
     elif listed := _LIST.match(text, start, limit):
@@ -180,7 +186,7 @@ def _unquoted_end(match: Match, start: int, entity_type: str, limit: int) -> int
     value = _FIELD_END.split(line[0], maxsplit=1)[0].rstrip()
     if entity_type == "PORT":
         value = re.split(r"[\])] ", value)[0]
-    if entity_type in _NUMBERS and (number := _NUMBER.match(line[0])):
+    if entity_type in PERSONAL_NUMBERS and (number := _NUMBER.match(line[0])):
         return start + number.end()
     if entity_type in ("PERSON", ACTOR) and re.fullmatch(rf"\w+, {FULL_NAME}\s*", line[0]):
         value = line[0].rstrip()
@@ -292,12 +298,16 @@ RULES = (
     ),
     Rule(
         "labelled-variable",
-        trigger=r"(?m)^env \w+ \S|name: \S+\s+value: ",
-        # In a Dockerfile, and in Kubernetes's lists.
+        trigger=r'(?m)^env \w+ \S|name: \S+\s+value: |", ?"value"',
+        # In a Dockerfile, in Kubernetes's lists, and in JSON's lists of attributes.
         pattern=r"""(?: ^ENV[ ](?P<name>\w{2,80}+)[ ]
-                      | \bname:[ ]["']?(?P<entry>[\w.-]{2,80}+)["']?\s{1,60}+value:[ ] )
+                      | \bname:[ ]["']?(?P<entry>[\w.-]{2,80}+)["']?\s{1,60}+value:[ ]
+                      | "(?i:key|name)":[ ]?"(?P<key>[\w.-]{2,80}+)",[ ]?"(?i:value)":[ ]?
+                        (?:\{"stringValue":[ ]?)?(?=") )
                     ["']?(?P<value>[^\n"']{1,512}+)""",
-        read=lambda match: value_by_label(match["name"] or match["entry"], match, "value"),
+        read=lambda match: value_by_label(
+            match["name"] or match["entry"] or match["key"], match, "value"
+        ),
         examples=(
             "ENV DB_PASSWORD «PASSWORD:fake»\nENV LANG C\n"
             '- name: DB_HOST\n  value: "«HOSTNAME:orion»"\n- name: MODE\n  value: fast',

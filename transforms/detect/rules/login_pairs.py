@@ -83,8 +83,9 @@ RULES = (
     ),
     Rule(
         "pgpass",
-        trigger=r":\d+:\S+:\S+:",
-        pattern=rf"""^(?:(?P<HOSTNAME>[A-Za-z][\w.-]{{1,100}}+)|[\d.]{{7,15}}|\*):(?P<PORT>[56]43\d):
+        trigger=r":[\d*]+:\S+:\S+:",
+        pattern=rf"""^(?:(?P<HOSTNAME>[A-Za-z][\w.-]{{1,100}}+)|[\d.]{{7,15}}|\*):
+                     (?:(?P<PORT>[56]43\d)|\*):
                      (?:\w{{1,63}}+|\*):(?P<USERNAME>(?>{USER})):(?P<PASSWORD>\S{{1,128}}+)\r?$""",
         read=lambda match: unless(lambda text: text == "localhost", match, real_groups(match)),
         examples=("«HOSTNAME:orion»:«PORT:5432»:*:«USERNAME:kim»:«PASSWORD:fake»",),

@@ -12,6 +12,8 @@ _AT_PROMPT = re.compile(
     r"#(?:sh(?:ow?)?|conf\w*|copy|(?:un)?debug|ping|trace\w*|wr(?:ite)?|reload|clear|dir|more"
     r"|en(?:able|d)?|term\w*|telnet|ssh|exit|delete|erase|no|do|int\w*|get|set|diag\w*|exec\w*)\Z"
 )
+# How Java prints an object. A password of this shape ends in a year or in `123`.
+_OBJECT = re.compile(r"[A-Z]\w*[a-z][A-Z]\w+@(?!(?:19|20)\d\d\Z|123)[\da-f]{3,8}")
 _CODE = re.compile(
     r"\A\W|[A-Za-z]#[a-z]+[A-Z]|\$\d\Z|~\d|\*\*|&&|&(?:[lg]t|amp|quot|#\w+)\Z"
     r"|\A(?:[A-Z]+|ntdll|[a-z]+32)!"
@@ -22,6 +24,8 @@ def _is_worded_password(match: Match) -> bool:
     """`Issue#12` and `Java@17` have the shape too, but no year and no mark at their end."""
     if re.fullmatch(r"[A-Z]+\d+\$", match["PASSWORD"]):
         return False  # A machine's account.
+    if _OBJECT.fullmatch(match["PASSWORD"]):
+        return False
     usual = re.fullmatch(r"(?:19|20)\d\d|1234?", match["number"])
     if is_public(match["word"]):
         return bool(usual and match["end"])
@@ -31,7 +35,7 @@ def _is_worded_password(match: Match) -> bool:
 def _has_marks(match: Match) -> bool:
     """Words, a digit and a mark, as neither code nor an address has them."""
     text = match["PASSWORD"]
-    words = re.findall(r"[^\W\d_]{3,}", text)
+    words = re.findall(r"[^\W\d_]{3,}", text) if not _OBJECT.fullmatch(text) else []
     if not (words and re.search(r"\d", text) and _MARK.search(text)) or _CODE.search(text):
         return False
     numbered = re.match(r"[A-Za-z]+#\d", text) and (is_generic(words[0]) or words[0].isupper())

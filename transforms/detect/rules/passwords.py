@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from ..rule import Found, Match, Rule, after
+from ..rule import Found, Match, Rule, after, before
 from ..vocabulary import all_generic, is_common, is_generic, is_plain, is_public
 from .accounts import STOCK_ACCOUNTS, USER, looks_chosen, real_groups
 
@@ -43,6 +43,10 @@ def _password_in_prose(match: Match) -> bool:
             r"\s(?:field|parameter|option|header|attribute|function|cookie)", after(match)
         )
     word = match["PASSWORD_2"]
+    if "\n" in match[0] and not match["verb"] and not re.match(r"\.?[ \r]*(?:\n|\Z)", after(match)):
+        return False  # The line has ended, and the next is another event or setting.
+    if "\n" in match[0] and before(match, 1) in (":", "="):
+        return False
     said = (
         match["verb"]
         and word.isalpha()
@@ -110,7 +114,8 @@ def _is_login_before_host(match: Match) -> bool:
     )
     if address and (is_generic(user) or user == "mailto") and user not in STOCK_ACCOUNTS:
         return False
-    return match["HOSTNAME_2"] != "sha256"
+    # A package's coordinates end in a digest or a version.
+    return not re.fullmatch(r"sha256|v?\d+\.\d+\.\d+[.-][A-Za-z].*", match["HOSTNAME_2"] or "")
 
 
 def _nearby_password(match: Match) -> Iterator[Found]:

@@ -1,5 +1,6 @@
 """Ports. Those that follow an address or host are found with it, by the scanner."""
 
+import re
 from collections.abc import Iterator
 
 from ..rule import BLANK, Found, Match, Rule, each, groups
@@ -14,6 +15,8 @@ _NOT_A_PORT_AFTER = (
 
 
 def _ports(match: Match) -> Iterator[Found]:
+    if re.fullmatch(r"1?\d(?:/\d\d?)+", match["ports"]):
+        return  # A switch's slot and port.
     for found in each(r"\d+", match, "ports", "PORT"):
         if int(match.string[found[0] : found[1]]) < 65536:
             yield found

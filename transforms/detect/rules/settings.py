@@ -8,6 +8,7 @@ from ....schemas.labels import (
     DOUBTFUL,
     LABEL_TRIGGER,
     MAYBE_HOST,
+    PERSONAL_NUMBERS,
     SECRETS,
     SEVERAL,
     type_of_field,
@@ -143,6 +144,17 @@ def _explicit_entry(match: Match) -> Iterator[Found]:
     return _node(match["key"], match.string, match.end(), len(match["indent"]), listed=True)
 
 
+def _secret_data(match: Match) -> Iterator[Found]:
+    """Whatever its key, each value of a Kubernetes Secret is one."""
+    text, indent = match.string, match["indent"]
+    before, after = text[max(match.start() - 4000, 0) : match.start()], text[match.end() :][:65536]
+    document = before.rpartition("\n---")[2] + after.partition("\n---")[0]
+    if re.search(rf"(?m)^(?:{indent}|{indent[2:]}- )kind: Secret\b", document):
+        for line in _lines_under(text, match.end(), len(indent)):
+            if member := _MEMBER.match(text, line.start("text")):
+                yield from _node("password", text, member.end(), len(line["indent"]), listed=True)
+
+
 def _long_value(match: Match) -> Iterator[Found]:
     if (kind := type_of_label((match["key"],))) in SECRETS:
         yield from _read(
@@ -211,10 +223,17 @@ _IN_SECTION = re.compile(
             | [ \t]*+(?:[\#;][^\n]*+|\r?$) )""",
     re.VERBOSE | re.MULTILINE,
 )
-_IDS = ("DATE_OF_BIRTH", "NATIONAL_ID", "PASSPORT", "BANK_ACCOUNT", "PHONE_NUMBER")
+_IDS = (*PERSONAL_NUMBERS, "PHONE_NUMBER")
 _KEY = LABEL_TRIGGER + r"""(?:e?[sn]|s?_?list)?\\?["']?"""
 
 BLOCK_RULES = (
+    Rule(
+        "settings-secret",
+        trigger=r"kind: secret",
+        pattern=r"^(?P<indent>[ ]{0,40}+)(?:data|stringData):(?=[ \r]*+$)",
+        read=_secret_data,
+        examples=("stringData:\n  dsn: «PASSWORD:a b»\nkind: Secret\n---\ndata:\n  mode: fast",),
+    ),
     Rule(
         "settings-section",
         trigger=r"(?m)^\[[\w .:\"/-]+\][ \r]*\n",

@@ -9,8 +9,11 @@ from ..rule import BLANK, Found, Match, Rule, after, before
 from ..vocabulary import is_public
 
 # A comma or semicolon before another scheme separates two URLs.
-_BODY = r"""(?:[^\s<>"`\\|,;“”«»]++|[,;|](?![A-Za-z]{2,10}://|\s))*+"""
-_INSTANCE = re.compile(rf"\\\\?\w{{1,16}}(?=[:;]){_BODY}")
+# Chinese and Japanese leave no space after one, so their letters count only where a step starts.
+_BODY = r"""(?:(?<=[/=?\#_+-])[\u3040-\u9fff\uac00-\ud7af]++|[^\s<>"`\\|,;“”«»\u2e80-\ud7af\uff00-\uffef]++
+            |[,;|](?![A-Za-z]{2,10}://|\s))*+"""
+_INSTANCE = re.compile(rf"\\\\?\w{{1,16}}(?=[:;]){_BODY}", re.VERBOSE)
+_UNSPACED = "\u2e80-\ud7af"
 _CLOSERS = {")": "(", "]": "[", "}": "{"}
 # SSH names its algorithms like addresses.
 _ALGORITHM_DOMAINS = ("openssh.com", "libssh.org", "lysator.liu.se", "ssh.com", "tartarus.org")
@@ -92,7 +95,7 @@ def _is_email(match: Match) -> bool:
     if is_algorithm(f"{local}@", domain):
         return False
     suffix = domain.rpartition(".")[2]
-    if not suffix[0].isalpha() or re.fullmatch(r"\dx\.\w+", domain):
+    if not suffix[0].isalpha() or re.fullmatch(r"\dx\.\w+|v?\d+\.\d+\.\d+\.[a-z]+\d*", domain):
         return False  # `user@10.0.0.1`, `pkg@1.2.3`, `logo@2x.png`
     return suffix not in ("service", "socket", "timer", "target", "mount", "slice", "scope")
 
@@ -100,6 +103,10 @@ def _is_email(match: Match) -> bool:
 def _email(match: Match) -> Iterator[Found]:
     local = match["local"]
     start = match.start() + len(local) - len(local.lstrip("'.-+%"))
+    # A sentence in Chinese or Japanese touches the address.
+    if lead := re.match(rf".*[{_UNSPACED}](?=[A-Za-z\d][ -~]*\Z)", local):
+        start = match.start() + lead.end()
+    tail = re.search(rf"(?<=\.[A-Za-z]{{2}})[A-Za-z]*+([{_UNSPACED}].*)", match["domain"])
     # A bounce address holds the recipient's: `list+kim=acme.com@host`.
     if "." in local and (bounce := re.search(r"(?<=<)\w+[+-][\w.+-]+=\Z", before(match, 100))):
         start = match.start() - len(bounce[0])
@@ -110,7 +117,7 @@ def _email(match: Match) -> Iterator[Found]:
         yield start, match.end("local"), "USERNAME"
         yield *match.span("domain"), "HOSTNAME"
     else:
-        yield start, match.end(), "EMAIL_ADDRESS"
+        yield start, match.end() - (len(tail[1]) if tail else 0), "EMAIL_ADDRESS"
 
 
 def _spelt_email(match: Match) -> Iterator[Found]:

@@ -193,6 +193,7 @@ def word_features(word: str) -> Iterator[str]:
     yield from (f"outline {outline[:6]}", f"outline ends {outline[-3:]}")
     yield f"digits {min(word.count('0'), 9)} of {min(len(word) // 3, 6)} {case}"
     yield "joints " + "".join(mark * min(word.count(mark), 3) for mark in "-_.")
+    yield f"changes {min(len(outline), 12)} {case}"
     if "0" in word:
         runs = re.findall("0+", word)
         yield f"runs {min(len(runs), 4)} {min(max(map(len, runs)), 8)} {bool(_HEX.fullmatch(word))}"

@@ -136,6 +136,10 @@ def main() -> None:
         for word, listed in source():
             if _LATIN.fullmatch(key := key_of(word)):
                 lists[key].add(listed)
+    # Lists of code hold the accounts of their examples: an initial and a frequent surname.
+    for key in [key for key in lists if len(key) > 4 and lists[key] <= set("tk")]:
+        if Listed.FREQUENT_SURNAME in lists.get(key[1:], ()):
+            del lists[key]
     lines = sorted(f"{key}\t{''.join(sorted(letters))}\n" for key, letters in lists.items())
     FILE.write_bytes(gzip.compress("".join(lines).encode(), mtime=0))
     counts = Counter(letter for letters in lists.values() for letter in letters)

@@ -2,8 +2,8 @@
 
 A line `## name` starts a rule, and each line below it is an alternative; `3* ` before one makes it
 thrice as likely. `{name}` expands a rule or draws from a pool, `{name:upper}` restyles the result,
-`⟨a¦b¦⟩` picks one, and `{#3}`, `{A3}`, `{a3}` and `{x3}` are that many digits, capitals, small
-letters and hex digits. ⏎ is a line end and ⇥ a tab.
+`⟨a¦b¦⟩` picks one, and `{#3}`, `{A3}`, `{a3}`, `{x3}`, `{X3}` and `{b3}` are that many digits,
+capitals, small letters, and digits of base 16, 36 and 62. ⏎ is a line end and ⇥ a tab.
 """
 
 import random
@@ -18,13 +18,14 @@ from .pools import pools
 
 _FOLDER = Path(__file__).with_name("grammars")
 _CHOICE = re.compile(r"⟨([^⟨⟩]*)⟩")
-_SLOT = re.compile(r"\{(?:([#AaxX])(\d+)|([a-z_.]+)(?::([a-z]+))?)\}")
+_SLOT = re.compile(r"\{(?:([#AaxXb])(\d+)|([a-z_.]+)(?::([a-z]+))?)\}")
 _OUTSIDE_MARKS = re.compile(r"(«[A-Z_]+:|»)")
 _ALPHABETS = {
     "#": string.digits,
     "A": string.ascii_uppercase,
     "a": string.ascii_lowercase,
     "x": "0123456789abcdef",
+    "b": string.digits + string.ascii_letters,
     "X": string.digits + string.ascii_uppercase,
 }
 

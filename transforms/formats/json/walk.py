@@ -284,7 +284,7 @@ class Walk:
                 self._new[key_at] = DROPPED_KEY
             inside = [node]
             for holder in inside:
-                inside += holder.children.values() if resolved.field.covers_children else ()
+                inside += (c for c in holder.children.values() if _is_covered(c, resolved.field))
                 while holder.strings and holder.strings[-1] > key_at:
                     resolved.strings.append(holder.strings.pop())
                     holder.moved.append(resolved.strings[-1])
@@ -340,6 +340,13 @@ class Walk:
                 new[text] = edited if re.fullmatch(rb"0|[1-9]\d*", edited) else b'"%b"' % edited
         places = zip(node.literals, values, strict=True)
         self._new_literals += [(literal, new[text]) for literal, text in places if text in new]
+
+
+def _is_covered(child: _Node, field: Field) -> bool:
+    """Protocol buffers wrap a labelled value in its type: `{"value": {"stringValue": "x"}}`."""
+    own = child.field.kept or child.field.forced or child.field.dropped
+    wraps = field.labelled and child.path[-1] in ("stringValue", "string_value")
+    return field.covers_children or (wraps and not own)
 
 
 def _tokens(gap: bytes) -> tuple[tuple[int, int, int], ...]:
