@@ -117,20 +117,29 @@ def _whole_names(text: str, spans: Iterator[Span]) -> Iterator[Span]:
     """Joins the words of a person's name, which goes as its likeliest word does."""
     run: list[Span] = []
     for span in spans:
-        is_name = span.type == "PERSON" and span.score >= LIKELY / 2
-        if run and not (is_name and _WITHIN_A_NAME.fullmatch(text, run[-1].end, span.start)):
+        word = text[span.start : span.end]
+        may_be_name = word[0].isupper() and word.isalpha() and not is_vocabulary(word)
+        belongs = may_be_name or _is_name(span)
+        if run and not (belongs and _WITHIN_A_NAME.fullmatch(text, run[-1].end, span.start)):
             yield from _joined(text, run)
             run = []
-        if is_name:
+        if belongs:
             run.append(span)
-        elif span.end - span.start > 1:
+        elif len(word) > 1:
             yield span
     yield from _joined(text, run)
 
 
+def _is_name(span: Span) -> bool:
+    return span.type == "PERSON" and span.score >= LIKELY / 2
+
+
 def _joined(text: str, run: list[Span]) -> Iterator[Span]:
     named = [n for n, s in enumerate(run) if not _PARTICLE.fullmatch(text, s.start, s.end)]
-    if named:
+    likeliest = max((run[n] for n in named), key=lambda span: span.score, default=None)
+    if likeliest and _is_name(likeliest):
         own = [s for n, s in enumerate(run) if named[0] <= n <= named[-1] or s.end - s.start == 1]
         own = [s for s in own if s.end - s.start > 1 or text[s.start].isupper()]
-        yield own[0]._replace(end=own[-1].end, score=max(run[n].score for n in named))
+        yield likeliest._replace(start=own[0].start, end=own[-1].end)
+    else:
+        yield from (run[n] for n in named)

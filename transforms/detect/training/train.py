@@ -29,7 +29,7 @@ from .generator import Generator
 from .labelled import labelled_examples
 
 _SEED = 1
-_EXAMPLES = 160_000
+_EXAMPLES = 200_000
 _EPOCHS = 3
 _TOKENS_PER_STEP = 3000
 _LEAST_USES = 8
