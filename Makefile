@@ -6,7 +6,7 @@ FLINK_LIBRARIES := build/flink/libraries-1.20.5
 FLINK_JAR := build/flink/beam-runners-flink-$(FLINK_MINOR).jar
 PRISM := build/prism/prism
 
-.PHONY: demo test test-flink flink-jar prism java bench lint typecheck tesseract browser clean
+.PHONY: lexicon scorer demo test test-flink flink-jar prism java bench lint typecheck tesseract browser clean
 
 demo: .venv/installed
 	@command -v tesseract >/dev/null || echo "Pictures and scanned pages need Tesseract: run 'make tesseract'."
@@ -39,6 +39,14 @@ $(FLINK_LIBRARIES)/installed: | .venv/installed
 	$(BIN)/uv pip install --quiet --python $(BIN)/python --no-deps --target $(@D) \
 		apache-flink-libraries==$(lastword $(subst -, ,$(@D)))
 	touch $@
+
+# Both fetch openly licensed packages, and rewrite a file that is committed.
+lexicon: .venv/installed
+	$(BIN)/python -m scanveil.transforms.detect.training.build_lexicon
+
+# LOGS names files of labelled logs. docs/detection.md says which the shipped weights have seen.
+scorer: .venv/installed
+	$(BIN)/python -m scanveil.transforms.detect.training.train tests/transforms/detect/cases/*.txt $(LOGS)
 
 bench: .venv/installed tesseract
 	$(BIN)/python benchmarks/speed.py

@@ -63,7 +63,7 @@ _MEANINGS: tuple[tuple[str | None, str], ...] = (
         r"|existing secret|pull secrets?|secret key ref|password (?:secret )?(?:key|ref)|secret password key"
         r"|password secret|(?:file|tls|browser) extension|user agent|by (?:user|host)|client to server|(?:super|end|multi|power) ?user",
     ),
-    ("PASSWORD", r"\w*(?:password|passwd|passphrase)|pass phrase|pwd|pass|pw"
+    ("PASSWORD", r"\w*(?:password|passwd|passphrase)(?: in| out)?|pass phrase|pwd|pass|pw"
                  r"|(?:require|db|user|admin|store|key)pass|\w+pwd|rootpw|passcode"
                  r"|pin|cv[cv]|psk|bindpw|bind credentials?|security answer"
                  r"|otp(?: code)?"),
@@ -145,7 +145,7 @@ _MEANINGS: tuple[tuple[str | None, str], ...] = (
                     r"|serial ?(?:number|no)|service tag|imei"),
     (
         "USERNAME",
-        rf"{_SIDE}?user(?: ?(?:names?|id))?|\w*username|[a-z]{{2,10}}user|(?:actor|alternate) id"
+        rf"{_SIDE}?user(?: ?(?:names?|id))?|\w*username|[a-z]{{2,10}}user|(?:actor|alternate|enduser) id"
         rf"|usr ?name"
         rf"|(?:account|login|logon|principal|sam ?account) ?name|login|logname|account|acct"
         r"|user principal|uid|upn|usr"
@@ -188,7 +188,7 @@ LABEL_TRIGGER = (
     rf"|yob|gebu\w+|geboorte\w+|(?:birth|dob|born|imi?ento)[ _.-]?{_DATE_PART}"
     r"|identi\S+|licen[cs]e|nino|itin|nif|dni|nie|curp|ni?ss|nir|cnh|bsn|\brg|num|nummer|nr|ausweis"
     rf"|cuenta|compte|conto|for|street|{'|'.join(sorted(_LAST_WORDS))})"
-    r"(?:[ _](?:[a-z]+(?:[ai][dt][oa]s?|ed)|inicial|atual))?"
+    r"(?:[ _](?:[a-z]+(?:[ai][dt][oa]s?|ed)|inicial|atual|in|out))?"
 )
 """How the labels above can end, for RE2. It spares most text the search for labels."""
 

@@ -9,6 +9,8 @@ fields:
   IP: {expect: IP_ADDRESS}
   Hostname: {expect: HOSTNAME}
   Port: {expect: PORT}
+  # A site names its tasks after its hosts, networks and departments.
+  Task Name: {force: HOSTNAME}
   Task ID: {expect: UUID}
   Result ID: {expect: UUID}
   # The feed's own text. It names vendors and researchers, and nobody at the scanned site.
@@ -29,6 +31,8 @@ fields:
   # XML
   "**.host": {expect: IP_ADDRESS}
   "**.hostname": {expect: HOSTNAME}
+  "**.task.name": {force: HOSTNAME}
+  "**.target.name": {force: HOSTNAME}
   "**.owner.name": {expect: USERNAME}
   "**.host.detail.value[name=hostname|*-HOST-NAME|DNS-via-*]": {expect: HOSTNAME}
   "**.host.detail.value[name=ports|*_ports|TLS/port]": {expect: PORT}

@@ -10,12 +10,15 @@ from ...schemas.entities import entity_type
 from ...schemas.spans import LIKELY, Evidence, Span
 from .brands import BRAND, Brands
 from .domains import judge, registered_domain
+from .lexicon import is_name, is_term
 from .misreadings import Spellings, is_misreading, oddness, skeleton
 from .names import PUBLIC, Name
 from .phrases import Phrases, fold
 from .vocabulary import all_generic, is_common, is_generic, is_ordinary, is_plain
 
 _BLURRED = "?"
+# A further language's dictionary must not turn a name into an ordinary word.
+_USUAL_LANGUAGES = ("en", "pt")
 _PROPER_NOUNS = ("PERSON", "ORGANIZATION", "LOCATION")
 # If a name has several types, the first of these gives its token.
 _PRECEDENCE = ("HOSTNAME", "EMAIL_ADDRESS", "PERSON", "USERNAME", "ORGANIZATION")
@@ -31,6 +34,8 @@ _CUES = {
 _SUBDOMAINS_BACKWARDS = re.compile(r"(?:\.(?:[^\W\u2e80-\uffff]|-){1,63}+){1,10}")
 _REST_OF_DOMAIN = re.compile(r"-[a-z\d-]{1,62}+(?:\.[a-z]{2,24}+){1,2}+(?![\w-])")
 _ESCAPE = re.compile(r"%(?:25)?[0-9A-Fa-f]{2}|\\(?:[nrt]|x[0-9A-Fa-f]{2}|u[0-9A-Fa-f]{4})")
+_IN_COLOUR = re.compile(r"(?:\x1b|033|\\e|u001[bB])\[[\d;]*\Z")
+_END_OF_COLOUR = re.compile(r"\d{1,3}m")
 _ALGORITHM = re.compile(r"(?i)[a-z]{2,7}(?:128|192|224|256|384|512)")
 _VERSION_FOLLOWS = re.compile(r"[ /]v?\d+\.\d+(?!\.\d+\.\d)")
 
@@ -141,6 +146,8 @@ def _reach(name: Name, public: set[str], languages: tuple[str, ...]) -> Reach | 
     if len(text) < (2 if name.type == "PERSON" else 3):
         return cued
     words = re.findall(r"[^\W_]+", text.lower())
+    if name.type in _PRECEDENCE and is_term(text, of_person=name.type in _PROPER_NOUNS):
+        return cued
     if name.inferred and text.lower() in public:
         return cued
     # Whoever picks a secret, an account or a host may pick what only ends like a word.
@@ -158,7 +165,7 @@ def _reach(name: Name, public: set[str], languages: tuple[str, ...]) -> Reach | 
     if len(words) == 1 and words[0] == text.lower():
         if generic(text):
             return cued
-        if is_common(text, languages):
+        if is_common(text, _USUAL_LANGUAGES if is_name(text) else languages):
             return (
                 Reach.CAPITALIZED if name.type in _PROPER_NOUNS or kind.source == "user" else cued
             )
@@ -199,6 +206,8 @@ class KnownNames:
                 labels = _SUBDOMAINS_BACKWARDS.match(text[max(start - 253, 0) : start][::-1])
                 start -= labels.end() if labels else 0
                 escape = _ESCAPE.match(text, start - 1) if labels and start else None
+                if labels and _IN_COLOUR.search(text, max(start - 24, 0), start):
+                    escape = _END_OF_COLOUR.match(text, start)
                 start = escape.end() if escape else start
             if name.type == "HOSTNAME" and (rest := _REST_OF_DOMAIN.match(text, end)):
                 whole = text[start : rest.end()]

@@ -22,6 +22,7 @@ from ...schemas.labels import (
     type_of_label,
 )
 from .checksums import is_cnpj, is_cpf
+from .lexicon import is_notation, is_term
 from .phrases import fold
 from .rule import BLANK
 from .vocabulary import (
@@ -107,6 +108,8 @@ def find_by_label(label: str, text: str) -> Labelled:
     at = text.index(value)
     if text[at - 1 : at] == "\xa0" and value[0].islower() and not text[: at - 1]:
         at, value = 0, text.rstrip()  # The `á` of a DOS code page.
+    if len(value) < 100 and "PASSWORD" not in label and is_notation(value):
+        return
     placeholder = is_placeholder(value) and not ("PASSWORD" in label and _is_chosen(value))
     for promised in label.split():
         kind = promised.lstrip(GRADES)
@@ -344,6 +347,8 @@ def _people(entity_type: str, value: str, *, capitals: bool = False) -> Labelled
 def _actors(entity_type: str, value: str) -> Labelled:
     if value.istitle() and is_common(value, ("en", "pt")) and fold(value) not in given_names():
         return  # A department.
+    if value.istitle() and is_term(value, of_person=True):
+        return  # A state, such as `Unassigned`.
     if " " in value or value.istitle():
         yield from _people("PERSON", value, capitals=True)
     elif not all_ordinary(value):

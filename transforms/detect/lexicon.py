@@ -2,6 +2,7 @@
 
 import gzip
 import hashlib
+import re
 from bisect import bisect_left
 from enum import StrEnum
 from functools import cache, lru_cache
@@ -11,6 +12,10 @@ from .phrases import fold
 
 FILE = Path(__file__).parent / "words" / "lexicon.txt.gz"
 DIGITS_MASKED = str.maketrans("123456789", "0" * 9)
+_NOTATION = re.compile(
+    r"(?:com|org|io|net|javax?)(?:\.[a-z]\w*){2,}(?<!\.com)(?<!\.br)(?<!\.local)(?<!\.net)"
+    r"|(?:CWE|CAPEC|GHSA|RUSTSEC|PYSEC|SNYK)-[\w-]+"
+)
 
 
 class Listed(StrEnum):
@@ -72,3 +77,27 @@ def lists_of(word: str) -> frozenset[str]:
 @cache
 def _letters(letters: bytes) -> frozenset[str]:
     return frozenset(letters.decode())
+
+
+def is_name(word: str) -> bool:
+    return not NAMES.isdisjoint(lists_of(word))
+
+
+def is_notation(text: str) -> bool:
+    """A package's path, a weakness's number or a cloud region, which no label makes a name."""
+    return bool(_NOTATION.fullmatch(text)) or Listed.REGION in lists_of(text)
+
+
+def is_term(text: str, *, of_person: bool = False) -> bool:
+    """Whether it mostly means something public, so that one finding must not take it everywhere.
+
+    Hosts and accounts are named after animals and gods, so a dictionary's word does not count.
+    """
+    lists = lists_of(text)
+    if lists & NAMES or re.search(r"\d", text):
+        return is_notation(text)
+    if lists & {*WORDS, Listed.RARE_ENGLISH}:
+        participle = text.endswith(("ed", "ing")) and Listed.ENGLISH in lists
+        return participle or (of_person and bool(lists & set("EePS")))
+    coded = lists & set("tk") and re.search(r"[a-z][A-Z]|[-_.]", text)
+    return bool(coded or lists & set("Tm")) or is_notation(text)

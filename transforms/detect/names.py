@@ -10,6 +10,7 @@ from ...schemas.labels import type_of_label
 from ...schemas.spans import SURE, Evidence, Span
 from .domains import is_machine_like, registered_domain
 from .labels import find_by_label
+from .lexicon import WORDS, lists_of
 from .phrases import fold
 from .scorer.features import is_vocabulary
 from .vocabulary import all_ordinary, is_public
@@ -152,7 +153,8 @@ def _person_parts(name: str) -> Iterator[Name]:
     for last in others[-2:]:
         if len(last) > 4 and last not in _PARTICLES:
             for account in (first[0] + last, first + last):
-                yield Name(account, "USERNAME", True)
+                if not lists_of(account) & WORDS:
+                    yield Name(account, "USERNAME", True)
     for word in re.findall(r"[^\W\d_][\w\u0300-\u036f'’-]{2,}", name):
         for part in {word, *word.split("-")}:
             if part != name and len(part) > 2 and part.lower() not in _PARTICLES:

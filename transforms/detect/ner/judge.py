@@ -7,6 +7,7 @@ name is replaced everywhere. So an entity needs the words around it on its side.
 import re
 from collections.abc import Iterable, Iterator
 
+from ..lexicon import GIVEN_NAMES, is_term, lists_of
 from ..names import Name, names_from
 from ..phrases import fold
 from ..rules.people import FULL_NAME, without_plain_ends
@@ -113,7 +114,7 @@ def _proper_noun(segment: str, entity: Entity, languages: tuple[str, ...]) -> st
     words = re.findall(r"[^\W_]+", value)
     if not words or all_generic(value) or _TECHNICAL_AFTER.match(segment, end):
         return None
-    if _THREAT_GROUP.search(value) or max(map(len, words)) < 2:
+    if is_term(value) or _THREAT_GROUP.search(value) or max(map(len, words)) < 2:
         return None
     if re.search(r"[\w][_/\\.]\Z|[$%]\Z", before) or value.islower():
         return None
@@ -131,7 +132,7 @@ def _proper_noun(segment: str, entity: Entity, languages: tuple[str, ...]) -> st
             )
         if value.isupper() or segment.startswith(("=", " #") if advisory else "=", end):
             return None
-        common = is_common(value, languages)
+        common = is_common(value, ("en", "pt") if _is_given(value) else languages)
         if fold(value) not in given_names() and (
             _TECHNICAL_BEFORE.search(before) or (common and _CATEGORY_BEFORE.search(before))
         ):
@@ -171,12 +172,16 @@ def _proper_noun(segment: str, entity: Entity, languages: tuple[str, ...]) -> st
     return value if named and (owned or (in_prose and named > 1 and coined)) else None
 
 
+def _is_given(word: str) -> bool:
+    return not GIVEN_NAMES.isdisjoint(lists_of(word))
+
+
 def _is_foreign_phrase(
     segment: str, start: int, words: list[str], languages: tuple[str, ...]
 ) -> bool:
     """A heading, a cell or a German noun that is made of another language's words alone."""
     others = tuple(name for name in languages if name != "en")
-    if any(fold(word) in given_names() or not is_listed(word, others) for word in words):
+    if any(_is_given(word) or not is_listed(word, others) for word in words):
         return False
     lower = re.findall(r"\b[a-zà-ÿ]{3,}\b", segment)
     if sum(map(is_common, lower)) * 2 > len(lower):
@@ -194,7 +199,7 @@ def _past_foreign_words(segment: str, start: int, end: int, languages: tuple[str
         text, preceding = word[0].strip(), segment[max(word.start() - 8, 0) : word.start()]
         titled = re.search(r"(?:Herrn?|Frau|Sig\.|Sra?\.|Mme|M\.) \Z", preceding)
         foreign = is_common(text.rpartition("-")[2], others) and not is_common(text)
-        if titled or fold(text) in given_names():
+        if titled or _is_given(text):
             break
         if not (
             foreign or _ARTICLE.fullmatch(text) or _ARTICLE.fullmatch(preceding.split(" ")[-2:][0])

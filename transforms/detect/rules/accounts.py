@@ -89,6 +89,8 @@ def _is_foreign(match: Match) -> bool:
 
 def _user_in_prose(match: Match) -> bool:
     name = match["USERNAME"]
+    if "\n" in match[0] and not (match["quote"] or name[0].isalpha()):
+        return False  # The next event's date.
     if match["quote"] or (
         re.search(r"(?i)(?:as|como)\s+(?:the\s+)?\Z", before(match, 12))
         and name.islower()

@@ -25,6 +25,12 @@ def _hosts(match: Match) -> Iterator[Found]:
             yield found
 
 
+def _account_and_host(match: Match) -> Iterator[Found]:
+    """A database's log has the database, in place of a host, before the level."""
+    in_database = re.match(r" (?:LOG|FATAL|ERROR|DETAIL|STATEMENT|WARNING):", after(match))
+    return (found for found in _hosts(match) if not (in_database and found[2] == "HOSTNAME"))
+
+
 def _not_a_level(match: Match) -> bool:
     levels = (
         r"(?i)trace|debug|info|notice|warn(?:ing)?|err(?:or)?|crit(?:ical)?|fatal|severe|UTC"
@@ -96,7 +102,7 @@ RULES = (
             (match["HOSTNAME"] or "") not in ("latest", "next", "sha256", "master", "main")
             and not re.fullmatch(r"v\d+|[0-9a-f]{5,8}", match["HOSTNAME"] or "")
         ),
-        read=_hosts,
+        read=_account_and_host,
         examples=(
             "«USERNAME:kim»@«HOSTNAME:orion»:~$ ls",
             "[«USERNAME:root»@«HOSTNAME:db-2» tmp]# ssh «USERNAME:ops»@10.0.0.1",

@@ -74,7 +74,7 @@ def _secret_columns(match: Match) -> Iterator[Found]:
     for start, end, heading, in_column in slots(text.translate(DIGITS_MASKED)):
         if in_column and (kind := type_of_label((heading,))) in SECRETS:
             quoted = end - start > 2 and text[start] == text[end - 1] == '"'
-            yield from _cell(f"{DOUBTFUL}{kind}", text, start + quoted, end - quoted)
+            yield from _cell(kind if quoted else f"{DOUBTFUL}{kind}", text, start + quoted, end - quoted)
 
 
 BLOCK_RULES = (

@@ -156,8 +156,9 @@ def _class_of(part: str) -> str:
 
 
 def is_candidate(word: str) -> bool:
-    """Numbers and the shapes that rules find are not scored."""
-    return 0 < len(word) <= _LONGEST_WORD and not shape_of(word) and bool(parts_of(word))
+    """Not numbers, the shapes that rules find, or the scripts that the lexicon lacks."""
+    latin = 0 < len(word) <= _LONGEST_WORD and max(word) < "\u0370"
+    return latin and not shape_of(word) and bool(parts_of(word))
 
 
 @lru_cache(maxsize=1 << 16)

@@ -1,5 +1,6 @@
 """Scores a text's words, and turns those that are not plainly public into spans."""
 
+import os
 import re
 from collections import defaultdict
 from collections.abc import Iterator
@@ -12,7 +13,7 @@ from ....schemas.passages import passage_starts
 from ....schemas.spans import LIKELY, SURE, Evidence, Span
 from ..lexicon import DIGITS_MASKED
 from ..rule import BLANK
-from .features import Indices, Layout, is_candidate, is_vocabulary, lay_out
+from .features import Indices, Layout, is_candidate, is_vocabulary, lay_out, word_lists
 from .network import TYPES, shared_network
 from .structure import Slot, slots
 
@@ -24,6 +25,9 @@ _WORTH_LISTING = 0.05
 _BESIDE_TOKENS = 0.97
 _AS_ITS_COLUMN = (LIKELY + SURE) / 2
 _WITHIN_A_NAME = re.compile(r"[ \xa0]|(?<=\b\w)\.[ ]?")
+_LINK = r"[ ](?:(?i:d[aeo]s?|del?)[ ])?"
+_WORD_BEFORE = re.compile(rf"(?<![\w./@-])([^\W\d_]{{4,}}+){_LINK}\Z")
+_WORD_AFTER = re.compile(rf"{_LINK}([^\W\d_]{{4,}}+)(?![\w/@-]|\.\w)")
 _PARTICLE = re.compile(r"(?i)d[aeiou]s?|del|la|l[ao]s|v[ao]n|de[rn]|[ey]|\w")
 
 _is_candidate = lru_cache(maxsize=1 << 16)(is_candidate)
@@ -49,9 +53,11 @@ def score(text: str, heading: str = "") -> list[Span]:
     probabilities = shared_network().probabilities(layout, chosen)
     scores, kinds = 1 - probabilities[:, 0], 1 + probabilities[:, 1:].argmax(1)
     public = np.array([*map(is_vocabulary, layout.words)])[layout.word[chosen]]
+    # A public word is no suspect. It goes where its place is sure, or as a part of a name.
+    scores[public & (scores < float(os.environ.get("PUB", 0.6))) & (kinds != TYPES.index("PERSON"))] = 0
     _share_within_slots(layout, chosen, public, scores, kinds)
     if BLANK in text:
-        _discount_beside_tokens(layout, chosen, scores)
+        _discount_beside_tokens(layout, chosen, public, scores)
     listed = np.flatnonzero((scores >= _WORTH_LISTING) | ~public)
     spans = (
         Span(start, start + len(layout.words[word]), TYPES[kind], FOUND_BY, Evidence.MODEL, None, p)
@@ -105,41 +111,51 @@ def _share_within_slots(
             scores[raised], kinds[raised] = _AS_ITS_COLUMN, kinds[peers[scores[peers].argmax()]]
 
 
-def _discount_beside_tokens(layout: Layout, chosen: Indices, scores: NDArray[np.float64]) -> None:
+def _discount_beside_tokens(
+    layout: Layout, chosen: Indices, public: NDArray[np.bool_], scores: NDArray[np.float64]
+) -> None:
     """A replacement shifts its neighbours' scores, and a second run must change nothing."""
     is_token = np.array([word[:1] == BLANK for word in layout.words])[layout.word]
     passage = np.cumsum(layout.word == 0)
-    beside = np.isin(passage[chosen], passage[is_token]) & (scores < _BESIDE_TOKENS)
-    scores[beside] *= LIKELY
+    beside = np.isin(passage[chosen], passage[is_token]) & (public | (scores < _BESIDE_TOKENS))
+    scores[beside] *= LIKELY / 2
 
 
 def _whole_names(text: str, spans: Iterator[Span]) -> Iterator[Span]:
     """Joins the words of a person's name, which goes as its likeliest word does."""
     run: list[Span] = []
     for span in spans:
-        word = text[span.start : span.end]
-        may_be_name = word[0].isupper() and word.isalpha() and not is_vocabulary(word)
-        belongs = may_be_name or _is_name(span)
-        if run and not (belongs and _WITHIN_A_NAME.fullmatch(text, run[-1].end, span.start)):
+        is_name = span.type == "PERSON" and span.score >= LIKELY / 2
+        if run and not (is_name and _WITHIN_A_NAME.fullmatch(text, run[-1].end, span.start)):
             yield from _joined(text, run)
             run = []
-        if belongs:
+        if is_name:
             run.append(span)
-        elif len(word) > 1:
+        elif span.end - span.start > 1:
             yield span
     yield from _joined(text, run)
 
 
-def _is_name(span: Span) -> bool:
-    return span.type == "PERSON" and span.score >= LIKELY / 2
-
-
 def _joined(text: str, run: list[Span]) -> Iterator[Span]:
     named = [n for n, s in enumerate(run) if not _PARTICLE.fullmatch(text, s.start, s.end)]
-    likeliest = max((run[n] for n in named), key=lambda span: span.score, default=None)
-    if likeliest and _is_name(likeliest):
-        own = [s for n, s in enumerate(run) if named[0] <= n <= named[-1] or s.end - s.start == 1]
-        own = [s for s in own if s.end - s.start > 1 or text[s.start].isupper()]
-        yield likeliest._replace(start=own[0].start, end=own[-1].end)
-    else:
-        yield from (run[n] for n in named)
+    score = max((run[n].score for n in named), default=0)
+    if score < SURE and all(is_vocabulary(run[n].value_in(text)) for n in named):
+        return
+    own = [s for n, s in enumerate(run) if named[0] <= n <= named[-1] or s.end - s.start == 1]
+    own = [s for s in own if s.end - s.start > 1 or text[s.start].isupper()]
+    start, end = own[0].start, own[-1].end
+    while score >= LIKELY and (word := _WORD_BEFORE.search(text, max(start - 40, 0), start)):
+        if not _goes_with(word[1], own[0].value_in(text)):
+            break
+        start = word.start()
+    while score >= LIKELY and (word := _WORD_AFTER.match(text, end)):
+        if not _goes_with(word[1], own[-1].value_in(text)):
+            break
+        end = word.end()
+    yield own[0]._replace(start=start, end=end, score=score)
+
+
+def _goes_with(word: str, name: str) -> bool:
+    """Dictionaries hold many names as rare words, so only a usual word ends a name."""
+    same_case = word.isupper() if name.isupper() else word.istitle() and name[0].isupper()
+    return same_case and word_lists(word).isdisjoint("EPSeTtkcml")

@@ -4,6 +4,7 @@ import random
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
+from ..rule import BLANK
 from .examples import Example, parse, unmarked
 from .grammar import STYLES, Grammar
 
@@ -30,15 +31,25 @@ class Generator:
             self._from("{english}"): 15,
             self._from("{portuguese}"): 9,
             self._from("{spanish}"): 6,
-            self._from("{other_text}"): 7,
+            self._from("{other_text}"): 10,
             self._pairs: 7,
             self._block: 5,
-            self._table: 2.5,
+            self._table: 4,
             self._headerless: 1,
             self._cell: 14,
         }
         for make in self.rng.choices(list(makers), list(makers.values()), k=count):
-            yield make()
+            yield self._with_tokens(make()) if self.rng.random() < 0.08 else make()
+
+    def _with_tokens(self, example: Example) -> Example:
+        """As a second run sees it, or one after a run for other types."""
+        text, spans = example.text, []
+        for start, end, kind in example.spans:
+            if self.rng.random() < 0.8:
+                text = text[:start] + BLANK * (end - start) + text[end:]
+            else:
+                spans.append((start, end, kind))
+        return Example(text, spans, example.heading)
 
     def _from(self, text: str) -> Callable[[], Example]:
         return lambda: parse(self.grammar.expand(text))

@@ -1,4 +1,4 @@
-"""Training examples from labelled logs. Their identifiers give way to invented ones."""
+"""Training examples from labelled text. A log's identifiers give way to invented ones."""
 
 import hashlib
 import json
@@ -19,12 +19,25 @@ _COPIES = 6
 _LINES = 14
 
 
-def is_set_aside(row_id: str) -> bool:
+def is_set_aside(row: dict[str, Any]) -> bool:
     """A third of the products or documents, which nothing is trained or tuned on."""
-    product = re.split("[-_]", row_id.lower())[0]
-    if re.fullmatch(r"[a-z\d_]+-\w*_[\w-]*", row_id):
-        product = row_id.split("-")[0]  # A device's platform, before its command.
+    product = row["id"]
+    if "kinds" in row:
+        # A log's id starts with its product, or with a device's platform before its command.
+        of_device = re.fullmatch(r"[a-z\d_]+-\w*_[\w-]*", product)
+        product = re.split("-" if of_device else "[-_]", product.lower())[0]
     return hashlib.sha256(product.encode()).digest()[0] % 3 == 0
+
+
+def _rows(file: Path) -> Iterator[dict[str, Any]]:
+    """Labelled logs as JSON Lines, or the tests' cases, where «this» goes and ‹this› stays."""
+    for line in filter(None, file.read_text().split("\n")):
+        if file.suffix == ".jsonl":
+            yield from () if is_set_aside(row := json.loads(line)) else [row]
+        elif not line.startswith("## "):
+            line = line.replace("⏎", "\n").replace("⇥", "\t")
+            gone, stay = (re.findall(marked, line) for marked in ("(?s)«(.*?)»", "(?s)‹(.*?)›"))
+            yield {"text": re.sub("[«»‹›]", "", line), "kinds": dict.fromkeys(gone), "stay": stay}
 
 
 def _marks(row: dict[str, Any], scanner: Scanner) -> list[tuple[int, int, str]]:
@@ -34,8 +47,11 @@ def _marks(row: dict[str, Any], scanner: Scanner) -> list[tuple[int, int, str]]:
         found = re.finditer(rf"(?<![\w./-]){re.escape(value)}(?![\w/-]|\.\w)", text)
         # A plain word is a host or an account in only some of its places.
         plain = value.isalpha() and is_vocabulary(value)
-        marks += [(*at.span(), UNKNOWN if plain else _RULES.get(kind, UNKNOWN)) for at in found]
-    marks += [(span.start, span.end, UNKNOWN) for span in scanner.scan(text)]
+        mark = UNKNOWN if plain else _RULES.get(kind, UNKNOWN)
+        marks += [(*at.span(), mark) for at in found]
+    kept = "\n".join(row["stay"])
+    by_rules = (span for span in scanner.scan(text) if text[span.start : span.end] not in kept)
+    marks += [(span.start, span.end, UNKNOWN) for span in by_rules]
     for word in re.finditer(r"\w+(?:[-.]\w+)*", text):
         if not any(word[0] in value for value in row["stay"]):
             odd = not is_vocabulary(word[0].translate(DIGITS_MASKED)) or not word[0].isalpha()
@@ -50,8 +66,7 @@ def _marks(row: dict[str, Any], scanner: Scanner) -> list[tuple[int, int, str]]:
 
 def labelled_examples(files: Sequence[Path], generator: Generator) -> Iterator[Example]:
     scanner = Scanner(Settings(strategy="regex"))
-    rows = (json.loads(line) for file in files for line in file.read_bytes().splitlines())
-    for row in (row for row in rows if not is_set_aside(row["id"])):
+    for row in (row for file in files for row in _rows(file)):
         text = row["text"] = re.sub("[«»]", '"', "\n".join(row["text"].split("\n")[: 3 * _LINES]))
         marks = _marks(row, scanner)
         for _ in range(_COPIES):

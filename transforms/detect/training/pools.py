@@ -22,6 +22,7 @@ from .sources import files
 Draw = Callable[[], str]
 
 _SERVERS = ("cinder", "ironic", "keystone", "neutron", "nova")
+_NAMING = r"(?i)name|host|user|owner|author|serial|domain|login|identifier|arn:|\d{3}|Id\b"
 _PLACEHOLDER = re.compile(r"%(?:\((\w+)\))?[-.\d]*([srdif])")
 # What a message's placeholder holds, by the name of its variable.
 _ARGUMENTS = (
@@ -118,6 +119,12 @@ def _real_text() -> dict[str, list[str]]:
             found["real_code"] += (line for line in lines if not re.search("#|host|user", line))
     for _, text in files("django", "django/contrib/admin/static/admin/js/*.js"):
         found["real_code"] += (line for line in text.split("\n") if 20 < len(line) < 120)
+    for _, text in files("botocore", "*/service-2.json*"):
+        for html in re.findall(r'"documentation": ?"(.{40,600}?)(?<!\\)"', text)[::9]:
+            found["real_manual"] += _sentences(re.sub(r"<.*?>|\\", "", html))
+    for _, text in files("awscli", "*/examples/*.rst"):
+        lines = (line for line in text.split("\n") if line[:4].isspace() and 14 < len(line) < 140)
+        found["real_example"] += (line for line in lines if not re.search(_NAMING, line))
     for cluster in galaxies():
         found["real_threat_report"] += _sentences(cluster.get("description") or "")
     for language, locale in (("pt", "pt*"), ("es", "es*"), *((o, o) for o in ("fr", "de", "it"))):

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from ....schemas.cache import Cache
 from ....schemas.paths import FieldPath
 from ....schemas.settings import Settings
-from ....schemas.spans import Edit
+from ....schemas.spans import SURE, Edit
 from ...detect import slm
 from ...detect.brand_hints import hints_in
 from ...detect.encoded.blob import Blob
@@ -103,7 +103,8 @@ class Discovering(Decoding):
                 for start, end in slices(blanked) if handling == FILE_NAME else ():
                     words |= words_in(blanked[start:end])
             if model:
-                prose.update(segments(blanked, layer.spans, names_only=model.finds_only_names))
+                sure = (span for span in layer.spans if span.score >= SURE)
+                prose.update(segments(blanked, sure, names_only=model.finds_only_names))
                 if self.settings.strategy == "slm":
                     prose.update(slm.MARK + chunk for chunk in slm.chunks(blanked))
         if self.settings.customer_only:
