@@ -30,7 +30,10 @@ Row = dict[str, Any]
 # Evidence is switched off in the trained scorer, which has learnt to count on it.
 _WITHOUT: dict[str, list[tuple[Any, str, Any]]] = {
     "scorer": [(beside_rules, "score", lambda *_: [])],
-    "columns": [(scoring, "slots", lambda _: ()), (scoring, "_share_within_slots", lambda *_: None)],
+    "columns": [
+        (scoring, "slots", lambda _: ()),
+        (scoring, "_share_within_slots", lambda *_: None),
+    ],
     "cues": [(features, "_cues_of", lambda _: []), (features, "type_of_field", lambda _: None)],
     "lexicon": [(features, "lists_of", lambda _: frozenset())],
 }

@@ -41,7 +41,9 @@ CATALOGUE = {
         EntityType("CRYPTOGRAPHIC_KEY", "Private and public keys", spreads=True, secret=True),
         EntityType("CERTIFICATE", "Certificates and signing requests"),
         EntityType("PGP_BLOCK", "PGP messages, keys and signatures", secret=True),
-        EntityType("CERT_SERIAL", "Serial numbers of certificates and devices, asset tags", spreads=True),
+        EntityType(
+            "CERT_SERIAL", "Serial numbers of certificates and devices, asset tags", spreads=True
+        ),
         EntityType("HASH", "Digests, fingerprints and password hashes"),
         EntityType("UUID", "UUIDs and GUIDs"),
         EntityType("OID", "Object identifiers"),

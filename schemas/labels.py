@@ -60,8 +60,9 @@ _MEANINGS: tuple[tuple[str | None, str], ...] = (
         r"|(?:next|page) token|(?:reset|change) password|(?:aws|cloud) account (?:number|no)"
         r"|(?:problem|business|app|application) domain"
         r"|(?:first|second|third|by|last) pass|chpasswd|etc passwd|(?:switch|serial|usb) port"
-        r"|existing secret|pull secrets?|secret key ref|password (?:secret )?(?:key|ref)|secret password key"
-        r"|password secret|(?:file|tls|browser) extension|user agent|by (?:user|host)|client to server|(?:super|end|multi|power) ?user",
+        r"|existing secret|pull secrets?|secret key ref|password (?:secret )?(?:key|ref)"
+        r"|secret password key|password secret|(?:file|tls|browser) extension"
+        r"|user agent|by (?:user|host)|client to server|(?:super|end|multi|power) ?user",
     ),
     ("PASSWORD", r"\w*(?:password|passwd|passphrase)(?: in| out)?|pass phrase|pwd|pass|pw"
                  r"|(?:require|db|user|admin|store|key)pass|\w+pwd|rootpw|passcode"
@@ -90,7 +91,7 @@ _MEANINGS: tuple[tuple[str | None, str], ...] = (
     ),
     (
         "PASSPORT",
-        rf"passport"
+        r"passport"
         r"|pass ?(?:nummer|nr)",
     ),
     (
@@ -145,8 +146,8 @@ _MEANINGS: tuple[tuple[str | None, str], ...] = (
                     r"|serial ?(?:number|no)|service tag|imei"),
     (
         "USERNAME",
-        rf"{_SIDE}?user(?: ?(?:names?|id))?|\w*username|[a-z]{{2,10}}user|(?:actor|alternate|enduser) id"
-        rf"|usr ?name"
+        rf"{_SIDE}?user(?: ?(?:names?|id))?|\w*username(?: in| out)?|[a-z]{{2,10}}user"
+        r"|(?:actor|alternate|enduser) id|usr ?name"
         rf"|(?:account|login|logon|principal|sam ?account) ?name|login|logname|account|acct"
         r"|user principal|uid|upn|usr"
         r"|nome d[eoa] (?:usuario|conta)|(?:logged in|run) as|sam|role session name"

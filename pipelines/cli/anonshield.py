@@ -1,6 +1,6 @@
 """AnonShield's flags that are not a setting under another name."""
 
-from typing import Any, Literal, get_args
+from typing import Any, Literal
 
 import typer
 

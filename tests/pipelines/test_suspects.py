@@ -4,13 +4,14 @@ import json
 import random
 from pathlib import Path
 
-from support import audit_log, manifest, occurs, tree, write
-
 from scanveil.schemas.spans import LIKELY, SURE
 from scanveil.schemas.suspects import MOST_SUSPECTS, Suspect, Suspects
+from support import audit_log, manifest, occurs, tree, write
 
 _rng = random.Random(1)
-WORDS = ["".join(_rng.choice("bdfgklmnprtvz") + _rng.choice("aeiou") for _ in "1234") for _ in "x" * 60]
+WORDS = [
+    "".join(_rng.choice("bdfgklmnprtvz") + _rng.choice("aeiou") for _ in "1234") for _ in "x" * 60
+]
 FRAMES = ["sync with {} done", "handed over to {}", "queue {} drained", "{} is ready", "see {} log"]
 FILES = {"a.log": "".join(FRAMES[n % 5].format(word) + "\n" for n, word in enumerate(WORDS))}
 
@@ -24,7 +25,9 @@ def test_the_likely_ones_go_and_all_are_listed(scanveil):
     summary = scanveil.regex(FILES).err
     gone, left = listed(scanveil, replaced=True), listed(scanveil, replaced=False)
     output = Path("out/a.log").read_text()
-    assert gone and all(LIKELY <= s["score"] < SURE and not occurs(s["value"], output) for s in gone)
+    assert gone and all(
+        LIKELY <= s["score"] < SURE and not occurs(s["value"], output) for s in gone
+    )
     assert left and all(s["score"] < LIKELY and occurs(s["value"], output) for s in left)
     assert [s["score"] for s in left] == sorted((s["score"] for s in left), reverse=True)
     assert all(s["files"] == ["a.log"] and s["value"] in s["context"] for s in gone + left)

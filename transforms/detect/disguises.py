@@ -45,7 +45,7 @@ _ASCII_SIGNS = re.compile(
 )
 _WINDOWS_PATH = re.compile(
     r"""(?:\b[A-Z]:|(?<![\w\\])(?P<unc>\\{1,2})(?P=unc)[\w.$-]++)
-        (?:(?P<separator>\\{1,2})[\w.$-]++(?:[ ]\w++)?)*+\Z""",
+        (?:(?P<separator>\\{1,2})(?:[\w.$-]++(?:[ ]\w++)?(?:(?P=separator)|\Z))++)?\Z""",
     re.VERBOSE,
 )
 _SHARE = re.compile(r"[\w.-]{1,63}+(\\{1,2})[\w$]")

@@ -1,5 +1,6 @@
 """Finds what has to go from one field's text."""
 
+import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple, TypeVar
@@ -24,6 +25,9 @@ _KEYS = ("AUTH_TOKEN", "CERTIFICATE", "CRYPTOGRAPHIC_KEY", "PGP_BLOCK")
 _LONGEST_DIGEST = 64
 _LONGEST_VALUE = 256
 _CONTEXT = 40
+# A key has no context, and a wrong finding breaks a schema. Only hosts and serials are that plain.
+_IN_A_NAME = 0.97
+_NUMBERED = re.compile(r"[A-Za-z]-?\d[^_]*\d|-[A-Za-z]+\d")
 _Range = TypeVar("_Range", Span, Blob)
 
 
@@ -62,6 +66,10 @@ def find(scanner: Scanner, handling: Handling, text: str) -> Findings:
     if handling == FILE_NAME:
         mended = scanner.scan_glued(text)
     candidates = scanner.candidates(text, handling.label)
+    if handling.unique and _NUMBERED.search(text):
+        scored = scanner.scored(text, "", candidates)
+        numbered = (span for span in scored if _NUMBERED.search(span.value_in(text)))
+        candidates += (span for span in numbered if span.score >= _IN_A_NAME)
     if handling.action != "detect" or handling.unique:
         return _searched(scanner, text, handling, candidates, mended)
     scored = scanner.scored(text, handling.heading, candidates)

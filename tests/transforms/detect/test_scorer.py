@@ -3,9 +3,6 @@
 import random
 
 import pytest
-from support import TOKEN, shapes, token
-from support.texts import veil, veil_record
-
 from scanveil.schemas import Settings, cues
 from scanveil.schemas.labels import LABEL_TRIGGER, type_of_label
 from scanveil.schemas.spans import LIKELY
@@ -16,6 +13,8 @@ from scanveil.transforms.detect.rule import Rule, RuleSet
 from scanveil.transforms.detect.scorer.network import shared_network
 from scanveil.transforms.detect.scorer.scoring import score
 from scanveil.transforms.detect.scorer.structure import slots
+from support import TOKEN, shapes, token
+from support.texts import veil, veil_record
 
 EVENTS = [
     "<14>Mar  3 10:00:01 quokka7 gatekeeperd[41]: session opened for lzorvane",

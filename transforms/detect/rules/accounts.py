@@ -3,8 +3,6 @@
 import re
 from collections.abc import Iterator
 
-from ....schemas.spans import Evidence
-from ..domains import judge, registered_domain
 from ..labels import is_placeholder
 from ..rule import BLANK, Found, Match, Rule, after, before, each, groups, unless
 from ..vocabulary import (
@@ -12,9 +10,7 @@ from ..vocabulary import (
     is_generic,
     is_listed,
     is_plain,
-    is_public,
     is_unheard_of,
-    starts_as_no_word,
 )
 
 USER = r"[^\W](?:[\w.$-]{0,62}[\w$])?"
@@ -42,9 +38,6 @@ _PASSWORD_AFTER_ACCOUNT = re.compile(
     r"""[:%](?![(/\\])([^\s"'`]{3,127}[^\s"'`.,;:)])(?![^\s"'`.,;)])"""
 )
 _DUMPED_KEY = re.compile(r"(?:\d*|[\da-f]{32}|(?:aes|des|rc4)[\w-]*):")
-_NO_SURNAME = re.compile(
-    r"[^aeiouy]{4}|(?:[^aeiouylnrst][^aeiouyhszt]|x|alloc|lib|proto|map|ed|ly|ure|at|ic|[ai]d)\Z"
-)
 STOCK_INSTANCE = re.compile(r"(?i)sql\w*express|mssqlserver")
 """SQL Server's own names for an instance, which follows its host as an account does its domain."""
 STOCK_ACCOUNTS = (
@@ -119,32 +112,6 @@ def _user_in_prose(match: Match) -> bool:
     )
 
 
-def _is_object_account(match: Match) -> bool:
-    name = match["USERNAME"] or match["USERNAME_2"]
-    if match["sure"] or match["USERNAME_2"]:
-        return not all_generic(name)
-    if any(is_public(name[:length]) for length in range(4, len(name) + 1)):
-        return False
-    if re.fullmatch(r"[a-z]+[._][a-z]+\d*", name):
-        return not all_generic(name) and judge(name.replace("_", ".")) == "doubtful"
-    spoken = name.isalpha() and len(name) > 4 and len(re.findall(r"[aeiouy]", name)) > 1
-    return spoken and starts_as_no_word(name) and is_unheard_of(name)
-
-
-def _is_initial_and_surname(match: Match) -> bool:
-    """With no cue, what follows the initial has to sound like a name, and hold no word."""
-    name, rest = match[0], match[0][1:]
-    if not starts_as_no_word(name) or starts_as_no_word(rest) or _NO_SURNAME.search(rest):
-        return False
-    pieces = (part for n in range(4, len(name)) for part in (rest[:n], name[:n], name[-n:]))
-    vowels = len(re.findall("[aeiouy]", rest))
-    return (
-        vowels >= max(2, 0.3 * len(rest))
-        and is_unheard_of(name)
-        and not any(map(is_generic, pieces))
-    )
-
-
 def _continues_path(match: Match) -> bool:
     """In `C:\\Zorvia App\\bin`, `App` ends a folder's name. But a sentence can follow a path."""
     path = re.search(r"[A-Za-z]:\\(?:[^\n:>\"|]*\\)?([^\n:>\"|\\]*)\Z", before(match, 120))
@@ -179,13 +146,6 @@ def _windows_account(match: Match) -> Iterator[Found]:
     secret = _PASSWORD_AFTER_ACCOUNT.match(match.string, match.end())
     if secret and not (is_placeholder(secret[1]) or _DUMPED_KEY.match(secret[1])):
         yield *secret.span(1), "PASSWORD"
-
-
-def _is_mention(match: Match) -> bool:
-    name = match["USERNAME"] or match["USERNAME_2"]
-    if "." in name:
-        return not all_generic(name) and registered_domain(name) is None and judge(name) != "no"
-    return is_unheard_of(name) if name.isalpha() else not all_generic(name)
 
 
 RULES = (
@@ -248,40 +208,6 @@ RULES = (
         ),
     ),
     Rule(
-        "user-as-object",
-        trigger=r"(?:password|senha|mfa|access|acesso|session|account|conta|cred\w+) "
-        r"(?:for|of|d[aeo]) |-identity |-samaccountname |\w/\d+\.\d+\.\d+\.\d+:| as [a-z]",
-        pattern=r"""(?: (?i:\b(?:password|senha|mfa|access|acesso|session|account|conta|creds
-                         |credentials)[ ](?:for|of|d[aeo]))
-                       | (?P<sure>(?i:-Identity|-SamAccountName))
-                       | \b(?:open(?:ed)?|r[au]n|connect(?:ed)?|access(?:ed)?|log(?:ged)?[ ]?in)
-                         (?:[ ]\S{1,60}+){0,5}?[ ]as )
-                     [ ](?P<USERNAME>(?>[a-z][\w.]{1,30}\w))(?![\w(/\\@:=-])
-                   | (?<![^\s])(?P<USERNAME_2>[a-z][\w.-]{2,31}+)/\d{1,3}
-                     (?:\.\d{1,3}){3}:\d""",
-        confirm=_is_object_account,
-        examples=(
-            "the password for «USERNAME:kzorvia» is weak; Get-ADUser -Identity «USERNAME:kim»",
-            "opened the console as «USERNAME:jmbaye», and openvpn[9]: «USERNAME:kim»/10.0.0.1:1194",
-            "the password for administrators; run it as sshd; access for mysqldump; "
-            "tcp/10.0.0.1:22",
-        ),
-    ),
-    Rule(
-        "initial-and-surname",
-        trigger=r"\b(?:[bdfhjlmnrvz][b-df-hj-km-np-qs-tv-z]|[hjlmnrz][lr]"
-        r"|[cgkptw][b-df-gj-mpqstvz])"
-        r"[a-z]{4}",
-        pattern=r"""(?<![^\s(\[])(?<![$\#>][ ])(?P<USERNAME>[b-df-hj-np-twz]{2}[a-z]{4,13}+)
-                    (?=[,)\]]|\.?$|\.\s|\s(?![-(=]))""",
-        confirm=_is_initial_and_surname,
-        evidence=Evidence.SHAPE,
-        examples=(
-            "Created by «USERNAME:kzorvanti», and [«USERNAME:mbrunello»] failed.",
-            "ncurses, vmalloc, gzipped, xfreerdp, pgbouncer, msfvenom, lsmod and dnsmasq",
-        ),
-    ),
-    Rule(
         "user-in-home-path",
         trigger=r"[/\\](?:home\d?|media|users|documents and settings|usu\S+rios|mail"
         r"|crontabs)[/\\]",
@@ -318,10 +244,11 @@ RULES = (
     ),
     Rule(
         "account-in-listing",
-        trigger=r"\(id \d|:\d+:|:[${]|::\S+:[0-9a-f]{16}|uid=\d+\(| - \S+ \[\d|(?:direct|none|parent)/"
-        r"| pts/\d| tty\d",
+        trigger=r"\(id \d|:\d+:|:[${]|::\S+:[0-9a-f]{16}|uid=\d+\(| - \S+ \[\d"
+        r"|(?:direct|none|parent)/| pts/\d| tty\d",
         pattern=rf"""(?<![\w.$-])(?: (?P<USERNAME>{USER})(?<!\$)
-                     (?=[ ]\(id[ ]\d{{4}}|:[x*!]?:\d{{4,}}:\d+:|:\d+:[0-9a-fA-F]{{32}}:|:\$\w+\$|:\{{[A-Z\d-]+\}})
+                     (?=[ ]\(id[ ]\d{{4}}|:[x*!]?:\d{{4,}}:\d+:|:\d+:[0-9a-fA-F]{{32}}:
+                       |:\$\w+\$|:\{{[A-Z\d-]+\}})
                       | (?P<HOSTNAME>[\w-]{{1,15}})(?=\$(?:[ ]\(id[ ]\d|:\d+:))
                       | (?P<USERNAME_2>{USER})::(?P<HOSTNAME_2>[\w.-]{{1,63}}+):
                         (?P<HASH>[0-9a-fA-F]{{16}}:[0-9a-fA-F:]{{32,}}+)
@@ -359,17 +286,6 @@ RULES = (
             "«USERNAME:svc_backup» read ~«USERNAME:kim»/.ssh; AllowUsers «USERNAME:ana» "
             "«USERNAME:lee»",
             "jdbc:oracle:thin:«USERNAME:hr»/«PASSWORD:Fak3»@orion",
-        ),
-    ),
-    Rule(
-        "mention",
-        trigger=r"(?:^|[\s(<])@[a-z]",
-        pattern=r"""(?<![^\s(<])@(?P<USERNAME>[a-z][\w.-]{1,40}+)(?<![.-])
-                    (?![/(:{\w])|(?<![^\s(])@(?P<USERNAME_2>[a-z][\w.-]{1,40}\w)(?=[.:]\s)""",
-        confirm=_is_mention,
-        examples=(
-            "cc @«USERNAME:kim.okafor» and @«USERNAME:nokafor».\n",
-            "@param @echo off @types/node @acme.com",
         ),
     ),
 )

@@ -94,7 +94,9 @@ def _ipv6(match: Match) -> Iterator[Found]:
     if address is None or not identifies(address) or ("." in text and address.ipv4_mapped):
         return
     groups = text.split(":")
-    if re.fullmatch(r"(?:\d+:)?\d+:\d+::+", text) and re.match(r"/[a-z]|:", match.string[start + len(text) :][:2]):
+    if re.fullmatch(r"(?:\d+:)?\d+:\d+::+", text) and re.match(
+        r"/[a-z]|:", match.string[start + len(text) :][:2]
+    ):
         return  # The ids and the empty field of a line of `/etc/passwd`.
     if all(len(group) == 2 for group in groups):
         return  # Eight bytes of a fingerprint or hardware address.

@@ -154,23 +154,6 @@ RULES = (
         examples=("echo '«USERNAME:kim»:«PASSWORD:a b!»' | chpasswd; echo $PW | sudo -S id",),
     ),
     Rule(
-        "account-argument",
-        trigger=r"useradd|adduser|usermod|userdel|passwd |su - |chown |kinit"
-        r"|net (?:user|local|group)",
-        pattern=rf"""(?<![\w/.-])(?: (?:useradd|adduser|userdel|passwd|kinit)
-                     (?:[ ]-[a-zA-Z]){{0,3}} | su[ ]-l? | chown(?:[ ]-R)?
-                      | usermod[ ]-a?G[ ]\S{{1,64}}+
-                      | (?i:net[ ]user|net[ ](?:local)?group[ ](?:"[^"\n]{{1,64}}"|\S{{1,64}}+)) )
-                    [ ](?P<USERNAME>{USER})(?![\w/])""",
-        confirm=lambda match: (
-            not all_generic(match["USERNAME"]) and not is_common(match["USERNAME"])
-        ),
-        examples=(
-            "useradd -m «USERNAME:nokafor»; su - «USERNAME:svc_erp»",
-            "the passwd file; chown root",
-        ),
-    ),
-    Rule(
         "host-argument",
         trigger=r" -[hs]|ping |ssh |nslookup |telnet |-computername|/node:| /v:| /dc:|instances "
         r"|traceroute |smbclient ",

@@ -9,9 +9,9 @@ from ..rule import Found, Match, Rule
 
 _WORD = re.compile(r""" "(?P<quoted>[^"\n]*+)" | (?P<bare>[^\s;]++) """, re.VERBOSE)
 _ANNOUNCES = re.compile(
-    r"""(?i)(?:[\w]+-)*(?: password | passwd | passphrase | secret | psksecret | psk | key | key-string
-        | community | securityname | phash | cipher | ciphertext | auth | authentication | priv
-        | privacy | authentication-mode | privacy-mode | md5 | sha | aes | des )""",
+    r"""(?i)(?:[\w]+-)*(?: password | passwd | passphrase | secret | psksecret | psk | key
+        | key-string | community | securityname | phash | cipher | ciphertext | auth | authentication
+        | priv | privacy | authentication-mode | privacy-mode | md5 | sha | aes | des )""",
     re.VERBOSE,
 )
 # What may stand between the keyword and the secret: an algorithm, an encoding, a key's number.
@@ -56,8 +56,8 @@ RULES = (
                     (?:[ ]{1,4}(?:"[^"\n]{0,128}+"|[^\s"]{1,256}+)){1,24}+(?=[ \r]*+$)""",
         read=_announced,
         examples=(
-            "snmp-server user kim ALL v3 auth sha «PASSWORD:Fake7Word» priv aes 128 «PASSWORD:f4keB»",
-            ' ip ospf message-digest-key 1 md5 «PASSWORD:zorvia»\n10.0.0.1 : PSK "«PASSWORD:a b c»"',
+            "snmp-server user kim v3 auth sha «PASSWORD:Fake7» priv aes 128 «PASSWORD:f4keB»",
+            'message-digest-key 1 md5 «PASSWORD:zorvia»\n10.0.0.1 : PSK "«PASSWORD:a b c»"',
             "key chain OSPF-KEYS\ncrypto key generate rsa\n set community 65001:100 no-export",
             "we found the key x25519 there\npassword encryption aes",
         ),
@@ -76,8 +76,8 @@ RULES = (
     ),
     Rule(
         "vendor-cipher",
-        trigger=r"%[\^$@+][%#][#$@]|\$[0-9a-z]{1,8}\$|-aq==|enc[( ]|\{[a-z]|scram-sha|\*[0-9a-f]{40}"
-        r"|md5[0-9a-f]{32}",
+        trigger=r"%[\^$@+][%#][#$@]|\$[0-9a-z]{1,8}\$|-aq==|enc[( ]|\{[a-z]|scram-sha"
+        r"|\*[0-9a-f]{40}|md5[0-9a-f]{32}",
         pattern=r"""(?<![^\s"'=:>(])(?:(?P<HASH>
                         (?P<mark>%\^%\#|%\$%\$|%@%@|%\+%\#)\S{8,400}?(?P=mark)
                       | \$1[a-d]\$\S{12,400}\$(?!\S)

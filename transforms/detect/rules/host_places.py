@@ -3,16 +3,11 @@
 import re
 from collections.abc import Iterator
 
-from ..domains import is_machine_like
-from ..rule import Found, Match, Rule, after, before, groups
-from ..vocabulary import all_generic, is_generic, is_listed, is_plain, is_public, is_unheard_of
-from .hosts import NAME, ROLES
+from ..rule import Found, Match, Rule, after, groups
+from ..vocabulary import is_generic
+from .hosts import NAME
 
 _MONTH = "(?:Jan|Feb|Fev|Mar|Apr|Abr|May|Mai|Jun|Jul|Aug|Ago|Sep|Set|Oct|Out|Nov|Dec|Dez)"
-_ENDS_SUBJECT = re.compile(
-    r"[.,;]?\s*\Z|[.,;]\s| \(| (?:was|is|has|had|and|at|on|to|went|\w+ed|foi|est[áa]|e|em|n[ao]"
-    r"|\w+[oi]u)\b"
-)
 
 
 def _hosts(match: Match) -> Iterator[Found]:
@@ -37,39 +32,6 @@ def _not_a_level(match: Match) -> bool:
         r"|GMT|[AP]M"
     )
     return not re.fullmatch(levels, match["HOSTNAME"])
-
-
-def _named_in_prose(match: Match) -> bool:
-    name = match["HOSTNAME"]
-    if (
-        re.search(r"(?:[A-Z]\w+ )\Z", before(match, 20))
-        and match[0][0].isupper()
-        and not match[0].startswith("Host")
-    ):
-        return False  # `HTTP Server 'mod_cache'` is a product and its part.
-    if match["quote"]:
-        return "." not in name and not is_public(name) and not (is_plain(name) and name.istitle())
-    parts = re.split(r"[-_]", name)
-    if is_public(parts[0]) or re.fullmatch(
-        r"(?i)(?:v|x|r|sp|ms|kb|cve|cwe|rfc)-?[\d._-]+\w{0,2}", name
-    ):
-        return False
-    if is_machine_like(name):
-        return True
-    if re.match(r"(?i)servidor|m[áa]quina", match[0]) and is_listed(name, ("es",)):
-        return False
-    if len(parts) > 1:
-        return any(re.fullmatch(ROLES, part.lower()) for part in parts) and not all_generic(name)
-    if name.isupper():
-        return len(name) > 4 and not is_generic(name)
-    return (
-        len(name) > 3
-        and name.isalpha()
-        and bool(_ENDS_SUBJECT.match(after(match)))
-        # In `a server symlink`, the word says what kind of thing it is.
-        and not re.search(r"(?i)\ba (?:host|server|machine) \w+\Z", before(match, 3) + match[0])
-        and is_unheard_of(name)
-    )
 
 
 RULES = (
@@ -213,29 +175,5 @@ RULES = (
                       |Domain[ ]|Master[ ]B|Browser[ ]|Messenger[ ]) )""",
         read=_hosts,
         examples=(" «HOSTNAME:ORION»   <00>  UNIQUE", " «HOSTNAME:ORION»    = Computer name"),
-    ),
-    Rule(
-        "host-named-in-prose",
-        trigger=r"host|server|machine|station|computer|laptop|notebook|controll?|servidor|quina"
-        r"|esta\S+o|computador|node|vm |micro |desktop|pc |firewall|endpoint|domain"
-        r"|dom\S+nio|container|switch|router",
-        pattern=r"""(?i:\b(?: hosts? | hostname | servers? | machine | workstation | computer
-                    | laptop | notebook
-                         | controller | controlador | servidor | m[áa]quina | esta[çc][ãa]o
-                         | computador | node
-                         | vm | micro | desktop | pc | firewall | endpoint | domain | dom[íi]nio
-                         | container | switch | router )
-                    (?:[ ](?:named|called|name|is|chamad[oa]))?)[ ]
-                    (?P<quote>["'`])?(?P<HOSTNAME>[A-Za-z][\w-]{1,62}+)
-                      (?(quote)(?P=quote)|(?!\.\w|[(/=]))""",
-        confirm=_named_in_prose,
-        read=_hosts,
-        examples=(
-            "the server «HOSTNAME:zeus-04», host '«HOSTNAME:orion»' and a estação "
-            "«HOSTNAME:TESOURARIA»",
-            "the server reboots; Server 2019, server x64, host OS, the server SSLv3 stack, "
-            "host-based",
-            "it uses a server symlink to read",
-        ),
     ),
 )

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from ....schemas.spans import Evidence
 from ..domains import is_machine_like, judge, registered_domain
 from ..rule import Found, Match, Rule, after, before
-from ..vocabulary import all_generic, is_generic, is_plain, is_public
+from ..vocabulary import all_generic
 from .web import is_algorithm
 
 NAME = r"[A-Za-z0-9](?:[\w.-]{0,251}[A-Za-z0-9])?"
@@ -30,24 +30,6 @@ _SAID_TO_BE_HOST = re.compile(
               | (?:download|fetch|serv)\w*\ from | ns | mx | cname | dns | sni )
             [\s:="'`(]{1,4} | \*\. | \\\\ ) \Z""",
     re.IGNORECASE | re.VERBOSE,
-)
-_NOT_A_HOST = re.compile(
-    r"eth|en[sop]?|wlan|bond|br|veth|tun|tap|lo|ge|gi|te|pts|tty[a-z]*|[shv]d[a-z]|xvd[a-z]|nvme"
-    r"|loop|lib\w*"
-    r"|inc|chg|req|ritm|prb|usn|dla|[a-z]{0,3}sa|kb|ms|apt|unc|ta|ssa|cb|dfn|wid|nvt|rev|ver"
-    r"|[a-f]{1,4}"
-)
-_TRACKED = frozenset(
-    "vuln inc find finding chain chg chm req tkt ticket issue risk adv pt sec bug".split()
-)
-_HOST_BEFORE = re.compile(
-    r"(?i)\b(?:(?:login|logon|traffic|connections?|connected|ssh|rdp|moved|pivoted|backup)[ ]"
-    r"(?:from|to|of|de)|log(?:ged|s)?[ ]?(?:on|in)[ ]?to"
-    r"|\d[ ]from|re(?:imag|boot|start)ed|isolated|quarantined|wiped|flagged|infected|reiniciei"
-    r"|isolamos)[ ]\Z"
-)
-_ACCOUNT_BEFORE = re.compile(
-    r"(?i)\b(?:(?:un)?lock(?:ed)?|suspend(?:ed)?|(?:des)?bloque(?:ar|ie|amos))[ ]\Z"
 )
 
 
@@ -86,50 +68,6 @@ def _defanged(match: Match) -> Iterator[Found]:
 def _ends_host(name: str) -> bool:
     ending = re.search(r"(?i)\.(?:com|org|net|edu|gov|br|uk|local|internal|lan|corp)\Z", name)
     return bool(ending) and judge(name) == "host" and not all_generic(name)
-
-
-def _has_role(match: Match) -> bool:
-    """A role, a number, and a part that somebody made up."""
-    name = match[0]
-    parts = [part.rstrip("0123456789") for part in name.lower().split("-")]
-    roles = [re.fullmatch(ROLES, part) for part in parts]
-    if (
-        not any(roles)
-        or not re.search(r"[A-Za-z]-?\d", name)
-        or (is_public(parts[0]) and not roles[0])
-    ):
-        return False
-    others = (part for part, role in zip(parts, roles, strict=True) if not role and len(part) > 2)
-    placed = re.search(r"(?i)\b(?:on|from|to|n[oa]|d[oa]|em)[ ]\Z", before(match, 6))
-    return (name.islower() or name.isupper()) and (
-        not all(map(is_generic, others)) or (bool(placed) and not any(map(is_public, parts)))
-    )
-
-
-def _numbered(match: Match) -> Iterator[Found]:
-    """Letters and a number, which products, interfaces and tickets have too."""
-    name, number, preceding = match["name"], match["number"], before(match, 24)
-    parts = name.lower().split("-")
-    if (
-        _NOT_A_HOST.fullmatch(parts[0])
-        or parts[-1] in _TRACKED
-        or any(map(is_public, parts))
-        or is_public(match[0])
-    ):
-        return
-    if not (name.islower() or name.isupper()) or re.fullmatch(
-        r"(?:19|20)\d\d|64|128|256|512", number
-    ):
-        return
-    padded = number[0] == "0" and len(number) > 1 and len(name) > 3
-    if _ACCOUNT_BEFORE.search(preceding) and name.islower() and not is_generic(name):
-        yield *match.span(), "USERNAME"
-    elif (
-        (padded and not all_generic(name))
-        or (name.isupper() and len(parts) > 1 and len(parts[-1]) > 1 and not all_generic(name))
-        or (_HOST_BEFORE.search(preceding) and len(name) > 2 and not is_plain(name))
-    ):
-        yield *match.span(), "HOSTNAME"
 
 
 def _container(match: Match) -> Iterator[Found]:
@@ -187,32 +125,6 @@ RULES = (
             "«HOSTNAME:web01», «HOSTNAME:fin-db-02», «HOSTNAME:SRVARQ3», "
             "«HOSTNAME:DESKTOP-4F7K2LQ»",
             "db2 web3 MS08-067 WS-C2960 app01.js",
-        ),
-    ),
-    Rule(
-        "host-with-role",
-        trigger=r"[a-z]-[a-z0-9-]*\d|\d-[a-z]",
-        pattern=r"""(?<![\w./\\@#-])(?P<HOSTNAME>[A-Za-z][A-Za-z0-9]{1,20}+
-                    (?:-[A-Za-z0-9]{1,20}+){1,4}+)(?![\w/(=-]|\.\w)""",
-        confirm=_has_role,
-        evidence=Evidence.SHAPE,
-        examples=(
-            "on «HOSTNAME:zorvia-db3» and «HOSTNAME:POA2-FW-EDGE»",
-            "php7-sql node-v12 web-app x86-vm RSA-2048",
-        ),
-    ),
-    Rule(
-        "host-numbered",
-        trigger=r"[a-z]-?\d",
-        pattern=r"""(?<![\w./\\@\#%$+:=-])(?P<name>[A-Za-z]{2,20}+(?:-[A-Za-z]{1,20}+){0,2}+)-?
-                    (?P<number>\d{1,4}+)
-                    (?![\w/\\(=+-]|[.:,]\d|\.[A-Za-z])""",
-        read=_numbered,
-        evidence=Evidence.SHAPE,
-        examples=(
-            "«HOSTNAME:quati02» and «HOSTNAME:ADM-PROT-22»; login from «HOSTNAME:jumpbox2»; lock "
-            "«USERNAME:kzorvia2»",
-            "on eth0, to SHA256, from INC-1234, on vlan20, on Win10, urllib3, CA-2001, MS08, tcp01",
         ),
     ),
     Rule(

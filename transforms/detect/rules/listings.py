@@ -5,13 +5,12 @@ from collections.abc import Iterator
 
 from ..labels import is_placeholder
 from ..rule import Found, Match, Rule, before, each, groups, unless
-from ..vocabulary import all_generic, is_common, is_public, is_unheard_of
+from ..vocabulary import all_generic, is_common
 from .accounts import USER
 
 _BARE = r"[^\W\d_][\w-]{1,62}+"
 _IPV4 = r"\d{1,3}(?:\.\d{1,3}){3}"
 _ITEM = r"[\w.$-]{2,63}+"
-_LANGUAGES = ("en", "pt", "es", "it", "fr", "de")
 _STATE = r"(?:affected|compromised|infected|impacted|vulnerable|targeted|locked|isolated)"
 _ESTADO = r"(?:afe[ct]{1,2}ad|comprometid|infectad|impactad|bloquead|isolad)[oa]s"
 _HEADING = rf"""(?i: \b(?:{_STATE}[ ])?
@@ -19,9 +18,6 @@ _HEADING = rf"""(?i: \b(?:{_STATE}[ ])?
         | (?P<systems>systems|assets|sistemas|ativos)
         | users|accounts|usuários|usuarios|contas|logins )
       (?:[ ](?:{_STATE}|{_ESTADO}))? )\*{{0,2}}:\*{{0,2}}"""
-_DETERMINED = re.compile(
-    r"(?i)\b(?:the|an?|our|its|their|this|[dn]?[oa]|uma?|el|la|il|le|de[rm]|die)[ ](?:[\w-]+ )?\Z"
-)
 
 
 def _named(match: Match) -> Iterator[Found]:
@@ -38,42 +34,11 @@ def _items(match: Match) -> Iterator[Found]:
             yield start, end, kind
 
 
-def _is_made_up(name: str, preceding: str) -> bool:
-    """`the honeypot (10.0.0.1)` says what a host is, and `titan (10.0.0.1)` names it."""
-    if all_generic(name) or is_public(re.split(r"[-_\d]", name)[0]) or len(name) < 4:
-        return False
-    if not (name.islower() or name.isupper()) or _DETERMINED.search(preceding):
-        return False
-    if is_common(name, _LANGUAGES):
-        return False
-    return is_unheard_of(name) or not re.search(r"(?i)(?:[eo]r|ed|ing|ly|al|ic|ive)s?\Z", name)
-
-
-def _made_up(match: Match) -> Iterator[Found]:
-    for found in groups(match):
-        preceding = match.string[max(found[0] - 30, 0) : found[0]]
-        if _is_made_up(match.string[found[0] : found[1]], preceding):
-            yield found
-
-
-def _is_surely_address(match: Match) -> bool:
-    """A package or an advisory stands beside its version in the same way."""
-    first = re.search(rf"(?<![\w.-])(?={_IPV4})\d+", match[0])
-    assert first
-    return int(first[0]) == 10 or (int(first[0]) > 40 and int(first[0]) != 127)
-
-
 def _is_endpoint(match: Match) -> bool:
     name = match["HOSTNAME"]
     return (
         1024 <= int(match["port"]) < 65536 or match["port"] in ("22", "80", "389", "443", "445")
     ) and not (all_generic(name) or re.search(r"\bimage", before(match)))
-
-
-def _speaker(match: Match) -> Iterator[Found]:
-    word = match["USERNAME_2"]
-    if not (word and is_common(word, _LANGUAGES)):
-        yield from _named(match)
 
 
 def _group_members(match: Match) -> Iterator[Found]:
@@ -91,19 +56,6 @@ RULES = (
         examples=(
             "Affected hosts: «HOSTNAME:quati», «HOSTNAME:orion» and «HOSTNAME:vega2». Users: 3",
             "hosts: all\nAffected users: everybody who logs in\nAffected systems: Solaris, HP-UX",
-        ),
-    ),
-    Rule(
-        "name-beside-address",
-        trigger=r"\w [(\[]\d+\.\d+\.\d+\.\d|\.\d+\.\d+ \([a-z]",
-        pattern=rf"""(?<![\w./\\@:=-])(?: (?P<HOSTNAME>{_BARE})[ ][(\[]{_IPV4}[)\]]
-                                      | {_IPV4}[ ]\((?P<HOSTNAME_2>{_BARE})\) )""",
-        confirm=_is_surely_address,
-        read=_made_up,
-        examples=(
-            "PING «HOSTNAME:quati» (10.0.0.1), and 10.0.0.2 («HOSTNAME:TAMANDUA»)",
-            "the honeypot (10.0.0.1), a resolver (10.0.0.2), 10.0.0.3 (printer), 10.0.0.4 (Debian)",
-            "nokogiri (1.13.10.1), ZSA17-42 (11.0.23.4), loopback (127.0.0.1)",
         ),
     ),
     Rule(
@@ -133,31 +85,6 @@ RULES = (
         examples=(
             "Connection to «HOSTNAME:quati» closed. Permanently added '«HOSTNAME:orion»'",
             "MSSQLSvc/«HOSTNAME:quati»:1433. Connection to server closed. cifs/smb",
-        ),
-    ),
-    Rule(
-        "owner-in-listing",
-        trigger=r"[r-][w-][xst-][.+@]? +\d+ |(?m)^\S+ +\d+ +\d+\.\d +\d+\.\d ",
-        # `ls -l` and `ps aux`.
-        pattern=rf"""(?<!\S)[-dlcbsp][-rwxsStT]{{9}}[.+@]?[ ]{{1,8}}\d{{1,5}}[ ]{{1,8}}
-                       (?P<USERNAME>(?!\d)(?>{USER}))[ ]
-                   | ^(?P<USERNAME_2>(?>{USER}))\+?[ ]{{1,12}}\d{{1,7}}
-                       (?:[ ]{{1,5}}\d{{1,3}}\.\d){{2}}[ ]{{1,8}}\d""",
-        read=_named,
-        examples=(
-            "-rw-r--r-- 1 «USERNAME:kokafor» staff 22 Mar 3\ndrwxr-xr-x 2 root root 4096",
-            "«USERNAME:kokafor»  2211  0.0  0.1  22100  5100 ?",
-        ),
-    ),
-    Rule(
-        "speaker-in-chat",
-        trigger=r"\d:\d\d\]? [<a-z]",
-        pattern=rf"""^\[?\d\d?:\d\d\]?[ ]
-                     (?:<[@+]?(?P<USERNAME>{USER})>
-                       |(?P<USERNAME_2>[a-z][\w.]{{2,30}}+)(?<!d):)[ ]""",
-        read=_speaker,
-        examples=(
-            "[10:02] «USERNAME:kokafor»: done\n10:03 <«USERNAME:mlins»> thanks\n10:04 update: done",
         ),
     ),
     Rule(

@@ -60,7 +60,9 @@ def without_plain_ends(text: str, start: int, end: int) -> tuple[int, int]:
             if word.lower() in ALSO_NAMES and not is_generic(neighbour):
                 break
             words.pop(side)
-    return (words[0].start(), words[-1].end()) if words else (start, start)
+    if not words:
+        return start, start
+    return words[0].start(), words[-1].start() + len(words[-1][0].rstrip("'’"))
 
 
 def _people(match: Match) -> Iterator[Found]:
@@ -117,14 +119,6 @@ def _is_person_after_article(match: Match) -> bool:
         return True
     human = _TALKED_TO.search(preceding) or _DOES_AS_PEOPLE_DO.match(following)
     return bool(human or _GIVEN_ENDING.search(name)) and not is_common(name, ("en", "pt"))
-
-
-def _introduced(match: Match) -> bool:
-    first, *rest = match["PERSON"].split()
-    sure = match["cue"].lower() not in ("this is", "i am", "i'm", "sou")
-    return not any(map(is_generic, (first, *rest))) and (
-        sure or not is_common(rest[0] if rest else first)
-    )
 
 
 def _institution(match: Match) -> Iterator[Found]:
@@ -195,36 +189,6 @@ RULES = (
             "a «PERSON:Camila» disse que o «PERSON:Jadilson» e a dona «PERSON:Zuleica» já saíram",
             "Avisei o «PERSON:Tibúrcio», e o Financeiro disse que o Zabbix falhou.",
             "It is a Victoria sponge",
-        ),
-    ),
-    Rule(
-        "name-in-greeting",
-        trigger=r"dear|hi |hello|prezad|car[oa] |ol\S+ |regards|thank|sincerely|cheers"
-        r"|atenciosamente|att|obrigad|abra|cordial|wrote:|escreveu:",
-        pattern=rf"""(?: ^[> ]{{0,8}}(?:Dear|Hi|Hello|Prezad[oa]|Car[oa]|Olá),?[ ]
-                     (?P<PERSON>{FULL_NAME})(?=[,!:.]|\r?$)
-                      | \b(?:[Rr]egards|Thanks|Thank[ ]you|Sincerely|Cheers|Atenciosamente|Att\.?
-                      |Obrigad[oa]|Abraços?|Cordialmente),\s{{1,6}}
-                        (?P<PERSON_2>{FULL_NAME})(?=[.,]?\r?$)
-                      | (?<![\w'’-])(?P<PERSON_3>{FULL_NAME})[ ](?:wrote|escreveu): )""",
-        read=_people,
-        examples=(
-            "Dear «PERSON:Kim»,\nRegards,\n«PERSON:Ana Lins»",
-            "Dear Customer,\nThanks,\nSupport Team",
-        ),
-    ),
-    Rule(
-        "self-introduction",
-        trigger=r"this is|name is|i am|i'm|nome|chamo|sou |aqui ",
-        pattern=r"""(?i)\b(?P<cue>this[ ]is|my[ ]name[ ]is|i[ ]am|i'm|meu[ ]nome[ ][ée]|me[ ]chamo
-                    |sou|aqui[ ][ée])[ ](?:[oa][ ](?<=[uée][ ].[ ]))?
-                    (?P<PERSON>[^\W\d_]{2,30}+
-                      (?:[ ](?!from|d[aeo]\b|and\b|e\b|here)[^\W\d_]{2,30}+)?)
-                        (?=[ ](?:from|d[aeo]|here|and|e)\b|[,.])""",
-        confirm=_introduced,
-        examples=(
-            "hi, this is «PERSON:kim okafor» from sales",
-            "this is not good, this is urgent.",
         ),
     ),
     Rule(

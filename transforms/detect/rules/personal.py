@@ -34,7 +34,7 @@ RULES = (
                     [A-Z\d]{1,20}+(?:[./-][A-Z\d]{1,12}+|[ ]\d{2,4}+(?![\w.,/-])){0,5}+(?!\w)""",
         read=_after_its_name,
         examples=(
-            "her passport «PASSPORT:X0000017», SSN is «NATIONAL_ID:000-00-0017», in 2031 ticket 4417",
+            "her passport «PASSPORT:X0000017», SSN is «NATIONAL_ID:000-00-0017», ticket 4417",
             "staff number «STAFF_ID:77120» and VAT number «COMPANY_ID:DE000000017»",
         ),
     ),
@@ -64,7 +64,8 @@ RULES = (
     Rule(
         "phone-extension",
         trigger=r"(?:ext\w*|ramal|extensi\S+n|durchwahl|anexo|interno)[.:]? ?\d",
-        pattern=r"""(?<!file[ ])(?<!TLS[ ])\b(?i:ext\.|ext(?=:?[ ])|extension|ramal|extensión|durchwahl)
+        pattern=r"""(?<!file[ ])(?<!TLS[ ])
+                    \b(?i:ext\.|ext(?=:?[ ])|extension|ramal|extensión|durchwahl)
                     :?[ ]?(?P<PHONE_NUMBER>\d{3,6})(?!\w|[.,]\d)""",
         examples=("call ext. «PHONE_NUMBER:4417» or ramal «PHONE_NUMBER:882», not ext4",),
     ),

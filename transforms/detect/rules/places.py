@@ -5,10 +5,12 @@ from ..rule import Match, Rule
 from ..vocabulary import is_public
 from .people import FULL_NAME
 
-_UNIT = r"""(?: (?i:apt|apto?|apartamento|apartment|unit|suite|ste|flat|floor|room|sala|bloco|casa|piso
-                  |andar|conj)\.?[ ]\#?\w{1,5}
+_UNIT = r"""(?: (?i:apto?|apartamento|apartment|unit|suite|ste|flat|floor|room|sala|bloco|casa
+                  |piso|andar|conj)\.?[ ]\#?\w{1,5}
               | \#\d\w{0,4} | \d\d?(?:[ºª°]|st|nd|rd|th)(?:[ ](?:[A-Z]\b|floor|andar))? )"""
-_POSTCODE = r"(?:\d{5}(?:-\d{3,4})?|\d{4}(?:-\d{3}|[ ]?[A-Z]{2})?|[A-Z]{1,2}\d[A-Z\d]?[ ]\d[A-Z]{2})"
+_POSTCODE = (
+    r"(?:\d{5}(?:-\d{3,4})?|\d{4}(?:-\d{3}|[ ]?[A-Z]{2})?|[A-Z]{1,2}\d[A-Z\d]?[ ]\d[A-Z]{2})"
+)
 # What follows a street is a part of the address only up to a postcode or a state.
 _REST = rf"""(?:(?:,?[ ]|[ ]-[ ]){_UNIT}(?!\w)){{0,3}}
              (?: ,\s{{1,8}}{_POSTCODE}[ ]{FULL_NAME}
@@ -33,13 +35,15 @@ RULES = (
         pattern=rf"""\b(?P<LOCATION>
                      (?: (?:Rua|Av\.?|Avenida|Travessa|Alameda|Rodovia|Estrada|Praça|Calle|Plaza
                            |Paseo|Carrera|Piazza|Via(?=[^\n]{{3,50}}?\d,[ ]\d{{5}})|C/)
-                         [ ](?:\d\d?[ ])?(?:d[aeo]s?[ ]|del?[ ]l[ao]s?[ ]|(?:Dr|Prof|Gov|Pres)\.[ ])?
+                         [ ](?:\d\d?[ ])?
+                         (?:d[aeo]s?[ ]|del?[ ]l[ao]s?[ ]|(?:Dr|Prof|Gov|Pres)\.[ ])?
                          {FULL_NAME},?[ ](?:n[º°o]\.?[ ]?)?
                        | [A-ZÄÖÜ][\w-]{{2,30}}?
                          (?:[Ss]tra(?:ß|ss)e|str\.|weg|gasse|allee|platz|straat|laan)[ ] )
                      \d{{1,5}}[A-Za-z]?(?![\w/]|\.\d){_REST})""",
         examples=(
-            "na «LOCATION:Rua dos Jabutis, 120 - sala 3» hoje, «LOCATION:Zorviaweg 4, 10115 Berlin»",
+            "na «LOCATION:Rua dos Jabutis, 120 - sala 3» hoje",
+            "«LOCATION:Zorviaweg 4, 10115 Berlin»",
             "a Avenida está fechada há 3 dias",
         ),
     ),
@@ -48,7 +52,8 @@ RULES = (
         trigger=r" (?:street|avenue|road|boulevard|lane|drive|court|way|place|terrace|close|st|ave"
         r"|rd|blvd|ln|dr)\b|\d,? (?:rue|avenue) ",
         pattern=rf"""(?<![\w.,/:-])(?P<LOCATION>\d{{1,5}}[A-Z]?
-                     (?: [ ](?:[NSEW]{{1,2}}\.?[ ])?(?P<name>{FULL_NAME}|\d{{1,3}}(?:st|nd|rd|th))[ ]
+                     (?: [ ](?:[NSEW]{{1,2}}\.?[ ])?
+                         (?P<name>{FULL_NAME}|\d{{1,3}}(?:st|nd|rd|th))[ ]
                          (?: (?:Street|Avenue|Road|Boulevard|Lane|Terrace|Ave|Blvd)\b(?![ ][Mm]ap)
                            | (?:Drive|Court|Way|Place|Close|St|Rd|Ln|Dr)(?=\.?,) )(?:\.(?=,))?
                        | ,?[ ](?:rue|avenue|boulevard)[ ](?:d[eu]s?[ ](?:la[ ])?)?{FULL_NAME} )
@@ -68,11 +73,14 @@ RULES = (
     Rule(
         "coordinates",
         trigger=r"\.\d{4,}, ?-?\d+\.\d{4}",
-        pattern=r"""(?<![\w.-])(?<!\d,)(?<!\d,[ ])(?P<COORDINATES>(?P<latitude>-?\d\d?\.\d{4,15}+),[ ]?
+        pattern=r"""(?<![\w.-])(?<!\d,)(?<!\d,[ ])
+                    (?P<COORDINATES>(?P<latitude>-?\d\d?\.\d{4,15}+),[ ]?
                     (?P<longitude>-?\d{1,3}\.\d{4,15}+))(?!\w|\.\d|,[ ]?-?\d+\.\d)""",
         confirm=_is_on_earth,
         evidence=Evidence.SHAPE,
-        examples=("at «COORDINATES:-29.0017, -53.0017», load 0.5234, 0.6122 or 31.0001,2.0001,9.1",),
+        examples=(
+            "at «COORDINATES:-29.0017, -53.0017», load 0.5234, 0.6122 or 31.0001,2.0001,9.1",
+        ),
     ),
     Rule(
         "coordinates-in-degrees",

@@ -74,7 +74,9 @@ def _secret_columns(match: Match) -> Iterator[Found]:
     for start, end, heading, in_column in slots(text.translate(DIGITS_MASKED)):
         if in_column and (kind := type_of_label((heading,))) in SECRETS:
             quoted = end - start > 2 and text[start] == text[end - 1] == '"'
-            yield from _cell(kind if quoted else f"{DOUBTFUL}{kind}", text, start + quoted, end - quoted)
+            yield from _cell(
+                kind if quoted else f"{DOUBTFUL}{kind}", text, start + quoted, end - quoted
+            )
 
 
 BLOCK_RULES = (
@@ -85,8 +87,8 @@ BLOCK_RULES = (
                      (?:\((?P<columns>[^()]{{1,4000}}+)\)\s{{0,20}}+)?values?\b""",
         read=_inserted,
         examples=(
-            "INSERT INTO t (id, login, pwd) VALUES (1, '«USERNAME:kim»', '«PASSWORD:it''s»'), (2, ?, ?)",
-            "CREATE TABLE t (a decimal(9,2), pwd text);\ninsert into t values (1.5, '«PASSWORD:a»');",
+            "INSERT INTO t (login, pwd) VALUES ('«USERNAME:kim»', '«PASSWORD:it''s»'), (?, ?)",
+            "CREATE TABLE t (a dec(9,2), pwd text);\ninsert into t values (1, '«PASSWORD:a»');",
         ),
     ),
     Rule(

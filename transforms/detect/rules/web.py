@@ -10,7 +10,8 @@ from ..vocabulary import is_public
 
 # A comma or semicolon before another scheme separates two URLs.
 # Chinese and Japanese leave no space after one, so their letters count only where a step starts.
-_BODY = r"""(?:(?<=[/=?\#_+-])[\u3040-\u9fff\uac00-\ud7af]++|[^\s<>"`\\|,;“”«»\u2e80-\ud7af\uff00-\uffef]++
+_BODY = r"""(?:(?<=[/=?\#_+-])[\u3040-\u9fff\uac00-\ud7af]++
+            |[^\s<>"`\\|,;“”«»\u2e80-\ud7af\uff00-\uffef]++
             |[,;|](?![A-Za-z]{2,10}://|\s))*+"""
 _INSTANCE = re.compile(rf"\\\\?\w{{1,16}}(?=[:;]){_BODY}", re.VERBOSE)
 _UNSPACED = "\u2e80-\ud7af"

@@ -1,6 +1,5 @@
 """Scores a text's words, and turns those that are not plainly public into spans."""
 
-import os
 import re
 from collections import defaultdict
 from collections.abc import Iterator
@@ -22,6 +21,7 @@ FOUND_BY = "scorer"
 _LONGEST_CELL = 120
 # Below this, a word of the public vocabulary is not even listed.
 _WORTH_LISTING = 0.05
+_FOR_PUBLIC_WORDS = 0.6
 _BESIDE_TOKENS = 0.97
 _AS_ITS_COLUMN = (LIKELY + SURE) / 2
 _WITHIN_A_NAME = re.compile(r"[ \xa0]|(?<=\b\w)\.[ ]?")
@@ -53,8 +53,8 @@ def score(text: str, heading: str = "") -> list[Span]:
     probabilities = shared_network().probabilities(layout, chosen)
     scores, kinds = 1 - probabilities[:, 0], 1 + probabilities[:, 1:].argmax(1)
     public = np.array([*map(is_vocabulary, layout.words)])[layout.word[chosen]]
-    # A public word is no suspect. It goes where its place is sure, or as a part of a name.
-    scores[public & (scores < float(os.environ.get("PUB", 0.6))) & (kinds != TYPES.index("PERSON"))] = 0
+    # A public word needs more from its place than an unknown one, unless it is in a name.
+    scores[public & (scores < _FOR_PUBLIC_WORDS) & (kinds != TYPES.index("PERSON"))] = 0
     _share_within_slots(layout, chosen, public, scores, kinds)
     if BLANK in text:
         _discount_beside_tokens(layout, chosen, public, scores)

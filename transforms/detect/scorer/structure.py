@@ -18,7 +18,9 @@ _WIDE_CELL = re.compile(r"[^\s|]++(?:[ ][^\s|]++)*+")
 _NARROW_CELL = re.compile(r"[^\s|]++")
 _DASHES = re.compile(r"[-=_─━]++")
 _NO_HEADER = re.compile(r"[=\"@{}\ufffc]|0[.:/-]0|000|\w:\s+\S+\s*$|\w\.{3}|[a-z][.,] |\.\s*$")
-_PARENT = re.compile(r"""(\s*)(?:[-#*]+ )?["\[<]?([^\W\d][\w .-]{1,60}?)["*]*(?::\s*[\[{]?|\]|>| \{)\s*""")
+_PARENT = re.compile(
+    r"""(\s*)(?:[-#*]+ )?["\[<]?([^\W\d][\w .-]{1,60}?)["*]*(?::\s*[\[{]?|\]|>| \{)\s*"""
+)
 _DELIMITERS = "\t|;,:"
 
 

@@ -78,7 +78,9 @@ class Generator:
         width, lines = self.rng.randint(12, 40), []
         styles = _MACHINE_STYLES if "KEY" in line else _HUMAN_STYLES
         for key, value in self._fields(self.rng.randint(2, 8), styles):
-            filled = line.replace("PADDED", key.ljust(width)).replace("DOTTED", key.ljust(width, "."))
+            filled = line.replace("PADDED", key.ljust(width)).replace(
+                "DOTTED", key.ljust(width, ".")
+            )
             filled = filled.replace("SPACED", f"{key}:".ljust(width)).replace("LABEL", key)
             lines.append(self.grammar.expand(filled.replace("KEY", key).replace("VALUE", value)))
         return parse(self.grammar.expand(title) + "\n".join(lines))
@@ -120,7 +122,9 @@ class Generator:
         """A field of a table or of JSON, whose name is its heading."""
         ((key, value),) = self._fields(1, _MACHINE_STYLES + _HUMAN_STYLES)
         if self.rng.random() < 0.25:
-            key = self.grammar.expand("⟨text¦message¦description¦notes¦comment¦body¦{message_word}⟩")
+            key = self.grammar.expand(
+                "⟨text¦message¦description¦notes¦comment¦body¦{message_word}⟩"
+            )
             value = "⟨{message}¦{log_line}¦{english}¦{portuguese}¦{spanish}⟩"
         parent = self.grammar.expand("⟨¦¦¦{message_word} ⟩")
         return parse(self.grammar.expand(value), parent + key)

@@ -30,7 +30,7 @@ def is_set_aside(row: dict[str, Any]) -> bool:
 
 
 def _rows(file: Path) -> Iterator[dict[str, Any]]:
-    """Labelled logs as JSON Lines, or the tests' cases, where «this» goes and ‹this› stays."""
+    """Labelled logs as JSON Lines, or the tests' cases, which mark what goes and stays."""
     for line in filter(None, file.read_text().split("\n")):
         if file.suffix == ".jsonl":
             yield from () if is_set_aside(row := json.loads(line)) else [row]
@@ -72,7 +72,9 @@ def labelled_examples(files: Sequence[Path], generator: Generator) -> Iterator[E
         for _ in range(_COPIES):
             pieces, done = [], 0
             for start, end, kind in marks:
-                new = generator.grammar.expand(kind) if "{" in kind else f"«{kind}:{text[start:end]}»"
+                new = (
+                    generator.grammar.expand(kind) if "{" in kind else f"«{kind}:{text[start:end]}»"
+                )
                 # In an aligned table, the next column stays where it is.
                 spaces = len(text[end:]) - len(text[end:].lstrip(" "))
                 longer = len(parse(new).text) - (end - start)

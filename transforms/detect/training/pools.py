@@ -103,7 +103,9 @@ def _without_names(text: str) -> str:
 
 def _sentences(text: str) -> Iterator[str]:
     for sentence in re.split(r"(?<=[a-z)]\.)\s+|\n\n", text):
-        if 30 < len(sentence) < 260 and not re.search(r"TODO|NOTE|FIXME|[Cc]opyright|\]\(", sentence):
+        if 30 < len(sentence) < 260 and not re.search(
+            r"TODO|NOTE|FIXME|[Cc]opyright|\]\(", sentence
+        ):
             yield " ".join(sentence.split())
 
 
