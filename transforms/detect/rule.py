@@ -50,7 +50,9 @@ class Rule:
         for match in self._compiled.finditer(text):
             if self.confirm is None or self.confirm(match):
                 for start, end, entity_type, *value in (self.read or groups)(match):
-                    yield Span(start, end, entity_type, self.id, self.evidence, *value)
+                    yield Span(
+                        start, end, entity_type, self.id, self.evidence, next(iter(value), None)
+                    )
 
 
 def groups(match: Match) -> Iterator[Found]:

@@ -10,8 +10,9 @@ from ..rule import Found, Match, Rule
 _WORD = re.compile(r""" "(?P<quoted>[^"\n]*+)" | (?P<bare>[^\s;]++) """, re.VERBOSE)
 _ANNOUNCES = re.compile(
     r"""(?i)(?:[\w]+-)*(?: password | passwd | passphrase | secret | psksecret | psk | key
-        | key-string | community | securityname | phash | cipher | ciphertext | auth | authentication
-        | priv | privacy | authentication-mode | privacy-mode | md5 | sha | aes | des )""",
+        | key-string | community | securityname | phash | cipher | ciphertext | auth
+        | authentication | priv | privacy
+        | authentication-mode | privacy-mode | md5 | sha | aes | des )""",
     re.VERBOSE,
 )
 # What may stand between the keyword and the secret: an algorithm, an encoding, a key's number.

@@ -70,7 +70,8 @@ def labelled_examples(files: Sequence[Path], generator: Generator) -> Iterator[E
         text = row["text"] = re.sub("[«»]", '"', "\n".join(row["text"].split("\n")[: 3 * _LINES]))
         marks = _marks(row, scanner)
         for _ in range(_COPIES):
-            pieces, done = [], 0
+            pieces: list[str] = []
+            done = 0
             for start, end, kind in marks:
                 new = (
                     generator.grammar.expand(kind) if "{" in kind else f"«{kind}:{text[start:end]}»"
