@@ -6,6 +6,7 @@ from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
+from threadpoolctl import ThreadpoolController
 
 from .features import (
     AFTER,
@@ -53,6 +54,7 @@ class Network:
                 for name in stored
                 if name != "vocabulary"
             }
+        self._threads = ThreadpoolController()
         self._word = lru_cache(maxsize=1 << 16)(self._of_word)
         self._gap = lru_cache(maxsize=1 << 12)(self._of_gap)
 
@@ -86,8 +88,10 @@ class Network:
                 self._weights["place_table.weight"][layout.place[at]].sum(1),
             )
             values = np.concatenate([each.reshape(len(at), -1) for each in evidence], axis=1)
-            values = _rounded(self._layer("second", _rounded(self._layer("first", values))))
-            logits.append(self._layer("last", values))
+            # Each worker has a core, and BLAS's own threads would spin on the others'.
+            with self._threads.limit(limits=1, user_api="blas"):
+                values = _rounded(self._layer("second", _rounded(self._layer("first", values))))
+                logits.append(self._layer("last", values))
         odds = np.exp(np.concatenate(logits), dtype=np.float64)
         probabilities: NDArray[np.float64] = odds / odds.sum(1, keepdims=True)
         return probabilities
