@@ -31,7 +31,7 @@ _DOUBTFUL_SUFFIXES = frozenset(
     work works world ws you zero zip zone internal intern""".split()
 )
 _SURE_SUFFIXES = frozenset({"com", "org", "net", "edu", "gov", "mil"})
-_FILE_SUFFIXES = frozenset(
+FILE_SUFFIXES = frozenset(
     """amd64 arm64 ascx asmx aspx bak bash bin bz2 cfg cgi class cmd conf config cpp crt
     csproj css csv dat deb dll docx dylib exe gemspec gif gz htaccess htm html ico ini
     jar jpeg jpg js json jsp lnk lock log msi nasl noarch nse ocx old orig pcap pcapng
@@ -78,7 +78,7 @@ def judge(name: str) -> Verdict:
     """By its shape alone. What is doubtful is a host where the text around it says so."""
     labels = name.split(".")
     first, owner, suffix = labels[0].lower(), labels[-2], labels[-1].lower()
-    if len(name) > 253 or not suffix[0].isalpha() or suffix in _FILE_SUFFIXES:
+    if len(name) > 253 or not suffix[0].isalpha() or suffix in FILE_SUFFIXES:
         return "no"
     if _LIBRARY_NAMES.fullmatch(name) or re.fullmatch(r"[\d.]+\.\w\w", name):
         return "no"
@@ -112,7 +112,7 @@ def judge(name: str) -> Verdict:
             return "no"
         lasting = suffix in ("local", "internal") and (len(labels) > 2 or owner.lower() == "corp")
         return "host" if owned or lasting or is_machine_like(first) else "doubtful"
-    if camel_case or "_" in name or owner.lower() in _FILE_SUFFIXES or owner[0].isdigit():
+    if camel_case or "_" in name or owner.lower() in FILE_SUFFIXES or owner[0].isdigit():
         return "doubtful"
     if len(labels) > 2:
         return "host" if owned or (is_machine_like(first) and not is_plain(suffix)) else "doubtful"

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from ....schemas.passages import passage_starts
 from ....schemas.spans import LIKELY, SURE, Evidence, Span
+from ..domains import FILE_SUFFIXES
 from ..lexicon import DIGITS_MASKED
 from ..rule import BLANK
 from .features import Indices, Layout, is_candidate, is_vocabulary, lay_out, word_lists
@@ -31,6 +32,12 @@ _WORD_AFTER = re.compile(rf"{_LINK}([^\W\d_]{{4,}}+)(?![\w/@-]|\.\w)")
 _PARTICLE = re.compile(r"(?i)d[aeiou]s?|del|la|l[ao]s|v[ao]n|de[rn]|[ey]|\w")
 
 _is_candidate = lru_cache(maxsize=1 << 16)(is_candidate)
+
+
+@lru_cache(maxsize=1 << 16)
+def _is_file(word: str) -> bool:
+    """A known name goes from a file's name anyway."""
+    return "." in word and word.rpartition(".")[2].lower() in FILE_SUFFIXES
 
 
 def layout_of(text: str, heading: str = "") -> Layout:
@@ -55,6 +62,7 @@ def score(text: str, heading: str = "") -> list[Span]:
     public = np.array([*map(is_vocabulary, layout.words)])[layout.word[chosen]]
     # A public word needs more from its place than an unknown one, unless it is in a name.
     scores[public & (scores < _FOR_PUBLIC_WORDS) & (kinds != TYPES.index("PERSON"))] = 0
+    scores[np.array([*map(_is_file, layout.words)])[layout.word[chosen]]] = 0
     _share_within_slots(layout, chosen, public, scores, kinds)
     if BLANK in text:
         _discount_beside_tokens(layout, chosen, public, scores)

@@ -11,7 +11,8 @@ from ....schemas.settings import Settings
 from ..lexicon import DIGITS_MASKED
 from ..scanner import Scanner
 from ..scorer.features import is_vocabulary
-from .examples import DOUBTED, UNKNOWN, Example, parse
+from ..scorer.network import TYPES
+from .examples import ANY, DOUBTED, UNKNOWN, Example, parse
 from .generator import Generator
 
 _RULES = {"host": "{sure_host}", "account": "{sure_account}", "serial": "{serial}"}
@@ -43,15 +44,18 @@ def _rows(file: Path) -> Iterator[dict[str, Any]]:
 def _marks(row: dict[str, Any], scanner: Scanner) -> list[tuple[int, int, str]]:
     """The labelled values, what the rules find besides, and the unlabelled odd words."""
     text, marks = row["text"], []
+    by_rules = scanner.scan(text)
+    by_shape = {span.value_in(text) for span in by_rules if span.type not in TYPES}
     for value, kind in row["kinds"].items():
-        found = re.finditer(rf"(?<![\w./-]){re.escape(value)}(?![\w/-]|\.\w)", text)
+        found = list(re.finditer(rf"(?<![\w./-]){re.escape(value)}(?![\w-]|\.\w)", text))
         # A plain word is a host or an account in only some of its places.
         plain = value.isalpha() and is_vocabulary(value)
-        mark = UNKNOWN if plain else _RULES.get(kind, UNKNOWN)
+        mark = _RULES.get(kind, UNKNOWN)
+        if plain or (kind is None and value not in by_shape):
+            mark = ANY if len(found) == 1 and kind != "secret" else UNKNOWN
         marks += [(*at.span(), mark) for at in found]
     kept = "\n".join(row["stay"])
-    by_rules = (span for span in scanner.scan(text) if text[span.start : span.end] not in kept)
-    marks += [(span.start, span.end, UNKNOWN) for span in by_rules]
+    marks += [(*span[:2], UNKNOWN) for span in by_rules if span.value_in(text) not in kept]
     for word in re.finditer(r"\w+(?:[-.]\w+)*", text):
         if not any(word[0] in value for value in row["stay"]):
             odd = not is_vocabulary(word[0].translate(DIGITS_MASKED)) or not word[0].isalpha()

@@ -30,7 +30,7 @@ from .labelled import labelled_examples
 
 _SEED = 1
 _EXAMPLES = 200_000
-_EPOCHS = 3
+_EPOCHS = 5
 _TOKENS_PER_STEP = 3000
 _LEAST_USES = 8
 _WORD_SIZE, _GAP_SIZE, _PLACE_SIZE = 40, 12, 16
@@ -118,9 +118,9 @@ class _Model(nn.Module):  # type: ignore[misc]
             nn.init.uniform_(table.weight, -0.015, 0.015)
         self.word = nn.Linear(48, _WORD_SIZE)
         size = (len(network.WORD_WINDOW) + 4) * _WORD_SIZE + len(network.GAP_WINDOW) * _GAP_SIZE
-        self.first = nn.Linear(size + _PLACE_SIZE, 160)
-        self.second = nn.Linear(160, 64)
-        self.last = nn.Linear(64, len(network.TYPES))
+        self.first = nn.Linear(size + _PLACE_SIZE, 256)
+        self.second = nn.Linear(256, 96)
+        self.last = nn.Linear(96, len(network.TYPES))
 
     def forward(self, batch: _Tokens, at: Any) -> Any:
         most = network.LARGEST_ACTIVATION
@@ -146,7 +146,7 @@ class _Model(nn.Module):  # type: ignore[misc]
             self.place_table(torch.from_numpy(batch.place)[at]).sum(1),
         )
         values = self.first(torch.cat([each.flatten(1) for each in evidence], 1)).clamp(0, most)
-        return self.last(self.second(nn.functional.dropout(values, 0.15)).clamp(0, most))
+        return self.last(self.second(nn.functional.dropout(values, 0.1)).clamp(0, most))
 
 
 def _batches(examples: list[_Tokens], rng: random.Random) -> Iterator[_Tokens]:
@@ -159,11 +159,11 @@ def _batches(examples: list[_Tokens], rng: random.Random) -> Iterator[_Tokens]:
 
 
 def _loss(model: _Model, batch: _Tokens) -> Any:
-    # Most words are plain. A third of those, counted thrice, teach as much.
+    # Most words are plain, so a third of those will do. They count only twice, as a leak is worse.
     plain = batch.target == 0
     kept = ~plain | (torch.rand(len(plain)).numpy() < 1 / 3)
     at = np.flatnonzero(kept & (batch.weight > 0))
-    target, weight = torch.from_numpy(batch.target[at]), (batch.weight * (1 + 2 * plain))[at]
+    target, weight = torch.from_numpy(batch.target[at]), (batch.weight * (1 + plain))[at]
     logs = model(batch, torch.from_numpy(at)).log_softmax(1)
     of_type = logs.gather(1, target.clamp(0)[:, None])[:, 0]
     likelihood = torch.where(target < 0, logs[:, 1:].logsumexp(1), of_type)
