@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 SURE = 0.8
 """A score from which a finding is no suspect, and is remembered for later runs."""
-LIKELY = 0.3
+LIKELY = 0.2
 """A suspect with this score is replaced by default."""
 
 

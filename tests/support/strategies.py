@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 from support.harness import IP
 
 _FILLERS = [
-    "ok",
+    "ok ",
     "né",
     "漢",
     "😀",

@@ -75,8 +75,12 @@ def choose_names(names: Iterable[Name], languages: tuple[str, ...]) -> list[Know
     given = set(names)
     distinct = {name._replace(type=plain_type(name)) for name in given}
     public = {name.text for name in distinct if name.type == PUBLIC}
+    # Away from its label, a secret looks like a host to the scorer.
+    secrets = {name.text for name in distinct if entity_type(name.type).secret}
+    mistaken = (n for n in distinct if n.inferred and n.text in secrets)
+    named = distinct - {name for name in mistaken if not entity_type(name.type).secret}
     chosen: dict[tuple[str, Reach], KnownName] = {}
-    for name in sorted((name for name in distinct if name.type != PUBLIC), key=_precedence):
+    for name in sorted((name for name in named if name.type != PUBLIC), key=_precedence):
         if reach := _reach(name, public, languages):
             key = name.text if reach == Reach.SAME_CASE else fold(name.text)
             key += name.type * (reach == Reach.AFTER_CUE)

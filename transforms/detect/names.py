@@ -13,6 +13,7 @@ from .labels import find_by_label
 from .lexicon import WORDS, lists_of
 from .phrases import fold
 from .scorer.features import is_vocabulary
+from .scorer.scoring import FOUND_BY
 from .vocabulary import all_ordinary, is_public
 
 PUBLIC = ""
@@ -46,6 +47,9 @@ def names_from_span(span: Span, text: str, with_parts: bool) -> Iterator[Name]:
     if span.score < SURE:
         if not is_vocabulary(value):
             yield Name(value, span.type, inferred=True, suspect=True)
+        return
+    if span.found_by == FOUND_BY:
+        yield from (name._replace(inferred=True) for name in names_from(span.type, value))
         return
     # An address that its field vouches for must not pass as a version elsewhere.
     if (

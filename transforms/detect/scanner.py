@@ -16,7 +16,7 @@ from ...schemas.offsets import Decoded
 from ...schemas.passages import passage_starts
 from ...schemas.settings import Settings
 from ...schemas.spans import LIKELY, SURE, Edit, Evidence, Span, apply_edits
-from .brands import Brands, forms_of
+from .brands import BRAND, Brands, forms_of
 from .disguises import may_be_disguised, undisguised, unwrapped
 from .domains import registered_domain
 from .glued import slices
@@ -180,7 +180,8 @@ class Scanner:
 
     def scored(self, text: str, heading: str, candidates: Iterable[Span]) -> list[Span]:
         """The scorer's spans in order, however unlikely, where no rule has a finding."""
-        by_rules = [s for s in candidates if s.evidence not in (Evidence.KNOWN, Evidence.USER)]
+        listed = (Evidence.KNOWN, Evidence.USER)
+        by_rules = [span for span in candidates if span.evidence not in listed or span.type == BRAND]
         return list(outside(by_rules, self._scored_once(self.blank_tokens(text), heading)))
 
     def _scored_once(self, text: str, heading: str) -> list[Span]:

@@ -51,12 +51,12 @@ def test_controls(strategy, settings, expected):
 
 
 def test_the_presidio_strategies_differ():
-    text = "SSN 219-09-9999, version 1.2.3.4, IBAN gb82west12345698765432"
+    text = "Filed as 219-09-9999, version 1.2.3.4, IBAN gb82 west 1234 5698 7654 32"
     assert {name: shapes(veil(text, strategy=name)) for name in STRATEGIES[1:]} == {
-        "standalone": "SSN 219-09-9999, version 1.2.3.4, IBAN gb82west12345698765432",
-        "hybrid": "SSN 219-09-9999, version 1.2.3.4, IBAN <IBAN>",
-        "filtered": "SSN 219-09-9999, version <IP_ADDRESS>, IBAN <IBAN>",
-        "presidio": "SSN <US_SSN>, version <IP_ADDRESS>, IBAN <IBAN>",
+        "standalone": text,
+        "hybrid": "Filed as 219-09-9999, version 1.2.3.4, IBAN <IBAN>",
+        "filtered": "Filed as 219-09-9999, version <IP_ADDRESS>, IBAN <IBAN>",
+        "presidio": "Filed as <US_SSN>, version <IP_ADDRESS>, IBAN <IBAN>",
     }
 
 
@@ -72,9 +72,9 @@ def test_the_threshold_governs_the_model():
 
 
 def test_the_language_says_which_words_are_ordinary():
-    text = "hostname=zimmer: das Zimmer"
+    text = "hostname=fenster: das Fenster"
     assert shapes(veil(text)) == "hostname=<HOSTNAME>: das <HOSTNAME>"
-    assert shapes(veil(text, lang="de")) == "hostname=<HOSTNAME>: das Zimmer"
+    assert shapes(veil(text, lang="de")) == "hostname=<HOSTNAME>: das Fenster"
 
 
 def treated(text, **types):

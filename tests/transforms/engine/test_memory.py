@@ -108,12 +108,13 @@ def test_a_refresh_redoes_only_the_file_that_holds_a_name_from_another_job(scanv
 
 def test_names_follow_erasure_rotation_and_in_memory(scanveil):
     by_run(scanveil, JANUARY)
-    note = {"note": "QUATI and ifontes"}
+    note = {"note": "It needs the QUATI library and the ifontes library"}
     assert by_run(scanveil, note, "--in-memory") == note
     scanveil("vault", "forget", "ifontes")
     scanveil("vault", "rotate", "--new-key-file", "new.key", "-o", "table.csv")
     for options in ((), ("--key-file", "new.key")):
-        assert shapes(by_run(scanveil, note, *options)["note"]) == "<HOSTNAME> and <USERNAME>"
+        output = shapes(by_run(scanveil, note, *options)["note"])
+        assert output == "It needs the <HOSTNAME> library and the <USERNAME> library"
 
 
 def test_a_worker_without_the_vault_fails_the_job(scanveil):

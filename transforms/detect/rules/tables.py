@@ -104,7 +104,7 @@ BLOCK_RULES = (
         trigger=r"(?:[ \t:|]|^)(?:secret|passw(?:or)?d|psk|community|senha)(?:[\t:|]|  | *\r?\n)",
         pattern=r"\A",
         read=_secret_columns,
-        examples=('# client   server   secret   ip\nkim   *   "«PASSWORD:f4ke»"   *',),
+        examples=('# client   server   secret   ip\nkim   *   "«AUTH_TOKEN:f4ke»"   *',),
     ),
 )
 RULES = (

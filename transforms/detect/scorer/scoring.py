@@ -26,6 +26,7 @@ _FOR_PUBLIC_WORDS = 0.6
 _BESIDE_TOKENS = 0.97
 _AS_ITS_COLUMN = (LIKELY + SURE) / 2
 _WITHIN_A_NAME = re.compile(r"[ \xa0]|(?<=\b\w)\.[ ]?")
+_SWITCH = re.compile(r"[a-z](?=[A-Z0])|[A-Z](?=0)|0(?=[A-Za-z])")
 _LINK = r"[ ](?:(?i:d[aeo]s?|del?)[ ])?"
 _WORD_BEFORE = re.compile(rf"(?<![\w./@-])([^\W\d_]{{4,}}+){_LINK}\Z")
 _WORD_AFTER = re.compile(rf"{_LINK}([^\W\d_]{{4,}}+)(?![\w/@-]|\.\w)")
@@ -35,17 +36,23 @@ _is_candidate = lru_cache(maxsize=1 << 16)(is_candidate)
 
 
 @lru_cache(maxsize=1 << 16)
-def _is_file(word: str) -> bool:
-    """A known name goes from a file's name anyway."""
-    return "." in word and word.rpartition(".")[2].lower() in FILE_SUFFIXES
+def _is_no_name(word: str) -> bool:
+    """A random id or a file's name. A known name goes from those anyway."""
+    if "." in word:
+        return word.rpartition(".")[2].lower() in FILE_SUFFIXES
+    mixed = not (word.islower() or word.isupper()) and len(_SWITCH.findall(word)) > 2 + len(word) / 8
+    return word.isalnum() and (mixed or (len(word) > 24 and "0" in word))
 
 
 def layout_of(text: str, heading: str = "") -> Layout:
     """`heading` is the name of the field that holds the text."""
     masked = text.translate(DIGITS_MASKED)
-    is_cell = heading and len(text) <= _LONGEST_CELL
-    whole = [Slot(0, len(text), heading.translate(DIGITS_MASKED), True)] if is_cell else []
-    return lay_out(masked, passage_starts(text), [*whole, *slots(masked)])
+    if not heading or len(text) > _LONGEST_CELL:
+        return lay_out(masked, passage_starts(text), slots(masked))
+    whole = Slot(0, len(text), heading.translate(DIGITS_MASKED), True)
+    layout = lay_out(masked, passage_starts(text), [whole, *slots(masked)])
+    # The words of one cell share its heading, but are no column.
+    return layout._replace(column=np.where(layout.column == 1, 0, layout.column))
 
 
 def candidates_in(layout: Layout) -> Indices:
@@ -62,7 +69,7 @@ def score(text: str, heading: str = "") -> list[Span]:
     public = np.array([*map(is_vocabulary, layout.words)])[layout.word[chosen]]
     # A public word needs more from its place than an unknown one, unless it is in a name.
     scores[public & (scores < _FOR_PUBLIC_WORDS) & (kinds != TYPES.index("PERSON"))] = 0
-    scores[np.array([*map(_is_file, layout.words)])[layout.word[chosen]]] = 0
+    scores[np.array([*map(_is_no_name, layout.words)])[layout.word[chosen]]] = 0
     _share_within_slots(layout, chosen, public, scores, kinds)
     if BLANK in text:
         _discount_beside_tokens(layout, chosen, public, scores)
@@ -139,7 +146,7 @@ def _whole_names(text: str, spans: Iterator[Span]) -> Iterator[Span]:
             run = []
         if is_name:
             run.append(span)
-        elif span.end - span.start > 1:
+        elif span.end - span.start > 2 or text[span.end - 1].isdigit():
             yield span
     yield from _joined(text, run)
 
