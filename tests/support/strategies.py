@@ -6,7 +6,7 @@ from support.harness import IP
 
 _FILLERS = [
     "ok ",
-    "né",
+    "né ",
     "漢",
     "😀",
     " ",

@@ -83,6 +83,8 @@ def with_brands(names: set[Name], given: Iterable[str], *, infer: bool) -> set[N
     brands |= {app._replace(type=BRAND) for app in apps if not any(others.find(app.text))}
     # As a host, a domain's owner would take the labels before it along: `com.acme` is no host.
     owners = {letters_of(brand.text) for brand in brands}
+    # Nor must a guess take a word from the brand that is in it.
+    branded = Brands((brand.text for brand in brands), Evidence.KNOWN).find
     return brands | {
         name
         for name in names
@@ -90,7 +92,7 @@ def with_brands(names: set[Name], given: Iterable[str], *, infer: bool) -> set[N
         and not (
             plain_type(name) == "HOSTNAME"
             and "." not in name.text
-            and letters_of(name.text) in owners
+            and (letters_of(name.text) in owners or (name.inferred and any(branded(name.text))))
         )
     }
 

@@ -181,7 +181,9 @@ class Scanner:
     def scored(self, text: str, heading: str, candidates: Iterable[Span]) -> list[Span]:
         """The scorer's spans in order, however unlikely, where no rule has a finding."""
         listed = (Evidence.KNOWN, Evidence.USER)
-        by_rules = [span for span in candidates if span.evidence not in listed or span.type == BRAND]
+        by_rules = [
+            span for span in candidates if span.evidence not in listed or span.type == BRAND
+        ]
         return list(outside(by_rules, self._scored_once(self.blank_tokens(text), heading)))
 
     def _scored_once(self, text: str, heading: str) -> list[Span]:

@@ -27,7 +27,7 @@ _LONGEST_VALUE = 256
 _CONTEXT = 40
 # A key has no context, and a wrong finding breaks a schema. Only hosts and serials are that plain.
 _IN_A_NAME = 0.97
-_NUMBERED = re.compile(r"[A-Za-z]-?\d[^_]*\d|-[A-Za-z]+\d")
+_NUMBERED = re.compile(r"(?=.*\d)[A-Z\d]{10,}|[A-Za-z]{3,}0\d|[A-Za-z]\w*(?:-[A-Za-z]\w*)+-?\d")
 _Range = TypeVar("_Range", Span, Blob)
 
 
@@ -68,7 +68,11 @@ def find(scanner: Scanner, handling: Handling, text: str) -> Findings:
     candidates = scanner.candidates(text, handling.label)
     if handling.unique and _NUMBERED.search(text):
         scored = scanner.scored(text, "", candidates)
-        numbered = (span for span in scored if _NUMBERED.search(span.value_in(text)))
+        numbered = (
+            span
+            for span in scored
+            if span.type in ("HOSTNAME", "CERT_SERIAL") and _NUMBERED.fullmatch(span.value_in(text))
+        )
         candidates += (span for span in numbered if span.score >= _IN_A_NAME)
     if handling.action != "detect" or handling.unique:
         return _searched(scanner, text, handling, candidates, mended)

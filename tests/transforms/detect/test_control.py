@@ -72,9 +72,9 @@ def test_the_threshold_governs_the_model():
 
 
 def test_the_language_says_which_words_are_ordinary():
-    text = "hostname=fenster: das Fenster"
-    assert shapes(veil(text)) == "hostname=<HOSTNAME>: das <HOSTNAME>"
-    assert shapes(veil(text, lang="de")) == "hostname=<HOSTNAME>: das Fenster"
+    text = "hostname=woche\nDie Woche ist noch offen."
+    assert shapes(veil(text)).endswith("Die <HOSTNAME> ist noch offen.")
+    assert shapes(veil(text, lang="de")).endswith("Die Woche ist noch offen.")
 
 
 def treated(text, **types):

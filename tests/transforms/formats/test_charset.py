@@ -37,7 +37,7 @@ def test_a_name_gets_one_token_and_the_file_keeps_its_encoding(bom, codec, name,
     assert out.data == (bom + layout).replace("@", token("PERSON", "Zoë")).encode(codec)
 
 
-@pytest.mark.parametrize("text", ["Zoë\n", "José", "é\r\n\r\nb", "Conceição"])
+@pytest.mark.parametrize("text", ["até\n", "café", "é\r\n\r\nb", "instalação"])
 def test_a_very_short_cp1252_file(text):
     records = veil(text.encode("cp1252"), "a.txt").records()
     assert [record["text"] for record in records] == text.splitlines()
@@ -50,13 +50,13 @@ def test_a_byte_order_mark_decides_whatever_follows(codec, text):
 
 
 def test_a_log_that_mixes_cp1252_and_utf8():
-    data = "José\n".encode("cp1252") + "Ágata\n".encode()
-    assert veil(data, "a.log").records() == [{"text": "José"}, {"text": "Ágata"}]
+    data = "café\n".encode("cp1252") + "Água\n".encode()
+    assert veil(data, "a.log").records() == [{"text": "café"}, {"text": "Água"}]
 
 
 @pytest.mark.parametrize("nuls", [30, 99, 4096])
 def test_nuls_from_a_crash_do_not_make_a_log_utf16(nuls):
-    layout = "usuário José failed login from @ " * 3 + "\0" * nuls + "São Paulo ok @\r\n"
+    layout = "conexão não aceita, failed login from @ " * 3 + "\0" * nuls + "São Paulo ok @\r\n"
     out = veil(layout.replace("@", IP).encode("cp1252"), "a.log")
     assert out.data == layout.replace("@", IP_TOKEN).encode("cp1252")
 

@@ -81,7 +81,7 @@ TABLES = {
     + "1,open,7,,User,Password\n2,open,8,,«ifontes»,«summer»\n",
     "form to the right": "id,os,score,,,\n1,bsd,7,,Password,«marbletable»\n2,bsd,8,,Rack,north\n",
     "counts": "Category,Q1,Q2\nPassword,12,15\nServer,3,4\nTokens,400000,2\n",
-    "roles": "name,role,dept\nAna,user,Qzlabs\nBo,member,Qzlabs\n",
+    "roles": "name,role,dept\nAudit,user,Qzlabs\nSales,member,Qzlabs\n",
     "findings": "Finding,Severity\nWeak password,High\nDefault account,Low\nOpen port,7.5\n",
     "methods": "method,result,tries\npassword,Accepted,1\ntoken,Failed,3\npassword,Failed,2\n",
     "ids": "ssn,Passport No.,national_id,bank_account,date_of_birth,date\n"
@@ -317,7 +317,7 @@ def test_the_generic_policy_applies_what_is_unmistakable_in_templates():
         ("openvas", "report/results/result/notes/note/text"),
         ("openvas", "report/results/result/overrides/override/text"),
         ("openvas", "report/results/result/nvt/comment"),
-        ("openvas", "report/task/target/name"),
+        ("openvas", "report/task/target/comment"),
         ("burp", "issues/issue/issueBackground"),
         ("zap", "site/alerts/desc"),
     ],

@@ -1,6 +1,7 @@
 """The evidence for each word, as numbers. Training and scoring share it."""
 
 import re
+import unicodedata
 import zlib
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cache, lru_cache
@@ -164,6 +165,7 @@ def is_candidate(word: str) -> bool:
 @lru_cache(maxsize=1 << 16)
 def is_vocabulary(word: str) -> bool:
     """Whether it is public words and numbers only, and no word that is mostly a name."""
+    word = unicodedata.normalize("NFC", word)
     if _HEX.fullmatch(word) or _is_public(word):
         return True
     return all(len(part) < 3 or _is_public(part) for part in parts_of(word))
@@ -186,6 +188,7 @@ def word_features(word: str) -> Iterator[str]:
         yield f"shape {shape_of(word) or word[:12] if len(word) <= _LONGEST_WORD else 'long'}"
         yield f"number {word[:1] == '0'}"
         return
+    word = unicodedata.normalize("NFC", word)
     key, case, parts = key_of(word), _case_of(word), parts_of(word)
     shape = re.sub(r"[^\W0_A-ZÀ-Þ]", "a", re.sub("[A-ZÀ-Þ]", "A", word))
     outline = re.sub(r"(.)\1+", r"\1", shape)

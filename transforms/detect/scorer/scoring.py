@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from ....schemas.passages import passage_starts
 from ....schemas.spans import LIKELY, SURE, Evidence, Span
 from ..domains import FILE_SUFFIXES
-from ..lexicon import DIGITS_MASKED
+from ..lexicon import DIGITS_MASKED, Listed, is_name, lists_of
 from ..rule import BLANK
 from .features import Indices, Layout, is_candidate, is_vocabulary, lay_out, word_lists
 from .network import TYPES, shared_network
@@ -22,11 +22,12 @@ FOUND_BY = "scorer"
 _LONGEST_CELL = 120
 # Below this, a word of the public vocabulary is not even listed.
 _WORTH_LISTING = 0.05
-_FOR_PUBLIC_WORDS = 0.6
+_FOR_PUBLIC_WORDS, _FOR_FREQUENT_WORDS = 0.6, 0.9
 _BESIDE_TOKENS = 0.97
 _AS_ITS_COLUMN = (LIKELY + SURE) / 2
 _WITHIN_A_NAME = re.compile(r"[ \xa0]|(?<=\b\w)\.[ ]?")
 _SWITCH = re.compile(r"[a-z](?=[A-Z0])|[A-Z](?=0)|0(?=[A-Za-z])")
+_LONG_ID = re.compile(r"[0a-f]{13,}|(?=.*0).{25,}")
 _LINK = r"[ ](?:(?i:d[aeo]s?|del?)[ ])?"
 _WORD_BEFORE = re.compile(rf"(?<![\w./@-])([^\W\d_]{{4,}}+){_LINK}\Z")
 _WORD_AFTER = re.compile(rf"{_LINK}([^\W\d_]{{4,}}+)(?![\w/@-]|\.\w)")
@@ -36,12 +37,19 @@ _is_candidate = lru_cache(maxsize=1 << 16)(is_candidate)
 
 
 @lru_cache(maxsize=1 << 16)
-def _is_no_name(word: str) -> bool:
-    """A random id or a file's name. A known name goes from those anyway."""
-    if "." in word:
-        return word.rpartition(".")[2].lower() in FILE_SUFFIXES
-    mixed = not (word.islower() or word.isupper()) and len(_SWITCH.findall(word)) > 2 + len(word) / 8
-    return word.isalnum() and (mixed or (len(word) > 24 and "0" in word))
+def _least_score(word: str) -> float:
+    """What a word needs from its place to count at all. A known name goes in any case."""
+    if _is_random(word) or ("." in word and word.rpartition(".")[2].lower() in FILE_SUFFIXES):
+        return 1
+    if Listed.FREQUENT_ENGLISH in lists_of(word):
+        return _FOR_FREQUENT_WORDS
+    return _FOR_PUBLIC_WORDS if is_vocabulary(word) else 0
+
+
+def _is_random(word: str) -> bool:
+    one_case = word.islower() or word.isupper()
+    mixed = not one_case and len(_SWITCH.findall(word)) > 2 + len(word) / 8
+    return word.isalnum() and (mixed or _LONG_ID.fullmatch(word) is not None)
 
 
 def layout_of(text: str, heading: str = "") -> Layout:
@@ -67,9 +75,9 @@ def score(text: str, heading: str = "") -> list[Span]:
     probabilities = shared_network().probabilities(layout, chosen)
     scores, kinds = 1 - probabilities[:, 0], 1 + probabilities[:, 1:].argmax(1)
     public = np.array([*map(is_vocabulary, layout.words)])[layout.word[chosen]]
-    # A public word needs more from its place than an unknown one, unless it is in a name.
-    scores[public & (scores < _FOR_PUBLIC_WORDS) & (kinds != TYPES.index("PERSON"))] = 0
-    scores[np.array([*map(_is_no_name, layout.words)])[layout.word[chosen]]] = 0
+    least = np.array([*map(_least_score, layout.words)])[layout.word[chosen]]
+    in_name = (kinds == TYPES.index("PERSON")) & (least < 1)
+    scores[(scores < least) & ~in_name] = 0
     _share_within_slots(layout, chosen, public, scores, kinds)
     if BLANK in text:
         _discount_beside_tokens(layout, chosen, public, scores)
@@ -140,11 +148,11 @@ def _whole_names(text: str, spans: Iterator[Span]) -> Iterator[Span]:
     """Joins the words of a person's name, which goes as its likeliest word does."""
     run: list[Span] = []
     for span in spans:
-        is_name = span.type == "PERSON" and span.score >= LIKELY / 2
-        if run and not (is_name and _WITHIN_A_NAME.fullmatch(text, run[-1].end, span.start)):
+        is_part = span.type == "PERSON" and span.score >= LIKELY / 2
+        if run and not (is_part and _WITHIN_A_NAME.fullmatch(text, run[-1].end, span.start)):
             yield from _joined(text, run)
             run = []
-        if is_name:
+        if is_part:
             run.append(span)
         elif span.end - span.start > 2 or text[span.end - 1].isdigit():
             yield span
@@ -154,7 +162,8 @@ def _whole_names(text: str, spans: Iterator[Span]) -> Iterator[Span]:
 def _joined(text: str, run: list[Span]) -> Iterator[Span]:
     named = [n for n, s in enumerate(run) if not _PARTICLE.fullmatch(text, s.start, s.end)]
     score = max((run[n].score for n in named), default=0)
-    if score < SURE and all(is_vocabulary(run[n].value_in(text)) for n in named):
+    words = [run[n].value_in(text) for n in named]
+    if all(map(is_vocabulary, words)) and (score < SURE or not any(map(is_name, words))):
         return
     own = [s for n, s in enumerate(run) if named[0] <= n <= named[-1] or s.end - s.start == 1]
     own = [s for s in own if s.end - s.start > 1 or text[s.start].isupper()]

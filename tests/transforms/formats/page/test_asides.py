@@ -61,10 +61,10 @@ def test_a_column_of_sentences_stays_in_its_table():
 @pytest.mark.parametrize("between", ["   ", " | "])
 def test_a_last_cell_is_not_joined_to_the_next_row(keep_layout, between):
     digest = "7be04d19c3a85f62e9017ad4b6c8f352"
-    rows = [between.join((first, "open", digest)) for first in ("a1b2", "c3d4", "e5f6")]
+    rows = [between.join((first, "open", digest)) for first in ("0xa1", "0xc3", "0xe5")]
     text = read(drawn([(20, 40, "\n".join(rows))]), keep_layout)
     assert text.count(token("HASH", digest)) == 3
-    assert re.findall("a1b2|c3d4|e5f6", text) == ["a1b2", "c3d4", "e5f6"]
+    assert re.findall("0xa1|0xc3|0xe5", text) == ["0xa1", "0xc3", "0xe5"]
 
 
 def test_a_shrunken_token_stays_in_its_row():

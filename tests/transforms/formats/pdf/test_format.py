@@ -24,10 +24,10 @@ def test_columns_are_read_down_and_tables_across():
     for row in range(3):
         for x, side in ((220, "right"), (20, "left")):
             made[0].insert_text((x, 40 + 14 * row), f"{side} side has line {row}")
-            made[1].insert_text((x, 40 + 14 * row), f"{side}{row}")
+            made[1].insert_text((x, 40 + 14 * row), f"{side} {row}")
     columns, table = (page["text"] for page in veil(made.tobytes(), "a.pdf").records())
     assert re.findall("left|right", columns) == ["left"] * 3 + ["right"] * 3
-    assert table == "left0\tright0\nleft1\tright1\nleft2\tright2\n"
+    assert table == "left 0\tright 0\nleft 1\tright 1\nleft 2\tright 2\n"
 
 
 @pytest.mark.parametrize("angle", [90, 180, 270])
