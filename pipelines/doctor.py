@@ -10,6 +10,7 @@ from ..runners.flink import check_beam, flink_runner
 from ..runners.flink_jar import JAR_VARIABLE, RunnerJar
 from ..schemas.errors import ScanveilError, describe
 from ..schemas.settings import Settings
+from ..transforms.detect.ner.device import why_no_kernel
 from ..transforms.detect.ner.models import locate, on_disk
 from ..transforms.detect.ner.tagger import shared_tagger
 from ..transforms.formats.page import ocr
@@ -89,8 +90,10 @@ def _gpu(settings: Settings) -> _Result:
     import torch
 
     if torch.cuda.is_available():
-        return "ok", f"{torch.cuda.get_device_name()}, with CUDA {torch.version.cuda}."
-    if not shutil.which("nvidia-smi"):
+        if not (problem := why_no_kernel()):
+            return "ok", f"{torch.cuda.get_device_name()}, with CUDA {torch.version.cuda}."
+        advice = f"{problem}. Install a build of PyTorch that supports it."
+    elif not shutil.which("nvidia-smi"):
         advice = "None, so the model runs on the CPU. An NVIDIA GPU needs its driver installed."
     elif torch.version.cuda is None:
         advice = "There is a driver, but this PyTorch is built without CUDA. Install one with it."

@@ -7,7 +7,7 @@ from pathlib import Path
 from ...runners.local import Runner, available_cores, local_runner
 from ...schemas.errors import UsageError
 from ...schemas.settings import Settings
-from ...transforms.detect.ner.tagger import choose_device
+from ...transforms.detect.ner.device import choose_device
 from ...transforms.engine import files
 from ...transforms.io.sources import Source
 from ..common.execution import StartRunner

@@ -37,7 +37,7 @@ def test_cells_and_texts_are_scored(scanveil):
         },
         {"text": "password=Fak3", "spans": [[9, 13, "AUTH_TOKEN"]]},
     ]
-    table = "x,y\n10.9.9.9,\n10.1.2.3 kim,10.4.4.4\n"
+    table = "x,y\n10.9.9.9,\n10.1.2.3 may,10.4.4.4\n"
     write({"a.csv": table, "labels.jsonl": "\n".join(map(json.dumps, labels))})
     lines = scanveil("evaluate", "in/labels.jsonl", "--strategy", "regex").out.splitlines()
     assert lines[:2] == [

@@ -20,7 +20,7 @@ def test_each_field_shows_what_goes_and_why(scanveil):
         "IP_ADDRESS",
         "field-name",
     ]
-    assert ["1", "HOSTNAME", "host-named-in-prose"] in lines
+    assert ["1", "HOSTNAME", "scorer"] in lines
     assert "score: detect (2 values, nothing found)" in result.out
     policy = Path("a.policy.yaml").read_text()
     assert "src_ip: detect  # 2 IP_ADDRESS in 2 values; consider {force: IP_ADDRESS}" in policy
@@ -30,9 +30,9 @@ def test_each_field_shows_what_goes_and_why(scanveil):
 
 
 def test_the_models_findings_and_examples_are_shown_on_request(scanveil):
-    write({"a.txt": "The badge was found by Wojciech Grzegorzewski on Monday."}, ".")
+    write({"a.txt": "The badge was found at Brightwater Logistics on Monday."}, ".")
     lines = [line.split() for line in scanveil("inspect", "a.txt", "--show-text").out.splitlines()]
-    assert ["1", "PERSON", "model", "'Wojciech", "Grzegorzewski'"] in lines
+    assert ["1", "ORGANIZATION", "model", "'Brightwater", "Logistics'"] in lines
 
 
 def test_kept_and_dropped_fields_are_named_and_an_edited_policy_survives(scanveil):

@@ -15,6 +15,7 @@ _SAID_BEFORE = re.compile(
           | (?<![a-z0-9])v ) \Z""",
     re.IGNORECASE | re.VERBOSE,
 )
+_IN_EVENT_HEADER = re.compile(r"(?:CEF|LEEF): ?[\d.]+\|[^|]*\|[^|]*\|\Z")
 _SAID_AFTER = re.compile(
     r"""\ (?:or|and|ou|e)\ (?:later|earlier|prior|above|below|newer|older|higher|lower
         |superior(?:es)?
@@ -66,6 +67,8 @@ def is_version(octets: list[int], before: str, after: str) -> bool:
     """A leak costs more than a wrecked version, so likely addresses need the plainest evidence."""
     if re.match(r":\d|/\d{1,2}\b(?!\.)", after):
         return False
+    if after[:1] == "|" and _IN_EVENT_HEADER.search(before):
+        return True
     said = _SAID_BEFORE.search(before)
     if said and not (_is_lan(octets) or re.search(r"(?i)\bip\ ?v", before[-12:])):
         return True

@@ -79,8 +79,15 @@ def find(scanner: Scanner, handling: Handling, text: str) -> Findings:
     scored = scanner.scored(text, handling.heading, candidates)
     # Misread words are in no lexicon, so on a page only the context can tell.
     least = SURE if handling.blurred else scanner.least_score
-    candidates += (span for span in scored if span.score >= least)
-    found = _searched(scanner, text, handling, candidates, mended)
+    taken = {span[:3]: span for span in scored if span.score >= least}
+    # The run knows the scorer's names too, but here it is the scorer that finds them.
+    candidates = [
+        span._replace(found_by=own.found_by)
+        if span.found_by == "known-name" and (own := taken.get(span[:3]))
+        else span
+        for span in candidates
+    ]
+    found = _searched(scanner, text, handling, [*candidates, *taken.values()], mended)
     return found._replace(suspects=list(_suspects(scanner, found, scored)))
 
 

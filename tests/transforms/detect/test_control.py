@@ -72,9 +72,9 @@ def test_the_threshold_governs_the_model():
 
 
 def test_the_language_says_which_words_are_ordinary():
-    text = "hostname=woche\nDie Woche ist noch offen."
-    assert shapes(veil(text)).endswith("Die <HOSTNAME> ist noch offen.")
-    assert shapes(veil(text, lang="de")).endswith("Die Woche ist noch offen.")
+    text = "hostname=heute\nDas ist heute noch offen."
+    assert shapes(veil(text)).endswith("Das ist <HOSTNAME> noch offen.")
+    assert shapes(veil(text, lang="de")).endswith("Das ist heute noch offen.")
 
 
 def treated(text, **types):

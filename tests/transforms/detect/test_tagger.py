@@ -6,7 +6,9 @@ import pytest
 import torch
 import transformers
 from scanveil.schemas import UsageError
+from scanveil.schemas.errors import RunFailed
 from scanveil.schemas.settings import DEFAULT_MODEL
+from scanveil.transforms.detect.ner.device import choose_device
 from scanveil.transforms.detect.ner.models import locate
 from scanveil.transforms.detect.ner.tagger import Tagger, shared_tagger
 from support import shapes, write
@@ -59,6 +61,25 @@ def test_the_batch_is_halved_when_memory_runs_out(tagger, monkeypatch):
 def test_cuda_without_a_gpu_is_an_error(scanveil):
     result = scanveil("run", write({"a.txt": "x"}), "-o", "out", "--device", "cuda", status=2)
     assert "sees no GPU" in result.err
+
+
+@pytest.mark.skipif(torch.cuda.is_available(), reason="there is a GPU")
+def test_a_gpu_on_which_no_kernel_runs_is_not_used(monkeypatch, caplog):
+    monkeypatch.setattr(torch.cuda, "is_available", lambda: True)
+    assert choose_device.__wrapped__("auto") == "cpu"
+    assert "so the model runs on the CPU" in caplog.text
+    with pytest.raises(UsageError, match="cannot compute on this GPU"):
+        choose_device.__wrapped__("cuda")
+
+
+@pytest.mark.parametrize("step", ["to", "forward"])
+def test_too_little_memory_for_the_model_is_explained(monkeypatch, step):
+    def cramped(*_, **__):
+        raise torch.OutOfMemoryError
+
+    monkeypatch.setattr(transformers.BertForTokenClassification, step, cramped)
+    with pytest.raises(RunFailed, match="fewer --workers"):
+        Tagger(locate(DEFAULT_MODEL)).tag(["Ask Beatriz Okonkwo."])
 
 
 def test_a_model_that_cannot_be_had_is_an_error():
@@ -120,3 +141,14 @@ def test_secure_modern_bert_labels(tmp_path, scanveil):
 
     scanveil("run", write({"a.txt": "zorvh saw zorvj saw zorvi"}), "-o", "out", "--model", folder)
     assert shapes((tmp_path / "out/a.txt").read_text()) == "<THREAT_ACTOR> saw <MALWARE> saw zorvi"
+
+
+def test_scores_that_are_not_numbers_fail_the_run(tmp_path, scanveil):
+    folder = small_model(tmp_path / "model", "bert", ["PER"], {"Okonkwo": "PER"})
+    network = transformers.AutoModelForTokenClassification.from_pretrained(folder)
+    network.classifier.bias.data.fill_(float("nan"))
+    network.save_pretrained(folder)
+    source = write({"a.txt": "We saw Zorvia there."})
+    result = scanveil("run", source, "-o", "out", "--model", folder, status=1)
+    assert "are not numbers" in result.err
+    assert not (tmp_path / "out").exists()

@@ -8,7 +8,7 @@ import re
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
 
-from ....schemas.spans import Edit, Span, apply_edits
+from ....schemas.spans import Edit, Evidence, Span, apply_edits
 from ..disguises import undisguised, unwrapped
 from ..rule import BLANK
 from ..vocabulary import is_common, is_generic, is_unheard_of
@@ -43,14 +43,21 @@ _SHOUTED = re.compile(r"(?<![\w/-])[A-ZÀ-Þ]{3,}+(?:,?[ ](?:D[AEO]S?[ ])?[A-ZÀ
 
 def segments(text: str, found: Iterable[Span], *, names_only: bool = True) -> Iterator[str]:
     """`found` is in order. `names_only` is for models that find nothing but proper nouns."""
-    # A name stays, since the rules may have found only a part of it.
-    text = apply_edits(text, (Edit(s.start, s.end, MASK) for s in found if s.type != "PERSON"))
+    whole = (span for span in found if not _may_be_part_of_a_name(span, text))
+    text = apply_edits(text, (Edit(span.start, span.end, MASK) for span in whole))
     for reveal in (unwrapped, undisguised):
         if view := reveal(text):
             text = view.text
     for sentence in _BOUNDARY.split(text):
         if len(sentence) > 2 and (segment := _segment(sentence, names_only)):
             yield segment
+
+
+def _may_be_part_of_a_name(span: Span, text: str) -> bool:
+    """The scorer knows no organizations, and takes the odd word of one's name for a host."""
+    value = span.value_in(text)
+    guessed = span.evidence == Evidence.MODEL and value.istitle() and value.isalpha()
+    return guessed or span.type == "PERSON"
 
 
 def _segment(sentence: str, names_only: bool) -> str | None:

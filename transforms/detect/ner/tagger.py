@@ -8,7 +8,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ....schemas.errors import UsageError
+from ....schemas.errors import RunFailed, UsageError
+from .device import OUT_OF_MEMORY, choose_device, place
 from .models import Model
 
 _LONGEST_WINDOW = 256
@@ -33,18 +34,6 @@ class _Token(NamedTuple):
     score: float
 
 
-def choose_device(asked: str) -> str:
-    if asked == "cpu":
-        return asked
-    import torch
-
-    if torch.cuda.is_available():
-        return "cuda"
-    if asked == "cuda":
-        raise UsageError("--device cuda was given, but PyTorch sees no GPU. Check the driver.")
-    return "cpu"
-
-
 class Tagger:
     def __init__(self, model: Model, device: str = "auto") -> None:
         import torch
@@ -63,7 +52,7 @@ class Tagger:
             )
         except Exception as error:
             raise UsageError(f"Cannot load the model in {model.folder}: {error}") from None
-        self._network.to(self.device).eval()
+        place(self._network, self.device)
         # RoBERTa spends two positions on padding.
         positions = getattr(self._network.config, "max_position_embeddings", 512) - 2
         self._window = min(_LONGEST_WINDOW, positions, self._tokenizer.model_max_length)
@@ -118,9 +107,14 @@ class Tagger:
                 chances = self._forward([windows[n] for n in batch], width)
             except torch.OutOfMemoryError:
                 if len(batch) == 1:
-                    raise
+                    raise RunFailed(OUT_OF_MEMORY) from None
                 self.tokens_per_batch = len(batch) // 2 * width
                 continue
+            if np.isnan(chances).any():
+                raise RunFailed(
+                    f"The model's scores in {self.precision} are not numbers, so names would be "
+                    "missed. Its weights are damaged, or it needs --device cpu."
+                )
             yield from zip(batch, chances @ self._by_type, strict=True)
             done += len(batch)
 

@@ -217,8 +217,10 @@ def word_features(word: str) -> Iterator[str]:
         yield from sorted({f"part cue {name}" for part in parts[:-1] for name in _cues_of(part)})
     if len(parts) < 6 and "0" not in word and (kind := type_of_field((word,))):
         yield f"label {kind}"
+    for part in (key_of(part) for part in parts[:3] if len(part) > 4):
+        yield from (f"starts {part[:3]}", f"ends {part[-3:]}")
     if len(longest := key_of(max(parts, key=len))) > 3:
-        yield from (f"starts {longest[:2]}", f"ends {longest[-2:]}", f"ends {longest[-3:]}")
+        yield from (f"starts {longest[:2]}", f"ends {longest[-2:]}")
         yield f"vowels {5 * len(re.findall('[aeiouy]', longest)) // len(longest)}"
 
 

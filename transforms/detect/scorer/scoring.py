@@ -76,6 +76,8 @@ def score(text: str, heading: str = "") -> list[Span]:
     scores, kinds = 1 - probabilities[:, 0], 1 + probabilities[:, 1:].argmax(1)
     public = np.array([*map(is_vocabulary, layout.words)])[layout.word[chosen]]
     least = np.array([*map(_least_score, layout.words)])[layout.word[chosen]]
+    coded = np.array(["0" in word or "_" in word for word in layout.words])[layout.word[chosen]]
+    kinds[coded & (kinds == TYPES.index("PERSON"))] = TYPES.index("USERNAME")
     in_name = (kinds == TYPES.index("PERSON")) & (least < 1)
     scores[(scores < least) & ~in_name] = 0
     _share_within_slots(layout, chosen, public, scores, kinds)

@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 from ....schemas.errors import RunFailed, UsageError
 from ....schemas.settings import Settings
 from ..names import Name
-from ..ner.tagger import choose_device
+from ..ner.device import choose_device
 from . import judge, local
 from .kinds import CATEGORIES, KINDS
 from .passages import chunks

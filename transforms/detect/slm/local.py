@@ -14,8 +14,8 @@ from statistics import fmean
 from typing import Any
 
 from ....schemas.errors import UsageError
+from ..ner.device import choose_device, place
 from ..ner.models import fetch
-from ..ner.tagger import choose_device
 from . import prompts
 from .kinds import KINDS, Candidate, Kinds
 from .passages import substrings
@@ -67,7 +67,7 @@ class LocalModel:
             self._frame(prompts.detector("", KINDS, _FORM, _listing))
         except Exception as error:
             raise UsageError(f"Cannot load the language model in {folder}: {error}") from None
-        self._network.to(self.device).eval()
+        place(self._network, self.device)
         self._prefix_caches: dict[str, Any] = {}
         self._lock = threading.Lock()
 

@@ -41,9 +41,20 @@ def _languages() -> Iterator[Entry]:
         least = sum(counts.values()) * _FREQUENT_SHARE
         for word, count in counts.items():
             yield word, Listed(letter.upper() if count >= least else letter)
+        words = re.findall(r"(?<= )[a-zà-ú]{4,}(?=[ ,])", "\n".join(translations(f"{language}*")))
+        yield from ((word, Listed(letter)) for word in set(words) - {*counts, *word_counts("en")})
     for language in ("fr", "de", "it", "nl"):
         kept = (word for word, count in word_counts(language).items() if count > _UNCOUNTED)
         yield from ((word, Listed.OTHER_LANGUAGE) for word in kept)
+
+
+def translations(locale: str) -> Iterator[str]:
+    """The messages of web applications, which have the trade's words that subtitles lack."""
+    for package in ("apache-superset", "django", "horizon", "wagtail"):
+        for _, text in files(package, f"*/{locale}/LC_MESSAGES/*.po"):
+            for message in re.findall(r'msgstr "(.*)"', text.replace('"\n"', "")):
+                if "\\" not in message:
+                    yield re.sub(r"%\(?\w*\)?[sd]|\{+ ?\w* ?\}+", "0", message)
 
 
 def cspell_words(name: str) -> Iterator[str]:

@@ -1,6 +1,7 @@
 """Invents formats of logs, tables and configurations, and writes labelled text in them."""
 
 import random
+import re
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
@@ -10,6 +11,7 @@ from .grammar import STYLES, Grammar
 
 _MACHINE_STYLES = "snake snake snake camel camel pascal pascal kebab dotted glued constant".split()
 _HUMAN_STYLES = "title title title sentence sentence upper plain train".split()
+_LONE_WORD = re.compile(r"(?<![\w./@-])[^\W\d][\w-]{2,}+(?![/@=]|\.\w|\"?:)")
 
 
 class _Field(NamedTuple):
@@ -39,7 +41,29 @@ class Generator:
             self._cell: 14,
         }
         for make in self.rng.choices(list(makers), list(makers.values()), k=count):
-            yield self._with_tokens(make()) if self.rng.random() < 0.08 else make()
+            example = self._planted(make()) if self.rng.random() < 0.14 else make()
+            yield self._with_tokens(example) if self.rng.random() < 0.08 else example
+
+    def _planted(self, example: Example) -> Example:
+        """With a word in place of any other, so that a telling shape counts where no cue does."""
+        text, spans = example.text, example.spans
+        free = [
+            word.span()
+            for word in _LONE_WORD.finditer(text)
+            if all(word.end() + 1 < start or end + 1 < word.start() for start, end, _ in spans)
+        ]
+        if not free:
+            return example
+        start, end = self.rng.choice(free)
+        planted = parse(self.grammar.expand("{planted}"))
+        longer = len(planted.text) - (end - start)
+        moved = [
+            (a + longer, b + longer, kind) if a > start else (a, b, kind) for a, b, kind in spans
+        ]
+        own = [(a + start, b + start, kind) for a, b, kind in planted.spans]
+        return Example(
+            text[:start] + planted.text + text[end:], sorted(moved + own), example.heading
+        )
 
     def _with_tokens(self, example: Example) -> Example:
         """As a second run sees it, or one after a run for other types."""

@@ -15,6 +15,7 @@ from .build_lexicon import (
     names_by_locale,
     place_names,
     threat_names,
+    translations,
     word_counts,
 )
 from .sources import files
@@ -130,11 +131,8 @@ def _real_text() -> dict[str, list[str]]:
     for cluster in galaxies():
         found["real_threat_report"] += _sentences(cluster.get("description") or "")
     for language, locale in (("pt", "pt*"), ("es", "es*"), *((o, o) for o in ("fr", "de", "it"))):
-        for _, text in files("django", f"*/locale/{locale}/LC_MESSAGES/*.po"):
-            for message in re.findall(r'msgstr "(.*)"', text.replace('"\n"', "")):
-                if len(message) > 12 and "\\" not in message:
-                    name = f"real_{language if language in ('pt', 'es') else 'foreign'}"
-                    found[name].append(re.sub(r"%\(?\w*\)?[sd]|\{\w*\}", "0", message))
+        name = f"real_{language if language in ('pt', 'es') else 'foreign'}"
+        found[name] += (message for message in translations(locale) if 12 < len(message) < 260)
     return {name: sorted(set(texts)) for name, texts in found.items()}
 
 

@@ -32,6 +32,7 @@ _PYPI = {
     "botocore": "1.44.5", "cinder": "29.0.0", "django": "5.2.20", "faker": "40.83.0",
     "ironic": "39.0.0", "keystone": "30.0.0", "mimesis": "22.2.0", "neutron": "29.0.0",
     "nova": "34.0.0", "pymispgalaxies": "1.1.1", "pyspellchecker": "0.9.1",
+    "horizon": "27.0.0", "wagtail": "8.1.1", "apache-superset": "6.1.0",
 }  # fmt: skip
 
 

@@ -29,8 +29,8 @@ from .generator import Generator
 from .labelled import labelled_examples
 
 _SEED = 1
-_EXAMPLES = 200_000
-_EPOCHS = 5
+_EXAMPLES = 400_000
+_EPOCHS = 4
 _TOKENS_PER_STEP = 3000
 _LEAST_USES = 8
 _WORD_SIZE, _GAP_SIZE, _PLACE_SIZE = 40, 12, 16
