@@ -10,7 +10,7 @@ from ...schemas.labels import type_of_label
 from ...schemas.spans import SURE, Evidence, Span
 from .domains import is_machine_like, registered_domain
 from .labels import find_by_label
-from .lexicon import WORDS, lists_of
+from .lexicon import WORDS, Listed, lists_of
 from .phrases import fold
 from .scorer.features import is_vocabulary
 from .scorer.scoring import FOUND_BY
@@ -20,6 +20,8 @@ PUBLIC = ""
 """The type of a word that the run has seen to be public: a CPE's vendor or product."""
 
 _LONGEST = 512
+# Many names are also words of software, which one doubtful place must not take from all others.
+_FOR_SOFTWARE_NAMES = 0.97
 # What the rules would not find again by its shape.
 _SHAPELESS = re.compile(r"(?![0-9A-Fa-f-]{32}|CVE-)(?=.*\d)[\w+=-]{7,128}")
 _VERSION_LIKE = re.compile(r"[1-3]?\d\.\d+\.\d+\.[1-9]")
@@ -49,6 +51,8 @@ def names_from_span(span: Span, text: str, with_parts: bool) -> Iterator[Name]:
             yield Name(value, span.type, inferred=True, suspect=True)
         return
     if span.found_by == FOUND_BY:
+        if span.score < _FOR_SOFTWARE_NAMES and Listed.SOFTWARE in lists_of(value):
+            return
         yield from (name._replace(inferred=True) for name in names_from(span.type, value))
         return
     # An address that its field vouches for must not pass as a version elsewhere.

@@ -28,6 +28,7 @@ _AS_ITS_COLUMN = (LIKELY + SURE) / 2
 _WITHIN_A_NAME = re.compile(r"[ \xa0]|(?<=\b\w)\.[ ]?")
 _SWITCH = re.compile(r"[a-z](?=[A-Z0])|[A-Z](?=0)|0(?=[A-Za-z])")
 _LONG_ID = re.compile(r"[0a-f]{13,}|(?=.*0).{25,}")
+_SNAKE_CASE = re.compile(r"[a-z]{3,}(?:_[a-z]{2,})+")
 _LINK = r"[ ](?:(?i:d[aeo]s?|del?)[ ])?"
 _WORD_BEFORE = re.compile(rf"(?<![\w./@-])([^\W\d_]{{4,}}+){_LINK}\Z")
 _WORD_AFTER = re.compile(rf"{_LINK}([^\W\d_]{{4,}}+)(?![\w/@-]|\.\w)")
@@ -80,6 +81,10 @@ def score(text: str, heading: str = "") -> list[Span]:
     kinds[coded & (kinds == TYPES.index("PERSON"))] = TYPES.index("USERNAME")
     in_name = (kinds == TYPES.index("PERSON")) & (least < 1)
     scores[(scores < least) & ~in_name] = 0
+    as_code = np.array([bool(_SNAKE_CASE.fullmatch(w)) for w in layout.words])[layout.word[chosen]]
+    scores[as_code & (kinds == TYPES.index("HOSTNAME")) & (scores < _FOR_FREQUENT_WORDS)] *= LIKELY
+    if "</" in text:
+        scores[_names_an_element(layout)[chosen]] = 0
     _share_within_slots(layout, chosen, public, scores, kinds)
     if BLANK in text:
         _discount_beside_tokens(layout, chosen, public, scores)
@@ -95,6 +100,15 @@ def score(text: str, heading: str = "") -> list[Span]:
         )
     )
     return list(_whole_names(text, spans))
+
+
+def _names_an_element(layout: Layout) -> NDArray[np.bool_]:
+    """Chat and prompts put names in angle brackets too, but never close them as XML does."""
+    opens, closes = (
+        np.array([gap.endswith(mark) for gap in layout.gaps])[layout.gap] for mark in ("<", "</")
+    )
+    found: NDArray[np.bool_] = closes | (opens & np.isin(layout.word, layout.word[closes]))
+    return found
 
 
 def _share_within_slots(
