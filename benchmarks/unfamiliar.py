@@ -34,7 +34,7 @@ _WITHOUT: dict[str, list[tuple[Any, str, Any]]] = {
         (scoring, "slots", lambda _: ()),
         (scoring, "_share_within_slots", lambda *_: None),
     ],
-    "cues": [(features, "_cues_of", lambda _: []), (features, "type_of_field", lambda _: None)],
+    "cues": [(features, "cues_of", lambda _: []), (features, "type_of_field", lambda _: None)],
     "lexicon": [(features, "lists_of", lambda _: frozenset())],
 }
 _RANKED = 500

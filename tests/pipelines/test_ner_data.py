@@ -19,7 +19,7 @@ def test_texts_come_once_with_their_labels_and_a_warning(scanveil):
     result = scanveil("ner-data", write(FILES), "-o", "ner", "--strategy", "regex")
     assert examples() == {
         "tamandua": [("tamandua", "HOSTNAME")],
-        "João restarted TAMANDUA.": [("TAMANDUA", "HOSTNAME")],
+        "João restarted TAMANDUA.": [("João", "PERSON"), ("TAMANDUA", "HOSTNAME")],
         "Then 10.20.4.17 answered.": [("10.20.4.17", "IP_ADDRESS")],
     }
     assert "Warning" in result.err

@@ -27,7 +27,7 @@ from .resolve import resolve
 from .rule import BLANK, Detector, RuleSet
 from .rules import BLOCK_RULES, PASSAGE_RULES, REPORT_RULES, URL_RULES
 from .rules.identifiers import FILE_PATH
-from .scorer.beside_rules import outside, scored_behind_disguises
+from .scorer.beside_rules import in_a_report, outside, scored_behind_disguises
 from .selection import Selection
 from .user import CustomPatterns, WordLists
 
@@ -64,6 +64,7 @@ class Scanner:
         )
         # What lies inside a URL goes with it, unless a user may have asked for the URL to stay.
         self._skips_urls = self.selection.replaces("URL")
+        self._reads_reports = settings.customer_only
         self.known: KnownNames | None = None
         self._literal: list[Detector] = []
         self._memo: Cache[bytes, Any] | None = None
@@ -184,7 +185,8 @@ class Scanner:
         by_rules = [
             span for span in candidates if span.evidence not in listed or span.type == BRAND
         ]
-        return list(outside(by_rules, self._scored_once(self.blank_tokens(text), heading)))
+        spans = outside(by_rules, self._scored_once(self.blank_tokens(text), heading))
+        return list(in_a_report(text, spans) if self._reads_reports else spans)
 
     def _scored_once(self, text: str, heading: str) -> list[Span]:
         if self._memo is None:

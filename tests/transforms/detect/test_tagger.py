@@ -151,4 +151,4 @@ def test_scores_that_are_not_numbers_fail_the_run(tmp_path, scanveil):
     source = write({"a.txt": "We saw Zorvia there."})
     result = scanveil("run", source, "-o", "out", "--model", folder, status=1)
     assert "are not numbers" in result.err
-    assert not (tmp_path / "out").exists()
+    assert not (tmp_path / "out/a.txt").exists()

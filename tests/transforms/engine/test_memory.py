@@ -97,7 +97,7 @@ def test_an_earlier_name_is_found_in_every_disguise(scanveil):
 
 
 def test_a_refresh_redoes_only_the_file_that_holds_a_name_from_another_job(scanveil):
-    write({"a.txt": "Isolated QUATI today", "b.txt": "Nothing here"}, "tickets")
+    write({"a.txt": "Lunch is at the QUATI today", "b.txt": "Nothing here"}, "tickets")
     write({"job.yaml": "{inputs: [tickets], output: set, strategy: regex, format: jsonl}"}, ".")
     scanveil("refresh", "job.yaml")
     by_run(scanveil, JANUARY)
@@ -173,4 +173,5 @@ def test_in_memory_a_veil_remembers_its_own_calls_only():
     veil, other = (Veil(Settings(strategy="regex"), in_memory=True) for _ in range(2))
     user = veil.record({"user": "quati"})["user"]
     assert veil.record({"hostname": "quati", "a": "QUATI"}) == {"hostname": user, "a": user}
-    assert other.text("QUATI") == "QUATI"
+    assert other.text("Lunch is at the QUATI today") == "Lunch is at the QUATI today"
+    assert veil.text("Lunch is at the QUATI today") == f"Lunch is at the {user} today"

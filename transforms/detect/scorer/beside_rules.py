@@ -1,11 +1,13 @@
 """Fits the scorer's spans in with what the rules have found in the same text."""
 
+import re
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator
 
-from ....schemas.spans import Span
+from ....schemas.spans import LIKELY, SURE, Span
 from ..disguises import undisguised, unwrapped
 from ..resolve import resolve
+from .features import cues_of
 from .scoring import score
 
 
@@ -17,6 +19,19 @@ def outside(by_rules: Iterable[Span], scored: Iterable[Span]) -> Iterator[Span]:
         at = bisect_right(ends, span.start)
         if at == len(taken) or taken[at].start >= span.end:
             yield span
+
+
+def in_a_report(text: str, scored: Iterable[Span]) -> Iterator[Span]:
+    """A pentest report is full of tools, boards and standards that are spelt as hosts are.
+
+    The attack has to stay, so what is neither a sure person nor called a host or an account is
+    only listed.
+    """
+    for span in scored:
+        before = re.findall(r"[^\W\d_]+", text[max(span.start - 30, 0) : span.start])[-2:]
+        cued = any(cue in ("host", "account", "serial") for word in before for cue in cues_of(word))
+        certain = span.score >= SURE and (cued or span.type == "PERSON")
+        yield span if certain else span._replace(score=round(span.score * (LIKELY - 0.001), 3))
 
 
 def scored_behind_disguises(text: str, heading: str) -> list[Span]:

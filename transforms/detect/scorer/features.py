@@ -125,7 +125,7 @@ def _cue_words() -> dict[str, set[str]]:
     return classes
 
 
-def _cues_of(word: str) -> list[str]:
+def cues_of(word: str) -> list[str]:
     return sorted(_cue_words().get(key_of(word), ()))
 
 
@@ -204,7 +204,7 @@ def word_features(word: str) -> Iterator[str]:
     lists = word_lists(word)
     yield from (f"list {letter} {case}" for letter in sorted(lists))
     yield f"lists {bool(lists & PUBLIC)} {bool(lists & NAMES)} {bool(lists & GIVEN_NAMES)} {case}"
-    yield from (f"cue {name}" for name in _cues_of(word))
+    yield from (f"cue {name}" for name in cues_of(word))
     if parts == [word]:
         yield f"class {_class_of(word)} {case}"
     else:
@@ -213,8 +213,8 @@ def word_features(word: str) -> Iterator[str]:
         yield from (f"part {name}" for name in sorted(set(classes)))
         yield from (f"=first {key_of(parts[0])}", f"=last {key_of(parts[-1])}")
         yield from (f"=part {key_of(part)}" for part in parts[1:-1][:3])
-        yield from (f"last cue {name}" for name in _cues_of(parts[-1]))
-        yield from sorted({f"part cue {name}" for part in parts[:-1] for name in _cues_of(part)})
+        yield from (f"last cue {name}" for name in cues_of(parts[-1]))
+        yield from sorted({f"part cue {name}" for part in parts[:-1] for name in cues_of(part)})
     if len(parts) < 6 and "0" not in word and (kind := type_of_field((word,))):
         yield f"label {kind}"
     for part in (key_of(part) for part in parts[:3] if len(part) > 4):

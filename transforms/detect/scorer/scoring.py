@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from ....schemas.passages import passage_starts
 from ....schemas.spans import LIKELY, SURE, Evidence, Span
 from ..domains import FILE_SUFFIXES
+from ..labels import MONTH
 from ..lexicon import DIGITS_MASKED, Listed, is_name, lists_of
 from ..rule import BLANK
 from .features import Indices, Layout, is_candidate, is_vocabulary, lay_out, word_lists
@@ -23,12 +24,17 @@ _LONGEST_CELL = 120
 # Below this, a word of the public vocabulary is not even listed.
 _WORTH_LISTING = 0.05
 _FOR_PUBLIC_WORDS, _FOR_FREQUENT_WORDS = 0.6, 0.9
-_BESIDE_TOKENS = 0.97
+_FOR_SOFTWARE = _BESIDE_TOKENS = 0.97
 _AS_ITS_COLUMN = (LIKELY + SURE) / 2
 _WITHIN_A_NAME = re.compile(r"[ \xa0]|(?<=\b\w)\.[ ]?")
 _SWITCH = re.compile(r"[a-z](?=[A-Z0])|[A-Z](?=0)|0(?=[A-Za-z])")
 _LONG_ID = re.compile(r"[0a-f]{13,}|(?=.*0).{25,}")
-_SNAKE_CASE = re.compile(r"[a-z]{3,}(?:_[a-z]{2,})+")
+_IDENTIFIER = re.compile(r"[a-z]{2,}(?:_[a-z]{2,})+|[A-Z]{2,}(?:_[A-Z]{2,})+")
+_FILE_SUFFIXES = {suffix.translate(DIGITS_MASKED) for suffix in FILE_SUFFIXES}
+_MONTH_IN_A_DATE = re.compile(
+    rf"\d(?:\.|er|st|nd|rd|th)? (?:de |of )?({MONTH}),? (?:del? )?\d{{4}}\b"
+)
+_AFTER_A_KEY = re.compile(r"""["']?\s*(?:=|:\s)\s*["']?| --?""")
 _LINK = r"[ ](?:(?i:d[aeo]s?|del?)[ ])?"
 _WORD_BEFORE = re.compile(rf"(?<![\w./@-])([^\W\d_]{{4,}}+){_LINK}\Z")
 _WORD_AFTER = re.compile(rf"{_LINK}([^\W\d_]{{4,}}+)(?![\w/@-]|\.\w)")
@@ -40,8 +46,11 @@ _is_candidate = lru_cache(maxsize=1 << 16)(is_candidate)
 @lru_cache(maxsize=1 << 16)
 def _least_score(word: str) -> float:
     """What a word needs from its place to count at all. A known name goes in any case."""
-    if _is_random(word) or ("." in word and word.rpartition(".")[2].lower() in FILE_SUFFIXES):
+    suffix = word.rpartition(".")[2].lower() if "." in word else ""
+    if _is_random(word) or suffix in _FILE_SUFFIXES:
         return 1
+    if _IDENTIFIER.fullmatch(word) and is_vocabulary(word):
+        return _FOR_SOFTWARE
     if Listed.FREQUENT_ENGLISH in lists_of(word):
         return _FOR_FREQUENT_WORDS
     return _FOR_PUBLIC_WORDS if is_vocabulary(word) else 0
@@ -81,11 +90,13 @@ def score(text: str, heading: str = "") -> list[Span]:
     kinds[coded & (kinds == TYPES.index("PERSON"))] = TYPES.index("USERNAME")
     in_name = (kinds == TYPES.index("PERSON")) & (least < 1)
     scores[(scores < least) & ~in_name] = 0
-    as_code = np.array([bool(_SNAKE_CASE.fullmatch(w)) for w in layout.words])[layout.word[chosen]]
+    as_code = np.array([bool(_IDENTIFIER.fullmatch(w)) for w in layout.words])[layout.word[chosen]]
     scores[as_code & (kinds == TYPES.index("HOSTNAME")) & (scores < _FOR_FREQUENT_WORDS)] *= LIKELY
+    _share_within_slots(layout, chosen, public, scores, kinds)
     if "</" in text:
         scores[_names_an_element(layout)[chosen]] = 0
-    _share_within_slots(layout, chosen, public, scores, kinds)
+    if months := [date.start(1) for date in _MONTH_IN_A_DATE.finditer(text)]:
+        scores[np.isin(layout.start[chosen], months)] = 0
     if BLANK in text:
         _discount_beside_tokens(layout, chosen, public, scores)
     listed = np.flatnonzero((scores >= _WORTH_LISTING) | ~public)
@@ -120,7 +131,7 @@ def _share_within_slots(
 ) -> None:
     """A column with a sure host is a column of hosts. Lines that are punctuated alike have columns.
 
-    A public word follows its column only where most of the column's values are sure.
+    Values under different keys are no column. A public word follows its column only where most of the column's values are sure.
     """
     sure = scores >= SURE
     if layout.line[chosen[0]] == layout.line[chosen[-1]] or not sure.any():
@@ -134,13 +145,15 @@ def _share_within_slots(
         for start, end in zip(starts, [*starts[1:], len(gaps)], strict=True)
         for shape in [tuple(gaps[start + 1 : end])]
     ]
-    members: dict[tuple[int, int], list[int]] = defaultdict(list)
+    labelling = {n for n, gap in enumerate(layout.gaps) if _AFTER_A_KEY.fullmatch(gap)}
+    members: dict[tuple[int, ...], list[int]] = defaultdict(list)
     places = zip(chosen.tolist(), layout.line[chosen].tolist(), layout.column[chosen], strict=True)
     for n, (at, line, column) in enumerate(places):
         if column:
             members[-1, column].append(n)
         elif shape_of_line[line] >= 0:
-            members[shape_of_line[line], at - starts[line]].append(n)
+            key = words[at - 1] if gaps[at] in labelling else 0
+            members[shape_of_line[line], at - starts[line], key].append(n)
     for slot in (slot for slot in members.values() if len(slot) > 1):
         if (peers := np.array(slot))[sure[slot]].size:
             values = {words[at] for at in chosen[peers].tolist()}
@@ -177,9 +190,13 @@ def _whole_names(text: str, spans: Iterator[Span]) -> Iterator[Span]:
 
 def _joined(text: str, run: list[Span]) -> Iterator[Span]:
     named = [n for n, s in enumerate(run) if not _PARTICLE.fullmatch(text, s.start, s.end)]
+    if any(text[run[n].start].isupper() for n in named):
+        named = [n for n in named if not _is_usual(run[n].value_in(text))]
     score = max((run[n].score for n in named), default=0)
     words = [run[n].value_in(text) for n in named]
     if all(map(is_vocabulary, words)) and (score < SURE or not any(map(is_name, words))):
+        return
+    if score < _FOR_SOFTWARE and all(Listed.SOFTWARE in lists_of(word) for word in words):
         return
     own = [s for n, s in enumerate(run) if named[0] <= n <= named[-1] or s.end - s.start == 1]
     own = [s for s in own if s.end - s.start > 1 or text[s.start].isupper()]
@@ -193,6 +210,11 @@ def _joined(text: str, run: list[Span]) -> Iterator[Span]:
             break
         end = word.end()
     yield own[0]._replace(start=start, end=end, score=score)
+
+
+def _is_usual(word: str) -> bool:
+    """Some surnames are everyday words, which beside a name with capitals are no part of it."""
+    return word.islower() and not lists_of(word).isdisjoint("EPS")
 
 
 def _goes_with(word: str, name: str) -> bool:

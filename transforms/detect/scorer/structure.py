@@ -21,6 +21,8 @@ _NO_HEADER = re.compile(r"[=\"@{}\ufffc]|0[.:/-]0|000|\w:\s+\S+\s*$|\w\.{3}|[a-z
 _PARENT = re.compile(
     r"""(\s*)(?:[-#*]+ )?["\[<]?([^\W\d][\w .-]{1,60}?)["*]*(?::\s*[\[{]?|\]|>| \{)\s*"""
 )
+# Under `users:`, the word after `shell:` is no user.
+_SETTING = re.compile(r"[\s-]*+(?!name|id\b)\w+: ([a-z]+)\s*")
 _DELIMITERS = "\t|;,:"
 
 
@@ -72,7 +74,8 @@ def _under_parents(lines: list[_Line]) -> Iterator[Slot]:
         if parent and line[0] == "[":
             parents = [(-1, parent[2])]
             continue
-        if parents:
+        setting = _SETTING.fullmatch(line := line.partition(" # ")[0])
+        if parents and not (setting and lists_of(setting[1]) & PUBLIC):
             yield Slot(start, start + len(line), parents[-1][1], False)
         if parent:
             parents.append((indent, parent[2]))

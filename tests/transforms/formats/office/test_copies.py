@@ -13,24 +13,24 @@ from support.packages import as_bytes, changed, holding, parts, with_part, workb
 
 MAIN = 'xmlns="http://schemas.openxmlformats.org/spreadsheetml/2006/main"'
 FORCED = {"policy": policy({"code": {"force": "OID"}, "pin": "drop"}, "detect")}
-CODE = token("OID", "wren-heron")
+CODE = token("OID", "warm-tea")
 GONE = "[WITHHELD: a cached value]"
 ROWS = [
     ["code", "pin", "address", "stage", "score"],
-    ["wren-heron", 7731, IP, "Production", 7.5],
-    ["lark-egret", 8842, "10.20.30.42", "Testing", 2],
+    ["warm-tea", 7731, IP, "Production", 7.5],
+    ["cold-tea", 8842, "10.20.30.42", "Testing", 2],
 ]
 RESULTS = [
-    ("=Data!A2", "wren-heron", CODE),
-    ("=UPPER(Data!A2)", "WREN-HERON", GONE),
-    ("=LEFT(Data!$A$2,4)", "wren", GONE),
-    ('=Data!D2&": "&Data!A2', "Production: wren-heron", GONE),
+    ("=Data!A2", "warm-tea", CODE),
+    ("=UPPER(Data!A2)", "WARM-TEA", GONE),
+    ("=LEFT(Data!$A$2,4)", "warm", GONE),
+    ('=Data!D2&": "&Data!A2', "Production: warm-tea", GONE),
     ("=Data!B2", 7731, None),
     ("=Data!B2+1", 7732, GONE),
-    ("=First", "wren-heron", CODE),
-    ("=INDEX(Assets[code],1)", "wren-heron", CODE),
-    ('=INDIRECT("Data!A"&2)', "wren-heron", CODE),
-    ("=LOWER(B2)", "wren-heron", CODE),
+    ("=First", "warm-tea", CODE),
+    ("=INDEX(Assets[code],1)", "warm-tea", CODE),
+    ('=INDIRECT("Data!A"&2)', "warm-tea", CODE),
+    ("=LOWER(B2)", "warm-tea", CODE),
     ("=VALUE(RIGHT(Data!C2,2))", 41, GONE),
     ("=[1]Logins!B2", "marbletable", GONE),
     ("='[1]Old logins'!B2*1", 9953, GONE),
@@ -70,12 +70,12 @@ def test_a_result_follows_what_its_formula_reads():
 def test_shared_and_array_formulas_fill_cells_that_name_no_source():
     rows = """<row r="5">
         <c r="G5" t="str"><f t="shared" ref="G5:G6" si="0">UPPER(A2)</f><v>x</v></c>
-        <c r="H5" t="str"><f t="array" ref="H5:H6">A2:A3</f><v>wren-heron</v></c></row>
+        <c r="H5" t="str"><f t="array" ref="H5:H6">A2:A3</f><v>warm-tea</v></c></row>
         <row r="6"><c r="G6" t="str"><f t="shared" si="0"/><v>LARK-EGRET</v></c>
         <c r="H6" t="s"><v>8</v></c></row></sheetData>"""
     data = changed(workbook(ROWS), "xl/worksheets/sheet1.xml", "</sheetData>", rows)
     out = veil(data, "a.xlsx", **FORCED).data
-    assert holding(out, "EGRET") == holding(out, "egret") == holding(out, "heron") == []
+    assert holding(out, "COLD") == holding(out, "cold") == holding(out, "warm") == []
     assert openpyxl.load_workbook(io.BytesIO(out)).active["H6"].value.startswith("[OID_")
 
 
@@ -97,11 +97,11 @@ def with_pivot(source):
     """The cache's fields have other names than the columns have now."""
 
     def build(book, _):
-        book.add_worksheet("Pivot").write_column("A3", ["Row Labels", "wren-heron", "Production"])
+        book.add_worksheet("Pivot").write_column("A3", ["Row Labels", "warm-tea", "Production"])
 
     definition = f"""<pivotCacheDefinition {MAIN}>
         <cacheSource type="worksheet">{source}</cacheSource>
-        <cacheFields><cacheField name="a"><sharedItems><s v="wren-heron"/><s v="since deleted"/>
+        <cacheFields><cacheField name="a"><sharedItems><s v="warm-tea"/><s v="since deleted"/>
         <s v="also deleted"/></sharedItems></cacheField>
         <cacheField name="b"><sharedItems containsNumber="1" minValue="7731" maxValue="8842"/>
         </cacheField><cacheField name="c"/>
@@ -142,7 +142,7 @@ def test_charts_and_linked_boxes_follow_their_cells():
         gone = {"categories": "=Old!$A$1:$A$1", "categories_data": ["marbletable"]}
         chart.add_series({**gone, "values": "=Data!$E$2:$E$3"})
         sheet.insert_chart("H9", chart)
-        sheet.insert_textbox("H1", "wren-heron", {"textlink": "=$A$2"})
+        sheet.insert_textbox("H1", "warm-tea", {"textlink": "=$A$2"})
 
     out = veil(workbook(ROWS, build), "a.xlsx", **FORCED).data
     for text in ("heron", "7731", "marbletable"):
@@ -153,12 +153,12 @@ def test_charts_and_linked_boxes_follow_their_cells():
 
 def test_a_chart_on_a_slide_follows_its_workbook():
     made, data = pptx.Presentation(), CategoryChartData()
-    data.categories = ["wren-heron", "lark-egret"]
+    data.categories = ["warm-tea", "cold-tea"]
     data.add_series("Findings", (3, 4))
     shapes = made.slides.add_slide(made.slide_layouts[6]).shapes
     chart = shapes.add_chart(XL_CHART_TYPE.PIE, 0, 0, 900_000, 900_000, data).chart
     chart.chart_title.text_frame.text = f"Seen from {IP}"
-    rows = [["code", "Findings"], ["wren-heron", 3], ["lark-egret", 4]]
+    rows = [["code", "Findings"], ["warm-tea", 3], ["cold-tea", 4]]
     chart.part.chart_workbook.update_from_xlsx_blob(workbook(rows, name="Sheet1"))
     out = veil(as_bytes(made), "a.pptx", keep_layout=True, **FORCED).data
     plot = pptx.Presentation(io.BytesIO(out)).slides[0].shapes[0].chart.plots[0]

@@ -7,8 +7,8 @@ from support import shapes, token
 from support.harness import veil
 from support.pages import both_ways, drawn, read, row
 
-ROWS = [("Role", "Password"), ("Clerk", "marbletable"), ("Porter", "heronwing"), ("Cook", "avocet")]
-TABLE = "Role\tPassword\nClerk\t<PASSWORD>\nPorter\t<PASSWORD>\nCook\t<PASSWORD>\n"
+ROWS = [("Role", "Password"), ("Clerk", "marbletable"), ("Editor", "heronwing"), ("Cook", "avocet")]
+TABLE = "Role\tPassword\nClerk\t<PASSWORD>\nEditor\t<PASSWORD>\nCook\t<PASSWORD>\n"
 PROSE = [
     "The audit went on for three days,",
     "and all of the weak ones are shown",

@@ -99,7 +99,7 @@ def test_a_label_and_a_name_reach_over_the_break(keep_layout):
 def test_a_row_that_the_break_cuts(keep_layout):
     header = ("Role", "Contact", "State")
     first = [*row(200, *header), *row(218, "Clerk", MAIL[:22], "open")]
-    second = [*row(40, *header), *row(58, "", MAIL[22:]), *row(76, "Porter", "none", "shut")]
+    second = [*row(40, *header), *row(58, "", MAIL[22:]), *row(76, "Editor", "none", "shut")]
     text = read(drawn(first, second), keep_layout)
     assert tokens(text) == [token("EMAIL_ADDRESS", MAIL)]
     assert "freight" not in text
@@ -134,7 +134,7 @@ def test_what_only_meets_at_a_break_stays_apart(first, second):
 @both_ways
 def test_a_table_keeps_its_header_below_the_rest_of_a_row(keep_layout):
     first = [*row(200, "Remark", "Role", "Password"), *row(218, "It was", "Clerk", "heronwing")]
-    second = [(20, 40, "found\nin a\nlong\nlist"), *row(100, "None", "Porter", "marbletable")]
+    second = [(20, 40, "found\nin a\nlong\nlist"), *row(100, "None", "Editor", "marbletable")]
     second += row(118, "None", "Cook", "avocet")
     assert read(drawn(first, second), keep_layout).count("[PASSWORD_") == 3
 

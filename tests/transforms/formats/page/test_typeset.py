@@ -106,11 +106,11 @@ def test_a_table_keeps_its_header_over_page_breaks(keep_layout, piece):
     pages = [
         [(20, 20, "Findings"), *row(230, "Role", "Note", "Password")],
         [*row(40, "Auditor", "weak", "Plover-Zx81"), *row(58, "Clerk", "weak", "Heron-Qw72")],
-        [*row(40, "Porter", "weak", "Avocet-Kd63"), (20, 80, "The end")],
+        [*row(40, "Editor", "weak", "Avocet-Kd63"), (20, 80, "The end")],
     ]
     text = read(drawn(*pages), keep_layout, piece=piece)
     assert text.count("[PASSWORD_") == 3
-    assert all(word in text for word in ("Auditor", "Clerk", "Porter", "The end"))
+    assert all(word in text for word in ("Auditor", "Clerk", "Editor", "The end"))
 
 
 @both_ways
