@@ -96,7 +96,7 @@ def test_the_labels_example_scores(scanveil):
 
 def test_the_readme_does_what_it_shows(scanveil):
     shutil.copytree(DATA, "examples/data")
-    for arguments in commands(PAGES[0])[:4]:
+    for arguments in commands(PAGES[0])[:5]:
         result = scanveil(*arguments)
     before, after = blocks(PAGES[0], "text")
     assert "Beatriz Okonkwo" in result.out

@@ -19,3 +19,7 @@ fields:
   "**.value[type=domain-name]": {expect: HOSTNAME}
   "**.value[type=url]": {force: URL}
   "**.hashes": {expect: HASH}
+  "**.id": rules
+  "**.type": rules
+  "**.*_ref": rules
+  "**.*_refs": rules

@@ -115,8 +115,8 @@ def test_addresses_never_collide_and_stay_the_same_across_runs(scanveil):
 
 def test_a_made_up_word_is_not_a_word_of_the_text(scanveil):
     first = make("HOSTNAME", "tamandua")
-    scanveil.regex({"a.txt": f"hostname=tamandua and {first}"}, *SURROGATE)
-    made, stayed = Path("out/a.txt").read_text().removeprefix("hostname=").split(" and ")
+    scanveil.regex({"a.txt": f"hostname=tamandua\nIt rhymes with the {first} of old"}, *SURROGATE)
+    made, *_, stayed, _, _ = Path("out/a.txt").read_text().removeprefix("hostname=").split()
     assert (made in ("tamandua", first), stayed) == (False, first)
 
 
@@ -143,7 +143,7 @@ def test_a_pin_is_written_wherever_its_value_stands(scanveil):
 
 
 def test_guesses_are_replaced_and_queued_and_decisions_hold(scanveil):
-    files = {"a.txt": "X-Quillon-Auth and X-Brastel-Id: Quillon, Brastel, Trelvo.\n"}
+    files = {"a.txt": "X-Quillon-Auth and X-Brastel-Id: Quillon, Brastel, the Trelvo module.\n"}
 
     def output():
         scanveil.regex(
@@ -160,7 +160,7 @@ def test_guesses_are_replaced_and_queued_and_decisions_hold(scanveil):
         )
         return Path("out/a.txt").read_text().partition(": ")[2]
 
-    assert output() == "[BRAND], [BRAND], Trelvo.\n"
+    assert output() == "[BRAND], [BRAND], the Trelvo module.\n"
     queue = [line.split("\t") for line in scanveil("review", "list").out.splitlines()]
     assert [row[1:] for row in queue] == [
         ["BRAND", "waiting", "Brastel", "X-Brastel-I", "a"],
@@ -169,10 +169,10 @@ def test_guesses_are_replaced_and_queued_and_decisions_hold(scanveil):
     scanveil("review", "keep", queue[0][0])
     scanveil("review", "edit", "quillon", "--substitute", "Vendor")
     scanveil("review", "add", "Trelvo", "--type", "person")
-    assert output() == "Vendor, Brastel, [PERSON].\n"
+    assert output() == "Vendor, Brastel, the [PERSON] module.\n"
     assert scanveil("review", "list").out == ""
     scanveil("review", "approve", "Brastel")
-    assert output() == "Vendor, [BRAND], [PERSON].\n"
+    assert output() == "Vendor, [BRAND], the [PERSON] module.\n"
 
 
 def test_accounts_guessed_from_a_name_do_not_fill_the_queue(scanveil):

@@ -43,8 +43,8 @@ def stored_in_clear():
         with vault.review() as review:
             texts += map(repr, review.items())
     for folder in store.runs.children():
-        settings, known, _ = read_record(folder, store.key)
-        texts += [settings.model_dump_json(), repr(known)]
+        settings, *rest = read_record(folder, store.key)
+        texts += [settings.model_dump_json(), repr(rest)]
         batches = (b for t in folder.children() if t.name != "record" for b in read_table(t))
         rows = (row for batch in batches for row in batch.to_pylist())
         texts += (open_original(store.key, row["original"], row["hash"]) for row in rows)

@@ -45,7 +45,7 @@ def test_a_missing_file_fails(scanveil):
 
 
 def test_other_runs_names_and_likely_misses_fail(scanveil):
-    scanveil.regex({"a.txt": "ping jacutinga2 failed for sagui\n"})
+    scanveil.regex({"a.txt": "Lunch is at the sagui today\n"})
     scanveil("run", write({"b.txt": "hostname=sagui"}, "other"), "-o", "o2", "--strategy", "regex")
     with Path("out/a.txt").open("a") as file:
         file.write("10.9.9.9\n")

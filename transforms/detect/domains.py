@@ -33,7 +33,7 @@ _DOUBTFUL_SUFFIXES = frozenset(
 _SURE_SUFFIXES = frozenset({"com", "org", "net", "edu", "gov", "mil"})
 FILE_SUFFIXES = frozenset(
     """amd64 arm64 ascx asmx aspx bak bash bin bz2 cfg cgi class cmd conf config cpp crt
-    csproj css csv dat deb dll docx dylib exe gemspec gif gz htaccess htm html ico ini
+    csproj css csv dat deb dll cpl drv docx dylib exe gemspec gif gz htaccess htm html ico ini
     jar jpeg jpg js json jsp lnk lock log msi nasl noarch nse ocx old orig pcap pcapng
     pdf pem php phtml plist png pptx ps1 rar rpm service shtml sock socket sql sqlite
     svg swp sys tar tgz tmp toml txt war woff x86_64 xhtml xlsx xml xsd xz yaml yml""".split()

@@ -132,9 +132,10 @@ def _misread(names: list[Name], clean: set[str]) -> set[str]:
     return misread
 
 
-def _precedence(name: Name) -> tuple[bool, bool, int, str, str, str]:
+def _precedence(name: Name) -> tuple[bool, bool, int, str, str, bool, str]:
+    """Of two equal guesses, the one with a context counts, since it is queued for review."""
     rank = _PRECEDENCE.index(name.type) if name.type in _PRECEDENCE else len(_PRECEDENCE)
-    return name.suspect, name.inferred, rank, name.type, name.text, name.context
+    return name.suspect, name.inferred, rank, name.type, name.text, not name.context, name.context
 
 
 def _reach(name: Name, public: set[str], languages: tuple[str, ...]) -> Reach | None:

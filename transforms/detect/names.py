@@ -53,7 +53,10 @@ def names_from_span(span: Span, text: str, with_parts: bool) -> Iterator[Name]:
     if span.found_by == FOUND_BY:
         if span.score < _FOR_SOFTWARE_NAMES and Listed.SOFTWARE in lists_of(value):
             return
-        yield from (name._replace(inferred=True) for name in names_from(span.type, value))
+        for name in names_from(span.type, value):
+            # What it takes for a dotted host may be a metric's name, whose parts are plain words.
+            if span.type != "HOSTNAME" or name.text == value or not is_vocabulary(name.text):
+                yield name._replace(inferred=True)
         return
     # An address that its field vouches for must not pass as a version elsewhere.
     if (

@@ -83,7 +83,7 @@ def find(scanner: Scanner, handling: Handling, text: str) -> Findings:
     # The run knows the scorer's names too, but here it is the scorer that finds them.
     candidates = [
         span._replace(found_by=own.found_by)
-        if span.found_by == "known-name" and (own := taken.get(span[:3]))
+        if span.evidence == Evidence.KNOWN and (own := taken.get(span[:3]))
         else span
         for span in candidates
     ]

@@ -70,7 +70,9 @@ def test_a_fields_name_is_evidence(record, expected):
     ],
 )
 def test_a_known_host_goes_everywhere_and_wrecks_nothing(host, text, expected):
-    assert shapes(veil_record({"hostname": host, "text": text})["text"]) == expected
+    assert (
+        shapes(veil_record({"hostname": host, "text": text}, suspects="keep")["text"]) == expected
+    )
 
 
 def test_an_address_from_a_field_does_not_pass_as_a_version():

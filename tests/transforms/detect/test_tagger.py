@@ -139,8 +139,10 @@ def test_secure_modern_bert_labels(tmp_path, scanveil):
     (found,) = Tagger(locate(folder)).tag([" saw ".join(lessons)])
     assert [entity.type for entity in found] == list(SECURE_MODERN_BERT.values())
 
-    scanveil("run", write({"a.txt": "zorvh saw zorvj saw zorvi"}), "-o", "out", "--model", folder)
-    assert shapes((tmp_path / "out/a.txt").read_text()) == "<THREAT_ACTOR> saw <MALWARE> saw zorvi"
+    text = "The zorvh group used the zorvj backdoor and the zorvi library"
+    scanveil("run", write({"a.txt": text}), "-o", "out", "--model", folder)
+    expected = "The <THREAT_ACTOR> group used the <MALWARE> backdoor and the zorvi library"
+    assert shapes((tmp_path / "out/a.txt").read_text()) == expected
 
 
 def test_scores_that_are_not_numbers_fail_the_run(tmp_path, scanveil):

@@ -85,13 +85,13 @@ def test_an_earlier_name_is_found_in_every_disguise(scanveil):
     by_run(scanveil, {**JANUARY, "host": "filmora10"}, "--brand", "Quillfeather")
     encoded = base64.b64encode("Ask Conceição about this one".encode()).decode()
     files = {
-        "quati.txt": f"qu%61ti, myquillfeatherapp\n{encoded}\n",
+        "quati.txt": f"qu%61ti, the myquillfeatherapp module\n{encoded}\n",
         "b.pdf": document("We lost fi1moralO today").tobytes(),
     }
     scanveil("run", write(files, "later"), "-o", "out", "--strategy", "regex", "--overwrite")
     quati = token("HOSTNAME", "quati")
     first, second = Path(f"out/{quati[1:-1]}.txt").read_text().splitlines()
-    assert shapes(first) == "<HOSTNAME>, my<BRAND>app"
+    assert shapes(first) == "<HOSTNAME>, the my<BRAND>app module"
     assert shapes(base64.b64decode(second).decode()) == "Ask <PERSON> about this one"
     assert token("HOSTNAME", "filmora10") in Path("out/b.pdf.txt").read_text()
 

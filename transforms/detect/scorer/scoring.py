@@ -17,6 +17,7 @@ from ..rule import BLANK
 from .features import Indices, Layout, is_candidate, is_vocabulary, lay_out, word_lists
 from .network import TYPES, shared_network
 from .structure import Slot, slots
+from .tokens import parts_of
 
 FOUND_BY = "scorer"
 
@@ -35,6 +36,8 @@ _MONTH_IN_A_DATE = re.compile(
     rf"\d(?:\.|er|st|nd|rd|th)? (?:de |of )?({MONTH}),? (?:del? )?\d{{4}}\b"
 )
 _AFTER_A_KEY = re.compile(r"""["']?\s*(?:=|:\s)\s*["']?| --?""")
+# Drivers count from zero, and people from one.
+_FIRST_DEVICE = re.compile(r"\b[a-z]++0(?![\w.-])")
 _LINK = r"[ ](?:(?i:d[aeo]s?|del?)[ ])?"
 _WORD_BEFORE = re.compile(rf"(?<![\w./@-])([^\W\d_]{{4,}}+){_LINK}\Z")
 _WORD_AFTER = re.compile(rf"{_LINK}([^\W\d_]{{4,}}+)(?![\w/@-]|\.\w)")
@@ -49,7 +52,8 @@ def _least_score(word: str) -> float:
     suffix = word.rpartition(".")[2].lower() if "." in word else ""
     if _is_random(word) or suffix in _FILE_SUFFIXES:
         return 1
-    if _IDENTIFIER.fullmatch(word) and is_vocabulary(word):
+    dotted = suffix and all(lists_of(part).isdisjoint("GF") for part in parts_of(word))
+    if (dotted or _IDENTIFIER.fullmatch(word)) and is_vocabulary(word):
         return _FOR_SOFTWARE
     if Listed.FREQUENT_ENGLISH in lists_of(word):
         return _FOR_FREQUENT_WORDS
@@ -95,6 +99,8 @@ def score(text: str, heading: str = "") -> list[Span]:
     _share_within_slots(layout, chosen, public, scores, kinds)
     if "</" in text:
         scores[_names_an_element(layout)[chosen]] = 0
+    if devices := [device.start() for device in _FIRST_DEVICE.finditer(text)]:
+        scores[np.isin(layout.start[chosen], devices) & public & (scores < SURE)] = 0
     if months := [date.start(1) for date in _MONTH_IN_A_DATE.finditer(text)]:
         scores[np.isin(layout.start[chosen], months)] = 0
     if BLANK in text:
@@ -131,7 +137,8 @@ def _share_within_slots(
 ) -> None:
     """A column with a sure host is a column of hosts. Lines that are punctuated alike have columns.
 
-    Values under different keys are no column. A public word follows its column only where most of the column's values are sure.
+    Values under different keys are no column. A public word follows its column only where most of
+    the column's values are sure.
     """
     sure = scores >= SURE
     if layout.line[chosen[0]] == layout.line[chosen[-1]] or not sure.any():

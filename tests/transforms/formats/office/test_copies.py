@@ -71,7 +71,7 @@ def test_shared_and_array_formulas_fill_cells_that_name_no_source():
     rows = """<row r="5">
         <c r="G5" t="str"><f t="shared" ref="G5:G6" si="0">UPPER(A2)</f><v>x</v></c>
         <c r="H5" t="str"><f t="array" ref="H5:H6">A2:A3</f><v>warm-tea</v></c></row>
-        <row r="6"><c r="G6" t="str"><f t="shared" si="0"/><v>LARK-EGRET</v></c>
+        <row r="6"><c r="G6" t="str"><f t="shared" si="0"/><v>COLD-TEA</v></c>
         <c r="H6" t="s"><v>8</v></c></row></sheetData>"""
     data = changed(workbook(ROWS), "xl/worksheets/sheet1.xml", "</sheetData>", rows)
     out = veil(data, "a.xlsx", **FORCED).data
