@@ -15,7 +15,7 @@ demo: .venv/installed
 # Without Java, Go or a browser, the tests that need them skip and say so. CI has all three.
 test: .venv/installed tesseract
 	-@$(MAKE) --no-print-directory --keep-going java browser prism
-	SCANVEIL_PRISM=$(abspath $(PRISM)) $(BIN)/pytest
+	SCANVEIL_PRISM=$(abspath $(PRISM)) $(BIN)/pytest -n 2 --dist worksteal
 
 test-flink: .venv/installed java $(FLINK_JAR) $(FLINK_LIBRARIES)/installed
 	SCANVEIL_FLINK_JAR=$(abspath $(FLINK_JAR)) FLINK_HOME=$(abspath $(FLINK_LIBRARIES))/pyflink \

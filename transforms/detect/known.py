@@ -79,6 +79,8 @@ def choose_names(names: Iterable[Name], languages: tuple[str, ...]) -> list[Know
     secrets = {name.text for name in distinct if entity_type(name.type).secret}
     mistaken = (n for n in distinct if n.inferred and n.text in secrets)
     named = distinct - {name for name in mistaken if not entity_type(name.type).secret}
+    kept = {name.text for name in distinct if entity_type(name.type).kept}
+    named -= {name for name in named if name.suspect and name.text in kept}
     chosen: dict[tuple[str, Reach], KnownName] = {}
     for name in sorted((name for name in named if name.type != PUBLIC), key=_precedence):
         if reach := _reach(name, public, languages):

@@ -10,7 +10,7 @@ from itertools import pairwise
 from typing import Any, Self
 
 from ...schemas.cache import Cache
-from ...schemas.entities import TYPE_PATTERN
+from ...schemas.entities import TYPE_PATTERN, entity_type
 from ...schemas.labels import VERSION
 from ...schemas.offsets import Decoded
 from ...schemas.passages import passage_starts
@@ -183,7 +183,9 @@ class Scanner:
         """The scorer's spans in order, however unlikely, where no rule has a finding."""
         listed = (Evidence.KNOWN, Evidence.USER)
         by_rules = [
-            span for span in candidates if span.evidence not in listed or span.type == BRAND
+            span
+            for span in candidates
+            if span.evidence not in listed or span.type == BRAND or entity_type(span.type).kept
         ]
         spans = outside(by_rules, self._scored_once(self.blank_tokens(text), heading))
         return list(in_a_report(text, spans) if self._reads_reports else spans)

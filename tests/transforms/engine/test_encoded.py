@@ -191,7 +191,7 @@ def test_opaque_values_and_long_names_stay():
 def test_short_ids_that_decode_to_text_by_chance_stay():
     ids = [noise(size, seed) for seed in range(1500) for size in (8, 9)]
     text = "".join(f"{n.hex() if len(n) == 8 else b64(n)} ok\n" for n in ids) + "4849c83e5840684c"
-    assert veil(text, "a.txt", policy={"fields": {"**": "rules"}}).text == text
+    assert veil(text, "a.txt", policy={"default": "rules"}).text == text
 
 
 def test_a_list_of_digests_is_not_one_hex_string():

@@ -57,6 +57,8 @@ def _least_score(word: str) -> float:
         return _FOR_SOFTWARE
     if Listed.FREQUENT_ENGLISH in lists_of(word):
         return _FOR_FREQUENT_WORDS
+    if Listed.SOFTWARE in lists_of(word):
+        return SURE
     return _FOR_PUBLIC_WORDS if is_vocabulary(word) else 0
 
 
@@ -96,7 +98,7 @@ def score(text: str, heading: str = "") -> list[Span]:
     scores[(scores < least) & ~in_name] = 0
     as_code = np.array([bool(_IDENTIFIER.fullmatch(w)) for w in layout.words])[layout.word[chosen]]
     scores[as_code & (kinds == TYPES.index("HOSTNAME")) & (scores < _FOR_FREQUENT_WORDS)] *= LIKELY
-    _share_within_slots(layout, chosen, public, scores, kinds)
+    _share_within_slots(layout, chosen, public, least, scores, kinds)
     if "</" in text:
         scores[_names_an_element(layout)[chosen]] = 0
     if devices := [device.start() for device in _FIRST_DEVICE.finditer(text)]:
@@ -132,6 +134,7 @@ def _share_within_slots(
     layout: Layout,
     chosen: Indices,
     public: NDArray[np.bool_],
+    least: NDArray[np.float64],
     scores: NDArray[np.float64],
     kinds: Indices,
 ) -> None:
@@ -165,7 +168,8 @@ def _share_within_slots(
         if (peers := np.array(slot))[sure[slot]].size:
             values = {words[at] for at in chosen[peers].tolist()}
             sure_values = {words[at] for at in chosen[peers[sure[peers]]].tolist()}
-            follows = ~public[peers] | (3 * len(sure_values) >= 2 * len(values))
+            share = len(sure_values) / len(values)
+            follows = (share >= np.where(public[peers], 2 / 3, 1 / 20)) & (least[peers] < 1)
             raised = peers[follows & (scores[peers] < _AS_ITS_COLUMN)]
             scores[raised], kinds[raised] = _AS_ITS_COLUMN, kinds[peers[scores[peers].argmax()]]
 
@@ -202,6 +206,8 @@ def _joined(text: str, run: list[Span]) -> Iterator[Span]:
     score = max((run[n].score for n in named), default=0)
     words = [run[n].value_in(text) for n in named]
     if all(map(is_vocabulary, words)) and (score < SURE or not any(map(is_name, words))):
+        return
+    if len(words) == 1 and (lists := lists_of(words[0])) & set("Ee") and not lists & set("GF"):
         return
     if score < _FOR_SOFTWARE and all(Listed.SOFTWARE in lists_of(word) for word in words):
         return
