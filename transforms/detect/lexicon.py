@@ -83,6 +83,10 @@ def is_name(word: str) -> bool:
     return not NAMES.isdisjoint(lists_of(word))
 
 
+def is_frequent_name(word: str) -> bool:
+    return not lists_of(word).isdisjoint("GF")
+
+
 def is_notation(text: str) -> bool:
     """A package's path, a weakness's number or a cloud region, which no label makes a name."""
     return bool(_NOTATION.fullmatch(text)) or Listed.REGION in lists_of(text)

@@ -278,8 +278,8 @@ def _near(ordered: list[Span], span: Span) -> list[Span]:
 
 
 def _by_label(text: str, label: str | None) -> Iterator[Span]:
-    for start, end, entity_type in find_by_label(label, text) if label else ():
-        yield Span(start, end, entity_type, "field-name", Evidence.CONTEXT)
+    for start, end, kind in find_by_label(label, text) if label else ():
+        yield Span(start, end, kind, "field-name", Evidence.CONTEXT)
 
 
 def _to_raw(view: Decoded, spans: Iterable[Span]) -> Iterator[Span]:

@@ -7,10 +7,11 @@ name is replaced everywhere. So an entity needs the words around it on its side.
 import re
 from collections.abc import Iterable, Iterator
 
-from ..lexicon import GIVEN_NAMES, is_term, lists_of
+from ..lexicon import GIVEN_NAMES, is_frequent_name, is_term, lists_of
 from ..names import Name, names_from
 from ..phrases import fold
 from ..rules.people import FULL_NAME, without_plain_ends
+from ..scorer.features import cues_of
 from ..vocabulary import (
     all_generic,
     given_names,
@@ -120,6 +121,8 @@ def _proper_noun(segment: str, entity: Entity, languages: tuple[str, ...]) -> st
         return None
     if _is_foreign_phrase(segment, start, words, languages) or _TOOL.match(segment, start):
         return None
+    if _is_statute(words, before) or (entity.type == "PERSON" and _is_everyday(segment, words)):
+        return None
     after_product = is_public(re.split(r"[^\w.]", before.removesuffix(" "))[-1])
     advisory = _ADVISORY.search(segment) is not None
     single = len(words) == 1
@@ -176,6 +179,28 @@ def _is_given(word: str) -> bool:
     return not GIVEN_NAMES.isdisjoint(lists_of(word))
 
 
+def _is_statute(words: list[str], before: str) -> bool:
+    """Its name holds a word such as `Lei` or `Act`, or follows one."""
+    near = [*re.findall(r"(\w+) \Z", before), *words]
+    others = [word for word in near if "law" not in cues_of(word)]
+    return len(others) < len(near) and not any(
+        _is_given(word) and is_frequent_name(word) for word in others
+    )
+
+
+def _is_everyday(segment: str, words: list[str]) -> bool:
+    """Portuguese and Spanish capitalize offices and acts, which the model takes for people."""
+    everyday = all(
+        lists_of(w) & set("PpSs") and not is_frequent_name(w) for w in words if len(w) > 2
+    )
+    return everyday and not _is_english(segment)
+
+
+def _is_english(segment: str) -> bool:
+    lower = re.findall(r"\b[a-zà-ÿ]{3,}\b", segment)
+    return sum(map(is_common, lower)) * 2 > len(lower)
+
+
 def _is_foreign_phrase(
     segment: str, start: int, words: list[str], languages: tuple[str, ...]
 ) -> bool:
@@ -183,9 +208,9 @@ def _is_foreign_phrase(
     others = tuple(name for name in languages if name != "en")
     if any(_is_given(word) or not is_listed(word, others) for word in words):
         return False
+    if _is_english(segment):
+        return False  # There it stands out as a name.
     lower = re.findall(r"\b[a-zà-ÿ]{3,}\b", segment)
-    if sum(map(is_common, lower)) * 2 > len(lower):
-        return False  # In an English sentence, it stands out as a name.
     german = "de" in others and all(is_listed(word, ("de",)) for word in words)
     opens = len(words) == 1 and not re.search(r"\w", segment[:start]) and len(lower) < 3
     return german or opens

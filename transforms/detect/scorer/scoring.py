@@ -12,7 +12,7 @@ from ....schemas.passages import passage_starts
 from ....schemas.spans import LIKELY, SURE, Evidence, Span
 from ..domains import FILE_SUFFIXES
 from ..labels import MONTH
-from ..lexicon import DIGITS_MASKED, Listed, is_name, lists_of
+from ..lexicon import DIGITS_MASKED, Listed, is_frequent_name, is_name, lists_of
 from ..rule import BLANK
 from .features import Indices, Layout, is_candidate, is_vocabulary, lay_out, word_lists
 from .network import TYPES, shared_network
@@ -52,7 +52,7 @@ def _least_score(word: str) -> float:
     suffix = word.rpartition(".")[2].lower() if "." in word else ""
     if _is_random(word) or suffix in _FILE_SUFFIXES:
         return 1
-    dotted = suffix and all(lists_of(part).isdisjoint("GF") for part in parts_of(word))
+    dotted = suffix and not any(map(is_frequent_name, parts_of(word)))
     if (dotted or _IDENTIFIER.fullmatch(word)) and is_vocabulary(word):
         return _FOR_SOFTWARE
     if Listed.FREQUENT_ENGLISH in lists_of(word):
@@ -207,7 +207,7 @@ def _joined(text: str, run: list[Span]) -> Iterator[Span]:
     words = [run[n].value_in(text) for n in named]
     if all(map(is_vocabulary, words)) and (score < SURE or not any(map(is_name, words))):
         return
-    if len(words) == 1 and (lists := lists_of(words[0])) & set("Ee") and not lists & set("GF"):
+    if len(words) == 1 and lists_of(words[0]) & set("Ee") and not is_frequent_name(words[0]):
         return
     if score < _FOR_SOFTWARE and all(Listed.SOFTWARE in lists_of(word) for word in words):
         return

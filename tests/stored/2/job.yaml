@@ -1,0 +1,3 @@
+inputs: [in]
+output: set
+strategy: regex

@@ -1,0 +1,1 @@
+types: {IP_ADDRESS: prefix-preserving, UUID: stand-in, PORT: stand-in}
