@@ -59,7 +59,7 @@ def _shares(engine: Engine, rows: list[Row]) -> str:
 
 def _among_suspects(engine: Engine, rows: list[Row]) -> str:
     rewritten, _ = engine.run(Records([{"text": row["text"]} for row in rows]))
-    outputs = zip(rows, rewritten.output, strict=True)
+    outputs = zip(rows, rewritten.output.values(), strict=True)
     missed = {value for row, out in outputs for value in row["gone"] if leaks(value, out["text"])}
     left = [suspect.value for suspect in rewritten.suspects if not suspect.replaced][:_RANKED]
     listed = sum(any(word in value or value in word for word in left) for value in missed)
