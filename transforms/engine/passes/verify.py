@@ -107,8 +107,11 @@ class LeakFinder(NamedTuple):
         written = self.stand_ins.find(layer.text) if layer.spans else ()
         covers = resolve(Span(start, end, "", "") for start, end, _ in written)
         for span in layer.spans:
-            at = bisect_right(covers, span.start, key=lambda cover: cover.start)
-            if span.score >= SURE and not (at and covers[at - 1].end >= span.end):
+            # A made-up word also makes the word that it is a part of look like a host's name.
+            guessed = span.evidence == Evidence.MODEL
+            first, last = (span.end - 1, span.start + 1) if guessed else (span.start, span.end)
+            at = bisect_right(covers, first, key=lambda cover: cover.start)
+            if span.score >= SURE and not (at and covers[at - 1].end >= last):
                 yield span
 
 
