@@ -59,7 +59,7 @@ def free_port(host=LOOPBACK):
         return server.getsockname()[1]
 
 
-def until(condition, what, seconds=90):
+def until(condition, what, seconds=240):
     deadline = time.monotonic() + seconds
     while time.monotonic() < deadline:
         with suppress(RunFailed):

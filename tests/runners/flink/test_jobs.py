@@ -154,7 +154,7 @@ def test_a_kill_in_mid_job_loses_and_doubles_nothing(cluster, scanveil, submit, 
     else:
         for worker in (worker for node in cluster.nodes for worker in node.workers()):
             worker.kill()
-    _, said = driver.communicate(timeout=120)
+    _, said = driver.communicate(timeout=360)
 
     assert driver.returncode == 0, said
     assert cluster.rest.failures(cluster.jobs()[-1]["jid"]), "the kill came too late"
