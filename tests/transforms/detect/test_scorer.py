@@ -129,3 +129,10 @@ def test_each_label_of_a_cue_table_is_read_without_a_pattern_of_its_own():
 def test_a_language_without_a_table_is_refused():
     with pytest.raises(ValueError, match="the languages are de, en"):
         Settings(lang="en,xx")
+
+
+def test_a_name_that_begins_like_a_month_is_no_date():
+    assert "Juliana" not in veil("Ticket 17 Juliana 2024 closed")
+    assert "marcos" not in veil("drwxr-xr-x 2 1001 marcos 4096 x")
+    for date in ("del 6 al 17 de julio de 2026", "dal 4 maggio 2026", "am 11. Mai 2026"):
+        assert veil(date) == date

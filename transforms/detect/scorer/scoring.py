@@ -33,7 +33,13 @@ _LONG_ID = re.compile(r"[0a-f]{13,}|(?=.*0).{25,}")
 _IDENTIFIER = re.compile(r"[a-z]{2,}(?:_[a-z]{2,})+|[A-Z]{2,}(?:_[A-Z]{2,})+")
 _FILE_SUFFIXES = {suffix.translate(DIGITS_MASKED) for suffix in FILE_SUFFIXES}
 _MONTH_IN_A_DATE = re.compile(
-    rf"\d(?:\.|er|st|nd|rd|th)? (?:de |of )?({MONTH}),? (?:del? )?\d{{4}}\b"
+    rf"\d(?:\.|er|st|nd|rd|th)? (?:de |of )?({MONTH}|maggio),? (?:del? )?\d{{4}}\b"
+)
+# `MONTH` goes by the first letters, which many names share.
+_MONTHS_THAT_ARE_NAMES = re.compile(
+    r"(?i)jan(?:uary?|uari|eiro|vier)?|feb(?:ruary?)?|mar(?:ch|ço|zo|s)?|märz|maart|a[pbv]ril[e]?"
+    r"|ma[yi]o?|maggio|ju[nl](?:[eyi]|[hi]o)?|juin|juillet|augustu?s?|agosto|se[pt]+embe?r[eo]?"
+    r"|o[ck]tober|novembe?r[eo]?|de[cz]embe?ro?|enero"
 )
 _AFTER_A_KEY = re.compile(r"""["']?\s*(?:=|:\s)\s*["']?| --?""")
 # Drivers count from zero, and people from one.
@@ -103,7 +109,8 @@ def score(text: str, heading: str = "") -> list[Span]:
         scores[_names_an_element(layout)[chosen]] = 0
     if devices := [device.start() for device in _FIRST_DEVICE.finditer(text)]:
         scores[np.isin(layout.start[chosen], devices) & public & (scores < SURE)] = 0
-    if months := [date.start(1) for date in _MONTH_IN_A_DATE.finditer(text)]:
+    dates = _MONTH_IN_A_DATE.finditer(text)
+    if months := [date.start(1) for date in dates if _is_month(date[1])]:
         scores[np.isin(layout.start[chosen], months)] = 0
     if BLANK in text:
         _discount_beside_tokens(layout, chosen, public, scores)
@@ -119,6 +126,12 @@ def score(text: str, heading: str = "") -> list[Span]:
         )
     )
     return list(_whole_names(text, spans))
+
+
+def _is_month(word: str) -> bool:
+    """A word that only begins like a month may be anyone's name or account."""
+    everyday = not lists_of(word).isdisjoint("EePpSso") and not is_name(word)
+    return everyday or bool(_MONTHS_THAT_ARE_NAMES.fullmatch(word))
 
 
 def _names_an_element(layout: Layout) -> NDArray[np.bool_]:
