@@ -118,7 +118,7 @@ def with_pivot(source):
 
 def test_a_pivot_table_follows_its_source():
     out = veil(with_pivot('<worksheetSource sheet="Data" ref="A1:D3"/>'), "a.xlsx", **FORCED).data
-    for text in ("heron", "deleted", "7731", "8842"):
+    for text in ("warm", "deleted", "7731", "8842"):
         assert holding(out, text) == []
     cache = parts(out)["xl/cache.xml"].decode()
     for item in (CODE, GONE, f"{GONE} (3)", "Production"):
@@ -129,7 +129,7 @@ def test_a_pivot_table_follows_its_source():
 @pytest.mark.parametrize("source", ['<worksheetSource sheet="Old" ref="A1:D3"/>', ""])
 def test_a_pivot_cache_without_its_source_is_withheld(source):
     veiled = veil(with_pivot(source), "a.xlsx")
-    for text in ("heron", "deleted", "7731", "8842"):
+    for text in ("warm", "deleted", "7731", "8842"):
         assert not {"xl/cache.xml", "xl/rows.xml"} & set(holding(veiled.data, text))
     assert {place for place, _ in veiled.editor.tally.withheld} == {"part 12", "part 14"}
 
@@ -145,7 +145,7 @@ def test_charts_and_linked_boxes_follow_their_cells():
         sheet.insert_textbox("H1", "warm-tea", {"textlink": "=$A$2"})
 
     out = veil(workbook(ROWS, build), "a.xlsx", **FORCED).data
-    for text in ("heron", "7731", "marbletable"):
+    for text in ("warm", "7731", "marbletable"):
         assert holding(out, text) == []
     assert {"xl/charts/chart1.xml", "xl/drawings/drawing1.xml"} < set(holding(out, CODE))
     assert "xl/charts/chart1.xml" in holding(out, ">7.5<")
@@ -168,4 +168,4 @@ def test_a_chart_on_a_slide_follows_its_workbook():
         f"## Chart 1\n\nSeen from {IP_TOKEN}\n\n|  | Findings |\n| --- | --- |\n| {CODE} | 3 |"
         in text
     )
-    assert "heron" not in text
+    assert "warm" not in text
