@@ -15,7 +15,8 @@ from scanveil.transforms.detect.ner.segments import segments
 from scanveil.transforms.detect.rules import BLOCK_RULES, PASSAGE_RULES, REPORT_RULES, URL_RULES
 from scanveil.transforms.detect.scanner import Scanner
 from scanveil.transforms.engine.fields import Handling
-from scanveil.transforms.engine.finder import NAME, find
+from scanveil.transforms.engine.finder import find
+from scanveil.transforms.engine.findings import NAME
 
 SHORT, LONG = 4_000, 32_000
 # Linear time gives a ratio of 8, and quadratic time 64.

@@ -3,9 +3,12 @@
 from collections.abc import Iterable
 from typing import NamedTuple
 
+from .spans import Span
+
 MOST_SUSPECTS = 10_000
 """Of the replaced ones, and of those left. A longer list loses its least likely."""
 _MOST_FILES = 5
+_CONTEXT = 40
 
 
 class Suspect(NamedTuple):
@@ -19,6 +22,26 @@ class Suspect(NamedTuple):
     occurrences: int = 1
     files: tuple[str, ...] = ()
     """The first few outputs that it is in."""
+
+
+def suspects_in(text: str, spans: Iterable[tuple[Span, bool]]) -> list[Suspect]:
+    """One for each value, with the context in which it first has its highest score."""
+    best: dict[tuple[str, bool], Span] = {}
+    counts: dict[tuple[str, bool], int] = {}
+    for span, replaced in spans:
+        key = span.value or text[span.start : span.end], replaced
+        counts[key] = counts.get(key, 0) + 1
+        if span.score > best.setdefault(key, span).score:
+            best[key] = span
+    return [
+        Suspect(key[0], span.type, span.score, key[1], _around(text, span), counts[key])
+        for key, span in best.items()
+    ]
+
+
+def _around(text: str, span: Span) -> str:
+    before = text[max(span.start - _CONTEXT, 0) : span.start].rpartition("\n")[2]
+    return before + text[span.start : span.end + _CONTEXT].partition("\n")[0]
 
 
 def _rank(suspect: Suspect) -> tuple[float, str, str, str]:

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 
 from ...schemas.spans import Evidence, Span
 from .phrases import fold
+from .slots import judged_whole
 from .vocabulary import is_generic, is_unheard_of, is_word
 
 BRAND = "BRAND"
@@ -38,8 +39,15 @@ class Brands:
             (re.compile(_GAP.join(map(re.escape, letters)) + r"[\u0300-\u036f]*"), letters)
             for letters in sorted(set(filter(None, map(letters_of, names))))
         ]
+        self._numbered = any(re.search("[0-9]", letters) for _, letters in self._patterns)
 
-    def find(self, text: str) -> Iterator[Span]:
+    def find(self, text: str) -> Iterable[Span]:
+        return judged_whole(text, self._all) if self._numbered else self._found(text)
+
+    def _all(self, text: str) -> tuple[Span, ...]:
+        return tuple(self._found(text))
+
+    def _found(self, text: str) -> Iterator[Span]:
         folded = fold(text) if self._patterns else ""
         for pattern, letters in self._patterns:
             for match in pattern.finditer(folded):

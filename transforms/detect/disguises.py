@@ -5,15 +5,17 @@ import re
 import string
 import unicodedata
 from bisect import bisect_right
-from functools import lru_cache
+from functools import cache, lru_cache
 from urllib.parse import unquote_to_bytes
 
 from ...schemas.offsets import Decoded
 from .encoded.base64_runs import base64_blobs, encoded_words
 from .encoded.blob import Blob
-from .encoded.dumps import dumps
+from .encoded.dumps import DUMP_ROW, dumps
 from .encoded.framed import framed_blobs
 from .encoded.hex_runs import parted_hex, unbroken_hex
+from .shapes import any_digits, digits_masked
+from .slots import note
 
 # OpenVAS breaks lines at exactly 80 characters. That is certain enough to undo first.
 _HARD_WRAP = re.compile(r"!(?<=^[^\n]{80}!)\r?\n", re.MULTILINE)
@@ -32,7 +34,8 @@ _DISGUISE = re.compile(
       | (?P<wrap>(?<=[^\s!])(?:!|=(?<![ =]=))\r?\n(?=[a-z0-9._@:/-]|[A-Z]+[\d._-])
         (?![A-Z][A-Z\d_]{1,60}=(?!3D|\r?\n))
       | \r?\n,?[↪→]+[ ]?)
-      | (?P<quoted>(?<=\w)=(?:40|2E|20)(?=[A-Za-z]) | =3D | =[C-E][0-9A-F](?:=[89AB][0-9A-F]){1,2}+)
+      | (?!=(?:[0-9a-f]{7,}+(?![\w.])|[0-9A-F]{8}-))
+        (?P<quoted>(?<=\w)=(?:40|2E|20)(?=[A-Za-z]) | =3D | =[C-E][0-9A-F](?:=[89AB][0-9A-F]){1,2}+)
       | (?P<plus>(?<=[\w),])\+(?=[A-Z(]|%C|d[aeo]s?\+))
       | (?P<colour>(?:\x1b|\#033|\\(?:033|e))\[[\d;]{0,20}+[mK])
       | (?P<invisible>[\u00ad\u200b-\u200d\u2060\ufeff]++)
@@ -51,6 +54,8 @@ _WINDOWS_PATH = re.compile(
 _SHARE = re.compile(r"[\w.-]{1,63}+(\\{1,2})[\w$]")
 # Base64 of text changes its case within a word.
 _CASE_CHANGE = re.compile(r"[A-Z?](?:(?<=[a-z0-9].)|(?<=[A-Z].)[a-z]|(?<==\?))")
+_ENCODABLE = re.compile(r"[A-Za-z0-9+/_-]{10,}+=*")
+_LONG_HEX = re.compile(r"[0-9A-Fa-f]{16,}")
 _WRAPPED = re.compile(r"""[A-Za-z0-9+/_-]{16}[\s!\\"+]{0,4}\Z""")
 # The escapes that JSON, URLs, markup, syslog, mail and OpenVAS put into base64 and hex.
 _ESCAPE = re.compile(
@@ -98,6 +103,23 @@ def undisguised(text: str) -> Decoded | None:
     """Any of these may also be meant literally, so callers search the text itself as well."""
     view = Decoded(text, _DISGUISE.finditer(text), _meaning) if may_be_disguised(text) else None
     return view if view and view.differs else None
+
+
+def escapes_in(text: str) -> list[tuple[int, int]]:
+    return [match.span() for match in _DISGUISE.finditer(text)] if may_be_disguised(text) else []
+
+
+def numbered_escapes(masked: str) -> list[tuple[int, int]]:
+    """Where a text with its digits masked has an escape, or would with the right digits."""
+    signs, escapes = _with_any_digits()
+    found = escapes.finditer(masked) if not masked.isascii() or signs.search(masked) else ()
+    return [escape.span() for escape in found if "0" in escape[0]]
+
+
+@cache
+def _with_any_digits() -> tuple[re.Pattern[str], re.Pattern[str]]:
+    signs, escapes = (re.compile(any_digits(p.pattern), p.flags) for p in (_ASCII_SIGNS, _DISGUISE))
+    return signs, escapes
 
 
 def _meaning(match: re.Match[str]) -> str:
@@ -182,6 +204,34 @@ def blobs(text: str) -> list[Blob]:
         if (n := bisect_right(ends, blob.start)) == len(rows) or blob.end <= rows[n].start
     )
     return _apart([*rows, *outside])
+
+
+def note_possible_blobs(text: str) -> None:
+    """For a text that has none: the slots where other digits would make one."""
+    runs = [run.span() for run in _ENCODABLE.finditer(text) if _may_encode(run[0])]
+    shape = _shape(text)
+    dumped = _has(shape, _DUMP_ROWS) and DUMP_ROW.search(digits_masked(text))
+    broken = runs and ("\n" in text[:-1] or (_ESCAPE_SIGN.search(text) and _ESCAPE.search(text)))
+    if dumped or broken or "<~" in text or "begin " in text:
+        runs = [(0, len(text))]
+    elif _has(shape, _PARTED_ROWS):
+        rows = (row for row in re.finditer(rb"[hx ]{7,}", shape) if _has(row[0], _PARTED_ROWS))
+        runs += ((max(row.start() - 1, 0), row.end() + 1) for row in rows)
+    for start, end in runs:
+        note(text, start, end, _has_blob)
+
+
+def _may_encode(run: str) -> bool:
+    """Whether it has the look of hex, base32 or base64."""
+    if any(len(digits) % 2 == 0 for digits in _LONG_HEX.findall(run)):
+        return True
+    if run.isupper():
+        return len(run) > 15 and run.rstrip("=").isalnum()
+    return any(map(str.isupper, run[1:]))
+
+
+def _has_blob(text: str) -> bool:
+    return bool(blobs(text))
 
 
 def _shape(text: str) -> bytes:

@@ -1,7 +1,7 @@
 """Finds the run's known names, without letting a host called `mail` wreck the text."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Hashable, Iterable, Iterator
 from enum import IntEnum, auto
 from functools import cached_property
 from typing import NamedTuple
@@ -185,7 +185,7 @@ class KnownNames:
     def __init__(self, names: Iterable[KnownName]) -> None:
         self._names = list(names)
         words = (entry for entry in self._names if entry.reach != Reach.ANYWHERE)
-        self._phrases = Phrases((entry.name.text, entry) for entry in words)
+        self._phrases = Phrases(((entry.name.text, entry) for entry in words), _likeness)
         brands = (name.text for name, reach in self._names if reach == Reach.ANYWHERE)
         self._brands = Brands(brands, Evidence.KNOWN)
 
@@ -222,6 +222,13 @@ class KnownNames:
             found_by = "model" if name.context else "known-name"
             score = LIKELY if name.suspect else 1.0
             yield (last := Span(start, end, name.type, found_by, Evidence.KNOWN, score=score))
+
+
+def _likeness(known: KnownName, spelt: str) -> Hashable:
+    """All that `find` asks of a name, apart from its shape."""
+    name, reach = known
+    spelling = spelt.split() == name.text.split(), spelt == name.text
+    return name.type, name.inferred, name.suspect, bool(name.context), reach, spelling
 
 
 def _reaches(name: Name, reach: Reach, text: str, start: int, end: int) -> bool:

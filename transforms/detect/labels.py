@@ -25,6 +25,7 @@ from .checksums import is_cnpj, is_cpf
 from .lexicon import is_notation, is_term
 from .phrases import fold
 from .rule import BLANK
+from .slots import judged
 from .vocabulary import (
     ALSO_NAMES,
     all_ordinary,
@@ -126,6 +127,16 @@ def find_by_label(label: str, text: str) -> Labelled:
         if found := list(_READERS.get(kind, _whole)(kind, as_letters(value))):
             yield from ((at + start, at + end, found_type) for start, end, found_type in found)
             return
+
+
+def labelled_in(label: str, text: str, start: int, end: int) -> Labelled:
+    """As `find_by_label`, for a part of a text."""
+    found = judged(text, start, end, _all_by_label, label)
+    return ((start + first, start + last, kind) for first, last, kind in found)
+
+
+def _all_by_label(label: str, value: str) -> tuple[tuple[int, int, str], ...]:
+    return tuple(find_by_label(label, value))
 
 
 def _is_password(value: str, placeholder: bool, *, doubtful: bool) -> bool:

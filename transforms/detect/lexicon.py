@@ -9,9 +9,9 @@ from functools import cache, lru_cache
 from pathlib import Path
 
 from .phrases import fold
+from .shapes import digits_masked
 
 FILE = Path(__file__).parent / "words" / "lexicon.txt.gz"
-DIGITS_MASKED = str.maketrans("123456789", "0" * 9)
 _NOTATION = re.compile(
     r"(?:com|org|io|net|javax?)(?:\.[a-z]\w*){2,}(?<!\.com)(?<!\.br)(?<!\.local)(?<!\.net)"
     r"|(?:CWE|CAPEC|GHSA|RUSTSEC|PYSEC|SNYK)-[\w-]+"
@@ -52,7 +52,7 @@ NAMES = frozenset("GgFf")
 
 def key_of(word: str) -> str:
     """Without case, accents and the values of digits, so that `SHA384` is found by `sha256`."""
-    return fold(word).translate(DIGITS_MASKED)
+    return digits_masked(fold(word))
 
 
 @cache

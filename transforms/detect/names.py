@@ -14,14 +14,13 @@ from .lexicon import WORDS, Listed, lists_of
 from .phrases import fold
 from .scorer.features import is_vocabulary
 from .scorer.scoring import FOUND_BY
+from .scorer.weighing import FOR_SOFTWARE
 from .vocabulary import all_ordinary, is_public
 
 PUBLIC = ""
 """The type of a word that the run has seen to be public: a CPE's vendor or product."""
 
 _LONGEST = 512
-# Many names are also words of software, which one doubtful place must not take from all others.
-_FOR_SOFTWARE_NAMES = 0.97
 # What the rules would not find again by its shape.
 _SHAPELESS = re.compile(r"(?![0-9A-Fa-f-]{32}|CVE-)(?=.*\d)[\w+=-]{7,128}")
 _VERSION_LIKE = re.compile(r"[1-3]?\d\.\d+\.\d+\.[1-9]")
@@ -51,7 +50,7 @@ def names_from_span(span: Span, text: str, with_parts: bool) -> Iterator[Name]:
             yield Name(value, span.type, inferred=True, suspect=True)
         return
     if span.found_by == FOUND_BY:
-        if span.score < _FOR_SOFTWARE_NAMES and Listed.SOFTWARE in lists_of(value):
+        if span.score < FOR_SOFTWARE and Listed.SOFTWARE in lists_of(value):
             return
         for name in names_from(span.type, value):
             # What it takes for a dotted host may be a metric's name, whose parts are plain words.

@@ -1,5 +1,6 @@
 """Which findings are replaced, as the user's settings and the policy say."""
 
+import re
 from bisect import bisect_right
 from collections.abc import Iterable
 
@@ -10,6 +11,7 @@ from ...schemas.spans import Evidence, Span
 from .customer import NEVER, within_scope
 from .phrases import Phrases, fold
 from .resolve import resolve
+from .slots import note_own, pin
 from .wildcards import Wildcards
 
 # Keeping one of these keeps its own text, and not the identifiers that it happens to hold.
@@ -35,6 +37,7 @@ class Selection:
         self.has_allow_list = bool(self._allowed)
         self._allowed_phrases = Phrases((value, None) for value in settings.allow_list)
         self._allowed_many = Wildcards((value, None) for value in settings.allow_list)
+        self._by_digits = any(re.search("[0-9?]", value) for value in settings.allow_list)
 
     def replaces(self, kind: str, *, forced: bool = False) -> bool:
         """What a policy forces or a list names goes even if `--entities` leaves its type out."""
@@ -48,6 +51,13 @@ class Selection:
             or (bool(self._allowed_many) and self._allowed_many.covers(value))
         )
 
+    def allows_span(self, text: str, span: Span) -> bool:
+        if self._by_digits:
+            note_own(span.start, span.end, self.allows)
+            if span.value is not None:
+                pin(text, span.start, span.end)
+        return self.allows(span.value_in(text))
+
     def choose(self, text: str, spans: Iterable[Span]) -> list[Span]:
         """The spans to replace. They may still overlap."""
         spans = list(within_scope(text, spans) if self._customer_only else spans)
@@ -60,7 +70,7 @@ class Selection:
                 for s, e, _ in self._allowed_phrases.find(text)
                 if _alone(text, s, e)
             ]
-            allowed += [span for span in spans if self.allows(span.value_in(text))]
+            allowed += [span for span in spans if self.allows_span(text, span)]
             chosen = [span for span, cover in _covers(chosen, allowed) if cover is None]
         if self._preserved:
             kept = [

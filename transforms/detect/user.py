@@ -6,6 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from ...schemas.settings import CustomPattern
 from ...schemas.spans import Evidence, Span
 from .phrases import Phrases
+from .slots import judged_whole
 from .wildcards import Wildcards
 
 
@@ -26,7 +27,13 @@ class CustomPatterns:
         ranked = sorted(enumerate(patterns, 1), key=lambda item: -item[1].score)
         self._patterns = [(n, given.entity_type, _compile(given)) for n, given in ranked]
 
-    def find(self, text: str) -> Iterator[Span]:
+    def find(self, text: str) -> Sequence[Span]:
+        return judged_whole(text, self._all)
+
+    def _all(self, text: str) -> tuple[Span, ...]:
+        return tuple(self._found(text))
+
+    def _found(self, text: str) -> Iterator[Span]:
         for number, entity_type, pattern in self._patterns:
             for match in pattern.finditer(text):
                 if match.end() > match.start():

@@ -134,6 +134,16 @@ def is_version(octets: list[int], before: str, after: str) -> bool:
     return bool(word and octets[0] != 10 and len(set(octets)) > 1 and _is_package(word[1]))
 
 
+def traits_of(octets: list[int]) -> tuple[bool, ...]:
+    """All that `is_version` asks of the numbers."""
+    first, second, _, last = octets
+    zeros = first == 0, second == 0, octets[1:] == [0, 0, 0]
+    traits = *zeros, first == 10, _is_lan(octets), max(octets) < 100 and first != 10
+    if first > 40 or second > 40:
+        return traits
+    return *traits, first < 30, second < 10, last == 0, len(set(octets)) > 1
+
+
 def _is_heading(before: str, after: str) -> bool:
     """A section's number opens a line or a title, and a sentence with a capital follows."""
     opens = re.search(r"""(?:\A|\n|: )[#*"' ]*\Z""", before)

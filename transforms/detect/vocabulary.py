@@ -34,6 +34,7 @@ ALSO_NAMES = frozenset(
     real small south strong west will young campo costa franco neto porto ramos rosa
     valente""".split()
 )
+_IN_RULES = {*"amd64 arm64 base64 bz2 c2 ip6 ps1 sha1 sha256 sha384 sha512 x64 x86".split()}
 # A word is common if it makes up this much of the dictionary's corpus.
 _COMMON_SHARE = 5e-6
 
@@ -67,6 +68,11 @@ def is_plain(word: str) -> bool:
     ]
     stems += [stem[:-1] for stem in stems if stem[-2:] == stem[-1:] * 2]
     return any(len(stem) > 2 and stem in plain for stem in stems)
+
+
+def numbered_terms() -> set[str]:
+    """Words that mean nothing with another number."""
+    return {word for word in _listed("public") if not word.isalpha()} | _IN_RULES
 
 
 def given_names() -> frozenset[str]:

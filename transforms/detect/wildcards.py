@@ -1,10 +1,12 @@
 """The entries of a user's list that stand for many values: networks, ranges and wildcards."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from ipaddress import IPv4Address, IPv6Address, ip_address, ip_network
 from typing import Generic, TypeVar
+
+from .slots import judged_whole
 
 T = TypeVar("T")
 
@@ -41,7 +43,13 @@ class Wildcards(Generic[T]):
     def __bool__(self) -> bool:
         return bool(self._ranges or self._patterns)
 
-    def find(self, text: str) -> Iterator[tuple[int, int, T]]:
+    def find(self, text: str) -> Sequence[tuple[int, int, T]]:
+        return judged_whole(text, self._all) if self else ()
+
+    def _all(self, text: str) -> tuple[tuple[int, int, T], ...]:
+        return tuple(self._found(text))
+
+    def _found(self, text: str) -> Iterator[tuple[int, int, T]]:
         for pattern, item in self._patterns:
             yield from ((*match.span(), item) for match in pattern.finditer(text))
         for match in _ADDRESS.finditer(text) if self._ranges else ():

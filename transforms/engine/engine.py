@@ -19,6 +19,7 @@ from ...schemas.suspects import Suspect
 from ..detect.brand_hints import with_brands
 from ..detect.brands import BRAND
 from ..detect.known import KnownNames, choose_names, for_later_runs
+from ..detect.memo import Memo
 from ..detect.names import Name, names_from
 from ..detect.ner.models import Model, locate
 from ..detect.occurrence import Words, checksum, hashed
@@ -34,7 +35,7 @@ from ..vault.vault import Vault
 from .batches import Batch
 from .known import Known, first_spacings, first_types
 from .model import Answers, ModelUse, in_shards, new_answers, read_shard
-from .passes.base import Memo, Pass, Skipped, new_memo
+from .passes.base import Pass, Skipped, new_memo
 from .passes.discover import Discovering, TextCache
 from .passes.rewrite import Replacer, Rewriting
 from .passes.survey import Surveying

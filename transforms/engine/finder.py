@@ -1,231 +1,174 @@
-"""Finds what has to go from one field's text."""
+"""Finds what has to go from one field's text, once for each shape of line or cell."""
 
 import re
-from bisect import bisect_left, bisect_right
-from collections.abc import Iterator, Sequence
-from typing import NamedTuple, TypeVar
+from collections.abc import Hashable, Iterable, Sequence
+from functools import lru_cache, partial
+from itertools import pairwise
+from typing import Any
 
-from ...schemas.spans import SURE, Evidence, Span
-from ...schemas.suspects import Suspect
-from ..detect import misreadings
-from ..detect.disguises import blobs
-from ..detect.encoded.blob import Blob, is_file
-from ..detect.labels import find_by_label
-from ..detect.resolve import resolve
+from ...schemas.cache import Cache
+from ...schemas.spans import Span
+from ..detect.disguises import blobs, escapes_in, note_possible_blobs, numbered_escapes
+from ..detect.entries import entry_starts
+from ..detect.own_tokens import OwnTokens
 from ..detect.scanner import Scanner
+from ..detect.scorer.columns import Raised, raised_in
+from ..detect.scorer.structure import slots as headed_in
+from ..detect.shapes import digits_masked, ids_in, ids_masked
+from ..detect.slots import SLOT_BYTES, Slot, in_view, pin, with_slots
 from ..formats.charset import readable
 from .fields import Handling
+from .findings import Findings, by_policy, searched
 
-NAME = Handling("rules", unique=True)
-BARE_NAME = Handling("rules", unique=True, brackets=False)
-NAMESPACE = Handling("rules", label="#namespace", brackets=False)
-FILE_NAME = Handling("detect", unique=True, brackets=False)
-
-_KEYS = ("AUTH_TOKEN", "CERTIFICATE", "CRYPTOGRAPHIC_KEY", "PGP_BLOCK")
-_LONGEST_DIGEST = 64
-_LONGEST_VALUE = 256
-_CONTEXT = 40
-# A key has no context, and a wrong finding breaks a schema. Only hosts and serials are that plain.
-_IN_A_NAME = 0.97
-_NUMBERED = re.compile(r"(?=.*\d)[A-Z\d]{10,}|[A-Za-z]{3,}0\d|[A-Za-z]\w*(?:-[A-Za-z]\w*)+-?\d")
-_Range = TypeVar("_Range", Span, Blob)
+_LONGEST_SHAPE = 1 << 12
+_DIGIT = re.compile("[0-9]")
+_new_span = partial(tuple.__new__, Span)
 
 
-class Findings(NamedTuple):
-    text: str
-    spans: Sequence[Span]
-    encoded: Sequence[tuple[Blob, "Findings"]] = ()
-    """Encoded values that no span covers, with the findings in their decoded text."""
-    payloads: Sequence[Blob] = ()
-    """Other encoded content that no span covers. It needs a reader, so a pass has to take it."""
-    suspects: Sequence[Suspect] = ()
+class _Fork:
+    """The texts that have come this far part by the verdicts on these slots."""
 
-    def layers(self) -> Iterator["Findings"]:
-        yield self
-        for _, inner in self.encoded:
-            yield from inner.layers()
+    __slots__ = ("slots",)
+
+    def __init__(self, slots: Iterable[Slot]) -> None:
+        self.slots = tuple(map(tuple, slots))
+
+
+_EACH_ALONE = _Fork(())
 
 
 def find(scanner: Scanner, handling: Handling, text: str) -> Findings:
     text = readable(text)
-    if handling.action == "force":
-        return Findings(text, _forced(scanner, handling.types, text))
-    if handling == NAMESPACE:
-        return Findings(text, scanner.scan_namespace(text))
-    if handling.number:
-        return Findings(text, scanner.scan_number(text, handling.label))
-    if handling.action == "expect" and len(text) < 256:
-        for start, end, kind in find_by_label(handling.types[0], text):
-            if (
-                end - start == len(text)
-                and scanner.selection.replaces(kind)
-                and (spans := _forced(scanner, (kind,), text))
-            ):
-                return Findings(text, spans)
-    mended = _through_misreadings(scanner, text) if handling.blurred else []
-    if handling == FILE_NAME:
-        mended = scanner.scan_glued(text)
-    candidates = scanner.candidates(text, handling.label)
-    if handling.unique and _NUMBERED.search(text):
-        scored = scanner.scored(text, "", candidates)
-        numbered = (
-            span
-            for span in scored
-            if span.type in ("HOSTNAME", "CERT_SERIAL") and _NUMBERED.fullmatch(span.value_in(text))
-        )
-        candidates += (span for span in numbered if span.score >= _IN_A_NAME)
-    if handling.action != "detect" or handling.unique:
-        return _searched(scanner, text, handling, candidates, mended)
-    scored = scanner.scored(text, handling.heading, candidates)
-    # Misread words are in no lexicon, so on a page only the context can tell.
-    least = SURE if handling.blurred else scanner.least_score
-    taken = {span[:3]: span for span in scored if span.score >= least}
-    # The run knows the scorer's names too, but here it is the scorer that finds them.
-    candidates = [
-        span._replace(found_by=own.found_by)
-        if span.evidence == Evidence.KNOWN and (own := taken.get(span[:3]))
-        else span
-        for span in candidates
-    ]
-    found = _searched(scanner, text, handling, [*candidates, *taken.values()], mended)
-    return found._replace(suspects=list(_suspects(scanner, found, scored)))
+    if decided := by_policy(scanner, handling, text):
+        return decided
+    if scanner.by_shape is None or handling.blurred or handling.unique or not _DIGIT.search(text):
+        return searched(scanner, handling, text)
+    masked = digits_masked(text)
+    if "\n" in text and (starts := entry_starts(masked, partial(_reaches, scanner))):
+        return _in_log(scanner, handling, text, masked, starts)
+    if len(text) > _LONGEST_SHAPE:
+        return searched(scanner, handling, text)
+    shape = _plain_shape(scanner.tokens, masked) or _escaped_shape(scanner.tokens, text)
+    found = _by_shape(scanner, handling, (handling, shape, None), text, None)
+    return Findings(text, *found[1:-1], (found,))
 
 
-def _suspects(scanner: Scanner, found: Findings, scored: Sequence[Span]) -> Iterator[Suspect]:
-    text = found.text
-    blobs = sorted([*found.payloads, *(blob for blob, _ in found.encoded)], key=lambda b: b.start)
-    for span in (span for span in scored if span.score < SURE):
-        over, value = _touching(found.spans, span), span.value_in(text)
-        if any(other.score >= SURE for other in over) or _touching(blobs, span):
-            continue
-        if scanner.selection.replaces(span.type) and not scanner.selection.allows(value):
-            before = text[max(span.start - _CONTEXT, 0) : span.start].rpartition("\n")[2]
-            after = text[span.start : span.end + _CONTEXT].partition("\n")[0]
-            yield Suspect(value, span.type, span.score, bool(over), before + after)
+def weigh_ahead(scanner: Scanner, handling: Handling, texts: Iterable[str]) -> None:
+    """Lets the scorer read a column's new shapes together, before each text is searched."""
+    if handling.action == "detect" and not handling.number:
+        shapes = {digits_masked(readable(t)): t for t in texts if len(t) <= _LONGEST_SHAPE}
+        blanked = (scanner.tokens.blanked(readable(text)) for text in shapes.values())
+        scanner.scorer.weighed(blanked, handling.heading)
 
 
-def _forced(scanner: Scanner, types: tuple[str, ...], text: str) -> list[Span]:
-    value = text.strip()
-    if not value or scanner.is_token(value) or scanner.selection.allows(value):
-        return []
-    kind = types[0]
-    if len(types) > 1:
-        found = [span for span in scanner.candidates(text) if span.type in types]
-        # With none of them found the value still goes: the policy says that it identifies.
-        kind = max(found, key=lambda span: span.end - span.start).type if found else kind
-    if not scanner.selection.replaces(kind, forced=True):
-        return []
-    start = text.index(value)
-    return [Span(start, start + len(value), kind, "policy", Evidence.CONTEXT)]
+def _reaches(scanner: Scanner, above: str, below: str) -> bool:
+    assert scanner.by_shape
+    key = above, below
+    if (reaches := scanner.by_shape.get(key)) is None:
+        headed = any(slot.end > len(above) for slot in headed_in(above + below))
+        reaches = headed or scanner.rules.reaches(above, below)
+        scanner.by_shape.put(key, reaches, len(above) + len(below))
+    return bool(reaches)
 
 
-def _through_misreadings(scanner: Scanner, text: str) -> list[Span]:
-    """What the text holds once its wraps and misreadings are undone, with the clean spellings."""
-    views = [misreadings.unwrapped(text)]
-    views.append(misreadings.reshaped(views[-1].text))
-    if scanner.known:
-        views.append(scanner.known.spellings.corrected(views[-1].text))
-    clean = views[-1].text
-    mangled = scanner.select(clean, misreadings.mangled_addresses(clean))
-    spans = []
-    for span in _preferring(scanner.scan(clean), mangled):
-        start, end = span.start, span.end
-        for view in reversed(views):
-            start, end = view.to_raw(start, end)
-        value = span.value_in(clean)
-        spans.append(
-            span._replace(start=start, end=end, value=None if value == text[start:end] else value)
-        )
-    return resolve(spans)
+@lru_cache(maxsize=1 << 14)
+def _plain_shape(tokens: OwnTokens, masked: str) -> str | None:
+    """None if the digits could be those of an escape or a token."""
+    shape = ids_masked(masked)
+    if shape != masked:
+        return _plain_shape(tokens, shape)
+    return None if numbered_escapes(masked) or tokens.may_be_in(masked) else shape
 
 
-def _preferring(first: Sequence[Span], others: Sequence[Span]) -> list[Span]:
-    """Both lists in one. Of `others`, only what reaches beyond the first counts."""
-    starts = [span.start for span in first]
+def _escaped_shape(tokens: OwnTokens, text: str) -> str:
+    """An escape's digits say which character it is, so they stay."""
+    text = tokens.blanked(text)
+    masked, pieces, done = digits_masked(text), [], 0
+    for start, end in escapes_in(text):
+        pieces += masked[done:start], text[start:end]
+        done = end
+    return ids_masked("".join(pieces) + masked[done:])
 
-    def is_covered(span: Span) -> bool:
-        at = bisect_right(starts, span.start)
-        return at > 0 and first[at - 1].end >= span.end
 
-    return resolve([*first, *(span for span in others if not is_covered(span))])
-
-
-def _searched(
-    scanner: Scanner, text: str, handling: Handling, candidates: list[Span], mended: Sequence[Span]
+def _in_log(
+    scanner: Scanner, handling: Handling, text: str, masked: str, starts: list[int]
 ) -> Findings:
-    spans = scanner.select(text, candidates)
-    if mended:
-        spans = _preferring(mended, spans)
-    if not (found := blobs(text)):
-        return Findings(text, spans)
-    encoded: list[tuple[Blob, Findings]] = []
-    payloads: list[Blob] = []
-    inside: set[Span] = set()
-    widened: list[Span] = []
-    # A key that no span replaces is one that the settings keep.
-    keys = resolve(span for span in candidates if span.type in _KEYS)
-    blanked = scanner.blank_tokens(text)
-    # The digits of a token are hex too.
-    for blob in (blob for blob in found if blanked[blob.start] == text[blob.start]):
-        end = blob.start + len(text[blob.start : blob.end].rstrip("="))
-        touching = [s for s in _touching(spans, blob) if not _is_mere_shape(s, blob)]
-        if any(s.start <= blob.start and s.end >= end for s in touching):
-            continue
-        claims = [s for s in touching if _claims(s, blob)]
-        if _is_value(blob):
-            if not any(s.start <= blob.start or s.end >= end for s in touching):
-                plain = readable(blob.text).replace("\0", " ")
-                encoded.append((blob, inner := Findings(plain, scanner.scan(plain))))
-                inside.update(_touching(spans, blob) if inner.spans else ())
-            elif claims:
-                widened.append(_widened(claims[0], blob))
-        elif claims:
-            widened.append(_widened(claims[0], blob))
-        elif scanner.selection.allows(text[blob.start : blob.end]) or any(
-            key.start <= blob.start and key.end >= end and not scanner.selection.replaces(key.type)
-            for key in _touching(keys, blob)
-        ):
-            continue
-        elif handling.unique:
-            # A name has no room for a marker, and two names must not become one.
-            widened.append(Span(blob.start, blob.end, "AUTH_TOKEN", "encoded-name"))
-        else:
-            payloads.append(blob)
-            inside.update(_touching(spans, blob))
-    spans = resolve([*(span for span in spans if span not in inside), *widened])
-    if widened:
-        encoded = [(blob, inner) for blob, inner in encoded if not _touching(widened, blob)]
-        payloads = [blob for blob in payloads if not _touching(spans, blob)]
-    return Findings(text, spans, encoded, payloads)
+    """Each entry is searched on its own. Only the scorer's columns run through them all."""
+    tokens, bounds = scanner.tokens, list(pairwise([*starts, len(text)]))
+    shapes = [
+        (end - start <= _LONGEST_SHAPE and _plain_shape(tokens, masked[start:end]))
+        or _escaped_shape(tokens, text[start:end])
+        for start, end in bounds
+    ]
+    distinct = list(dict.fromkeys(shapes))
+    raised: Sequence[Raised] = [()] * len(distinct)
+    if handling.action == "detect":
+        raised = raised_in(scanner.scorer.weighed(distinct, handling.heading))
+    keys = {shape: (handling, shape, own) for shape, own in zip(distinct, raised, strict=True)}
+    spans: list[Span] = []
+    suspects: list[tuple[Span, bool]] = []
+    encoded, payloads, samples = [], [], {}
+    for (at, end), key in zip(bounds, map(keys.__getitem__, shapes), strict=True):
+        found = _by_shape(scanner, handling, key, text[at:end], key[2])
+        samples[id(found)] = found
+        for start, stop, *rest in found.spans:
+            spans.append(_new_span((start + at, stop + at, *rest)))
+        for (start, stop, *rest), replaced in found.suspects:
+            suspects.append((_new_span((start + at, stop + at, *rest)), replaced))
+        if found.encoded or found.payloads:
+            encoded += [(blob.shifted(at), inner) for blob, inner in found.encoded]
+            payloads += [blob.shifted(at) for blob in found.payloads]
+    return Findings(text, spans, encoded, payloads, suspects, list(samples.values()))
 
 
-def _touching(ordered: Sequence[_Range], other: Span | Blob) -> Sequence[_Range]:
-    first = bisect_right(ordered, other.start, key=lambda each: each.end)
-    return ordered[first : bisect_left(ordered, other.end, key=lambda each: each.start)]
+def _by_shape(
+    scanner: Scanner, handling: Handling, key: Hashable, text: str, raised: Raised | None
+) -> Findings:
+    """The findings in this text, or in one of its shape whose slots got the same verdicts."""
+    cache: Cache[Hashable, Any] | None = scanner.by_shape
+    assert cache
+    passed: tuple[Any, ...] = ()
+    while (step := cache.get(key)).__class__ is _Fork:
+        if step is _EACH_ALONE:
+            return searched(scanner, handling, text, raised)
+        passed += step.slots
+        key = (step, *[judge(text[start:end]) for start, end, judge in step.slots])
+    if step is not None:
+        known: Findings = step
+        return known
+    if len(text) > _LONGEST_SHAPE:
+        return searched(scanner, handling, text, raised)
+    found, slots = with_slots(_noting, scanner, handling, text, raised)
+    if not _holds_for_others(scanner, handling, found, slots):
+        cache.put(key, _EACH_ALONE, len(text))
+        return found
+    if new := [slot for slot in dict.fromkeys(slots) if slot not in passed]:
+        fork = cache.put(key, _Fork(new), len(text) + SLOT_BYTES * len(new))
+        key = (fork, *[judge(text[start:end]) for start, end, judge in new])
+    cache.put(key, found, 2 * len(text) + 200 * (2 + len(found.spans) + len(found.suspects)))
+    return found
 
 
-def _is_value(blob: Blob) -> bool:
-    """Whether it is a short line of text, in which no reader would find more than the rules do."""
-    if not blob.charset or len(blob.data) > _LONGEST_VALUE:
+def _noting(scanner: Scanner, handling: Handling, text: str, raised: Raised | None) -> Findings:
+    found = searched(scanner, handling, text, raised)
+    in_view(text, scanner.tokens.blanked(text), 0, note_possible_blobs)
+    for span in (*found.spans, *(span for span, _ in found.suspects)):
+        if span.value is not None:
+            pin(text, span.start, span.end)
+    return found
+
+
+def _holds_for_others(
+    scanner: Scanner, handling: Handling, found: Findings, slots: list[Slot]
+) -> bool:
+    """Not if a text has encoded content, or a rule has taken a part of an id for a number."""
+    blanked = scanner.tokens.blanked(found.text)
+    if (
+        found.encoded
+        or found.payloads
+        or blobs(blanked)
+        or (handling.label and blanked != found.text)
+    ):
         return False
-    text = blob.text.strip()
-    return "\n" not in text and not text.startswith(("{", "[", "<")) and not blobs(text)
-
-
-def _is_mere_shape(span: Span, blob: Blob) -> bool:
-    """The scorer takes base64 for a word, and a rule takes hex of any length for a digest."""
-    return span.evidence == Evidence.MODEL or (
-        span.type == "HASH"
-        and span.evidence == Evidence.SHAPE
-        and (len(blob.data) > _LONGEST_DIGEST and bool(blob.charset or is_file(blob.data)))
-    )
-
-
-def _claims(span: Span, blob: Blob) -> bool:
-    """Whether a finding is about the whole of a blob, though it covers only a part."""
-    labelled = span.start == blob.start and span.evidence <= Evidence.CONTEXT
-    return labelled or span.start < blob.start or span.end > blob.end
-
-
-def _widened(span: Span, blob: Blob) -> Span:
-    return span._replace(start=min(span.start, blob.start), end=max(span.end, blob.end), value=None)
+    edges = [edge for part in (*found.spans, *slots) for edge in part[:2]]
+    return not any(start < edge < end for start, end in ids_in(found.text) for edge in edges)

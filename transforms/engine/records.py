@@ -3,13 +3,14 @@
 from typing import NamedTuple
 
 from ...schemas.records import MappingRow, Tally
+from ..detect.memo import Memo
 from ..io.sealed import Sealed
 from ..pseudonyms.keys import KeyRef
 from .batches import Records
 from .engine import Engine, Faults
 from .known import Known
 from .learning import BatchNames, batch_names, opened
-from .passes.base import Memo, new_memo
+from .passes.base import new_memo
 
 
 class TimedRecords(NamedTuple):

@@ -16,6 +16,7 @@ from ..detect.brands import BRAND, letters_of
 from ..detect.disguises import undisguised
 from ..detect.names import Name, names_from
 from ..detect.phrases import fold
+from ..detect.slots import judged_whole
 from ..detect.vocabulary import given_names, is_common, is_generic
 from ..pseudonyms.canonical import canonical
 from ..pseudonyms.keys import Key
@@ -168,6 +169,9 @@ class Suppression:
         }
 
     def find(self, text: str) -> Iterable[Span]:
+        return judged_whole(text, self._meet)
+
+    def _meet(self, text: str) -> tuple[Span, ...]:
         text = unicodedata.normalize("NFC", text)
         units = list(_UNIT.finditer(fold(text)))
         for start, end, form in self._found([unit[0] for unit in units]):

@@ -44,6 +44,9 @@ class Blob(NamedTuple):
     def text(self) -> str:
         return self.data.decode(self.charset, "surrogateescape") if self.charset else ""
 
+    def shifted(self, by: int) -> "Blob":
+        return self._replace(start=self.start + by, end=self.end + by)
+
     def encode(self, text: str) -> str:
         return self.spell(as_bytes(text, self.charset))
 

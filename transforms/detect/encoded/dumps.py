@@ -18,7 +18,7 @@ _ROW = re.compile(
                  | {_HEX}{{8}}(?:[ ]{{1,2}}(?:{_HEX}{{2}}){{1,4}}(?!\S))*+)(?!\S)""",
     re.VERBOSE,
 )
-_START = re.compile(
+DUMP_ROW = re.compile(
     rf"(?<!\w)(?:{_HEX}{{2}}(?:[ ]{_HEX}{{2}}){{7}}|{_HEX}{{4}}(?:[ ]{_HEX}{{4}}){{3}}"
     rf"|{_HEX}{{8}}(?:[ ]{_HEX}{{8}}){{3}}"
     # A last row is short, and has padding before its text.
@@ -46,7 +46,7 @@ class _Row(NamedTuple):
 
 def dumps(text: str) -> Iterator[Blob]:
     at = 0
-    while start := _START.search(text, at):
+    while start := DUMP_ROW.search(text, at):
         lead = max(start.start() - 30, at)
         lead = max(text.rfind("\n", lead, start.start()) + 1, lead)
         first, at = _row(text, lead, start.end()), start.end()

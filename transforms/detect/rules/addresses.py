@@ -6,7 +6,8 @@ from collections.abc import Iterator
 
 from ....schemas.spans import Evidence
 from ..rule import Found, Match, Rule, after, before
-from ..versions import is_version
+from ..slots import judged, note
+from ..versions import is_version, traits_of
 
 _HEX2 = "[0-9A-Fa-f]{2}"
 
@@ -26,7 +27,21 @@ def _octets(text: str) -> list[int] | None:
     return octets if max(octets) < 256 else None
 
 
+def _sort_of(address: str) -> tuple[bool, ...]:
+    """All that `_ipv4` asks of the numbers."""
+    octets = list(map(int, address.split(".")))
+    valid = max(octets) < 256
+    return valid, valid and identifies(ipaddress.IPv4Address(bytes(octets))), *traits_of(octets)
+
+
+def _is_private_endpoint(text: str) -> bool:
+    *octets, port = map(int, text.split("."))
+    private = max(octets) < 256 and ipaddress.IPv4Address(bytes(octets)).is_private
+    return private and (octets[0] > 10 or (octets[0] == 10 and port > 20))
+
+
 def _ipv4(match: Match) -> Iterator[Found]:
+    note(match.string, *match.span("address"), _sort_of)
     octets = _octets(match["address"])
     if not octets:
         return
@@ -35,9 +50,7 @@ def _ipv4(match: Match) -> Iterator[Found]:
     if match["port"]:
         # tcpdump and BSD's netstat put a dot before the port.
         arrow = before(match).endswith((" > ", "IP ")) or after(match).startswith(" > ")
-        if arrow or (
-            address.is_private and (octets[0] > 10 or (octets[0] == 10 and int(match["port"]) > 20))
-        ):
+        if arrow or judged(match.string, *match.span(), _is_private_endpoint):
             yield start, end, "IP_ADDRESS"
             yield *match.span("port"), "PORT"
     elif after(match).lower().startswith(".in-addr.arpa"):
@@ -123,6 +136,7 @@ RULES = (
         pattern=r"""(?<![0-9])(?<![0-9]\.)(?P<address>[0-9]{1,3}(?:\.[0-9]{1,3}){3})
                     (?:\.(?P<port>[0-9]{1,5}))?(?![0-9]|\.[0-9])""",
         read=_ipv4,
+        by_shape=True,
         evidence=Evidence.SHAPE,
         examples=(
             "from «IP_ADDRESS:10.1.2.3», («IP_ADDRESS:203.0.113.9») and «IP_ADDRESS:10.1.2.0»/24.",
@@ -166,7 +180,8 @@ RULES = (
     Rule(
         "ipv6",
         trigger=r"::|(?:[0-9a-f]{1,4}:){7}",
-        pattern=r"(?<![0-9A-Fa-f:])[0-9A-Fa-f]{0,8}+:[0-9A-Fa-f:.]{2,60}+(?![0-9A-Fa-f:])",
+        pattern=r"""(?<![0-9A-Fa-f:])(?=[0-9A-Fa-f:.]{0,68}::|(?:[0-9A-Fa-f.]{0,16}+:){6})
+                    [0-9A-Fa-f]{0,8}+:[0-9A-Fa-f:.]{2,60}+(?![0-9A-Fa-f:])""",
         read=_ipv6,
         evidence=Evidence.SHAPE,
         examples=(

@@ -6,7 +6,7 @@ from functools import lru_cache
 from itertools import takewhile
 
 from ....schemas.labels import heading_type, surely, type_of_label
-from ..labels import find_by_label
+from ..labels import labelled_in
 from ..rule import Found, Match, Rule
 from .labelled import value_by_label
 
@@ -58,8 +58,7 @@ def _arrays(match: Match) -> Iterator[Found]:
         for row in re.compile(r"\[([^\[\]]*)\]").finditer(match.string, *match.span("rows")):
             cells = _CELL.finditer(match.string, *row.span(1))
             for kind, cell in zip(_types(header, "\t"), cells, strict=False):
-                at, text = cell.start(cell.lastgroup or 0), cell[cell.lastgroup or 0]
-                yield from ((at + s, at + e, t) for s, e, t in find_by_label(kind or "", text))
+                yield from labelled_in(kind or "", match.string, *cell.span(cell.lastgroup or 0))
 
 
 def _aligned(match: Match) -> Iterator[Found]:
@@ -73,7 +72,7 @@ def _aligned(match: Match) -> Iterator[Found]:
             if entity_type and not re.search(
                 r"\S\S", row[0][max(start - 1, 0) :][: 2 * bool(start)]
             ):
-                yield from ((at + s, at + e, t) for s, e, t in find_by_label(entity_type, cell))
+                yield from labelled_in(entity_type, match.string, at, at + len(cell))
 
 
 def _selected(match: Match) -> Iterator[Found]:
@@ -93,7 +92,7 @@ def _columns(header: str, rows: Iterable[Match], gap: str) -> Iterator[Found]:
             text = cell.strip(" `\r")
             if entity_type and not re.fullmatch(r"\(.*\)", text):
                 at = start + cell.find(text)
-                yield from ((at + s, at + e, t) for s, e, t in find_by_label(entity_type, text))
+                yield from labelled_in(entity_type, row.string, at, at + len(text))
             start += len(cell) + 1
 
 

@@ -46,6 +46,7 @@ RULES = (
                     (?: [\w/.%()@-]{{1,80}}+(?:\[\d+\])?: | :[ ]%
                       | [\w./-]{{1,48}}+[ ](?:\d+|-)[ ]\S{{1,32}}[ ][-\[] | \w+= | \d+,\d )""",
         confirm=_not_a_level,
+        by_shape=True,
         read=_hosts,
         examples=(
             "Jan  5 10:00:01 «HOSTNAME:mail» postfix/smtpd[9]: connect",

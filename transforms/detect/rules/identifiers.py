@@ -6,6 +6,8 @@ from collections.abc import Iterator
 from ....schemas.spans import Evidence
 from ..checksums import is_card, is_cnpj, is_cpf, is_iban, is_phone
 from ..rule import Found, Match, Rule, before
+from ..shapes import any_digits
+from ..slots import judged
 from ..vocabulary import is_public
 
 _PHONE_CUE = re.compile(
@@ -15,8 +17,10 @@ _PHONE_CUE = re.compile(
     r"|telefono?|t[ée]l(?:[ée]fono|[ée]phone)?|m[óo]vil|cellulare|portable|durchwahl|llamar"
     r"|joindre|chiam\w+|anruf\w*|erreichbar|appel\w*|bel(?:len)?|bereikbaar)\b[^\n\d]{0,30}\Z"
 )
-
-
+_FORMATTED = (
+    r"\(0?\d{2,4}\) ?\d[\d ]{2,5}[- ]?\d{4}|\d{3}([-.])\d{3}\1\d{4}|\d\d 9\d{4}-\d{4}"
+    r"|0[1-9](?:[ .]\d\d){4}|1\.\d{3}\.\d{3}\.\d{4}|0800[ -]\d{3}[ -]\d{4}"
+)
 # STIX fixes these for the TLP markings.
 _STANDARD_UUIDS = (
     "613f2e26-407d-48c7-9eca-b8e91df99dc9",
@@ -54,7 +58,7 @@ def _is_cpf(match: Match) -> bool:
         or "-" in match[0]
         or re.search(r"(?i)documento|titular", before(match, 30))
     )
-    return bool(said or usual or (spaced and is_cpf(match[0])))
+    return bool(said or usual or (spaced and judged(match.string, *match.span(), is_cpf)))
 
 
 def _is_cnpj(match: Match) -> bool:
@@ -90,23 +94,40 @@ def _phone(match: Match) -> Iterator[Found]:
     previous = re.search(r"([\w.]+) \Z", preceding)
     if text[0] != "+" and previous and is_public(previous[1]) and not _PHONE_CUE.search(preceding):
         return
-    formatted = re.fullmatch(
-        r"\(0?\d{2,4}\) ?\d[\d ]{2,5}[- ]?\d{4}|\d{3}([-.])\d{3}\1\d{4}|\d\d 9\d{4}-\d{4}"
-        r"|0[1-9](?:[ .]\d\d){4}|1\.\d{3}\.\d{3}\.\d{4}|0800[ -]\d{3}[ -]\d{4}",
-        text,
-    )
     # Contact details come together.
     said = _PHONE_CUE.search(preceding) or (
         text.count(" ") > 1 and re.search(r"@[\w.-]+\w[ ,;|/]{1,3}\Z", preceding)
     )
-    if re.match(r"00[1-9]", text) and is_phone(f"+{text[2:]}", lenient=False):
+    if judged(match.string, start, start + 3, _dials_abroad) and judged(
+        match.string, start, match.end(), _is_phone_abroad
+    ):
         yield start, match.end(), "PHONE_NUMBER"
-    while text[0] == "+" or formatted or said:
-        if is_phone(text, lenient=bool(said or formatted)):
-            yield start, start + len(text), "PHONE_NUMBER"
-            return
-        if not (text := text.rpartition(" ")[0]):
-            return
+    if (text[0] == "+" or said or re.fullmatch(any_digits(_FORMATTED), text)) and (
+        length := judged(match.string, start, match.end(), _length_of_phone, bool(said))
+    ):
+        yield start, start + length, "PHONE_NUMBER"
+
+
+def _dials_abroad(digits: str) -> bool:
+    return digits[:2] == "00" and digits[2] in "123456789"
+
+
+def _is_phone_abroad(text: str) -> bool:
+    return is_phone(f"+{text[2:]}", lenient=False)
+
+
+def _length_of_phone(said: bool, text: str) -> int:
+    """The last groups may be other numbers. It is 0 if the text starts with none."""
+    lenient = said or re.fullmatch(_FORMATTED, text) is not None
+    if text[0] != "+" and not lenient:
+        return 0
+    while text and not is_phone(text, lenient=lenient):
+        text = text.rpartition(" ")[0]
+    return len(text)
+
+
+def _is_uuid(text: str) -> bool:
+    return len(set(text)) > 2 and text not in _STANDARD_UUIDS
 
 
 RULES = (
@@ -115,7 +136,8 @@ RULES = (
         trigger=r"[0-9a-f]{8}-[0-9a-f]{4}-",
         # Some scanners append a serial to the last group.
         pattern=r"(?<![0-9A-Fa-f])(?P<UUID>[0-9A-Fa-f]{8}(?:-[0-9A-Fa-f]{4}){3}-[0-9A-Fa-f]{12,}+)",
-        confirm=lambda match: len(set(match[0])) > 2 and match[0] not in _STANDARD_UUIDS,
+        confirm=lambda match: judged(match.string, *match.span(), _is_uuid),
+        by_shape=True,
         evidence=Evidence.SHAPE,
         examples=(
             "{«UUID:123E4567-e89b-12d3-a456-426614174000»}",
@@ -152,6 +174,7 @@ RULES = (
         pattern=r"""(?<![^\W_])(?<!\d[.-])(?P<BR_CPF>\d{3}[. ]?\d{3}[. ]?\d{3}[-./ ]?\d\d)
                     (?![^\W_]|[.-]\d)""",
         confirm=_is_cpf,
+        by_shape=True,
         examples=(
             "«BR_CPF:111.444.777-35», CPF nº «BR_CPF:11144477735»",
             "id 11144477735, 123456789-01",
@@ -199,6 +222,7 @@ RULES = (
         pattern=r"""(?<![\w.+/-])(?<!\d[: ])(?:\+[ ]?)?\(?\d
                     (?:\)?(?:[ ]?/[ ]?|[ .-])?\(?\d){6,16}+ (?![\w/:]|[.,-]\d)""",
         read=_phone,
+        by_shape=True,
         examples=(
             "«PHONE_NUMBER:+1 202 555 0143», «PHONE_NUMBER:(11) 91234-5678», tel. "
             "«PHONE_NUMBER:020 7946 0000»",

@@ -13,7 +13,7 @@ from ....schemas.labels import (
     surely,
     type_of_label,
 )
-from ..labels import as_letters, find_by_label
+from ..labels import as_letters, labelled_in
 from ..rule import BLANK, Found, Match, Rule, before
 from ..vocabulary import all_generic, is_common, is_generic, is_unheard_of
 from .accounts import looks_chosen
@@ -88,10 +88,7 @@ def _assignment(match: Match) -> Iterator[Found]:
             return  # The value is elsewhere, and `settings-entry` follows it there.
     if entity_type in SECRETS and (below := _ON_NEXT_LINE.match(text, start, limit)):
         if looks_chosen(below[1]):
-            yield from (
-                (below.start(1) + s, below.start(1) + e, t)
-                for s, e, t in find_by_label(entity_type, below[1])
-            )
+            yield from labelled_in(entity_type, text, *below.span(1))
         return
     if match[0] == "=" and text.startswith("`", start) and before(match, 1).isupper():
         return  # A shell runs it.
@@ -122,8 +119,7 @@ def _assignment(match: Match) -> Iterator[Found]:
             return
     if quoted or _is_setting(match, end):
         entity_type = surely(entity_type, label[1][::-1])
-    for first, last, found_type in find_by_label(entity_type, text[start:end]):
-        yield start + first, start + last, found_type
+    yield from labelled_in(entity_type, text, start, end)
 
 
 def _is_setting(match: Match, end: int) -> bool:
@@ -240,9 +236,8 @@ def _variable(match: Match) -> Iterator[Found]:
 
 
 def value_by_label(label: str, match: Match, group: str) -> Iterator[Found]:
-    entity_type = type_of_label((label,))
-    for first, last, found_type in find_by_label(entity_type, match[group]) if entity_type else ():
-        yield match.start(group) + first, match.start(group) + last, found_type
+    if entity_type := type_of_label((label,)):
+        yield from labelled_in(entity_type, match.string, *match.span(group))
 
 
 def _in_markup(match: Match) -> Iterator[Found]:
@@ -257,6 +252,7 @@ RULES = (
         pattern=r"""(?:=>|(?<=[ ])->|:=|=|::[ ]|(?<!:):(?![:/])\*{0,2}
                     |(?<=[\"']),[ ]?(?=[\"'][^\n]{1,200}?[\"']\)))[ \t]*+""",
         read=_assignment,
+        by_shape=True,
         examples=(
             "user=«USERNAME:kim» pwd=«PASSWORD:a&b#1» rhost=«HOSTNAME:orion» dport=«PORT:22»",
             '{"apiKey": "«AUTH_TOKEN:f4ke»", "password": "«PASSWORD:a b»", "port": «PORT:22»}',
@@ -324,6 +320,7 @@ RULES = (
                         (?:[^<>]{0,80}?\bvalue=["'](?P<value>[^"'<>]{1,512}+)["']|>) )
                     (?(value)|(?P<text>[^<>]{1,512}+)(?=</))""",
         read=_in_markup,
+        by_shape=True,
         examples=(
             '<password>«PASSWORD:x»</password> <Data Name="TargetUserName">«USERNAME:kim»</Data>',
             "<key>ProxyPassword</key>\n\t<string>«PASSWORD:fake»</string>",

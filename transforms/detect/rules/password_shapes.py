@@ -65,6 +65,7 @@ RULES = (
                     (?P<PASSWORD>(?=[^\s\d]{0,40}\d)(?=[^\sa-z]{0,40}[a-z])[\w!\#$@^&*~+-]{8,40}+)
                     (?![^\s)"'`,;.|]|\.\S)""",
         confirm=_has_marks,
+        by_shape=True,
         read=lambda match: (
             found
             for found in groups(match)

@@ -173,6 +173,7 @@ RULES = (
         trigger=r"[a-z\x80-\xff]{2},? [a-z\x80-\xff]",
         pattern=r"(?s)\A.+",
         read=_with_given_name,
+        by_shape=True,
         examples=(
             "ask «PERSON:Nair Bonfim», «PERSON:PEDRO DA SILVA» or «PERSON:ana zorvia» and falar "
             "com «PERSON:Wagner».",

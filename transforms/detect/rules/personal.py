@@ -6,8 +6,9 @@ from collections.abc import Iterator
 from ....schemas.labels import type_of_label
 from ....schemas.spans import Evidence
 from ..checksums import type_of_number
-from ..labels import MONTH, find_by_label
+from ..labels import MONTH, labelled_in
 from ..rule import Found, Match, Rule, before
+from ..slots import judged
 
 _NUMBERED = ("NATIONAL_ID", "PASSPORT", "BANK_ACCOUNT", "COMPANY_ID", "STAFF_ID", "CERT_SERIAL")
 _LABEL = re.compile(r"\b(?:[^\W\d_]++ ){0,2}[^\W\d_]++\Z")
@@ -17,8 +18,12 @@ _LINK = re.compile(r"(?: (?:is|was|é|era|es|n[º°o]\.?|#))? #?\Z")
 def _after_its_name(match: Match) -> Iterator[Found]:
     label = _LABEL.search(_LINK.sub("", before(match, 50)))
     if label and (kind := type_of_label((label[0],))) in _NUMBERED:
-        for start, end, found in find_by_label(kind or "", match[0]):
-            yield match.start() + start, match.start() + end, found
+        if not judged(match.string, *match.span(), _is_a_year):
+            yield from labelled_in(kind or "", match.string, *match.span())
+
+
+def _is_a_year(number: str) -> bool:
+    return re.match(r"(?:19|20)\d\d\b(?![.-])", number) is not None
 
 
 def _checked(match: Match) -> Iterator[Found]:
@@ -30,9 +35,10 @@ RULES = (
     Rule(
         "number-after-its-name",
         trigger=r"[a-z\x80-\xff.] #?[a-z]{0,6}-?\d[\d .-]{3}",
-        pattern=r"""(?<=[ #])(?=[A-Z]{0,6}-?\d[\d .-]{3})(?!(?:19|20)\d\d\b(?![.-]))
+        pattern=r"""(?<=[ #])(?=[A-Z]{0,6}-?\d[\d .-]{3})
                     [A-Z\d]{1,20}+(?:[./-][A-Z\d]{1,12}+|[ ]\d{2,4}+(?![\w.,/-])){0,5}+(?!\w)""",
         read=_after_its_name,
+        by_shape=True,
         examples=(
             "her passport «PASSPORT:X0000017», SSN is «NATIONAL_ID:000-00-0017», ticket 4417",
             "staff number «STAFF_ID:77120» and VAT number «COMPANY_ID:DE000000017»",

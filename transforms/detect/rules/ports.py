@@ -1,10 +1,19 @@
-"""Ports. Those that follow an address or host are found with it, by the scanner."""
+"""Ports."""
 
 import re
 from collections.abc import Iterator
 
+from ....schemas.spans import Evidence, Span
 from ..rule import BLANK, Found, Match, Rule, each, groups
+from ..slots import judged
 
+_TRAILING = re.compile(
+    r"""(?:%\w{1,16})?\]?[:\#](\d{1,5})(?!\w|[.:]\d)
+      | ,(?P<listed>\d{4,5})\b
+      | \((\d{1,5})(?=\))
+      | /(?P<slashed>\d{2,5})(?![\w/]|\.\d)""",
+    re.VERBOSE,
+)
 _PORT_LIST = (
     r"\d{1,5}(?:(?:/(?:tcp|udp))?(?:[ ]?[,/-][ ]?|,?[ ](?:and|or|e|ou|to|through|y|&)[ ])"
     r"\d{1,5}){0,200}+"
@@ -15,11 +24,46 @@ _NOT_A_PORT_AFTER = (
 
 
 def _ports(match: Match) -> Iterator[Found]:
-    if re.fullmatch(r"1?\d(?:/\d\d?)+", match["ports"]):
-        return  # A switch's slot and port.
+    if "/" in match["ports"] and judged(match.string, *match.span("ports"), _is_of_a_switch):
+        return
     for found in each(r"\d+", match, "ports", "PORT"):
-        if int(match.string[found[0] : found[1]]) < 65536:
+        if _is_port(match.string, found[0], found[1]):
             yield found
+
+
+def _is_of_a_switch(numbers: str) -> bool:
+    return re.fullmatch(r"1?\d(?:/\d\d?)+", numbers) is not None
+
+
+def _is_port(text: str, start: int, end: int) -> bool:
+    return end - start < 5 or judged(text, start, end, _is_at_most, 65535)
+
+
+def _is_at_most(most: int, number: str) -> bool:
+    return int(number) <= most
+
+
+def _is_of_sql_server(number: str) -> bool:
+    return 1430 <= int(number) < 1500
+
+
+def trailing_ports(text: str, spans: list[Span]) -> Iterator[Span]:
+    """Those that follow an address or a host."""
+    for span in spans:
+        if span.type in ("IP_ADDRESS", "HOSTNAME") and (port := _TRAILING.match(text, span.end)):
+            start, end = port.span(port.lastindex or 0)
+            if port["listed"] and not (
+                text[end : end + 1] == ";" or judged(text, start, end, _is_of_sql_server)
+            ):
+                continue
+            # After a slash it may be a prefix's length, or a version after a name.
+            bits = 128 if ":" in span.value_in(text) else 32
+            if port["slashed"] and (
+                span.type == "HOSTNAME" or judged(text, start, end, _is_at_most, bits)
+            ):
+                continue
+            if _is_port(text, start, end):
+                yield Span(start, end, "PORT", "port-after-host", Evidence.CONTEXT)
 
 
 RULES = (
@@ -29,6 +73,7 @@ RULES = (
         pattern=r"""(?i)(?<![\w.])(?P<ports>\d{1,5}(?:[,-]\d{1,5}){0,50}+)(?:/|[ ]/[ ]|[ ]?\()
                     (?:tcp|udp|sctp)\b""",
         read=_ports,
+        by_shape=True,
         examples=("«PORT:443»/tcp open, «PORT:53» (UDP), general/tcp",),
     ),
     Rule(
@@ -38,6 +83,7 @@ RULES = (
                      (?!0\b)(?P<ports>{_PORT_LIST})
                     {_NOT_A_PORT_AFTER}(?![ ](?:packets|connections|\d))""",
         read=_ports,
+        by_shape=True,
         examples=("allow TCP «PORT:445» and udp/«PORT:161»", "tcp 0 0, TCP 10.0.0.1, TLS/1.2"),
     ),
     Rule(
@@ -50,6 +96,7 @@ RULES = (
                     [\s:=\#("'-]{{1,24}}+(?:e\.g\.[ ])?(?:(?:tcp|udp)[:/ ])?
                       (?P<ports>{_PORT_LIST}){_NOT_A_PORT_AFTER}""",
         read=_ports,
+        by_shape=True,
         examples=(
             "on port «PORT:8443». Ports «PORT:80», «PORT:81» and «PORT:443»; na porta «PORT:22»",
             "report 2024, port 1.2, 1000 ports, support 24, switch port 7",
@@ -63,6 +110,7 @@ RULES = (
                     |\b(?:[Ll]isten(?:ing|s|ed)?[ ]on|[Ee]scuta(?:ndo)?[ ]na)[ ]:?)(?=\d\d)
                     (?P<ports>{_PORT_LIST})(?![\w:]|\.\d){_NOT_A_PORT_AFTER}""",
         read=_ports,
+        by_shape=True,
         examples=("IN SRV 0 100 «PORT:389» dc\nlisten «PORT:8443» ssl;",),
     ),
     Rule(
@@ -73,6 +121,7 @@ RULES = (
                     \b[^\n|;]{0,200}?[ ]-[pP][ ]?(?P<ports>\d{1,5}(?:[,:-]\d{1,5}){0,200}+)
                       (?![\w.])""",
         read=_ports,
+        by_shape=True,
         examples=("nmap -sV -p «PORT:22»,«PORT:80» host", "mkdir -p 2024"),
     ),
     Rule(
@@ -84,6 +133,7 @@ RULES = (
                         [ ](?=\S{0,63}[.\d])\w[\w.-]{1,100}+
                       | http\.server )[ ](?P<ports>\d{2,5})(?![\w%]|\.\d)""",
         read=_ports,
+        by_shape=True,
         examples=(
             "nc -lvnp «PORT:4444»; nc -e /bin/sh 10.0.0.1 «PORT:9001»; telnet db1 «PORT:25»",
             "nc -w 30; telnet was 25 years old",

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from ....schemas.spans import Evidence
 from ..labels import is_placeholder
 from ..rule import Found, Match, Rule, before
+from ..slots import judged
 from ..vocabulary import all_generic
 
 _HEX2 = "[0-9A-Fa-f]{2}"
@@ -50,8 +51,7 @@ def _is_random(match: Match) -> bool:
     return not shaped and numbers > 2 and len(value) < 2.5 * len(runs)
 
 
-def _is_digest(match: Match) -> bool:
-    digits = match["HASH"]
+def _is_digest(digits: str) -> bool:
     return not digits.isdigit() and len(set(digits)) > 4 and re.search(r"\d", digits) is not None
 
 
@@ -180,7 +180,8 @@ RULES = (
         "digest",
         trigger=r"[0-9a-f]{32}",
         pattern=r"(?<![^\W_])(?:0x)?(?P<HASH>[0-9A-Fa-f]{32,}+)(?![^\W_])",
-        confirm=_is_digest,
+        confirm=lambda match: judged(match.string, *match.span("HASH"), _is_digest),
+        by_shape=True,
         evidence=Evidence.SHAPE,
         examples=("md5 «HASH:0123456789abcdef0123456789abcdef».", "A" * 40 + " " + "0" * 40),
     ),

@@ -14,7 +14,7 @@ from ....schemas.labels import (
     type_of_field,
     type_of_label,
 )
-from ..labels import find_by_label
+from ..labels import labelled_in
 from ..rule import Found, Match, Rule
 from ..vocabulary import is_public, is_word
 
@@ -52,13 +52,9 @@ _CODE = re.compile(
 _MOST_LINES = 5000
 
 
-def _read(kind: str, text: str, start: int, end: int) -> Iterator[Found]:
-    return ((start + s, start + e, found) for s, e, found in find_by_label(kind, text[start:end]))
-
-
 def _scalar(kind: str, scalar: Match | None) -> Iterator[Found]:
     if scalar and scalar.lastgroup and not re.match(r"[\[{]|\*\w+\Z", scalar["plain"] or ""):
-        yield from _read(kind, scalar.string, *scalar.span(scalar.lastgroup))
+        yield from labelled_in(kind, scalar.string, *scalar.span(scalar.lastgroup))
 
 
 def _lines_under(text: str, at: int, indent: int) -> list[Match]:
@@ -85,15 +81,17 @@ def _node(key: str, text: str, at: int, indent: int, *, listed: bool = False) ->
         if anchor := re.compile(rf"[ ]&{name}[ ]++").search(text, max(at - (1 << 16), 0), at):
             yield from _scalar(kind, _SCALAR.match(text, anchor.end()))
         else:
-            yield from _read(kind, text, *opening.span("alias"))
+            yield from labelled_in(kind, text, *opening.span("alias"))
     elif opening["block"]:
         lines = _lines_under(text, at, indent)
         while lines and len(lines[-1]["indent"]) <= indent:
             lines.pop()
         if lines and kind in SECRETS:
-            yield from _read(kind, text, lines[0].start("text"), lines[-1].end("text"))
+            yield from labelled_in(kind, text, lines[0].start("text"), lines[-1].end("text"))
         else:
-            yield from (found for line in lines for found in _read(kind, text, *line.span("text")))
+            yield from (
+                found for line in lines for found in labelled_in(kind, text, *line.span("text"))
+            )
     elif opening["below"] is not None:
         yield from _collection(key, kind, text, _lines_under(text, at, indent))
     elif scalar := _SCALAR.match(text, opening.end()):
@@ -109,9 +107,9 @@ def _plain(kind: str, first: Match, lines: list[Match]) -> Iterator[Found]:
     if value[0] in "[{<" or _CODE.search(value) or re.search(r": |, |\.\Z|[ ]\(", value):
         return
     if lines and not any(re.search(r"^[-#]|:(?:\s|\Z)|=", line["text"]) for line in lines):
-        yield from _read(DOUBTFUL + kind, text, first.start(), lines[-1].end("text"))
+        yield from labelled_in(DOUBTFUL + kind, text, first.start(), lines[-1].end("text"))
     elif " " in value:
-        yield from _read(DOUBTFUL + kind, text, *first.span())
+        yield from labelled_in(DOUBTFUL + kind, text, *first.span())
 
 
 def _collection(key: str, kind: str, text: str, lines: list[Match]) -> Iterator[Found]:
@@ -157,7 +155,7 @@ def _secret_data(match: Match) -> Iterator[Found]:
 
 def _long_value(match: Match) -> Iterator[Found]:
     if (kind := type_of_label((match["key"],))) in SECRETS:
-        yield from _read(
+        yield from labelled_in(
             kind or "", match.string, *match.span("long" if match["long"] else "lines")
         )
 
@@ -174,7 +172,7 @@ def _list(match: Match) -> Iterator[Found]:
 def _scalar_of(kind: str, item: Match) -> Iterator[Found]:
     group = next(name for name, text in item.groupdict().items() if text is not None)
     if not re.match(r"\*\w+\Z|\w+: ", item["plain"] or ""):
-        yield from _read(kind, item.string, *item.span(group))
+        yield from labelled_in(kind, item.string, *item.span(group))
 
 
 def _line(match: Match) -> Iterator[Found]:
@@ -185,7 +183,7 @@ def _line(match: Match) -> Iterator[Found]:
     if not type_of_label((key,)):
         for item in re.compile(r"[^\s,]+").finditer(match.string, *match.span("value")):
             if "," in value or not match["space"] or kind.startswith(SEVERAL) or " " in value:
-                yield from _read(DOUBTFUL + kind.lstrip(SEVERAL), match.string, *item.span())
+                yield from labelled_in(DOUBTFUL + kind.lstrip(SEVERAL), match.string, *item.span())
         return
     # In `PGPASSWORD=fake psql -l`, a command follows.
     first, *rest = value.split()
@@ -200,7 +198,7 @@ def _line(match: Match) -> Iterator[Found]:
     ):
         return
     if rest and kind in (*SECRETS, "PERSON", ACTOR, "USERNAME", "ORGANIZATION", "LOCATION", *_IDS):
-        yield from _read(kind, match.string, *match.span("value"))
+        yield from labelled_in(kind, match.string, *match.span("value"))
 
 
 def _section(match: Match) -> Iterator[Found]:
@@ -211,7 +209,7 @@ def _section(match: Match) -> Iterator[Found]:
         if entry["key"] and (kind := type_of_label((entry["key"],))) in SECRETS:
             group = "long" if entry["long"] else "value"
             if entry[group] and (entry["long"] or entry[group][0] not in "\"'[{|>&!"):
-                yield from _read(kind or "", text, *entry.span(group))
+                yield from labelled_in(kind or "", text, *entry.span(group))
 
 
 _IN_SECTION = re.compile(

@@ -4,10 +4,10 @@ import re
 from collections.abc import Iterator, Sequence
 
 from ....schemas.labels import DOUBTFUL, SECRETS, surely, type_of_label
-from ..labels import find_by_label
-from ..lexicon import DIGITS_MASKED
+from ..labels import labelled_in
 from ..rule import Found, Match, Rule
 from ..scorer.structure import slots
+from ..shapes import digits_masked
 from .accounts import USER, real_groups
 
 _TABLE = r"""(?P<table>[\w.`"\[\]]{1,200}+)"""
@@ -33,8 +33,7 @@ def _types(table: str, definitions: str) -> list[str | None]:
 
 
 def _cell(kind: str | None, text: str, start: int, end: int) -> Iterator[Found]:
-    for first, last, found in find_by_label(kind, text[start:end]) if kind else ():
-        yield start + first, start + last, found
+    return labelled_in(kind or "", text, start, end)
 
 
 def _declared(match: Match) -> str:
@@ -71,7 +70,7 @@ def _copied(match: Match) -> Iterator[Found]:
 
 def _secret_columns(match: Match) -> Iterator[Found]:
     text = match.string
-    for start, end, heading, in_column in slots(text.translate(DIGITS_MASKED)):
+    for start, end, heading, in_column in slots(digits_masked(text)):
         if in_column and (kind := type_of_label((heading,))) in SECRETS:
             quoted = end - start > 2 and text[start] == text[end - 1] == '"'
             yield from _cell(

@@ -137,6 +137,7 @@ URL_RULES = (
                      (?:[A-Za-z][A-Za-z0-9]{{0,15}}+[+-])?+[A-Za-z][A-Za-z0-9]{{0,30}}+
                     ://(?P<rest>{_BODY})""",
         read=_url,
+        by_shape=True,
         evidence=Evidence.CONTEXT,
         examples=(
             "see «URL:https://a.corp_net:8443/x_(y)?q=1&r=2#z». Or («URL:ftp://u:p@10.0.0.1/f»),",
@@ -151,6 +152,7 @@ URL_RULES = (
         pattern=rf"""(?<![\w.@/\\-])(?P<host>[\w-]{{1,63}}+(?:\.[\w-]{{1,63}}+){{1,10}}+)
                      (?::\d{{1,5}})?(?P<path>/{_BODY})""",
         read=_bare_url,
+        by_shape=True,
         evidence=Evidence.SHAPE,
         examples=(
             "open «URL:portal.acme.com/login?next=1» or «URL:10.0.0.1:8080/admin»",

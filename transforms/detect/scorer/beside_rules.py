@@ -5,10 +5,8 @@ from bisect import bisect_right
 from collections.abc import Iterable, Iterator
 
 from ....schemas.spans import LIKELY, SURE, Span
-from ..disguises import undisguised, unwrapped
 from ..resolve import resolve
 from .features import cues_of
-from .scoring import score
 
 
 def outside(by_rules: Iterable[Span], scored: Iterable[Span]) -> Iterator[Span]:
@@ -28,20 +26,10 @@ def in_a_report(text: str, scored: Iterable[Span]) -> Iterator[Span]:
     only listed.
     """
     for span in scored:
-        before = re.findall(r"[^\W\d_]+", text[max(span.start - 30, 0) : span.start])[-2:]
-        cued = any(cue in ("host", "account", "serial") for word in before for cue in cues_of(word))
-        certain = span.score >= SURE and (cued or span.type == "PERSON")
+        certain = span.score >= SURE and (span.type == "PERSON" or _is_cued(text, span.start))
         yield span if certain else span._replace(score=round(span.score * (LIKELY - 0.001), 3))
 
 
-def scored_behind_disguises(text: str, heading: str) -> list[Span]:
-    if not (view := unwrapped(text) or undisguised(text)):
-        return score(text, heading)
-    spans = []
-    for span in score(view.text, heading):
-        start, end = view.to_raw(span.start, span.end)
-        value = span.value_in(view.text)
-        spans.append(
-            span._replace(start=start, end=end, value=None if value == text[start:end] else value)
-        )
-    return spans
+def _is_cued(text: str, at: int) -> bool:
+    before = re.findall(r"[^\W\d_]+", text[max(at - 30, 0) : at])[-2:]
+    return any(cue in ("host", "account", "serial") for word in before for cue in cues_of(word))

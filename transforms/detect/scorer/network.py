@@ -64,7 +64,12 @@ class Network:
 
     def _of_word(self, word: str) -> Floats:
         rows = self._weights["word_table.weight"][rows_of(word_features(word), self.vocabulary)]
-        return _rounded(self._layer("word", _rounded(rows.sum(0))), -LARGEST_ACTIVATION)
+        summed: Floats = rows.sum(0)
+        return summed
+
+    def _of_words(self, words: list[str]) -> Floats:
+        summed = np.array([self._word(word) for word in words])
+        return _rounded(self._layer("word", _rounded(summed)), -LARGEST_ACTIVATION)
 
     def _of_gap(self, gap: str) -> Floats:
         rows = self._weights["gap_table.weight"][rows_of(gap_features(gap), self.vocabulary)]
@@ -72,9 +77,15 @@ class Network:
 
     def probabilities(self, layout: Layout, chosen: Indices) -> NDArray[np.float64]:
         """For each chosen token, that of each of `TYPES`."""
-        words = np.array([self._word(word) for word in layout.words])
+        # Each worker has a core, and BLAS's own threads would spin on the others'.
+        with self._threads.limit(limits=1, user_api="blas"):
+            return self._probabilities(layout, chosen)
+
+    def _probabilities(self, layout: Layout, chosen: Indices) -> NDArray[np.float64]:
+        words = self._of_words(layout.words)
         gaps = np.array([self._gap(gap) for gap in layout.gaps])
-        headings = np.array([[*map(self._word, heading_words(h))] for h in layout.headings])
+        headings = self._of_words([word for h in layout.headings for word in heading_words(h)])
+        headings = headings.reshape(len(layout.headings), -1)
         line_starts = np.flatnonzero(np.diff(layout.line, prepend=-1))
         lines = np.maximum.reduceat(words[layout.word], line_starts)
         logits = []
@@ -88,10 +99,8 @@ class Network:
                 self._weights["place_table.weight"][layout.place[at]].sum(1),
             )
             values = np.concatenate([each.reshape(len(at), -1) for each in evidence], axis=1)
-            # Each worker has a core, and BLAS's own threads would spin on the others'.
-            with self._threads.limit(limits=1, user_api="blas"):
-                values = _rounded(self._layer("second", _rounded(self._layer("first", values))))
-                logits.append(self._layer("last", values))
+            values = _rounded(self._layer("second", _rounded(self._layer("first", values))))
+            logits.append(self._layer("last", values))
         odds = np.exp(np.concatenate(logits), dtype=np.float64)
         probabilities: NDArray[np.float64] = odds / odds.sum(1, keepdims=True)
         return probabilities

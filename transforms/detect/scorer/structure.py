@@ -47,13 +47,14 @@ class _Header(NamedTuple):
 
 def slots(text: str) -> Iterator[Slot]:
     """A later slot takes the place of an earlier one over the same words."""
+    if text.find("\n") in (-1, len(text) - 1):
+        return
     lines, start = [], 0
     for line in text.split("\n"):
         lines.append(_Line(start, line.rstrip() if len(line) < _LONGEST_LINE else "?"))
         start += len(line) + 1
-    if len(lines) > 1:
-        yield from _under_parents(lines)
-        yield from _in_columns(lines)
+    yield from _under_parents(lines)
+    yield from _in_columns(lines)
 
 
 def _under_parents(lines: list[_Line]) -> Iterator[Slot]:

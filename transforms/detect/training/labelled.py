@@ -8,10 +8,10 @@ from pathlib import Path
 from typing import Any
 
 from ....schemas.settings import Settings
-from ..lexicon import DIGITS_MASKED
 from ..scanner import Scanner
 from ..scorer.features import is_vocabulary
 from ..scorer.network import TYPES
+from ..shapes import digits_masked
 from .examples import ANY, DOUBTED, UNKNOWN, Example, parse
 from .generator import Generator
 
@@ -58,7 +58,7 @@ def _marks(row: dict[str, Any], scanner: Scanner) -> list[tuple[int, int, str]]:
     marks += [(*span[:2], UNKNOWN) for span in by_rules if span.value_in(text) not in kept]
     for word in re.finditer(r"\w+(?:[-.]\w+)*", text):
         if not any(word[0] in value for value in row["stay"]):
-            odd = not is_vocabulary(word[0].translate(DIGITS_MASKED)) or not word[0].isalpha()
+            odd = not is_vocabulary(digits_masked(word[0])) or not word[0].isalpha()
             marks += [(*word.span(), DOUBTED)] if odd else []
     taken, disjoint = bytearray(len(text)), []
     for start, end, kind in marks:

@@ -23,7 +23,8 @@ from ..scorer.features import (
     rows_of,
     word_features,
 )
-from ..scorer.scoring import candidates_in, layout_of
+from ..scorer.weighing import candidates_in, layout_of
+from ..shapes import shape_of
 from .examples import ANY, DOUBTED, UNKNOWN, Example
 from .generator import Generator
 from .labelled import labelled_examples
@@ -60,7 +61,7 @@ class _Numbering(dict[str, int]):
 
 
 def _tokens(example: Example, words: _Numbering, gaps: _Numbering) -> _Tokens:
-    layout = layout_of(example.text, example.heading)
+    layout = layout_of([shape_of(example.text)], example.heading)
     target, weight = np.zeros(len(layout.word), np.int64), np.ones(len(layout.word), np.float32)
     ends = layout.start + np.array([*map(len, layout.words)])[layout.word]
     for start, end, kind in example.spans:

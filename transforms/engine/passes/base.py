@@ -6,7 +6,7 @@ from collections import Counter, deque
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from hashlib import sha256
-from typing import Any, TypeVar
+from typing import TypeVar
 
 from ....schemas.cache import Cache
 from ....schemas.errors import UnreadableInput, blamed_on_input
@@ -17,6 +17,7 @@ from ....schemas.policy import Policy
 from ....schemas.records import Reject, Tally
 from ....schemas.settings import Settings
 from ....schemas.spans import Edit, apply_edits
+from ...detect.memo import Memo
 from ...formats.base import Field, Format, Member, Piece, Stream
 from ...formats.charset import decode, encode
 from ...formats.limits import FILES_IN_FILES, MIB, Budget
@@ -24,12 +25,9 @@ from ...formats.sniff import sniff
 from ...io.naming import edited_name
 from ...pseudonyms.keys import Key
 from ..fields import Fields, Handling, PolicyField
-from ..finder import BARE_NAME, FILE_NAME, NAME, NAMESPACE
+from ..findings import BARE_NAME, FILE_NAME, NAME, NAMESPACE
 
 T = TypeVar("T")
-
-Memo = Cache[bytes, Any]
-"""What one pass over a batch leaves for the next: the rules' findings, and pages read by OCR."""
 
 Skipped = Counter[tuple[int, str]]
 """A pass's rejects by the number of the inner file and the cause, which all passes agree on."""

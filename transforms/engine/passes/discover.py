@@ -12,6 +12,7 @@ from ...detect.brand_hints import hints_in
 from ...detect.encoded.blob import Blob
 from ...detect.glued import slices
 from ...detect.known import as_blurred
+from ...detect.memo import Memo
 from ...detect.names import Name, names_from_span
 from ...detect.ner.models import Model
 from ...detect.ner.segments import segments
@@ -21,8 +22,8 @@ from ...formats.base import Field
 from ...formats.charset import readable
 from ...pseudonyms.keys import Key
 from ..fields import Handling, PolicyField
-from ..finder import FILE_NAME, find
-from .base import Memo
+from ..finder import find
+from ..findings import FILE_NAME
 from .bulk import whole_type
 from .decoding import Decoding
 
@@ -97,7 +98,7 @@ class Discovering(Decoding):
             for span in layer.spans:
                 # Under `rules` a field holds public text, whose hosts' parts are products' names.
                 names.update(names_from_span(span, layer.text, handling.action != "rules"))
-            blanked = self._scanner.blank_tokens(layer.text) if model or with_words else ""
+            blanked = self._scanner.tokens.blanked(layer.text) if model or with_words else ""
             if with_words:
                 words |= words_in(blanked, blurred=handling.blurred)
                 for start, end in slices(blanked) if handling == FILE_NAME else ():

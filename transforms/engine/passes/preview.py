@@ -9,12 +9,13 @@ from ....schemas.paths import FieldPath
 from ....schemas.policy import Policy
 from ....schemas.settings import Settings
 from ....schemas.spans import Edit
+from ...detect.memo import Memo
 from ...detect.scanner import Scanner
 from ...formats.base import Field
 from ...pseudonyms.keys import Key
 from ..fields import Handling, PolicyField
-from ..finder import NAME, find
-from .base import Memo
+from ..finder import find
+from ..findings import NAME
 from .decoding import Decoding
 
 _EXAMPLES = 3

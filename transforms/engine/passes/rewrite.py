@@ -11,10 +11,11 @@ from ....schemas.policy import Treatment
 from ....schemas.records import MappingRow
 from ....schemas.settings import Settings
 from ....schemas.spans import Edit, Evidence, Span, apply_edits
-from ....schemas.suspects import Suspect, Suspects
+from ....schemas.suspects import Suspect, Suspects, suspects_in
 from ...detect.brands import BRAND
 from ...detect.encoded.blob import Blob
 from ...detect.known import KnownNames
+from ...detect.memo import Memo
 from ...detect.phrases import fold
 from ...detect.scanner import Scanner
 from ...formats.base import Field, Stream
@@ -22,10 +23,10 @@ from ...pseudonyms.canonical import exact
 from ...pseudonyms.surrogates.shapes import Surrogates
 from ...pseudonyms.tokens import Pseudonymizer
 from ..fields import Handling, PolicyField
-from ..finder import NAME, Findings, find
+from ..finder import find
+from ..findings import NAME, Findings
 from ..known import Known
 from ..spellings import as_found, in_same_bytes, literal_pins
-from .base import Memo
 from .bulk import whole_type
 from .decoding import Decoding
 
@@ -72,7 +73,8 @@ class Replacer:
     def replace(self, found: Findings, handling: Handling) -> Replaced:
         rows: list[MappingRow] = []
         edits = self._edits(found, handling, rows)
-        replaced = Replaced(edits, rows, found.payloads, found.suspects)
+        suspects = found.suspects and suspects_in(found.text, found.suspects)
+        replaced = Replaced(edits, rows, found.payloads, suspects)
         return replaced if any(replaced) else _UNCHANGED
 
     def replace_whole(self, handling: Handling, texts: Sequence[str]) -> list[MappingRow] | None:

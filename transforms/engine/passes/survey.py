@@ -5,10 +5,10 @@ from collections.abc import Sequence
 
 from ....schemas.paths import FieldPath
 from ....schemas.spans import Edit
+from ...detect.memo import Memo
 from ...detect.occurrence import words_in
 from ..fields import Handling
 from ..finder import find
-from .base import Memo
 from .decoding import Decoding
 from .rewrite import Replacer
 

@@ -15,10 +15,12 @@ from ...detect.encoded.blob import Blob
 from ...detect.phrases import Phrases
 from ...detect.resolve import resolve
 from ...detect.scanner import Scanner
+from ...detect.slots import judged_whole
 from ...detect.versions import is_version
 from ...pseudonyms.tokens import Pseudonymizer
 from ..fields import Handling, PolicyField
-from ..finder import NAME, Findings, find
+from ..finder import find
+from ..findings import NAME, Findings
 from .decoding import Decoding
 
 _SHORTEST_ORIGINAL = 7
@@ -60,7 +62,13 @@ class Originals:
             and re.search(r"[\d:/]", text)
         )
 
-    def find(self, text: str) -> Iterator[Span]:
+    def find(self, text: str) -> Sequence[Span]:
+        return judged_whole(text, self._all)
+
+    def _all(self, text: str) -> tuple[Span, ...]:
+        return tuple(self._found(text))
+
+    def _found(self, text: str) -> Iterator[Span]:
         for start, end, kind in self._phrases.find(text):
             before, after = text[max(start - 100, 0) : start], text[end : end + 60]
             if re.search(r"\d\.\Z", before) or re.match(r"\.\d", after):

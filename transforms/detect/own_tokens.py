@@ -1,0 +1,47 @@
+"""Recognizes the tokens of an earlier run, so that a second one changes nothing."""
+
+import re
+from functools import cached_property
+
+from ...schemas.entities import TYPE_PATTERN
+from ...schemas.settings import Settings
+from .rule import BLANK
+from .shapes import any_digits
+
+_SIGN = re.compile(r"\[[A-Z]|_(?<=[A-Z0-9]_)[0-9a-f]{8}")
+
+
+class OwnTokens:
+    def __init__(self, settings: Settings) -> None:
+        types = "|".join(sorted(settings.known_types()))
+        slug = f"_[0-9a-f]{{{settings.slug_length}}}" if settings.slug_length else ""
+        # Only names get tokens without brackets, and a chosen password can look like one.
+        bare = max(settings.slug_length, 8)
+        self._own = re.compile(
+            rf"\[(?:{types})\]|\[{TYPE_PATTERN}{slug}\]|(?:{types})_[0-9a-f]{{{max(bare, 16)}}}"
+        )
+        self._token = re.compile(
+            rf"\[(?:(?:{types})(?:_[0-9a-f]{{1,64}})?|[A-Z][A-Z0-9_]{{0,63}}_[0-9a-f]{{8,64}})\]"
+            rf"|(?:{types})_(?:[0-9a-f]{{{bare}}}|[0-9a-f]{{16}}|[0-9a-f]{{64}})(?![0-9a-f])"
+            r"(?:@pseudonym\.invalid)?"
+        )
+
+    def is_own(self, text: str) -> bool:
+        """Whether a run with these settings, under any key, could have written this value."""
+        return self._own.fullmatch(text) is not None
+
+    def looks_like_one(self, text: str) -> bool:
+        return self._token.fullmatch(text) is not None
+
+    def blanked(self, text: str) -> str:
+        if ("[" in text or "_" in text) and _SIGN.search(text):
+            return self._token.sub(lambda token: BLANK * len(token[0]), text)
+        return text
+
+    def may_be_in(self, masked: str) -> bool:
+        """For a text with its digits masked."""
+        return bool(_SIGN.search(masked) and self._with_any_digits.search(masked))
+
+    @cached_property
+    def _with_any_digits(self) -> re.Pattern[str]:
+        return re.compile(any_digits(self._token.pattern))
