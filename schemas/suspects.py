@@ -1,6 +1,9 @@
 """Values that are neither sure identifiers nor public vocabulary, ranked for a reviewer."""
 
-from collections.abc import Iterable
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from itertools import chain, repeat
+from operator import itemgetter
 from typing import NamedTuple
 
 from .spans import Span
@@ -24,18 +27,37 @@ class Suspect(NamedTuple):
     """The first few outputs that it is in."""
 
 
-def suspects_in(text: str, spans: Iterable[tuple[Span, bool]]) -> list[Suspect]:
-    """One for each value, with the context in which it first has its highest score."""
-    best: dict[tuple[str, bool], Span] = {}
-    counts: dict[tuple[str, bool], int] = {}
-    for span, replaced in spans:
-        key = span.value or text[span.start : span.end], replaced
-        counts[key] = counts.get(key, 0) + 1
-        if span.score > best.setdefault(key, span).score:
-            best[key] = span
+class Doubts(NamedTuple):
+    """A suspect that stands at the same place in several numbered texts."""
+
+    span: Span
+    replaced: bool
+    numbers: Sequence[int]
+    texts: Sequence[str]
+
+
+def suspects_among(doubts: Sequence[Doubts], counts: Sequence[int]) -> list[Suspect]:
+    """One for each value, with the context in which it first has its highest score.
+
+    `counts` says how often each text stands.
+    """
+    places: list[tuple[float, int, int, int, tuple[str, bool], str]] = []
+    for n, (span, replaced, numbers, texts) in enumerate(doubts):
+        spelt = map(itemgetter(slice(span.start, span.end)), texts)
+        keys = zip(repeat(span.value) if span.value else spelt, repeat(replaced), strict=False)
+        places += zip(
+            repeat(-span.score), numbers, repeat(span.start), repeat(n), keys, texts, strict=False
+        )
+    places.sort(reverse=True)
+    keys_of, times = (
+        [*map(itemgetter(4), places)],
+        map(counts.__getitem__, map(itemgetter(1), places)),
+    )
+    occurrences = Counter(chain.from_iterable(map(repeat, keys_of, times)))
     return [
-        Suspect(key[0], span.type, span.score, key[1], _around(text, span), counts[key])
-        for key, span in best.items()
+        Suspect(key[0], span.type, span.score, key[1], _around(text, span), occurrences[key])
+        for *_, n, key, text in dict(zip(keys_of, places, strict=True)).values()
+        for span in [doubts[n].span]
     ]
 
 

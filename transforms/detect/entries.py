@@ -4,15 +4,16 @@ import re
 from collections.abc import Callable, Iterator
 from enum import IntEnum
 from functools import lru_cache
-from itertools import accumulate
+from itertools import pairwise
 
 from .encoded.dumps import DUMP_ROW
+from .shapes import digits_masked
 
 _FEWEST = 4
 _HEAD = 160
 _EARLY = 40
 _HARD_WRAP = 80
-_LINES_AROUND = 3
+_LINES_ABOVE, _LINES_BELOW = 60, 3
 _TIME = re.compile(r"0:00?:0|00[.\-/]00 00:00|(?<![0.])0{10}(?:000)?(?!0)|0{6} 0{6}")
 _CONTINUES = re.compile(r"""[\s(|]|\[["']""")
 _ARMOUR = re.compile(r"----[- ](BEGIN|END) ")
@@ -28,28 +29,35 @@ class _Line(IntEnum):
 
 @lru_cache(maxsize=1 << 15)
 def _kind_of(head: str) -> _Line:
-    if DUMP_ROW.search(head) or head[_HARD_WRAP:].rstrip("\r") == "!":
+    if DUMP_ROW.search(head) or head[_HARD_WRAP:].rstrip("\r\n") == "!":
         return _Line.GOES_ON
     if _CONTINUES.match(head) or not (time := _TIME.search(head)):
         return _Line.NO_TIME
     return _Line.TIME_EARLY if time.start() < _EARLY else _Line.TIME_LATE
 
 
-def entry_starts(masked: str, reaches: Callable[[str, str], bool]) -> list[int]:
-    """Where each entry starts, or nothing for a text that is no log. It has its digits masked.
+def entries_of(text: str, reaches: Callable[[str, str], bool]) -> tuple[list[str], list[str]]:
+    """The entries, also with their digits masked. There are none in a text that is no log.
 
     `reaches` tells whether some lines give the lines below them a meaning, as a table's header
     does. Those stay with them then.
     """
-    lines = masked.removesuffix("\n").split("\n")
-    kinds = [_kind_of(line[:_HEAD]) for line in lines]
-    starts = list(accumulate((len(line) + 1 for line in lines), initial=0))
-    if min(kinds) > 0 and not _ARMOUR.search(masked):
-        return starts[:-1] if len(lines) >= _FEWEST else []
+    masked = digits_masked(text).splitlines(keepends=True)
+    if len(masked) < _FEWEST:
+        return [], []
+    kind_of = {line: _kind_of(line[:_HEAD]) for line in set(masked)}
+    if min(kind_of.values()) > 0 and not any("BEGIN " in line for line in kind_of):
+        return text.splitlines(keepends=True), masked
+    kinds = [*map(kind_of.__getitem__, masked)]
     timed = sum(kind > 0 for kind in kinds)
-    if timed < _FEWEST or 3 * timed < sum(line[:1].strip() != "" for line in lines):
-        return []
-    return [starts[n] for n in _first_lines(lines, kinds, reaches)]
+    if timed < _FEWEST or 3 * timed < sum(not line[0].isspace() for line in masked):
+        return [], []
+    bounds = list(pairwise([*_first_lines(masked, kinds, reaches), len(masked)]))
+    real, alike = (
+        ["".join(lines[first:last]) for first, last in bounds]
+        for lines in (text.splitlines(keepends=True), masked)
+    )
+    return real, alike
 
 
 def _first_lines(
@@ -63,8 +71,8 @@ def _first_lines(
         if kinds[n] <= 0 or armoured or kinds[n - 1] == _Line.GOES_ON:
             continue
         if kinds[n - 1] == _Line.NO_TIME:
-            above = "\n".join(lines[max(first, n - 20 * _LINES_AROUND) : n]) + "\n"
-            below = "\n".join(lines[n : n + _LINES_AROUND]) + "\n"
+            above = "".join(lines[max(first, n - _LINES_ABOVE) : n])
+            below = "".join(lines[n : n + _LINES_BELOW])
             in_table = reaches(above, below)
             if kinds[n] == _Line.TIME_LATE and lines[n - 1].strip():
                 continue  # It may be a sentence that goes on.

@@ -1,7 +1,7 @@
 """What a finding teaches about the rest of the run: the names to look for everywhere."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Hashable, Iterable, Iterator
 from typing import NamedTuple
 from urllib.parse import unquote
 
@@ -43,8 +43,18 @@ class Name(NamedTuple):
     """Only likely. It goes wherever it stands in this run, and no later run hears of it."""
 
 
-def names_from_span(span: Span, text: str, with_parts: bool) -> Iterator[Name]:
-    value = span.value_in(text)
+def sort_of_names(span: Span) -> Hashable:
+    """What the names of a finding depend on, apart from its value. None if it gives none."""
+    by_field = span.found_by in ("policy", "field-name")
+    vouched = span.type == "IP_ADDRESS" and span.evidence <= Evidence.CONTEXT
+    if span.evidence == Evidence.MODEL or span.score < SURE:
+        return span.type, span.found_by, span.score < SURE, span.score < FOR_SOFTWARE
+    if by_field or vouched or span.type in ("CPE_STRING", "URL") or entity_type(span.type).spreads:
+        return span.type, by_field, vouched
+    return None
+
+
+def names_from_span(span: Span, value: str, with_parts: bool) -> Iterator[Name]:
     if span.score < SURE:
         if not is_vocabulary(value):
             yield Name(value, span.type, inferred=True, suspect=True)

@@ -23,15 +23,23 @@ Words = NDArray[np.uint32]
 # Known names match whole words, except in scripts that leave no spaces.
 _WORD = re.compile(r"[^\W_\u2e80-\U0010ffff]+")
 _DEPTH = 2
+_WORDS_APART = bytes(ord(c.lower() if c.isalnum() else " ") for c in map(chr, range(128))) * 2
 
 
 def words_in(text: str, *, blurred: bool = False) -> set[str]:
     """The words of a text in every form that detection reads it in."""
-    words = {word for form in _forms(text) for word in _WORD.findall(fold(form))}
+    words = set[str]().union(*map(plain_words_in, _forms(text)))
     if blurred:
         mended = misreadings.reshaped(misreadings.unwrapped(text).text).text
         words |= words_in(mended) | misreadings.skeleton_grams(mended)
     return words
+
+
+def plain_words_in(text: str) -> set[str]:
+    """As `words_in`, for text that has no disguise."""
+    if text.isascii():
+        return set(text.encode().translate(_WORDS_APART).decode().split())
+    return set(_WORD.findall(fold(text)))
 
 
 def spellings_of(name: Name) -> set[frozenset[str]]:

@@ -1,174 +1,96 @@
-"""Finds what has to go from one field's text, once for each shape of line or cell."""
+"""Finds what has to go from a field's texts: a log entry by entry, and each shape only once."""
 
 import re
-from collections.abc import Hashable, Iterable, Sequence
-from functools import lru_cache, partial
-from itertools import pairwise
-from typing import Any
+from collections.abc import Sequence
+from functools import partial
+from itertools import accumulate
+from typing import NamedTuple
 
-from ...schemas.cache import Cache
 from ...schemas.spans import Span
-from ..detect.disguises import blobs, escapes_in, note_possible_blobs, numbered_escapes
-from ..detect.entries import entry_starts
-from ..detect.own_tokens import OwnTokens
+from ..detect.encoded.blob import Blob
+from ..detect.entries import entries_of
 from ..detect.scanner import Scanner
-from ..detect.scorer.columns import Raised, raised_in
-from ..detect.scorer.structure import slots as headed_in
-from ..detect.shapes import digits_masked, ids_in, ids_masked
-from ..detect.slots import SLOT_BYTES, Slot, in_view, pin, with_slots
+from ..detect.scorer.structure import slots
+from ..detect.shapes import digits_masked
 from ..formats.charset import readable
 from .fields import Handling
-from .findings import Findings, by_policy, searched
+from .findings import NAMESPACE, Findings, by_policy, searched
+from .groups import LONGEST_SHAPE, Group, Shapes
 
-_LONGEST_SHAPE = 1 << 12
 _DIGIT = re.compile("[0-9]")
-_new_span = partial(tuple.__new__, Span)
+_LONGEST_CELL = 600
+# Fewer cells of a shape are better served by the caches of whole texts.
+_FEWEST_CELLS = 4
 
 
-class _Fork:
-    """The texts that have come this far part by the verdicts on these slots."""
-
-    __slots__ = ("slots",)
-
-    def __init__(self, slots: Iterable[Slot]) -> None:
-        self.slots = tuple(map(tuple, slots))
-
-
-_EACH_ALONE = _Fork(())
+class Log(NamedTuple):
+    entries: list[str]
+    groups: list[Group]
 
 
 def find(scanner: Scanner, handling: Handling, text: str) -> Findings:
     text = readable(text)
     if decided := by_policy(scanner, handling, text):
         return decided
-    if scanner.by_shape is None or handling.blurred or handling.unique or not _DIGIT.search(text):
+    if not (_goes_by_shape(scanner, handling) and _DIGIT.search(text)):
         return searched(scanner, handling, text)
-    masked = digits_masked(text)
-    if "\n" in text and (starts := entry_starts(masked, partial(_reaches, scanner))):
-        return _in_log(scanner, handling, text, masked, starts)
-    if len(text) > _LONGEST_SHAPE:
+    if "\n" in text and (log := _log(scanner, handling, text)):
+        return _joined(text, log)
+    if len(text) > LONGEST_SHAPE:
         return searched(scanner, handling, text)
-    shape = _plain_shape(scanner.tokens, masked) or _escaped_shape(scanner.tokens, text)
-    found = _by_shape(scanner, handling, (handling, shape, None), text, None)
-    return Findings(text, *found[1:-1], (found,))
+    found = Shapes(scanner, handling).of_one(text, digits_masked(text))
+    return Findings(text, found.spans, found.encoded, found.payloads, found.suspects, (found,))
 
 
-def weigh_ahead(scanner: Scanner, handling: Handling, texts: Iterable[str]) -> None:
-    """Lets the scorer read a column's new shapes together, before each text is searched."""
-    if handling.action == "detect" and not handling.number:
-        shapes = {digits_masked(readable(t)): t for t in texts if len(t) <= _LONGEST_SHAPE}
-        blanked = (scanner.tokens.blanked(readable(text)) for text in shapes.values())
-        scanner.scorer.weighed(blanked, handling.heading)
+def find_in_log(scanner: Scanner, handling: Handling, text: str) -> Log | None:
+    """What `find` gives, without a span for each occurrence. None if the text is no log."""
+    return _log(scanner, handling, text) if _in_bulk(scanner, handling) else None
+
+
+def find_in_cells(scanner: Scanner, handling: Handling, texts: Sequence[str]) -> list[Group]:
+    """What `find` gives, for those of a column's texts that have a shape in common."""
+    if len(texts) < _FEWEST_CELLS or not _in_bulk(scanner, handling):
+        return []
+    short = [n for n, t in enumerate(texts) if 0 < len(t) <= _LONGEST_CELL and t.count("\n") < 3]
+    cells = [texts[n] for n in short]
+    groups = Shapes(scanner, handling).of_cells(cells, [*map(digits_masked, cells)], _FEWEST_CELLS)
+    return [group._replace(numbers=[short[n] for n in group.numbers]) for group in groups]
+
+
+def _goes_by_shape(scanner: Scanner, handling: Handling) -> bool:
+    return scanner.by_shape is not None and not (handling.blurred or handling.unique)
+
+
+def _in_bulk(scanner: Scanner, handling: Handling) -> bool:
+    is_searched = handling.action in ("detect", "rules") and handling != NAMESPACE
+    return is_searched and not handling.number and _goes_by_shape(scanner, handling)
+
+
+def _log(scanner: Scanner, handling: Handling, text: str) -> Log | None:
+    entries, masked = entries_of(text, partial(_reaches, scanner))
+    return Log(entries, Shapes(scanner, handling).of_entries(entries, masked)) if entries else None
 
 
 def _reaches(scanner: Scanner, above: str, below: str) -> bool:
     assert scanner.by_shape
-    key = above, below
-    if (reaches := scanner.by_shape.get(key)) is None:
-        headed = any(slot.end > len(above) for slot in headed_in(above + below))
+    if (reaches := scanner.by_shape.get(key := (above, below))) is None:
+        above, below = readable(above), readable(below)
+        headed = any(slot.end > len(above) for slot in slots(above + below))
         reaches = headed or scanner.rules.reaches(above, below)
         scanner.by_shape.put(key, reaches, len(above) + len(below))
     return bool(reaches)
 
 
-@lru_cache(maxsize=1 << 14)
-def _plain_shape(tokens: OwnTokens, masked: str) -> str | None:
-    """None if the digits could be those of an escape or a token."""
-    shape = ids_masked(masked)
-    if shape != masked:
-        return _plain_shape(tokens, shape)
-    return None if numbered_escapes(masked) or tokens.may_be_in(masked) else shape
-
-
-def _escaped_shape(tokens: OwnTokens, text: str) -> str:
-    """An escape's digits say which character it is, so they stay."""
-    text = tokens.blanked(text)
-    masked, pieces, done = digits_masked(text), [], 0
-    for start, end in escapes_in(text):
-        pieces += masked[done:start], text[start:end]
-        done = end
-    return ids_masked("".join(pieces) + masked[done:])
-
-
-def _in_log(
-    scanner: Scanner, handling: Handling, text: str, masked: str, starts: list[int]
-) -> Findings:
-    """Each entry is searched on its own. Only the scorer's columns run through them all."""
-    tokens, bounds = scanner.tokens, list(pairwise([*starts, len(text)]))
-    shapes = [
-        (end - start <= _LONGEST_SHAPE and _plain_shape(tokens, masked[start:end]))
-        or _escaped_shape(tokens, text[start:end])
-        for start, end in bounds
-    ]
-    distinct = list(dict.fromkeys(shapes))
-    raised: Sequence[Raised] = [()] * len(distinct)
-    if handling.action == "detect":
-        raised = raised_in(scanner.scorer.weighed(distinct, handling.heading))
-    keys = {shape: (handling, shape, own) for shape, own in zip(distinct, raised, strict=True)}
+def _joined(text: str, log: Log) -> Findings:
+    starts = list(accumulate(map(len, log.entries), initial=0))
     spans: list[Span] = []
+    encoded: list[tuple[Blob, Findings]] = []
+    payloads: list[Blob] = []
     suspects: list[tuple[Span, bool]] = []
-    encoded, payloads, samples = [], [], {}
-    for (at, end), key in zip(bounds, map(keys.__getitem__, shapes), strict=True):
-        found = _by_shape(scanner, handling, key, text[at:end], key[2])
-        samples[id(found)] = found
-        for start, stop, *rest in found.spans:
-            spans.append(_new_span((start + at, stop + at, *rest)))
-        for (start, stop, *rest), replaced in found.suspects:
-            suspects.append((_new_span((start + at, stop + at, *rest)), replaced))
-        if found.encoded or found.payloads:
-            encoded += [(blob.shifted(at), inner) for blob, inner in found.encoded]
-            payloads += [blob.shifted(at) for blob in found.payloads]
-    return Findings(text, spans, encoded, payloads, suspects, list(samples.values()))
-
-
-def _by_shape(
-    scanner: Scanner, handling: Handling, key: Hashable, text: str, raised: Raised | None
-) -> Findings:
-    """The findings in this text, or in one of its shape whose slots got the same verdicts."""
-    cache: Cache[Hashable, Any] | None = scanner.by_shape
-    assert cache
-    passed: tuple[Any, ...] = ()
-    while (step := cache.get(key)).__class__ is _Fork:
-        if step is _EACH_ALONE:
-            return searched(scanner, handling, text, raised)
-        passed += step.slots
-        key = (step, *[judge(text[start:end]) for start, end, judge in step.slots])
-    if step is not None:
-        known: Findings = step
-        return known
-    if len(text) > _LONGEST_SHAPE:
-        return searched(scanner, handling, text, raised)
-    found, slots = with_slots(_noting, scanner, handling, text, raised)
-    if not _holds_for_others(scanner, handling, found, slots):
-        cache.put(key, _EACH_ALONE, len(text))
-        return found
-    if new := [slot for slot in dict.fromkeys(slots) if slot not in passed]:
-        fork = cache.put(key, _Fork(new), len(text) + SLOT_BYTES * len(new))
-        key = (fork, *[judge(text[start:end]) for start, end, judge in new])
-    cache.put(key, found, 2 * len(text) + 200 * (2 + len(found.spans) + len(found.suspects)))
-    return found
-
-
-def _noting(scanner: Scanner, handling: Handling, text: str, raised: Raised | None) -> Findings:
-    found = searched(scanner, handling, text, raised)
-    in_view(text, scanner.tokens.blanked(text), 0, note_possible_blobs)
-    for span in (*found.spans, *(span for span, _ in found.suspects)):
-        if span.value is not None:
-            pin(text, span.start, span.end)
-    return found
-
-
-def _holds_for_others(
-    scanner: Scanner, handling: Handling, found: Findings, slots: list[Slot]
-) -> bool:
-    """Not if a text has encoded content, or a rule has taken a part of an id for a number."""
-    blanked = scanner.tokens.blanked(found.text)
-    if (
-        found.encoded
-        or found.payloads
-        or blobs(blanked)
-        or (handling.label and blanked != found.text)
-    ):
-        return False
-    edges = [edge for part in (*found.spans, *slots) for edge in part[:2]]
-    return not any(start < edge < end for start, end in ids_in(found.text) for edge in edges)
+    matter = (g for g in log.groups if any(g.found[1:]))
+    for at, found in sorted((starts[n], g.found) for g in matter for n in g.numbers):
+        spans += [span.shifted(at) for span in found.spans]
+        encoded += [(blob.shifted(at), inner) for blob, inner in found.encoded]
+        payloads += [blob.shifted(at) for blob in found.payloads]
+        suspects += [(span.shifted(at), replaced) for span, replaced in found.suspects]
+    return Findings(text, spans, encoded, payloads, suspects, [g.found for g in log.groups])

@@ -4,7 +4,6 @@ import re
 from collections.abc import Iterator
 
 from ...schemas.passages import last_passage_end
-from ...schemas.spans import apply_edits
 from .base import Editor, Format, Piece, Record, Stream
 from .charset import decode, encode, readable, refuse_utf16
 from .common.blocks import last_line_end, read_blocks, split_blocks
@@ -35,7 +34,7 @@ class Text(Format):
             yield block.bom + encode(self.edit_text(decode(block.data), editor))
 
     def edit_text(self, text: str, editor: Editor) -> str:
-        return apply_edits(text, editor.edit(editor.field(()), text))
+        return editor.edit_all(editor.field(()), [text], [1])[0] or text
 
     def records(self, stream: Stream) -> Iterator[Record]:
         for block in read_blocks(stream, Piece(), last_line_end):

@@ -1,31 +1,33 @@
 """The first pass: collects names, and text for the model. It changes nothing."""
 
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Hashable, Iterable, Sequence
 from typing import NamedTuple
 
 from ....schemas.cache import Cache
 from ....schemas.paths import FieldPath
 from ....schemas.settings import Settings
-from ....schemas.spans import SURE, Edit
+from ....schemas.spans import SURE, Edit, Span
 from ...detect import slm
 from ...detect.brand_hints import hints_in
+from ...detect.disguises import may_be_disguised
 from ...detect.encoded.blob import Blob
 from ...detect.glued import slices
 from ...detect.known import as_blurred
 from ...detect.memo import Memo
-from ...detect.names import Name, names_from_span
+from ...detect.names import Name, names_from_span, sort_of_names
 from ...detect.ner.models import Model
 from ...detect.ner.segments import segments
-from ...detect.occurrence import words_in
+from ...detect.occurrence import plain_words_in, words_in
 from ...detect.scanner import Scanner
 from ...formats.base import Field
-from ...formats.charset import readable
 from ...pseudonyms.keys import Key
 from ..fields import Handling, PolicyField
 from ..finder import find
-from ..findings import FILE_NAME
+from ..findings import FILE_NAME, Findings
+from ..groups import Group
 from .bulk import whole_type
-from .decoding import Decoding
+from .grouping import Grouping
 
 
 class InText(NamedTuple):
@@ -37,10 +39,10 @@ class InText(NamedTuple):
 
 _NOTHING = InText(frozenset(), frozenset(), frozenset())
 
-TextCache = Cache[tuple[Handling, str, bool], InText]
+TextCache = Cache[Hashable, InText]
 
 
-class Discovering(Decoding):
+class Discovering(Grouping):
     """`cache` outlives the pass, so a text that repeats is read once for each worker."""
 
     def __init__(
@@ -58,6 +60,7 @@ class Discovering(Decoding):
         self._model = model
         self._cache = cache
         self._with_words = with_words
+        self._seen: dict[Hashable, set[str]] = defaultdict(set)
         self.names: set[Name] = set()
         self.segments: set[str] = set()
         self.words: set[str] = set()
@@ -75,42 +78,96 @@ class Discovering(Decoding):
     def treat(self, handling: Handling, text: str, count: int, path: FieldPath) -> Sequence[Edit]:
         key = (handling, text, self._with_words)
         if (found := self._cache.get(key)) is None:
-            found = self._read(handling, text)
+            found = self._read(handling, find(self._scanner, handling, text))
             size = 150 * (len(found.names) + len(found.segments)) + 80 * len(found.words)
             size += sum(len(blob.data) for blob in found.payloads)
             self._cache.put(key, found, len(text) + sum(map(len, found.segments)) + size)
         if found is not _NOTHING:
-            self.names |= found.names
-            self.segments |= found.segments
-            self.words |= found.words
-            if found.payloads:
-                self.edit_payloads(found.payloads, handling, count, path)
+            self._take(found, handling, count, path)
         return ()
 
-    def _read(self, handling: Handling, text: str) -> InText:
+    def treat_groups(
+        self, field: PolicyField, groups: Sequence[Group], counts: Sequence[int]
+    ) -> Iterable[tuple[int, str]]:
+        handling = field.handling
+        for group in groups:
+            if group.alone:
+                found = self._read(handling, group.found)
+                self._take(found, handling, counts[group.numbers[0]], field.path)
+                continue
+            for span in group.found.spans:
+                if sort := sort_of_names(span):
+                    seen = self._seen[sort, handling.action]
+                    values = {span.value} if span.value else set(group.values(span))
+                    for value in values - seen:
+                        self.names.update(names_from_span(span, value, _has_parts(handling)))
+                    seen |= values
+            self.segments |= self._prose(handling, group.found, group.texts)
+            if self._with_words:
+                self.words |= self._words(group)
+        return ()
+
+    def _take(self, found: InText, handling: Handling, count: int, path: FieldPath) -> None:
+        self.names |= found.names
+        self.segments |= found.segments
+        self.words |= found.words
+        if found.payloads:
+            self.edit_payloads(found.payloads, handling, count, path)
+
+    def _words(self, group: Group) -> set[str]:
+        sample = group.found.text
+        if self._scanner.tokens.blanked(sample) == sample and not may_be_disguised(sample):
+            return plain_words_in("\n".join(group.texts))
+        return set[str]().union(*(words_in(self._scanner.tokens.blanked(t)) for t in group.texts))
+
+    def _prose(self, handling: Handling, found: Findings, texts: Iterable[str]) -> frozenset[str]:
+        """What the models have to read of some texts that have these findings."""
+        if not (self._model and handling.action == "detect" and not handling.number):
+            return frozenset()
+        if self._model.finds_only_names and self.settings.strategy != "slm":
+            # Their numbers are masked, so one text of a group stands for all.
+            return frozenset().union(*map(self._segments_once, found.samples or [found]))
+        prose: set[str] = set()
+        for text in map(self._scanner.tokens.blanked, texts):
+            prose.update(segments(text, _sure(found), names_only=self._model.finds_only_names))
+            if self.settings.strategy == "slm":
+                prose.update(slm.MARK + chunk for chunk in slm.chunks(text))
+        return frozenset(prose)
+
+    def _segments_once(self, found: Findings) -> frozenset[str]:
+        key = found.text, *_sure(found)
+        if (known := self._cache.get(key)) is None:
+            prose = frozenset(segments(self._scanner.tokens.blanked(found.text), key[1:]))
+            known = _NOTHING._replace(segments=prose)
+            self._cache.put(key, known, 2 * len(found.text) + 150 * (len(key) + len(prose)))
+        return known.segments
+
+    def _read(self, handling: Handling, findings: Findings) -> InText:
         names: set[Name] = set()
         prose: set[str] = set()
         words: set[str] = set()
-        model = self._model if handling.action == "detect" and not handling.number else None
         with_words = self._with_words and (handling.action != "force" or len(handling.types) > 1)
-        findings = find(self._scanner, handling, text)
         for layer in findings.layers():
             for span in layer.spans:
-                # Under `rules` a field holds public text, whose hosts' parts are products' names.
-                names.update(names_from_span(span, layer.text, handling.action != "rules"))
-            blanked = self._scanner.tokens.blanked(layer.text) if model or with_words else ""
+                names.update(names_from_span(span, span.value_in(layer.text), _has_parts(handling)))
             if with_words:
+                blanked = self._scanner.tokens.blanked(layer.text)
                 words |= words_in(blanked, blurred=handling.blurred)
                 for start, end in slices(blanked) if handling == FILE_NAME else ():
                     words |= words_in(blanked[start:end])
-            if model:
-                sure = (span for span in layer.spans if span.score >= SURE)
-                prose.update(segments(blanked, sure, names_only=model.finds_only_names))
-                if self.settings.strategy == "slm":
-                    prose.update(slm.MARK + chunk for chunk in slm.chunks(blanked))
+            prose |= self._prose(handling, layer, [layer.text])
         if self.settings.customer_only:
-            names.update(hints_in(readable(text)))
+            names.update(hints_in(findings.text))
         if handling.blurred:
             names = {name if name.context else as_blurred(name) for name in names}
         found = InText(frozenset(names), frozenset(prose), frozenset(words), findings.payloads)
         return found if any(found) else _NOTHING
+
+
+def _has_parts(handling: Handling) -> bool:
+    """Under `rules` a field holds public text, whose hosts' parts are products' names."""
+    return handling.action != "rules"
+
+
+def _sure(found: Findings) -> list[Span]:
+    return [span for span in found.spans if span.score >= SURE]

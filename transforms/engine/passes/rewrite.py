@@ -1,7 +1,8 @@
 """The second pass: puts pseudonyms in place of what is found."""
 
-from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import chain, compress, repeat
 from typing import NamedTuple
 
 from ....schemas.cache import Cache
@@ -11,7 +12,7 @@ from ....schemas.policy import Treatment
 from ....schemas.records import MappingRow
 from ....schemas.settings import Settings
 from ....schemas.spans import Edit, Evidence, Span, apply_edits
-from ....schemas.suspects import Suspect, Suspects, suspects_in
+from ....schemas.suspects import Doubts, Suspect, Suspects, suspects_among
 from ...detect.brands import BRAND
 from ...detect.encoded.blob import Blob
 from ...detect.known import KnownNames
@@ -19,20 +20,23 @@ from ...detect.memo import Memo
 from ...detect.phrases import fold
 from ...detect.scanner import Scanner
 from ...formats.base import Field, Stream
+from ...formats.charset import readable
 from ...pseudonyms.canonical import exact
 from ...pseudonyms.surrogates.shapes import Surrogates
 from ...pseudonyms.tokens import Pseudonymizer
 from ..fields import Handling, PolicyField
 from ..finder import find
 from ..findings import NAME, Findings
+from ..groups import Group
 from ..known import Known
 from ..spellings import as_found, in_same_bytes, literal_pins
 from .bulk import whole_type
-from .decoding import Decoding
+from .grouping import Grouping
 
 _CACHE_BYTES = 48 << 20
 _ROWS_IN_MEMORY = 50_000
 _MOST_FIELDS = 2000
+_MOST_SORTS, _MOST_ROWS = 200, 150_000
 _OTHER_FIELDS = ("#other fields",)
 _STAND_IN = Treatment(method="stand-in")
 
@@ -69,13 +73,29 @@ class Replacer:
         self._pseudonymizer = pseudonymizer
         self._treatments = scanner.selection.treatments
         self._rows: Cache[tuple[str, str, str, bool], MappingRow] = Cache(_CACHE_BYTES // 4)
+        self._by_sort: dict[Span, dict[str, MappingRow]] = {}
 
-    def replace(self, found: Findings, handling: Handling) -> Replaced:
+    def replace(self, found: Findings, handling: Handling, raw: str) -> Replaced:
+        """`raw` is the text with its stray bytes."""
         rows: list[MappingRow] = []
-        edits = self._edits(found, handling, rows)
-        suspects = found.suspects and suspects_in(found.text, found.suspects)
-        replaced = Replaced(edits, rows, found.payloads, suspects)
+        edits: Sequence[Edit] = self._edits(found, handling, rows)
+        if edits and not raw.isascii():
+            edits = in_same_bytes(raw, edits)
+        doubts = [Doubts(*suspect, [0], [found.text]) for suspect in found.suspects]
+        replaced = Replaced(
+            edits, rows, found.payloads, suspects_among(doubts, [1]) if doubts else ()
+        )
         return replaced if any(replaced) else _UNCHANGED
+
+    def rows(self, like: Span, spellings: Iterable[str], handling: Handling) -> list[MappingRow]:
+        """A row for each of the values that stand where a span does, in texts of its shape."""
+        if len(self._by_sort) > _MOST_SORTS or sum(map(len, self._by_sort.values())) > _MOST_ROWS:
+            self._by_sort.clear()
+        known = self._by_sort.setdefault(like, {})
+        return [
+            known.get(spelt) or known.setdefault(spelt, self._row(like, spelt, handling))
+            for spelt in spellings
+        ]
 
     def replace_whole(self, handling: Handling, texts: Sequence[str]) -> list[MappingRow] | None:
         """A row for each text, if they are all plain values that get plain tokens."""
@@ -100,7 +120,7 @@ class Replacer:
                 span.value_in(found.text)
             ):
                 continue
-            rows.append(row := self._row(span, found.text, handling))
+            rows.append(row := self._row(span, found.text[span.start : span.end], handling))
             edits.append(
                 Edit(span.start, span.end, row.token if handling.brackets else bare(row.token))
             )
@@ -111,8 +131,7 @@ class Replacer:
                 )
         return sorted(edits) if found.encoded else edits
 
-    def _row(self, span: Span, text: str, handling: Handling) -> MappingRow:
-        spelt = text[span.start : span.end]
+    def _row(self, span: Span, spelt: str, handling: Handling) -> MappingRow:
         treatment = self._treatments.get(span.type)
         if span.type in handling.stand_ins:
             return self._pseudonymizer(span.type, spelt, span.value or spelt, _STAND_IN)
@@ -149,7 +168,13 @@ def bare(token: str) -> str:
     return token.strip("[]").replace(":", "-")
 
 
-class Rewriting(Decoding):
+def _sort_of(span: Span) -> Span:
+    """With only what its mapping row depends on."""
+    evidence = Evidence.USER if span.evidence == Evidence.USER else Evidence.SHAPE
+    return Span(0, 0, span.type, "", evidence, span.value)
+
+
+class Rewriting(Grouping):
     """A file's output goes to `out`. `spill` takes the mapping rows whenever there are many."""
 
     def __init__(
@@ -175,11 +200,71 @@ class Rewriting(Decoding):
         self._out.writelines(chunks)
 
     def treat(self, handling: Handling, text: str, count: int, path: FieldPath) -> Sequence[Edit]:
+        self.tally.texts += count or 1
         replaced = self._replacer.texts.get((handling, text)) or self._search(handling, text)
+        return (
+            ()
+            if replaced is _UNCHANGED and not self.settings.pins
+            else self._apply(replaced, handling, text, count, path)
+        )
+
+    def treat_groups(
+        self, field: PolicyField, groups: Sequence[Group], counts: Sequence[int]
+    ) -> Iterable[tuple[int, str]]:
+        handling, path = field.handling, field.path
+        edited: list[Iterable[tuple[int, str]]] = []
+        doubts: list[Doubts] = []
+        values: dict[Span, Counter[str]] = defaultdict(Counter)
+        tokens: dict[Span, dict[str, str]] = defaultdict(dict)
+        self.tally.searched += len(groups)
+        once = max(counts) == 1
+        for group in groups:
+            if group.alone or self.settings.pins or handling.stand_ins:
+                edited.append(list(self._each_in(group, field, counts)))
+                continue
+            found, numbers = group.found, group.numbers
+            doubts += (Doubts(*suspect, numbers, group.texts) for suspect in found.suspects)
+            columns: list[Iterable[str]] = []
+            done = 0
+            for span in found.spans:
+                sort, spelt = _sort_of(span), list(group.values(span))
+                times = () if once else map(counts.__getitem__, numbers)
+                values[sort].update(
+                    spelt if once else chain.from_iterable(map(repeat, spelt, times))
+                )
+                columns += group.between(done, span.start), map(tokens[sort].__getitem__, spelt)
+                done = span.end
+            if columns:
+                texts = map("".join, zip(*columns, group.between(done, None), strict=True))
+                edited.append(zip(numbers, texts, strict=True))
+        # The new texts are made when they are asked for, and so find these tokens.
+        for sort, counted in values.items():
+            rows = self._replacer.rows(sort, counted, handling)
+            for row, count in zip(rows, counted.values(), strict=True):
+                if row.type != sort.type:
+                    self._count(path, row.type, count)
+            if same := sum(compress(counted.values(), (row.type == sort.type for row in rows))):
+                self._count(path, sort.type, same)
+            tokens[sort].update(zip(counted, (row.token for row in rows), strict=True))
+            self._keep(rows)
+        self.suspects.add(suspects_among(doubts, counts))
+        return chain.from_iterable(edited)
+
+    def _each_in(
+        self, group: Group, field: PolicyField, counts: Sequence[int]
+    ) -> Iterator[tuple[int, str]]:
+        for number, text in zip(group.numbers, group.texts, strict=True):
+            found = group.found._replace(text=readable(text))
+            replaced = self._replacer.replace(found, field.handling, text)
+            if edits := self._apply(replaced, field.handling, text, counts[number], field.path):
+                yield number, apply_edits(text, edits)
+
+    def _apply(
+        self, replaced: Replaced, handling: Handling, text: str, count: int, path: FieldPath
+    ) -> Sequence[Edit]:
         edits, rows, payloads, suspects = replaced
         if suspects:
             self.suspects.add(suspects, count or 1)
-        self.tally.texts += count or 1
         if rows:
             kept = as_found(self._replacer.key, rows, edits, handling, text, path)
             for row in rows if count else set(kept) - self.rows:
@@ -195,9 +280,7 @@ class Rewriting(Decoding):
 
     def _search(self, handling: Handling, text: str) -> Replaced:
         self.tally.searched += 1
-        replaced = self._replacer.replace(find(self._scanner, handling, text), handling)
-        if replaced.edits and not text.isascii():
-            replaced = replaced._replace(edits=in_same_bytes(text, replaced.edits))
+        replaced = self._replacer.replace(find(self._scanner, handling, text), handling, text)
         size = len(text) + 500 * len(replaced.rows) + 300 * len(replaced.suspects)
         size += sum(len(blob.data) for blob in replaced.payloads)
         return self._replacer.texts.put((handling, text), replaced, size)

@@ -26,7 +26,7 @@ class Surveying(Decoding):
     def treat(self, handling: Handling, text: str, count: int, path: FieldPath) -> Sequence[Edit]:
         if not (replaced := self._replacer.texts.get((handling, text))):
             found = find(self._scanner, handling, text)
-            replaced = self._replacer.replace(found, handling)
+            replaced = self._replacer.replace(found, handling, text)
             self._replacer.texts.put((handling, text), replaced, len(text))
             self.words.update(_COMPOUND.findall(found.text.lower()))
             self.words.update(*(words_in(layer.text) for layer in found.layers()))
