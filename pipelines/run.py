@@ -4,6 +4,7 @@ import json
 import os
 import time
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import nullcontext, suppress
 from pathlib import Path
 from typing import NamedTuple
@@ -71,10 +72,12 @@ def run(
             results = execute(job, space, sources, start_runner)
             outcomes, manifest = results.outcomes, describe_run(job.engine(), results)
             written = [outcome.output for outcome in outcomes if outcome.output]
-            manifest = with_checksums(manifest, "files", written, job.engine().key)
             _check_targets(output, [o.name for o in outcomes if o.output], sources, overwrite)
-            if store:
-                store_run(job, store, manifest["run"], results)
+            with ThreadPoolExecutor(1) as beside:
+                summed = beside.submit(with_checksums, manifest, "files", written, job.engine().key)
+                if store:
+                    store_run(job, store, manifest["run"], results)
+            manifest = summed.result()
         except (UsageError, TokenCollision):
             # After any other failure, the next run resumes from what is here.
             space.folder.remove()

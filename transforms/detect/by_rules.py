@@ -11,6 +11,7 @@ from ...schemas.cache import Cache
 from ...schemas.passages import passage_starts
 from ...schemas.settings import Settings
 from ...schemas.spans import Edit, Span, apply_edits
+from .by_shape import ByShape, whole_shape
 from .disguises import may_be_disguised, undisguised
 from .memo import Memo, key_of
 from .presidio import Presidio
@@ -18,8 +19,9 @@ from .resolve import resolve
 from .rule import BLANK, RuleSet
 from .rules import BLOCK_RULES, PASSAGE_RULES, REPORT_RULES, URL_RULES
 from .rules.identifiers import FILE_PATH
+from .scorer.structure import slots
 from .selection import Selection
-from .slots import cached, in_view
+from .slots import cached, in_view, is_noting
 from .views import DEPTH, through
 
 _CACHE_BYTES = 24 << 20
@@ -52,25 +54,34 @@ class ByRules:
         self.second_opinion = Presidio(settings) if with_presidio else None
         self.memo: Memo | None = None
         self._passages: Cache[tuple[str, bool], Any] = Cache(_CACHE_BYTES)
+        self._shapes: ByShape[list[Span]] = ByShape(2 * _CACHE_BYTES, list)
+        self._reaching: Cache[tuple[str, str], bool] = Cache(_CACHE_BYTES // 4)
 
     def find(self, text: str) -> Scanned:
-        if self.memo is None or len(text) < _SHORTEST_IN_MEMO:
-            found = self._in_text(text)
-        else:
-            # Plain tuples pickle several times faster.
-            plain = cached(
-                self.memo, key_of("rules", text), lambda: [*map(tuple, self._in_text(text))]
-            )
-            found = list(map(Span._make, plain))
-        disguised = [(span.start, span.end) for span in found if span.type == _DISGUISED]
-        return Scanned(
-            [s for s in found if s.type != _DISGUISED] if disguised else found, disguised
+        found = (
+            self._shapes.get(whole_shape(text), text, self._once)
+            if is_noting()
+            else self._once(text)
         )
+        disguised = [(span.start, span.end) for span in found if span.type == _DISGUISED]
+        return Scanned([span for span in found if span.type != _DISGUISED], disguised)
 
     def reaches(self, above: str, below: str) -> bool:
-        """Whether a rule that starts in some lines goes on in those below them."""
-        text = above + below
-        return any(rule.reaches(text, len(above)) for rule in self._blocks.triggered(text))
+        """Whether some lines give those below them a meaning. They have their digits masked."""
+        if (reaches := self._reaching.get((above, below))) is None:
+            text, at = above + below, len(above)
+            reaches = any(slot.end > at for slot in slots(text)) or any(
+                rule.reaches(text, at) for rule in self._blocks.triggered(text)
+            )
+            self._reaching.put((above, below), reaches, len(text))
+        return reaches
+
+    def _once(self, text: str) -> list[Span]:
+        if self.memo is None or len(text) < _SHORTEST_IN_MEMO:
+            return self._in_text(text)
+        # Plain tuples pickle several times faster.
+        plain = cached(self.memo, key_of("rules", text), lambda: [*map(tuple, self._in_text(text))])
+        return list(map(Span._make, plain))
 
     def _in_text(self, text: str) -> list[Span]:
         spans = self._blocks.find(text) if "\n" in text or "-----" in text or "(" in text else []

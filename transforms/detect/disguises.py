@@ -13,7 +13,7 @@ from .encoded.base64_runs import base64_blobs, encoded_words
 from .encoded.blob import Blob
 from .encoded.dumps import DUMP_ROW, dumps
 from .encoded.framed import framed_blobs
-from .encoded.hex_runs import parted_hex, unbroken_hex
+from .encoded.hex_runs import UNBROKEN, parted_hex, unbroken_hex
 from .shapes import any_digits, digits_masked
 from .slots import note
 
@@ -55,7 +55,6 @@ _SHARE = re.compile(r"[\w.-]{1,63}+(\\{1,2})[\w$]")
 # Base64 of text changes its case within a word.
 _CASE_CHANGE = re.compile(r"[A-Z?](?:(?<=[a-z0-9].)|(?<=[A-Z].)[a-z]|(?<==\?))")
 _ENCODABLE = re.compile(r"[A-Za-z0-9+/_-]{10,}+=*")
-_LONG_HEX = re.compile(r"[0-9A-Fa-f]{16,}")
 _WRAPPED = re.compile(r"""[A-Za-z0-9+/_-]{16}[\s!\\"+]{0,4}\Z""")
 # The escapes that JSON, URLs, markup, syslog, mail and OpenVAS put into base64 and hex.
 _ESCAPE = re.compile(
@@ -107,6 +106,12 @@ def undisguised(text: str) -> Decoded | None:
 
 def escapes_in(text: str) -> list[tuple[int, int]]:
     return [match.span() for match in _DISGUISE.finditer(text)] if may_be_disguised(text) else []
+
+
+@lru_cache(maxsize=1 << 14)
+def could_be_escape(text: str) -> bool:
+    """For a place that `numbered_escapes` gave, without the text around it."""
+    return _DISGUISE.search(f"x{text}x") is not None
 
 
 def numbered_escapes(masked: str) -> list[tuple[int, int]]:
@@ -207,27 +212,34 @@ def blobs(text: str) -> list[Blob]:
 
 
 def note_possible_blobs(text: str) -> None:
-    """For a text that has none: the slots where other digits would make one."""
-    runs = [run.span() for run in _ENCODABLE.finditer(text) if _may_encode(run[0])]
+    """Notes the slots where some digits would be encoded content, and others not."""
+    runs = [(run.span(), _is_base64) for run in _ENCODABLE.finditer(text) if _looks_encoded(run[0])]
     shape = _shape(text)
+    if b"h" * 16 in shape:
+        runs += ((run.span(), _is_hex) for run in UNBROKEN.finditer(text))
     dumped = _has(shape, _DUMP_ROWS) and DUMP_ROW.search(digits_masked(text))
     broken = runs and ("\n" in text[:-1] or (_ESCAPE_SIGN.search(text) and _ESCAPE.search(text)))
     if dumped or broken or "<~" in text or "begin " in text:
-        runs = [(0, len(text))]
+        runs = [((0, len(text)), _has_blob)]
     elif _has(shape, _PARTED_ROWS):
         rows = (row for row in re.finditer(rb"[hx ]{7,}", shape) if _has(row[0], _PARTED_ROWS))
-        runs += ((max(row.start() - 1, 0), row.end() + 1) for row in rows)
-    for start, end in runs:
-        note(text, start, end, _has_blob)
+        runs += (((max(row.start() - 1, 0), row.end() + 1), _has_blob) for row in rows)
+    for (start, end), judge in runs:
+        note(text, start, end, judge)
 
 
-def _may_encode(run: str) -> bool:
-    """Whether it has the look of hex, base32 or base64."""
-    if any(len(digits) % 2 == 0 for digits in _LONG_HEX.findall(run)):
-        return True
+def _looks_encoded(run: str) -> bool:
     if run.isupper():
         return len(run) > 15 and run.rstrip("=").isalnum()
     return any(map(str.isupper, run[1:]))
+
+
+def _is_base64(run: str) -> bool:
+    return any(base64_blobs(run))
+
+
+def _is_hex(run: str) -> bool:
+    return any(unbroken_hex(run))
 
 
 def _has_blob(text: str) -> bool:

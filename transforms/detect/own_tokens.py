@@ -1,7 +1,7 @@
 """Recognizes the tokens of an earlier run, so that a second one changes nothing."""
 
 import re
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 from ...schemas.entities import TYPE_PATTERN
 from ...schemas.settings import Settings
@@ -25,6 +25,7 @@ class OwnTokens:
             rf"|(?:{types})_(?:[0-9a-f]{{{bare}}}|[0-9a-f]{{16}}|[0-9a-f]{{64}})(?![0-9a-f])"
             r"(?:@pseudonym\.invalid)?"
         )
+        self._may_be_in_once = lru_cache(maxsize=1 << 14)(self._may_be_in)
 
     def is_own(self, text: str) -> bool:
         """Whether a run with these settings, under any key, could have written this value."""
@@ -38,9 +39,11 @@ class OwnTokens:
             return self._token.sub(lambda token: BLANK * len(token[0]), text)
         return text
 
-    def may_be_in(self, masked: str) -> bool:
-        """For a text with its digits masked."""
-        return bool(_SIGN.search(masked) and self._with_any_digits.search(masked))
+    def may_be_in(self, shape: str) -> bool:
+        return self._may_be_in(shape) if len(shape) > 1000 else self._may_be_in_once(shape)
+
+    def _may_be_in(self, shape: str) -> bool:
+        return bool(_SIGN.search(shape) and self._with_any_digits.search(shape))
 
     @cached_property
     def _with_any_digits(self) -> re.Pattern[str]:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Protocol
+from typing import Any, Protocol
 
 import re2
 
@@ -20,6 +20,7 @@ Found = tuple[int, int, str] | tuple[int, int, str, str]
 """Start, end, type and, where it differs from the text, the value."""
 
 _CONTEXT_BEFORE, _CONTEXT_AFTER = 300, 100
+_LONG_TRIGGER, _TRIGGERS_TOGETHER = 1000, 20
 _RULES: dict[str, "Rule"] = {}
 
 
@@ -129,26 +130,39 @@ def each(pattern: str, match: Match, group: str, entity_type: str) -> Iterator[F
 
 
 class RuleSet:
-    """One pass of an automaton over all the triggers picks the rules worth running."""
+    """A few automata over all the triggers pick the rules worth running."""
 
     def __init__(self, rules: Sequence[Rule]) -> None:
         self._rules = rules
-        options = re2.Options()
-        options.case_sensitive = False
-        options.encoding = re2.Options.Encoding.LATIN1
-        options.max_mem = 64 << 20
-        options.log_errors = False
-        self._triggers = re2.Set.SearchSet(options)
-        for rule in rules:
-            self._triggers.Add(any_digits(rule.trigger).encode())
-        # RE2 reports running out of memory as "no match". This always matches, so it tells.
-        self._triggers.Add(b"^")
-        self._triggers.Compile()
+        # RE2 builds its states as the text needs them. One automaton for all triggers would have a
+        # state for each mix of theirs, and spend ten times as long on building them.
+        long = [n for n, rule in enumerate(rules) if len(rule.trigger) > _LONG_TRIGGER]
+        short = [n for n in range(len(rules)) if n not in long]
+        count = -(-len(short) // _TRIGGERS_TOGETHER)
+        parts = [long, *(short[first::count] for first in range(count))]
+        self._automata = [(part, _automaton(rules[n] for n in part)) for part in parts if part]
 
     def triggered(self, text: str) -> list[Rule]:
-        rules = self._rules
-        hits = self._triggers.Match(text.encode()) or range(len(rules))
-        return [rules[n] for n in sorted(hits) if n < len(rules)]
+        data, hits = digits_masked(text).encode(), []
+        for numbers, automaton in self._automata:
+            found = automaton.Match(data) or range(len(numbers))
+            hits += [numbers[n] for n in found if n < len(numbers)]
+        return [self._rules[n] for n in sorted(hits)]
 
     def find(self, text: str) -> list[Span]:
         return [span for rule in self.triggered(text) for span in rule.find(text)]
+
+
+def _automaton(rules: Iterable[Rule]) -> Any:
+    options = re2.Options()
+    options.case_sensitive = False
+    options.encoding = re2.Options.Encoding.LATIN1
+    options.max_mem = 24 << 20
+    options.log_errors = False
+    triggers = re2.Set.SearchSet(options)
+    for rule in rules:
+        triggers.Add(any_digits(rule.trigger).encode())
+    # RE2 reports running out of memory as "no match". This always matches, so it tells.
+    triggers.Add(b"^")
+    triggers.Compile()
+    return triggers

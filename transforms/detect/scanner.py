@@ -4,6 +4,7 @@ import copy
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
+from operator import methodcaller
 from typing import Any, Self
 
 from ...schemas.cache import Cache
@@ -13,6 +14,7 @@ from ...schemas.settings import Settings
 from ...schemas.spans import LIKELY, SURE, Evidence, Span
 from .brands import BRAND, Brands, forms_of
 from .by_rules import ByRules
+from .by_shape import ByShape
 from .disguises import undisguised, unwrapped
 from .domains import registered_domain
 from .glued import slices
@@ -28,13 +30,13 @@ from .scorer.beside_rules import in_a_report, outside
 from .scorer.columns import Raised
 from .scorer.scorer import Scorer
 from .selection import Selection
-from .slots import cached, in_view, is_noting
+from .slots import UNIQUE, cached, in_view, is_noting, note_again
 from .user import CustomPatterns, WordLists
 from .views import DEPTH, through
 from .vocabulary import numbered_terms
 
 _BEHIND_BYTES = 3 << 20
-_SHAPES_BYTES = 96 << 20
+_SHAPES_BYTES = 64 << 20
 _SHORTEST_GLUED = 4
 _LETTER_OR_DIGIT = re.compile(r"[^\W_]")
 
@@ -52,10 +54,9 @@ class Scanner:
         self.scorer = Scorer()
         self.known: KnownNames | None = None
         self.least_score = SURE if settings.suspects == "keep" else LIKELY
-        self.by_shape: Cache[Any, Any] | None = None
-        """The findings for each shape of text. Presidio and a report's scope note no slots."""
-        if not (self.rules.second_opinion or settings.customer_only):
-            self.by_shape = Cache(_SHAPES_BYTES)
+        # Presidio and a report's scope note no slots.
+        self.notes_slots = not (self.rules.second_opinion or settings.customer_only)
+        self.findings: ByShape[Any] = ByShape(_SHAPES_BYTES, methodcaller("all_spans"))
         self._reads_reports = settings.customer_only
         self._literal: list[Detector] = []
         if settings.word_list:
@@ -74,7 +75,7 @@ class Scanner:
         scanner = copy.copy(self)
         scanner.known, scanner._literal = known, [known, *others, *self._literal]
         scanner._behind = Cache(_BEHIND_BYTES)
-        scanner.by_shape = self.by_shape and Cache(_SHAPES_BYTES)
+        scanner.findings = ByShape(_SHAPES_BYTES, methodcaller("all_spans"))
         return scanner
 
     def remembering(self, memo: Memo) -> Self:
@@ -123,6 +124,8 @@ class Scanner:
         """All that any detector found, overlaps and kept types included."""
         blanked = self.tokens.blanked(text)
         look_alike = label and blanked != text and self.tokens.looks_like_one(value := text.strip())
+        if look_alike:
+            note_again([UNIQUE])
         if look_alike and not self.tokens.is_own(value) and (found := list(_by_label(text, label))):
             start = text.index(value)
             return [found[0]._replace(start=start, end=start + len(value))]

@@ -40,6 +40,9 @@ class Slot(NamedTuple):
     judge: Judge
 
 
+UNIQUE = Slot(0, 0, Judge(str))
+"""Says that no other text can share a result."""
+
 _noted: ContextVar[list[Slot] | None] = ContextVar("slots", default=None)
 
 
@@ -75,10 +78,15 @@ def pin(text: str, start: int, end: int) -> None:
         note_own(start, end, str)
 
 
+def note_again(slots: Iterable[Slot]) -> None:
+    if (noted := _noted.get()) is not None:
+        noted += slots
+
+
 def judged_whole(text: str, judge: Callable[[str], Verdict]) -> Verdict:
     """For a job's own judge that may go by any digit. It has to read each text."""
     note_own(0, len(text), judge)
-    return _within(None, judge, text)
+    return unnoted(judge, text)
 
 
 def judged(
@@ -88,12 +96,16 @@ def judged(
     if _noted.get() is None:
         return judge(*context, text[start:end])
     note(text, start, end, judge, *context)
-    return _within(None, judge, *context, text[start:end])
+    return unnoted(judge, *context, text[start:end])
 
 
 def with_slots(work: Callable[..., T], *arguments: Any) -> tuple[T, list[Slot]]:
     slots: list[Slot] = []
     return _within(slots, work, *arguments), slots
+
+
+def unnoted(work: Callable[..., T], *arguments: Any) -> T:
+    return _within(None, work, *arguments)
 
 
 def _within(slots: list[Slot] | None, work: Callable[..., T], *arguments: Any) -> T:
@@ -144,7 +156,7 @@ def _moved(
     slots: list[Slot], raw: str, view: str, to_raw: Callable[[int, int], tuple[int, int]]
 ) -> Iterable[Slot]:
     for start, end, judge in slots:
-        first, last = to_raw(start, end)
+        first, last = to_raw(start, end) if start < end else (0, 0)
         if raw[first:last] != view[start:end]:
             letters, sources = list(view[start:end]), []
             for digit in _HEX_DIGIT.finditer(view, start, end):

@@ -2,20 +2,19 @@
 
 import re
 from collections.abc import Sequence
-from functools import partial
 from itertools import accumulate
 from typing import NamedTuple
 
 from ...schemas.spans import Span
+from ..detect.by_shape import LONGEST_SHAPE
 from ..detect.encoded.blob import Blob
 from ..detect.entries import entries_of
 from ..detect.scanner import Scanner
-from ..detect.scorer.structure import slots
 from ..detect.shapes import digits_masked
 from ..formats.charset import readable
 from .fields import Handling
 from .findings import NAMESPACE, Findings, by_policy, searched
-from .groups import LONGEST_SHAPE, Group, Shapes
+from .groups import Group, Shapes
 
 _DIGIT = re.compile("[0-9]")
 _LONGEST_CELL = 600
@@ -38,7 +37,7 @@ def find(scanner: Scanner, handling: Handling, text: str) -> Findings:
         return _joined(text, log)
     if len(text) > LONGEST_SHAPE:
         return searched(scanner, handling, text)
-    found = Shapes(scanner, handling).of_one(text, digits_masked(text))
+    found = Shapes(scanner, handling).of_one(text)
     return Findings(text, found.spans, found.encoded, found.payloads, found.suspects, (found,))
 
 
@@ -58,7 +57,7 @@ def find_in_cells(scanner: Scanner, handling: Handling, texts: Sequence[str]) ->
 
 
 def _goes_by_shape(scanner: Scanner, handling: Handling) -> bool:
-    return scanner.by_shape is not None and not (handling.blurred or handling.unique)
+    return scanner.notes_slots and not (handling.blurred or handling.unique)
 
 
 def _in_bulk(scanner: Scanner, handling: Handling) -> bool:
@@ -67,18 +66,8 @@ def _in_bulk(scanner: Scanner, handling: Handling) -> bool:
 
 
 def _log(scanner: Scanner, handling: Handling, text: str) -> Log | None:
-    entries, masked = entries_of(text, partial(_reaches, scanner))
+    entries, masked = entries_of(text, lambda *parts: scanner.rules.reaches(*map(readable, parts)))
     return Log(entries, Shapes(scanner, handling).of_entries(entries, masked)) if entries else None
-
-
-def _reaches(scanner: Scanner, above: str, below: str) -> bool:
-    assert scanner.by_shape
-    if (reaches := scanner.by_shape.get(key := (above, below))) is None:
-        above, below = readable(above), readable(below)
-        headed = any(slot.end > len(above) for slot in slots(above + below))
-        reaches = headed or scanner.rules.reaches(above, below)
-        scanner.by_shape.put(key, reaches, len(above) + len(below))
-    return bool(reaches)
 
 
 def _joined(text: str, log: Log) -> Findings:

@@ -7,12 +7,13 @@ from typing import NamedTuple, TypeVar
 
 from ...schemas.spans import SURE, Evidence, Span
 from ..detect import misreadings
-from ..detect.disguises import blobs
+from ..detect.disguises import blobs, note_possible_blobs
 from ..detect.encoded.blob import Blob, is_file
 from ..detect.labels import find_by_label
 from ..detect.resolve import resolve
 from ..detect.scanner import Scanner
 from ..detect.scorer.columns import Raised
+from ..detect.slots import UNIQUE, in_view, is_noting, note_again
 from ..formats.charset import readable
 from .fields import Handling
 
@@ -41,6 +42,9 @@ class Findings(NamedTuple):
     """Each with whether it is replaced."""
     samples: Sequence["Findings"] = ()
     """Texts that stand for this one's parts, and differ from them in their digits only."""
+
+    def all_spans(self) -> list[Span]:
+        return [*self.spans, *(span for span, _ in self.suspects)]
 
     def layers(self) -> Iterator["Findings"]:
         yield self
@@ -164,17 +168,21 @@ def _with_blobs(
     spans = scanner.select(text, candidates)
     if mended:
         spans = _preferring(mended, spans)
-    if not (found := blobs(text)):
+    found = blobs(text)
+    blanked = scanner.tokens.blanked(text) if found or is_noting() else text
+    if is_noting():
+        in_view(text, blanked, 0, note_possible_blobs)
+    # The digits of a token are hex too.
+    if not (found := [blob for blob in found if blanked[blob.start] == text[blob.start]]):
         return Findings(text, spans)
+    note_again([UNIQUE])
     encoded: list[tuple[Blob, Findings]] = []
     payloads: list[Blob] = []
     inside: set[Span] = set()
     widened: list[Span] = []
     # A key that no span replaces is one that the settings keep.
     keys = resolve(span for span in candidates if span.type in _KEYS)
-    blanked = scanner.tokens.blanked(text)
-    # The digits of a token are hex too.
-    for blob in (blob for blob in found if blanked[blob.start] == text[blob.start]):
+    for blob in found:
         end = blob.start + len(text[blob.start : blob.end].rstrip("="))
         touching = [s for s in _touching(spans, blob) if not _is_mere_shape(s, blob)]
         if any(s.start <= blob.start and s.end >= end for s in touching):

@@ -81,7 +81,7 @@ def first_types(
     types: dict[str, Typed] = {}
     for name, _ in chosen:
         types.setdefault(_identity(name.type, name.text), _spelt(name.type, name.text))
-    if vault is None:
+    if vault is None or vault.is_empty():
         return types
     spellings = {identity: {typed} for identity, typed in types.items()}
     for name in found:

@@ -52,17 +52,22 @@ class NameIndex:
         return {names[n] for n in Occurrence(names).among(words)}
 
     def add(self, names: Iterable[Name]) -> None:
+        spellings: list[tuple[int | None, list[int]]] = []
         for name in names:
             added = self._db.execute(
                 "INSERT OR IGNORE INTO names (name) VALUES (?)", [self._sealed(name)]
             )
             for words in spellings_of(name) if added.rowcount else ():
-                # Under its rarest word, or one domain would bring up all of its hosts.
-                digests = self._digests([checksum(word) for word in sorted(words or [""])])
-                rarest = min(digests, key=lambda d: self._db.execute(_FILED, [d]).fetchone())
-                self._db.execute(
-                    "INSERT OR IGNORE INTO name_words VALUES (?, ?)", (rarest, added.lastrowid)
-                )
+                spellings.append((added.lastrowid, [*map(checksum, sorted(words or [""]))]))
+        distinct = list({word for _, words in spellings for word in words})
+        digests = dict(zip(distinct, self._digests(distinct), strict=True))
+        filed = {w: self._db.execute(_FILED, [d]).fetchone()[0] for w, d in digests.items()}
+        rows = []
+        for number, words in spellings:
+            # Under its rarest word, or one domain would bring up all of its hosts.
+            filed[rarest := min(words, key=filed.__getitem__)] += 1
+            rows.append((digests[rarest], number))
+        self._db.executemany("INSERT OR IGNORE INTO name_words VALUES (?, ?)", sorted(rows))
 
     def remove(self, names: Iterable[Name]) -> None:
         self._db.executemany("DELETE FROM names WHERE name = ?", [[self._sealed(n)] for n in names])

@@ -169,12 +169,15 @@ class Vault:
             with self._db:
                 yield
 
+    def is_empty(self) -> bool:
+        return not self._db.execute("SELECT 1 FROM pseudonyms LIMIT 1").fetchone()
+
     def merge(self, batches: Iterable[Any]) -> None:
         """Adds a mapping table, less what was forgotten. Nothing, if a token would be ambiguous."""
         now = (timestamp(), time.time_ns())
         with self.transaction():
             suppression = Suppression(self.forgotten)
-            had_rows = self._db.execute("SELECT 1 FROM pseudonyms LIMIT 1").fetchone()
+            had_rows = not self.is_empty()
             for batch in without_forgotten(batches, self._key, suppression):
                 batch = batch.filter(pc.not_equal(batch["hash"], NO_VALUE))
                 names = ("hash", "type", "slug", "original", "canonical")

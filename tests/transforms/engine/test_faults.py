@@ -9,7 +9,7 @@ import pytest
 from scanveil.schemas import RunFailed, Settings
 from scanveil.transforms import Veil
 from scanveil.transforms.detect import names
-from scanveil.transforms.detect.scanner import Scanner
+from scanveil.transforms.detect.own_tokens import OwnTokens
 from scanveil.transforms.engine.passes.rewrite import Replacer
 from scanveil.transforms.pseudonyms.surrogates.atoms import Atoms
 from support import manifest, token, tree, write
@@ -95,7 +95,7 @@ def test_a_veil_raises_for_it(monkeypatch):
         Veil(Settings(strategy="regex")).text(TEXT)
 
 
-@pytest.mark.parametrize(("owner", "name"), [(Replacer, "replace"), (Scanner, "blank_tokens")])
+@pytest.mark.parametrize(("owner", "name"), [(Replacer, "replace"), (OwnTokens, "blanked")])
 def test_a_member_that_was_lost_by_chance_is_back_in_the_next_refresh(
     scanveil, monkeypatch, owner, name
 ):

@@ -88,7 +88,9 @@ def is_file(data: bytes) -> bool:
     """Whether it starts as a file or a message does, or is deflated content, which has no mark."""
     if _FILE.match(data):
         return True
-    for window in (zlib.MAX_WBITS, -zlib.MAX_WBITS) if len(set(data[:64])) > 7 else ():
+    has_header = int.from_bytes(data[:2]) % 31 == 0
+    windows = (zlib.MAX_WBITS, -zlib.MAX_WBITS)[not has_header :]
+    for window in windows if len(set(data[:64])) > 7 else ():
         with suppress(zlib.error):
             reader = zlib.decompressobj(window)
             start = reader.decompress(data, _INFLATED)

@@ -8,7 +8,7 @@ from .blob import Blob, charset_of, in_lines, is_content, is_file, is_structured
 
 _PAIR = "[0-9A-Fa-f]{2}"
 _BREAK = r"[ \t]*+\\?\r?\n[ \t]*+"
-_UNBROKEN = re.compile(
+UNBROKEN = re.compile(
     rf"(?:(?<![^\W_])|(?<=\b0x)|(?<=\\x))(?:{_PAIR}){{8,}}+(?![^\W_])",
 )
 _NEXT = re.compile(rf"({_BREAK})((?:{_PAIR})++)(?![^\s\"'<])")
@@ -27,7 +27,7 @@ _DIGEST_BYTES = (16, 20, 28, 32, 48, 64)
 
 def unbroken_hex(text: str) -> Iterator[Blob]:
     done = apart_until = 0
-    for run in _UNBROKEN.finditer(text):
+    for run in UNBROKEN.finditer(text):
         if run.start() < done:
             continue
         lines, gap, end = [run[0]], "", run.end()

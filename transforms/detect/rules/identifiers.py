@@ -98,8 +98,10 @@ def _phone(match: Match) -> Iterator[Found]:
     said = _PHONE_CUE.search(preceding) or (
         text.count(" ") > 1 and re.search(r"@[\w.-]+\w[ ,;|/]{1,3}\Z", preceding)
     )
-    if judged(match.string, start, start + 3, _dials_abroad) and judged(
-        match.string, start, match.end(), _is_phone_abroad
+    if (
+        len(text) > 9
+        and judged(match.string, start, start + 3, _dials_abroad)
+        and judged(match.string, start, match.end(), _is_phone_abroad)
     ):
         yield start, match.end(), "PHONE_NUMBER"
     if (text[0] == "+" or said or re.fullmatch(any_digits(_FORMATTED), text)) and (

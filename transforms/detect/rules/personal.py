@@ -17,9 +17,9 @@ _LINK = re.compile(r"(?: (?:is|was|é|era|es|n[º°o]\.?|#))? #?\Z")
 
 def _after_its_name(match: Match) -> Iterator[Found]:
     label = _LABEL.search(_LINK.sub("", before(match, 50)))
-    if label and (kind := type_of_label((label[0],))) in _NUMBERED:
-        if not judged(match.string, *match.span(), _is_a_year):
-            yield from labelled_in(kind or "", match.string, *match.span())
+    kind = label and type_of_label((label[0],))
+    if kind in _NUMBERED and not judged(match.string, *match.span(), _is_a_year):
+        yield from labelled_in(kind or "", match.string, *match.span())
 
 
 def _is_a_year(number: str) -> bool:

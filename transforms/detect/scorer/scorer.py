@@ -1,6 +1,7 @@
 """Scores texts behind their disguises, and weighs each shape once."""
 
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 
 from ....schemas.cache import Cache
 from ....schemas.spans import Span
@@ -66,5 +67,12 @@ class Scorer:
 
 
 def _as_weighed(text: str) -> str:
+    return _undisguised_shape_once(text) if len(text) < 1000 else _undisguised_shape(text)
+
+
+def _undisguised_shape(text: str) -> str:
     view = unwrapped(text) or undisguised(text)
     return shape_of(view.text if view else text)
+
+
+_undisguised_shape_once = lru_cache(maxsize=1 << 14)(_undisguised_shape)

@@ -1,4 +1,4 @@
-"""What the network makes of each word. It sees shapes only, so one result serves all their texts."""
+"""What the network makes of each word. It sees shapes only, so a result serves all their texts."""
 
 import re
 from collections.abc import Sequence
@@ -141,7 +141,7 @@ def _is_beside_a_token(layout: Layout) -> NDArray[np.bool_]:
 
 
 def _columns(layout: Layout, words: Hashes, heading: str) -> Hashes:
-    """Lines that are punctuated alike have columns too, but values under different keys are none."""
+    """Lines that are punctuated alike have columns too. Values under different keys are none."""
     starts = np.flatnonzero(np.diff(layout.line, prepend=-1))
     place = (np.arange(len(words)) - starts[layout.line]).astype(np.uint64)
     gaps = _mixed(_hashes(layout.gaps)[layout.gap] + place) * (place > 0)
