@@ -14,6 +14,7 @@ from ...schemas.spans import Edit, Span, apply_edits
 from .by_shape import ByShape, whole_shape
 from .disguises import may_be_disguised, undisguised
 from .memo import Memo, key_of
+from .phrases import Phrases
 from .presidio import Presidio
 from .resolve import resolve
 from .rule import BLANK, RuleSet
@@ -23,6 +24,7 @@ from .scorer.structure import slots
 from .selection import Selection
 from .slots import cached, in_view, is_noting
 from .views import DEPTH, through
+from .vocabulary import numbered_terms
 
 _CACHE_BYTES = 24 << 20
 _SHORTEST_IN_MEMO = 40
@@ -41,6 +43,11 @@ class Scanned(NamedTuple):
 def _rule_sets(paths: bool, reports: bool) -> tuple[RuleSet, RuleSet, RuleSet]:
     rules = [*PASSAGE_RULES, *[FILE_PATH] * paths, *(REPORT_RULES if reports else ())]
     return RuleSet(BLOCK_RULES), RuleSet(URL_RULES), RuleSet(rules)
+
+
+@cache
+def _numbered_terms() -> Phrases[str]:
+    return Phrases((term, term) for term in numbered_terms())
 
 
 class ByRules:
@@ -97,6 +104,9 @@ class ByRules:
         spans = self._urls.find(text) if "/" in text else []
         rest = _blanked(text, spans) if spans and self._skips_urls else text
         spans += in_view(text, rest, 0, self._rules.find)
+        if is_noting():
+            # Rules read such words beside their matches, and the search notes where they stand.
+            list(_numbered_terms().find(text))
         if self.second_opinion:
             spans += self.second_opinion.find(rest)
         # Inside a URL, percent signs and ampersands are its own spelling.

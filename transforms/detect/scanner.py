@@ -3,7 +3,6 @@
 import copy
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from functools import cache
 from operator import methodcaller
 from typing import Any, Self
 
@@ -22,7 +21,6 @@ from .known import KnownNames
 from .labels import labelled_in
 from .memo import Memo
 from .own_tokens import OwnTokens
-from .phrases import Phrases
 from .resolve import resolve
 from .rule import Detector
 from .rules.ports import trailing_ports
@@ -30,20 +28,14 @@ from .scorer.beside_rules import in_a_report, outside
 from .scorer.columns import Raised
 from .scorer.scorer import Scorer
 from .selection import Selection
-from .slots import UNIQUE, cached, in_view, is_noting, note_again
+from .slots import UNIQUE, cached, in_view, note_again
 from .user import CustomPatterns, WordLists
 from .views import DEPTH, through
-from .vocabulary import numbered_terms
 
 _BEHIND_BYTES = 3 << 20
 _SHAPES_BYTES = 64 << 20
 _SHORTEST_GLUED = 4
 _LETTER_OR_DIGIT = re.compile(r"[^\W_]")
-
-
-@cache
-def _numbered_terms() -> Phrases[str]:
-    return Phrases((term, term) for term in numbered_terms())
 
 
 class Scanner:
@@ -163,9 +155,6 @@ class Scanner:
         for start, end in disguised if self._literal else ():
             found = in_view(text, text[start:end], start, self._behind_disguises_once)
             spans += [span.shifted(start) for span in found]
-        if is_noting():
-            # Rules read such words beside their matches, and the search notes where they stand.
-            list(_numbered_terms().find(text))
         return spans
 
     def _listed(self, text: str) -> list[Span]:

@@ -19,7 +19,7 @@ _USUAL_UUID = "0a000a0a-00a0-000a-a0a0-0a000a0a00a0"
 
 _PART_OF_A_PATTERN = re.compile(
     r"""(?: \{[\d,]+\} | \\x\w\w | \\u\w{4} | \\. | \(\?P=\w+\) )
-      | (?P<opening> \((?:\?(?:P<\w+>|\(\w+\)|<?!))? ) | (?P<closing> \) )
+      | (?P<opening> \((?:\?(?:P<\w+>|\(\w+\)|<?!))? ) | (?P<closing> \) (?:(?:[*+?]|\{[\d,]+\})(?P<possessive>\+)?)? )
       | (?P<choice> \[\^?\]?(?:\\.|[^\]\\])*\] | [0-9] )""",
     re.VERBOSE | re.DOTALL,
 )
@@ -61,16 +61,24 @@ def any_digits(pattern: str) -> str:
 
     It is the same pattern if that tells no digit from another.
     """
-    negated = [False]
+    negated, changed = [False], [False]
 
     def relaxed(part: re.Match[str]) -> str:
         text = part[0]
         if part["opening"]:
             negated.append(negated[-1] != text.endswith("!"))
+            changed.append(False)
         elif part["closing"]:
             negated.pop()
+            if changed.pop():
+                changed[-1] = True
+                # It now has more choices, and must be able to take back a wrong one.
+                return text[:-1] if part["possessive"] else text
         elif part["choice"] and _takes_some_digits(text):
-            return rf"(?:(?![0-9]){text})" if negated[-1] else rf"(?:{text}|[0-9])"
+            changed[-1] = True
+            if negated[-1]:
+                return rf"(?:(?![0-9]){text})"
+            return rf"(?:[0-9]|{text})" if text[0] == "[" else "[0-9]"
         return text
 
     return _PART_OF_A_PATTERN.sub(relaxed, pattern)

@@ -60,7 +60,7 @@ def base64_blobs(text: str) -> Iterator[Blob]:
     done = apart_until = 0
     for run in _RUN.finditer(text):
         digits, start = run[0], run.start()
-        if start < done or digits[1:].islower():
+        if start < done or digits[1:] == digits[1:].lower():
             continue
         if digits.isupper() and not _BASE32.fullmatch(digits):
             continue

@@ -4,6 +4,7 @@ import re
 
 from ....schemas.spans import Evidence
 from ..rule import Match, Rule, groups
+from ..slots import judged
 from ..vocabulary import is_generic, is_public
 
 _MARK = re.compile(r"[!#^~*&]|\$(?!\Z)|@\d{2,}[!#$]*\Z|[a-z]\d*\$\Z")
@@ -34,9 +35,13 @@ def _is_worded_password(match: Match) -> bool:
 
 def _has_marks(match: Match) -> bool:
     """Words, a digit and a mark, as neither code nor an address has them."""
-    text = match["PASSWORD"]
+    marked = _MARK.search(match["PASSWORD"])
+    return bool(marked) and judged(match.string, *match.span("PASSWORD"), _is_no_code)
+
+
+def _is_no_code(text: str) -> bool:
     words = re.findall(r"[^\W\d_]{3,}", text) if not _OBJECT.fullmatch(text) else []
-    if not (words and re.search(r"\d", text) and _MARK.search(text)) or _CODE.search(text):
+    if not (words and re.search(r"\d", text)) or _CODE.search(text):
         return False
     numbered = re.match(r"[A-Za-z]+#\d", text) and (is_generic(words[0]) or words[0].isupper())
     anchor = re.search(r"#[a-z]+\Z", text) and text.islower() and is_generic(words[-1])
