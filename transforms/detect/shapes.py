@@ -19,7 +19,8 @@ _USUAL_UUID = "0a000a0a-00a0-000a-a0a0-0a000a0a00a0"
 
 _PART_OF_A_PATTERN = re.compile(
     r"""(?: \{[\d,]+\} | \\x\w\w | \\u\w{4} | \\. | \(\?P=\w+\) )
-      | (?P<opening> \((?:\?(?:P<\w+>|\(\w+\)|<?!))? ) | (?P<closing> \) (?:(?:[*+?]|\{[\d,]+\})(?P<possessive>\+)?)? )
+      | (?P<opening> \((?:\?(?:P<\w+>|\(\w+\)|<?!))? )
+      | (?P<closing> \) (?:(?:[*+?]|\{[\d,]+\})(?P<possessive>\+)?)? )
       | (?P<choice> \[\^?\]?(?:\\.|[^\]\\])*\] | [0-9] )""",
     re.VERBOSE | re.DOTALL,
 )

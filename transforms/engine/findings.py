@@ -13,7 +13,7 @@ from ..detect.labels import find_by_label
 from ..detect.resolve import resolve
 from ..detect.scanner import Scanner
 from ..detect.scorer.columns import Raised
-from ..detect.slots import UNIQUE, in_view, is_noting, note_again
+from ..detect.slots import UNIQUE, in_view, is_noting, note_again, unnoted
 from ..formats.charset import readable
 from .fields import Handling
 
@@ -176,6 +176,13 @@ def _with_blobs(
     if not (found := [blob for blob in found if blanked[blob.start] == text[blob.start]]):
         return Findings(text, spans)
     note_again([UNIQUE])
+    return unnoted(_around_blobs, scanner, handling, Findings(text, spans), candidates, found)
+
+
+def _around_blobs(
+    scanner: Scanner, handling: Handling, plain: Findings, candidates: list[Span], found: list[Blob]
+) -> Findings:
+    text, spans, *_ = plain
     encoded: list[tuple[Blob, Findings]] = []
     payloads: list[Blob] = []
     inside: set[Span] = set()
@@ -190,8 +197,8 @@ def _with_blobs(
         claims = [s for s in touching if _claims(s, blob)]
         if _is_value(blob):
             if not any(s.start <= blob.start or s.end >= end for s in touching):
-                plain = readable(blob.text).replace("\0", " ")
-                encoded.append((blob, inner := Findings(plain, scanner.scan(plain))))
+                value = readable(blob.text).replace("\0", " ")
+                encoded.append((blob, inner := Findings(value, scanner.scan(value))))
                 inside.update(_touching(spans, blob) if inner.spans else ())
             elif claims:
                 widened.append(_widened(claims[0], blob))

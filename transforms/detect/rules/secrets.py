@@ -179,7 +179,7 @@ RULES = (
     Rule(
         "digest",
         trigger=r"[0-9a-f]{32}",
-        pattern=r"(?<![^\W_])(?:0x)?(?P<HASH>[0-9A-Fa-f]{32,}+)(?![^\W_])",
+        pattern=r"(?<![^\W_])(?:\dx)?(?P<HASH>[0-9A-Fa-f]{32,}+)(?![^\W_])",
         confirm=lambda match: judged(match.string, *match.span("HASH"), _is_digest),
         by_shape=True,
         evidence=Evidence.SHAPE,
