@@ -3,7 +3,7 @@
 import logging
 import os
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass
 from typing import Any
 
@@ -19,6 +19,8 @@ class Runner:
     options: Sequence[str]
     execute: Callable[..., Any] | None = None
     """Runs a step outside the thread that Beam calls it on."""
+    execute_model: Callable[..., Any] | None = None
+    """The same for the model's steps, if one process has to take them all."""
 
     def run(self, build: Callable[[Any], object]) -> None:
         """Builds a pipeline and waits for it."""
@@ -46,7 +48,10 @@ def available_cores() -> int:
 
 
 @contextmanager
-def local_runner(workers: int, preload: Sequence[str] = ()) -> Iterator[Runner]:
+def local_runner(
+    workers: int, preload: Sequence[str] = (), *, one_model: bool = False
+) -> Iterator[Runner]:
+    """With `one_model`, all workers feed one more process, which has the GPU to itself."""
     # "DirectRunner" first tries to download Prism, and then falls back to this.
     options = [
         "--runner=FnApiRunner",
@@ -56,7 +61,9 @@ def local_runner(workers: int, preload: Sequence[str] = ()) -> Iterator[Runner]:
     if workers == 1:
         yield Runner(options)
     else:
-        with process_pool(workers, preload) as execute:
-            yield Runner(
-                [*options, f"--direct_num_workers={workers * _THREADS_PER_WORKER}"], execute
-            )
+        with (
+            process_pool(workers, preload) as execute,
+            process_pool(1, preload) if one_model else nullcontext() as execute_model,
+        ):
+            options.append(f"--direct_num_workers={workers * _THREADS_PER_WORKER}")
+            yield Runner(options, execute, execute_model)

@@ -7,7 +7,7 @@ from pathlib import Path
 from ...runners.local import Runner, available_cores, local_runner
 from ...schemas.errors import UsageError
 from ...schemas.settings import Settings
-from ...transforms.detect.ner.device import choose_device
+from ...transforms.detect.ner.device import choose_device, may_have_gpu
 from ...transforms.engine import files
 from ...transforms.io.sources import Source
 from ..common.execution import StartRunner
@@ -30,7 +30,8 @@ def local(settings: Settings, workers: int | None) -> StartRunner:
         # A language model takes gigabytes, in each worker.
         large_model = settings.strategy == "slm" and settings.slm_server is None
         usual = 1 if small or large_model else min(available_cores(), _MOST_DEFAULT_WORKERS)
-        return local_runner(workers or usual, preload=[files.__name__])
+        on_gpu = settings.uses_model and settings.device != "cpu" and may_have_gpu()
+        return local_runner(workers or usual, preload=[files.__name__], one_model=on_gpu)
 
     return start
 

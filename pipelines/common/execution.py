@@ -68,7 +68,7 @@ def execute(
     space.begin()
     total, discovers = sum(source.size for source in sources), job.engine().settings.detects
     with start_runner(sources) as runner, showing_progress(space, total, discovers=discovers):
-        executor = Executor(space, runner.execute)
+        executor = Executor(space, runner.execute, runner.execute_model)
         ahead = _plan_ahead(job, executor, sources)
 
         def build(pipeline: Any) -> None:

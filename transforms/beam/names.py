@@ -29,14 +29,14 @@ class LearnNames(beam.PTransform):
 
     @beam.typehints.no_annotations
     def expand(self, found_names: Any) -> LearnedNames:
-        _, job = self._on
+        executor, job = self._on
         names, use = found_names | pick("names"), None
         if job.model:
             answered = (
                 found_names
                 | pick("segments", tuple[int, Any], many=True)
                 | Group()
-                | run(learning.read_prose, *self._on, job.key, self._cache)
+                | run(learning.read_prose, executor.for_model(), job, job.key, self._cache)
             )
             names = (names, answered | beam.Map(lambda a: a.names)) | beam.Flatten()
             use = answered | pick("use") | beam.Map(_counted)

@@ -18,6 +18,10 @@ class Executor:
     """Gets the first error, and a mark for each call."""
     pool: Callable[..., Any] | None = None
     """Makes a call in another process. The local runner has one."""
+    model_pool: Callable[..., Any] | None = None
+
+    def for_model(self) -> "Executor":
+        return Executor(self.workspace, self.model_pool or self.pool)
 
     def call(self, step: Callable[..., T], *arguments: Any) -> T:
         """In this process."""

@@ -2,14 +2,22 @@
 
 import logging
 from functools import cache
+from pathlib import Path
 from typing import Any
 
 from ....schemas.errors import RunFailed, UsageError
 
 OUT_OF_MEMORY = (
-    "The GPU has too little free memory for the model. Each worker loads its own copy, so give "
-    "fewer --workers, end other programs on the GPU, or give --device cpu."
+    "The GPU has too little free memory for the model. End other programs on the GPU, or give "
+    "--device cpu. On Flink each Python worker loads a copy, so fewer of those help too."
 )
+# NVIDIA's, those of its Jetson boards and of WSL, and AMD's.
+_DRIVERS = ("nvidiactl", "nvmap", "dxg", "kfd")
+
+
+def may_have_gpu() -> bool:
+    """By the drivers' device files, since asking PyTorch takes seconds."""
+    return any(Path("/dev", name).exists() for name in _DRIVERS)
 
 
 def why_no_kernel() -> str | None:
@@ -28,15 +36,15 @@ def why_no_kernel() -> str | None:
 
 @cache
 def choose_device(asked: str) -> str:
-    if asked == "cpu":
-        return asked
+    if asked == "cpu" or (asked == "auto" and not may_have_gpu()):
+        return "cpu"
     import torch
 
     if not torch.cuda.is_available():
         if asked == "cuda":
             raise UsageError("--device cuda was given, but PyTorch sees no GPU. Check the driver.")
-        return "cpu"
-    if not (problem := why_no_kernel()):
+        problem: str | None = "This machine has a GPU's driver, but PyTorch sees no GPU"
+    elif not (problem := why_no_kernel()):
         return "cuda"
     if asked == "cuda":
         raise UsageError(f"{problem}. Install a build of PyTorch that supports it.")

@@ -1,20 +1,24 @@
-"""Runs a token-classification model. It needs torch and transformers, and no Beam."""
+"""Runs a token-classification model. It needs no Beam."""
 
+import json
 import re
 import threading
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from ....schemas.errors import RunFailed, UsageError
-from .device import OUT_OF_MEMORY, choose_device, place
+from .conversion import can_convert
+from .device import choose_device
+from .in_torch import TorchNetwork
 from .models import Model
+from .on_cpu import OnnxNetwork
 
 _LONGEST_WINDOW = 256
 _TEXTS_PER_CHUNK = 2048
-_TOKENS_PER_BATCH = {"cpu": 1024, "cuda": 32768}
 _WORD = re.compile(r"[^\W_]+(?:[\u0300-\u036f]+[^\W_]*)*")
 _WITHIN_A_NAME = re.compile(r"[ ]?[-'’.&_]?[ ]?")
 
@@ -36,27 +40,19 @@ class _Token(NamedTuple):
 
 class Tagger:
     def __init__(self, model: Model, device: str = "auto") -> None:
-        import torch
-        import transformers
-
-        transformers.logging.set_verbosity_error()
-        transformers.logging.disable_progress_bar()
-        self.device = choose_device(device)
-        self.precision = "float16" if self.device == "cuda" else "float32"
-        # Sums depend on how they are shared among threads. Workers are what uses more cores.
-        torch.set_num_threads(1)
+        device = choose_device(device)
         try:
-            self._tokenizer = transformers.AutoTokenizer.from_pretrained(model.folder)
-            self._network = transformers.AutoModelForTokenClassification.from_pretrained(
-                model.folder, dtype=getattr(torch, self.precision)
+            self._tokenizer = _tokenizer(model.folder)
+            self.network: OnnxNetwork | TorchNetwork = (
+                OnnxNetwork(model)
+                if device == "cpu" and can_convert(model.folder)
+                else TorchNetwork(model, device)
             )
+        except RunFailed:
+            raise
         except Exception as error:
             raise UsageError(f"Cannot load the model in {model.folder}: {error}") from None
-        place(self._network, self.device)
-        # RoBERTa spends two positions on padding.
-        positions = getattr(self._network.config, "max_position_embeddings", 512) - 2
-        self._window = min(_LONGEST_WINDOW, positions, self._tokenizer.model_max_length)
-        self.tokens_per_batch = _TOKENS_PER_BATCH[self.device]
+        self.device, self.precision = device, self.network.precision
         self._types = list(dict.fromkeys([None, *model.types]))
         # Adds up the probabilities of B-X and I-X.
         self._by_type = np.eye(len(self._types))[[self._types.index(t) for t in model.types]]
@@ -69,67 +65,25 @@ class Tagger:
         ]
         # The tokenizer works on later chunks while the model runs. Both let go of the interpreter.
         with self._lock, ThreadPoolExecutor(1) as ahead:
-            tokenized = zip(chunks, ahead.map(self._windows, chunks), strict=True)
-            return [found for chunk, windows in tokenized for found in self._tag(chunk, windows)]
+            tokenized = zip(chunks, ahead.map(self._tokenizer.encode_batch, chunks), strict=True)
+            return [found for chunk, encoded in tokenized for found in self._tag(chunk, encoded)]
 
-    def _windows(self, texts: list[str]) -> Any:
-        return self._tokenizer(
-            texts,
-            truncation=True,
-            max_length=self._window,
-            stride=self._window // 4,
-            return_overflowing_tokens=True,
-            return_offsets_mapping=True,
-        )
-
-    def _tag(self, texts: list[str], windows: Any) -> list[list[Entity]]:
+    def _tag(self, texts: list[str], encoded: list[Any]) -> list[list[Entity]]:
+        windows = [(n, w) for n, first in enumerate(encoded) for w in (first, *first.overflowing)]
         tokens: list[dict[int, _Token]] = [{} for _ in texts]
-        for n, chances in self._predict(windows["input_ids"]):
-            offsets = windows["offset_mapping"][n]
-            seen = tokens[windows["overflow_to_sample_mapping"][n]]
+        for n, chances in self.network.predict([window.ids for _, window in windows]):
+            if np.isnan(chances := chances @ self._by_type).any():
+                raise RunFailed(
+                    f"The model's scores in {self.precision} are not numbers, so names would be "
+                    "missed. Its weights are damaged, or it needs --device cpu."
+                )
+            seen, offsets = tokens[windows[n][0]], windows[n][1].offsets
             best = zip(chances.argmax(1).tolist(), chances.max(1).tolist(), strict=True)
             for at, ((start, end), (kind, score)) in enumerate(zip(offsets, best, strict=False)):
                 margin = min(at, len(offsets) - at)
                 if end > start and (start not in seen or margin > seen[start].margin):
                     seen[start] = _Token(margin, end, kind, score)
         return [self._entities(text, seen) for text, seen in zip(texts, tokens, strict=True)]
-
-    def _predict(self, windows: list[list[int]]) -> Iterator[tuple[int, Any]]:
-        """Longest first, so that batches need little padding and memory runs out early or never."""
-        import torch
-
-        order = sorted(range(len(windows)), key=lambda n: -len(windows[n]))
-        done = 0
-        while done < len(order):
-            width = len(windows[order[done]])
-            batch = order[done : done + max(self.tokens_per_batch // width, 1)]
-            try:
-                chances = self._forward([windows[n] for n in batch], width)
-            except torch.OutOfMemoryError:
-                if len(batch) == 1:
-                    raise RunFailed(OUT_OF_MEMORY) from None
-                self.tokens_per_batch = len(batch) // 2 * width
-                continue
-            if np.isnan(chances).any():
-                raise RunFailed(
-                    f"The model's scores in {self.precision} are not numbers, so names would be "
-                    "missed. Its weights are damaged, or it needs --device cpu."
-                )
-            yield from zip(batch, chances @ self._by_type, strict=True)
-            done += len(batch)
-
-    def _forward(self, batch: list[list[int]], width: int) -> Any:
-        import torch
-
-        pad = self._tokenizer.pad_token_id or 0
-        ids = [row + [pad] * (width - len(row)) for row in batch]
-        mask = [[1] * len(row) + [0] * (width - len(row)) for row in batch]
-        with torch.inference_mode():
-            logits = self._network(
-                input_ids=torch.tensor(ids, device=self.device),
-                attention_mask=torch.tensor(mask, device=self.device),
-            ).logits
-            return logits.float().softmax(-1).cpu().numpy()
 
     def _entities(self, text: str, tokens: dict[int, _Token]) -> list[Entity]:
         """A word takes the label of its first piece, so no entity ends inside a word."""
@@ -150,6 +104,31 @@ class Tagger:
             else:
                 entities.append(entity)
         return entities
+
+
+def _tokenizer(folder: Path) -> Any:
+    """Importing transformers takes seconds, so it is left for the vocabularies that need it."""
+    import tokenizers
+
+    if (folder / "tokenizer.json").exists():
+        tokenizer = tokenizers.Tokenizer.from_file(str(folder / "tokenizer.json"))
+    elif (folder / "vocab.txt").exists() and (folder / "tokenizer_config.json").exists():
+        given = json.loads((folder / "tokenizer_config.json").read_bytes())
+        tokenizer = tokenizers.BertWordPieceTokenizer(
+            str(folder / "vocab.txt"),
+            lowercase=given.get("do_lower_case", True),
+            strip_accents=given.get("strip_accents"),
+        )
+    else:
+        from transformers import AutoTokenizer
+
+        tokenizer = AutoTokenizer.from_pretrained(folder).backend_tokenizer
+    config = json.loads((folder / "config.json").read_bytes())
+    # RoBERTa spends two positions on padding.
+    window = min(_LONGEST_WINDOW, config.get("max_position_embeddings", 512) - 2)
+    tokenizer.no_padding()
+    tokenizer.enable_truncation(window, stride=window // 4)
+    return tokenizer
 
 
 _taggers: dict[tuple[Model, str], Tagger] = {}
