@@ -15,7 +15,8 @@ from typing import Any
 from unittest.mock import patch
 
 from scanveil.schemas import Settings
-from scanveil.transforms.detect.scorer import beside_rules, features, network, scoring
+from scanveil.transforms.detect.scorer import columns, features, network, weighing
+from scanveil.transforms.detect.scorer.scorer import Scorer
 from scanveil.transforms.detect.training.labelled import is_set_aside
 from scanveil.transforms.engine.batches import File, Records
 from scanveil.transforms.engine.engine import Engine
@@ -29,10 +30,10 @@ Row = dict[str, Any]
 
 # Evidence is switched off in the trained scorer, which has learnt to count on it.
 _WITHOUT: dict[str, list[tuple[Any, str, Any]]] = {
-    "scorer": [(beside_rules, "score", lambda *_: [])],
+    "scorer": [(Scorer, "spans", lambda *_: [])],
     "columns": [
-        (scoring, "slots", lambda _: ()),
-        (scoring, "_share_within_slots", lambda *_: None),
+        (weighing, "slots", lambda _: ()),
+        (columns, "SURE", 2),
     ],
     "cues": [(features, "cues_of", lambda _: []), (features, "type_of_field", lambda _: None)],
     "lexicon": [(features, "lists_of", lambda _: frozenset())],

@@ -27,6 +27,9 @@ class _Fork:
         self.judges = [(judge, itemgetter(slice(start, end))) for start, end, judge in slots]
 
     def key_for(self, text: str) -> Hashable:
+        return unnoted(self._verdicts, text)
+
+    def _verdicts(self, text: str) -> Hashable:
         return (self, *[judge(value(text)) for judge, value in self.judges])
 
 
@@ -80,7 +83,7 @@ class ByShape(Generic[T]):
                 for number, text in zip(numbers, texts, strict=True):
                     yield Part(work(text), [number], [text], alone=True)
             elif isinstance(step, _Fork):
-                waiting += _parted(step, numbers, texts)
+                waiting += unnoted(_parted, step, numbers, texts)
             else:
                 yield Part(step, numbers, texts)
 

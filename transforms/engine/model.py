@@ -9,6 +9,7 @@ from ..detect import slm
 from ..detect.names import Name
 from ..detect.ner.judge import names_in
 from ..detect.ner.models import Model
+from ..detect.ner.segments import EDGE, parts_of
 from ..detect.ner.tagger import Entity, shared_tagger
 from ..pseudonyms.keys import Key
 
@@ -54,17 +55,23 @@ def read_shard(
     ordered = sorted(set(texts))
     chunks = [text.removeprefix(slm.MARK) for text in ordered if text.startswith(slm.MARK)]
     segments = [text for text in ordered if not text.startswith(slm.MARK)]
-    answers, remembered = _ask(segments, model, settings.device, key, cache)
-    names = {
-        name
-        for segment, answer in zip(segments, answers, strict=True)
-        for name in names_in(segment, answer.entities, settings.score_threshold, settings.languages)
-    }
+    parts = sorted({part for segment in segments for _, part in parts_of(segment)})
+    answers, remembered = _ask(parts, model, settings.device, key, cache)
+    found = {part: answer.entities for part, answer in zip(parts, answers, strict=True)}
+    names: set[Name] = set()
+    for segment in segments:
+        entities = (
+            entity._replace(start=at + entity.start, end=at + entity.end)
+            for at, part in parts_of(segment)
+            for entity in found[part]
+        )
+        sentence = segment.replace(EDGE, "")
+        names.update(names_in(sentence, entities, settings.score_threshold, settings.languages))
     if chunks:
         names.update(slm.names_in(chunks, settings))
     devices = frozenset(answer.device for answer in answers)
     slm_devices = frozenset([slm.device(settings)] if chunks else [])
-    return names, ModelUse(len(segments), remembered, devices, slm_devices)
+    return names, ModelUse(len(parts), remembered, devices, slm_devices)
 
 
 def _ask(

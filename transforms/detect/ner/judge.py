@@ -7,7 +7,7 @@ name is replaced everywhere. So an entity needs the words around it on its side.
 import re
 from collections.abc import Iterable, Iterator
 
-from ..lexicon import GIVEN_NAMES, is_frequent_name, is_term, lists_of
+from ..lexicon import GIVEN_NAMES, Listed, is_frequent_name, is_term, lists_of
 from ..names import Name, names_from
 from ..phrases import fold
 from ..rules.people import FULL_NAME, without_plain_ends
@@ -26,6 +26,7 @@ from .models import PROPER_NOUNS
 from .tagger import Entity
 
 _SURE = 0.9
+_LOWER = re.compile(r"\b[a-zà-ÿ]{3,}\b")
 _NAME_RUN = re.compile(rf"(?<![\w'’-]){FULL_NAME}")
 _TECHNICAL_AFTER = re.compile(
     r"""(?:['’]s)?[ -](?: attacks? | oracles? | algorithm | ciphers? | curves? | hash
@@ -105,6 +106,26 @@ def names_in(
                 yield name._replace(inferred=True, context=context)
 
 
+def is_cued(segment: str, start: int, end: int) -> bool:
+    """Whether ordinary words are said to be the name of an organization or a place."""
+    before, value = segment[max(start - 40, 0) : start], segment[start:end]
+    placed = _PLACE_BEFORE.search(before) and Listed.PLACE in lists_of(value)
+    owned = _OWNER_BEFORE.search(before) or segment.startswith(("'s ", "’s "), end)
+    return bool(placed or owned or _PLACE_AFTER.match(segment, end) or _INSTITUTION.search(value))
+
+
+def acts(segment: str, start: int, end: int) -> bool:
+    """Whether the words around it are those that stand around a person."""
+    before = segment[max(start - 40, 0) : start]
+    return bool(_PERSON_BEFORE.search(before) or _PERSON_AFTER.match(segment, end))
+
+
+def could_be_taken(segment: str, start: int, end: int, *, as_person: bool) -> bool:
+    """Whether it would become a name, if the model were sure of it."""
+    kinds = ("PERSON", "ORGANIZATION", "LOCATION")[not as_person :]
+    return any(_proper_noun(segment, Entity(start, end, kind, 1), ("en",)) for kind in kinds)
+
+
 def _proper_noun(segment: str, entity: Entity, languages: tuple[str, ...]) -> str | None:
     if all_generic(segment[entity.start : entity.end]):
         return None
@@ -127,11 +148,11 @@ def _proper_noun(segment: str, entity: Entity, languages: tuple[str, ...]) -> st
     advisory = _ADVISORY.search(segment) is not None
     single = len(words) == 1
     if entity.type == "PERSON":
-        acts = _PERSON_BEFORE.search(before) or _PERSON_AFTER.match(segment, end)
+        acting = acts(segment, start, end)
         if not single:
             product = advisory or any(map(is_public, words)) or all(map(is_common, words))
             return (
-                value if acts or not product or (entity.score >= _SURE and not advisory) else None
+                value if acting or not product or (entity.score >= _SURE and not advisory) else None
             )
         if value.isupper() or segment.startswith(("=", " #") if advisory else "=", end):
             return None
@@ -141,7 +162,7 @@ def _proper_noun(segment: str, entity: Entity, languages: tuple[str, ...]) -> st
         ):
             return None
         ordinary = advisory or after_product or common
-        if acts:
+        if acting:
             return value if entity.score >= _SURE or not ordinary else None
         return value if entity.score >= _SURE and not (advisory or after_product) else None
     if is_public(words[0]) or after_product:
@@ -183,21 +204,20 @@ def _is_statute(words: list[str], before: str) -> bool:
     """Its name holds a word such as `Lei` or `Act`, or follows one."""
     near = [*re.findall(r"(\w+) \Z", before), *words]
     others = [word for word in near if "law" not in cues_of(word)]
-    return len(others) < len(near) and not any(
-        _is_given(word) and is_frequent_name(word) for word in others
-    )
+    # After a word in lower case, as in `code Okonkwo wrote`, it is no title.
+    titled = any(word[0].isupper() for word in near if word not in others)
+    return titled and not any(_is_given(word) and is_frequent_name(word) for word in others)
 
 
 def _is_everyday(segment: str, words: list[str]) -> bool:
     """Portuguese and Spanish capitalize offices and acts, which the model takes for people."""
-    everyday = all(
-        lists_of(w) & set("PpSs") and not is_frequent_name(w) for w in words if len(w) > 2
-    )
-    return everyday and not _is_english(segment)
+    long = [word for word in words if len(word) > 2]
+    everyday = all(lists_of(word) & set("PpSs") and not is_frequent_name(word) for word in long)
+    return bool(long) and everyday and not _is_english(segment)
 
 
 def _is_english(segment: str) -> bool:
-    lower = re.findall(r"\b[a-zà-ÿ]{3,}\b", segment)
+    lower = _LOWER.findall(segment)
     return sum(map(is_common, lower)) * 2 > len(lower)
 
 
@@ -210,9 +230,12 @@ def _is_foreign_phrase(
         return False
     if _is_english(segment):
         return False  # There it stands out as a name.
-    lower = re.findall(r"\b[a-zà-ÿ]{3,}\b", segment)
     german = "de" in others and all(is_listed(word, ("de",)) for word in words)
-    opens = len(words) == 1 and not re.search(r"\w", segment[:start]) and len(lower) < 3
+    opens = (
+        len(words) == 1
+        and not re.search(r"\w", segment[:start])
+        and len(_LOWER.findall(segment)) < 3
+    )
     return german or opens
 
 

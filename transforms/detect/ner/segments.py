@@ -1,19 +1,22 @@
 """Chooses the text that is worth the model's time.
 
 What the rules found and all numbers are masked, so that sentences which differ only in those are
-read once. A sentence is sent only if one of its words could be a name.
+read once. Of a sentence, it reads only the parts that could hold a name.
 """
 
 import re
 from collections.abc import Iterable, Iterator
-from functools import lru_cache
+from itertools import accumulate
 
 from ....schemas.spans import Edit, Evidence, Span, apply_edits
 from ..disguises import undisguised, unwrapped
 from ..rule import BLANK
 from ..vocabulary import is_common, is_generic, is_unheard_of
+from .sieve import WORD, may_be_name, windows
 
 MASK = "#"
+EDGE = "\x1f"
+"""Stands at both ends of each part of a segment that the model has to read."""
 
 _BOUNDARY = re.compile(
     r"(?<=[^\W\d_]{3}[.!?])\s+|(?<=\#[.!?])\s+|(?<![\w,\r])\r?\n|\n(?![ ]{0,4}[a-zà-ÿ])|[\t|]"
@@ -27,10 +30,6 @@ _CODE = re.compile(
     re.VERBOSE,
 )
 _MASKS = re.compile(r"\#(?:[^\w\s\#]*+[ ]?\#)++")
-_WORD = re.compile(
-    r"(?<![\w\u0300-\u036f])[^\W\d_][^\W\d_\u2e80-\uffff]*+(?:[\u0300-\u036f]+[^\W\d_]*)*"
-)
-_CAMEL_CASE = re.compile(r"(?!Ma?c|D[ei]|L[ae]|Van)[A-Z]+[a-z]+[A-Z]")
 _CHAT = re.compile(
     r"(?<![\w/.-])(?:i|i'm|it's|my|me|we|you|she|he|hey|hi|pls|thanks|oi|olá|eu|meu|minha|el[ae]"
     r"|aqui|falei)[ ,]"
@@ -43,13 +42,16 @@ _SHOUTED = re.compile(r"(?<![\w/-])[A-ZÀ-Þ]{3,}+(?:,?[ ](?:D[AEO]S?[ ])?[A-ZÀ
 
 def segments(text: str, found: Iterable[Span], *, names_only: bool = True) -> Iterator[str]:
     """`found` is in order. `names_only` is for models that find nothing but proper nouns."""
+    found = list(found)
+    people = (span.value_in(text) for span in found if span.type == "PERSON")
+    named = {word.lower() for name in people for word in WORD.findall(name)}
     whole = (span for span in found if not _may_be_part_of_a_name(span, text))
     text = apply_edits(text, (Edit(span.start, span.end, MASK) for span in whole))
     for reveal in (unwrapped, undisguised):
         if view := reveal(text):
             text = view.text
     for sentence in _BOUNDARY.split(text):
-        if len(sentence) > 2 and (segment := _segment(sentence, names_only)):
+        if len(sentence) > 2 and (segment := _segment(sentence, names_only, named)):
             yield segment
 
 
@@ -60,25 +62,27 @@ def _may_be_part_of_a_name(span: Span, text: str) -> bool:
     return guessed or span.type == "PERSON"
 
 
-def _segment(sentence: str, names_only: bool) -> str | None:
+def _segment(sentence: str, names_only: bool, named: set[str]) -> str | None:
     if names_only and sentence.islower() and _CHAT.search(sentence):
         sentence = _WORDS.sub(_as_names, sentence)
-    if names_only and not any(map(_may_be_name, _WORD.findall(sentence))):
+    if names_only and not any(map(may_be_name, WORD.findall(sentence))):
         return None
     if names_only:
         sentence = _SHOUTED.sub(_in_title_case, _CODE.sub(MASK, sentence))
-        if not any(map(_may_be_name, _WORD.findall(sentence))):
+        if not any(map(may_be_name, WORD.findall(sentence))):
             return None
     sentence = _MASKS.sub(MASK, " ".join(sentence.split()))
-    return sentence if _WORD.search(sentence) else None
+    if not names_only:
+        return EDGE + sentence + EDGE if WORD.search(sentence) else None
+    edges = [Edit(at, at, EDGE) for window in windows(sentence, named) for at in window]
+    return apply_edits(sentence, edges) if edges else None
 
 
-@lru_cache(maxsize=1 << 16)
-def _may_be_name(word: str) -> bool:
-    # Scripts without capitals give no hint, so all their words may be.
-    if word[0].islower() or (len(word) < 2 and word.isascii()):
-        return False
-    return not is_generic(word) and not _CAMEL_CASE.match(word)
+def parts_of(segment: str) -> Iterator[tuple[int, str]]:
+    """What the model reads, with where that starts once the edges are taken out."""
+    pieces = segment.split(EDGE)
+    starts = list(accumulate(map(len, pieces), initial=0))
+    return zip(starts[1::2], pieces[1::2], strict=False)
 
 
 def _in_title_case(shouted: re.Match[str]) -> str:
