@@ -20,6 +20,7 @@ from ..formats.sniff import sniff
 from ..formats.values import edit_value, is_record, paths_of
 from ..io.sources import Source
 from .passes.base import Pass, choose_policy
+from .staging import Staged
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -51,6 +52,8 @@ class File(NamedTuple):
     format: Format
     policy: Policy
     pieces: Sequence[Piece] = (Piece(),)
+    staged: Staged | None = None
+    """The copy that the pieces are of, if it is not the source itself."""
 
     @classmethod
     def open(cls, source: Source, settings: Settings) -> "File":
@@ -59,14 +62,21 @@ class File(NamedTuple):
             return cls(source, file_format, choose_policy(settings, file_format, stream))
 
     def split(self, size: int, most: int | None = None) -> list[Piece]:
-        with blamed_on_input(), self.source.open() as stream:
-            return list(islice(self.format.split(stream, size, drops=self.policy.drops), most))
+        file_format = self.format.core if self.staged else self.format
+        with blamed_on_input(), (self.staged or self.source).open() as stream:
+            return list(islice(file_format.split(stream, size, drops=self.policy.drops), most))
 
     def edit(self, editor: Pass) -> None:
-        with blamed_on_input(), self.source.open() as stream, editor.under(self.policy):
+        opened = self.staged or self.source
+        with blamed_on_input(), opened.open() as stream, editor.under(self.policy):
             for piece in self.pieces:
                 stream.seek(piece.start)
-                editor.write(self.format.edit(stream, piece, editor))
+                if self.staged:
+                    editor.write(
+                        self.format.rewrapped(self.format.core.edit(stream, piece, editor))
+                    )
+                else:
+                    editor.write(self.format.edit(stream, piece, editor))
         editor.tally.near_misses |= _near_misses(editor)[1]
 
 

@@ -5,13 +5,14 @@ The data goes from file to file in the workspace, and only descriptions of it cr
 
 import shutil
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from functools import partial
 from typing import NamedTuple
 
-from ...schemas.errors import UnreadableInput, is_transient
+from ...schemas.errors import UnreadableInput, blamed_on_input, is_transient
 from ...schemas.records import MappingRow, Reject, Tally
 from ...schemas.suspects import Suspect, Suspects
-from ..formats.base import Format, Piece
+from ..formats.base import Format
 from ..formats.limits import MIB
 from ..io.sealed import Sealed
 from ..io.sources import Source
@@ -24,6 +25,9 @@ from .known import Known
 from .learning import BatchNames, batch_names, opened
 from .passes.base import new_memo
 from .passes.rewrite import Rewriting
+from .staging import Staged
+
+_STAGED_BYTES = MIB // 4
 
 
 class Unit(NamedTuple):
@@ -126,21 +130,40 @@ def plan(engine: Engine, given: InputFile, space: Workspace) -> list[tuple[str, 
     name = space.name("file", source)
     try:
         if not (units := space.load(f"{name}.plan")):
-            space.save(f"{name}.plan", units := _units(engine, source, name))
+            space.save(f"{name}.plan", units := _units(engine, source, name, space))
     except UnreadableInput as error:
         units = [Unit(source, None, name, 0, source.size, Faults(error))]
     return [(unit.id, Sealed(space.key, unit)) for unit in units]
 
 
-def _units(engine: Engine, source: Source, name: str) -> list[Unit]:
+def _units(engine: Engine, source: Source, name: str, space: Workspace) -> list[Unit]:
     file = File.open(source, engine.settings)
-    # Not chosen by the number of workers, which must have no say in the output.
-    size = min(max(source.size // 8, MIB), 16 * MIB)
-    pieces = [Piece()] if source.topic else file.split(size)
+    if not source.topic:
+        file = _staged(file, space) or file._replace(pieces=file.split(_unit_size(source.size)))
+    size = source.size // len(file.pieces)
     return [
-        Unit(source, file._replace(pieces=[piece]), f"{name}-{n}", n, source.size // len(pieces))
-        for n, piece in enumerate(pieces)
+        Unit(source, file._replace(pieces=[piece]), f"{name}-{n}", n, size)
+        for n, piece in enumerate(file.pieces)
     ]
+
+
+def _unit_size(size: int) -> int:
+    """Not chosen by the number of workers, which must have no say in the output."""
+    return min(max(size // 8, MIB), 16 * MIB)
+
+
+def _staged(file: File, space: Workspace) -> File | None:
+    """A compressed or transcoded file in pieces, if it is large and its content can be split."""
+    core = file.format.core
+    if core is file.format or type(core).split is Format.split or file.source.size < _STAGED_BYTES:
+        return None
+    staged = Staged(file.source, file.format, space)
+    # A fault shows again in the passes, which learn the names before it.
+    with suppress(UnreadableInput), blamed_on_input():
+        file = file._replace(staged=staged)
+        if len(pieces := file.split(_unit_size(staged.size()))) > 1:
+            return file._replace(pieces=pieces)
+    return None
 
 
 def discover(engine: Engine, sealed: Sealed[Unit], space: Workspace) -> Discovered:

@@ -4,7 +4,7 @@ import io
 from abc import ABC, abstractmethod
 from collections import deque
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import AbstractContextManager
+from contextlib import AbstractContextManager, nullcontext
 from typing import IO, Any, NamedTuple, Protocol, TypeVar
 
 from ...schemas.images import ImageDecision, ImageUse
@@ -162,6 +162,19 @@ class Format(ABC):
         `drops` says that the policy removes fields.
         """
         yield Piece()
+
+    @property
+    def core(self) -> "Format":
+        """The format inside the compressions and encodings that are around it."""
+        return self
+
+    def unwrapped(self, stream: Stream) -> AbstractContextManager[Stream]:
+        """The bytes as `core` reads them."""
+        return nullcontext(stream)
+
+    def rewrapped(self, output: Iterator[bytes]) -> Iterator[bytes]:
+        """For the output of `core`. That of several pieces can be joined."""
+        return output
 
     def sample(self, stream: Stream, editor: Editor) -> None:
         """Asks the editor about the fields at the file's start, so that it can be recognized."""

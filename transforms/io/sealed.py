@@ -4,11 +4,12 @@ They open only in the code that sealed them, so nothing that users keep is store
 """
 
 import pickle
-import zlib
 from functools import cache, lru_cache
 from hashlib import sha256
 from pathlib import Path
 from typing import Any, Generic, TypeVar
+
+import zstandard
 
 from ...schemas import errors
 from ...schemas.errors import RunFailed
@@ -37,7 +38,9 @@ class Sealed(Generic[T]):
 
     def __init__(self, key: KeyRef, value: T) -> None:
         self.key = key
-        self.data = _key(key).seal(zlib.compress(pickle.dumps(value), 1), code_version().encode())
+        self.data = _key(key).seal(
+            zstandard.compress(pickle.dumps(value), 1), code_version().encode()
+        )
 
     def open(self) -> T:
         value: T = _opened(self.key, self.data)
@@ -67,4 +70,4 @@ def load_sealed(location: Location, key: KeyRef) -> Any:
 
 def _opened(key: KeyRef, data: bytes) -> Any:
     # Unpickling is safe, because only a holder of the key can have made what decrypts.
-    return pickle.loads(zlib.decompress(_key(key).unseal(data, code_version().encode())))
+    return pickle.loads(zstandard.decompress(_key(key).unseal(data, code_version().encode())))

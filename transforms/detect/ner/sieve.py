@@ -31,13 +31,13 @@ def may_be_name(word: str) -> bool:
 
 
 @lru_cache(maxsize=1 << 16)
-def _needs_no_cue(word: str) -> bool:
+def _needs_no_cue(word: str, in_prose: bool) -> bool:
     if word.isupper() or not may_be_name(word):
         return False
     # Portuguese and Spanish capitalize offices, acts and headings, and English does not.
     lists = lists_of(word)
     usual = lists & set("EPS") or (lists & set("ps") and lists.isdisjoint("eGg"))
-    of_software = lists & set("Tt") and not is_name(word)
+    of_software = lists & set("Tt") and not (in_prose or is_name(word))
     return is_frequent_name(word) or not (usual or of_software)
 
 
@@ -74,7 +74,8 @@ def _is_worth_asking(sentence: str, run: list[re.Match[str]], found: Set[str]) -
     if not words:
         return False
     whole = run[0].start(), run[-1].end()
-    odd = [word.span() for word in words if _needs_no_cue(word[0])]
+    in_prose = not re.search(r"[#=\[\]]", sentence[max(whole[0] - 12, 0) : whole[1] + 12])
+    odd = [word.span() for word in words if _needs_no_cue(word[0], in_prose)]
     if not odd and (sentence.endswith("@", 0, whole[0]) or acts(sentence, *whole)):
         odd = [w.span() for w in words if w[0].istitle() and lists_of(w[0]).isdisjoint("PSps")]
     if any(word[0].lower() in found for word in run):

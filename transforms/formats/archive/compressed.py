@@ -3,6 +3,7 @@
 import math
 import re
 from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import partial
 
@@ -28,8 +29,6 @@ def recognize(stream: Stream, name: str, settings: Settings) -> Format | None:
 
 @dataclass(frozen=True)
 class Compressed(Format):
-    """A file is not split, because a compressed stream can only be read from its start."""
-
     inner: Format
     compression: str
 
@@ -40,6 +39,19 @@ class Compressed(Format):
     @property
     def has_fields(self) -> bool:
         return self.inner.has_fields
+
+    @property
+    def core(self) -> Format:
+        return self.inner.core
+
+    @contextmanager
+    def unwrapped(self, stream: Stream) -> Iterator[Stream]:
+        with _unpacked(stream, self.compression) as view, self.inner.unwrapped(view) as core:
+            yield core
+
+    def rewrapped(self, output: Iterator[bytes]) -> Iterator[bytes]:
+        """Each piece is a member of its own. The readers of all four take those as one file."""
+        return COMPRESSIONS[self.compression].pack(self.inner.rewrapped(output))
 
     def output_name(self, name: str) -> str:
         suffix = _SUFFIX.search(name)

@@ -3,6 +3,7 @@
 import codecs
 from abc import abstractmethod
 from collections.abc import Iterator
+from contextlib import AbstractContextManager
 from dataclasses import dataclass
 
 from ....schemas.errors import UnreadableInput
@@ -24,6 +25,19 @@ class _Wrapper(Format):
     def has_fields(self) -> bool:
         return self.inner.has_fields
 
+    @property
+    def core(self) -> Format:
+        return self.inner.core
+
+    def unwrapped(self, stream: Stream) -> AbstractContextManager[Stream]:
+        return self.inner.unwrapped(self._converted(stream))
+
+    def rewrapped(self, output: Iterator[bytes]) -> Iterator[bytes]:
+        return self._restored(self.inner.rewrapped(output))
+
+    def edit(self, stream: Stream, piece: Piece, editor: Editor) -> Iterator[bytes]:
+        return self._restored(self.inner.edit(self._converted(stream), piece, editor))
+
     def sample(self, stream: Stream, editor: Editor) -> None:
         self.inner.sample(self._converted(stream), editor)
 
@@ -34,6 +48,9 @@ class _Wrapper(Format):
     def _converted(self, stream: Stream) -> Stream:
         """The stream as the inner format reads it."""
 
+    @abstractmethod
+    def _restored(self, output: Iterator[bytes]) -> Iterator[bytes]: ...
+
 
 @dataclass(frozen=True)
 class Transcoded(_Wrapper):
@@ -41,8 +58,7 @@ class Transcoded(_Wrapper):
 
     encoding: str
 
-    def edit(self, stream: Stream, piece: Piece, editor: Editor) -> Iterator[bytes]:
-        output = self.inner.edit(self._converted(stream), piece, editor)
+    def _restored(self, output: Iterator[bytes]) -> Iterator[bytes]:
         return codecs.iterencode(codecs.iterdecode(output, "utf-8"), self.encoding, "replace")
 
     def _converted(self, stream: Stream) -> Stream:
@@ -52,9 +68,8 @@ class Transcoded(_Wrapper):
 class CarriageReturns(_Wrapper):
     """Lines that end in CR alone, for a format that knows only LF and CRLF."""
 
-    def edit(self, stream: Stream, piece: Piece, editor: Editor) -> Iterator[bytes]:
-        for chunk in self.inner.edit(self._converted(stream), piece, editor):
-            yield chunk.replace(b"\n", b"\r")
+    def _restored(self, output: Iterator[bytes]) -> Iterator[bytes]:
+        return (chunk.replace(b"\n", b"\r") for chunk in output)
 
     def _converted(self, stream: Stream) -> Stream:
         chunks = (chunk.replace(b"\r", b"\n") for chunk in chunks_of(stream))

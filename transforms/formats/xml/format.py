@@ -10,23 +10,23 @@ from ..base import Editor, Format, Piece, Record, Stream
 from ..charset import decode, readable
 from ..common.blocks import read_blocks
 from .sample import sample_paths
-from .syntax import tokens
+from .split import pieces
+from .syntax import Surroundings, tokens
 from .walk import Walk
 
 
 class Xml(Format):
-    """One unit per file: finding where to cut would cost as much as the editing."""
-
     name = "xml"
 
+    def split(self, stream: Stream, size: int, *, drops: bool = False) -> Iterator[Piece]:
+        # A dropped element could lie across a cut.
+        return iter([Piece()]) if drops else pieces(stream, size)
+
     def edit(self, stream: Stream, piece: Piece, editor: Editor) -> Iterator[bytes]:
-        walk = Walk(editor)
-        for token in tokens(stream):
-            if token:
-                walk.feed(token)
-            else:
-                yield walk.flush()
-        yield walk.flush()
+        walk = Walk(editor, piece.state or Surroundings())
+        for block in tokens(stream, piece):
+            yield walk.edited(block)
+        yield walk.finish()
 
     def sample(self, stream: Stream, editor: Editor) -> None:
         sample_paths(stream, editor)

@@ -12,6 +12,10 @@ _MOST_COLUMNS = 16384
 _LONGEST = 256
 
 
+def is_cell(path: FieldPath) -> bool:
+    return len(path) > 1 and path[-2].lower() in _ROWS and path[-1].lower() in _CELLS
+
+
 class Grid:
     """Sees each cell once, so only the rows above it and the cell before it can label it."""
 
@@ -21,8 +25,12 @@ class Grid:
         self._texts: list[str] = []
         self.in_cell = False
 
+    @property
+    def in_table(self) -> bool:
+        return bool(self._row)
+
     def start(self, path: FieldPath, attributes: Mapping[str, str]) -> None:
-        if len(path) < 2 or path[-2].lower() not in _ROWS or path[-1].lower() not in _CELLS:
+        if not is_cell(path):
             return
         self._row, self.in_cell = path[:-1], True
         # Excel leaves empty cells out, and numbers the one after them.

@@ -4,7 +4,7 @@ from ahocorasick_rs import BytesAhoCorasick
 
 from ....schemas.paths import FieldPath
 from ....schemas.policies import deep_signatures, recognize
-from ..base import SAMPLE_BYTES, Editor, Stream
+from ..base import SAMPLE_BYTES, Editor, Piece, Stream
 from ..charset import decode, readable
 from ..limits import MIB, NESTING
 from .syntax import ATTRIBUTE, tokens
@@ -21,24 +21,23 @@ def sample_paths(stream: Stream, editor: Editor) -> None:
     seen: set[FieldPath] = set()
     path: FieldPath = ()
     size = tried = 0
-    for token in tokens(stream):
-        if token is None:
-            if len(seen) > tried and recognize(seen).recognize:
+    for block in tokens(stream, Piece()):
+        for token in block:
+            if (size > SAMPLE_BYTES and not whole) or len(path) > NESTING:
                 return
-            tried = len(seen)
-            continue
-        if (size > SAMPLE_BYTES and not whole) or len(path) > NESTING:
+            size += len(token[0])
+            if token.lastgroup == "close":
+                path = path[:-1]
+            elif tag := token["open"] or token["leaf"]:
+                element = (*path, _local(tag))
+                names = (found[1] for found in ATTRIBUTE.findall(token["attributes"] or b""))
+                for new in {element, *((*element, "@" + _local(name)) for name in names)} - seen:
+                    seen.add(new)
+                    editor.field(new, markup=True)
+                path = path if token["leaf"] or token[0].endswith(b"/>") else element
+        if len(seen) > tried and recognize(seen).recognize:
             return
-        size += len(token[0])
-        if token.lastgroup == "close":
-            path = path[:-1]
-        elif token.lastgroup == "attributes":
-            element = (*path, _local(token["open"]))
-            names = (found[1] for found in ATTRIBUTE.findall(token["attributes"]))
-            for new in {element, *((*element, "@" + _local(name)) for name in names)} - seen:
-                seen.add(new)
-                editor.field(new, markup=True)
-            path = path if token[0].endswith(b"/>") else element
+        tried = len(seen)
 
 
 def _has_telling_names(stream: Stream) -> bool:

@@ -1,19 +1,22 @@
 """The lexical side of XML: its tokens, and whether it is well-formed."""
 
 import codecs
+import math
 import re
 from collections.abc import Iterator
+from typing import NamedTuple
 
 from lxml import etree
 
 from ....schemas.errors import UnreadableInput
-from ..base import Stream
+from ..base import Piece, Stream
 from ..charset import readable
 from ..limits import MIB, check_record
 
 _QUOTED = rb""""[^"]*+"|'[^']*+'"""
-_TOKEN = re.compile(
-    rb"""(?P<text>(?:[^<]++|<!\[CDATA\[.*?\]\]>)++)(?=<[^!]|<![-D]|\Z)
+TOKEN = re.compile(
+    rb"""<(?P<leaf>[^\s/>!?][^\s/>]*+)>(?P<value>[^<]*+)</(?P=leaf)>
+       | (?P<text>(?:[^<]++|<!\[CDATA\[.*?\]\]>)++)(?=<[^!]|<![-D]|\Z)
        | </(?P<close>[^>]*+)>
        | <(?P<open>[^\s/>!?][^\s/>]*+)(?P<attributes>(?:[^>"']++|%b)*+)>
        | <!--(?P<comment>.*?)-->
@@ -34,6 +37,15 @@ _CAUSES = {
 }
 
 
+class Surroundings(NamedTuple):
+    """What a piece of a document lacks to be one."""
+
+    prolog: bytes = b""
+    opened: tuple[bytes, ...] = ()
+    """The start tags of the elements that are open where it starts."""
+    left_open: tuple[bytes, ...] = ()
+
+
 class _Discard:
     """A parser target that builds nothing."""
 
@@ -44,7 +56,7 @@ class _Discard:
 class _Checker:
     """Takes a document block by block, and raises as soon as it is not well-formed."""
 
-    def __init__(self) -> None:
+    def __init__(self, skipped_lines: int = 0) -> None:
         self._parser = etree.XMLParser(  # type: ignore[call-overload]
             target=_Discard(),
             encoding="utf-8",
@@ -55,7 +67,7 @@ class _Checker:
         )
         self._decoder = codecs.getincrementaldecoder("utf-8")("surrogateescape")
         self._started = False
-        self._skipped_lines = 0
+        self._skipped_lines = skipped_lines
 
     def feed(self, block: bytes) -> None:
         """An empty block ends the document."""
@@ -97,24 +109,31 @@ def starts_xml(head: bytes, *, whole: bool) -> bool:
     return True
 
 
-def tokens(stream: Stream) -> Iterator[re.Match[bytes] | None]:
-    """The tokens of a well-formed document, with None after each block that was read."""
-    checker = _Checker()
-    held, line = b"", 1
+def tokens(stream: Stream, piece: Piece) -> Iterator[list[re.Match[bytes]]]:
+    """The tokens of a well-formed piece, block by block."""
+    around: Surroundings = piece.state or Surroundings()
+    lead = around.prolog + b"".join(around.opened)
+    checker = _Checker(piece.line - 1 - lead.count(b"\n"))
+    if lead:
+        checker.feed(lead)
+    held, line = b"", piece.line
+    left = math.inf if piece.end is None else piece.end - piece.start
     while True:
-        block = stream.read(max(_BLOCK_BYTES, len(held)))
+        block = stream.read(int(min(max(_BLOCK_BYTES, len(held)), left)))
+        left -= len(block)
+        for tag in () if block else reversed(around.left_open):
+            checker.feed(b"</%b>" % re.split(rb"[\s>]", tag[1:])[0])
         checker.feed(block)
-        held, done = held + block, 0
-        while token := _TOKEN.match(held, done):
-            if block and token.lastgroup == "text" and token.end() == len(held):
-                break
-            done = token.end()
-            yield token
+        held += block
+        found = list(iter(TOKEN.scanner(held).match, None))  # type: ignore[attr-defined]
+        if block and found and found[-1].lastgroup == "text" and found[-1].end() == len(held):
+            found.pop()
+        done = found[-1].end() if found else 0
         line += held.count(b"\n", 0, done)
         held = held[done:]
+        if held and not block:
+            raise UnreadableInput("not well-formed XML", f"line {line}")
+        yield found
         if not block:
-            if held:
-                raise UnreadableInput("not well-formed XML", f"line {line}")
             return
         check_record(len(held), line)
-        yield None

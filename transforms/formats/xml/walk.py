@@ -2,9 +2,11 @@
 
 import dataclasses
 import re
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
+from typing import NamedTuple, cast
 
 from ....schemas.errors import UnreadableInput
 from ....schemas.paths import FieldPath
@@ -14,8 +16,8 @@ from ..charset import decode, encode, readable
 from ..common.layout import captioned
 from ..limits import NESTING
 from .entities import Entities
-from .grid import Grid
-from .syntax import ATTRIBUTE
+from .grid import Grid, is_cell
+from .syntax import ATTRIBUTE, TOKEN, Surroundings
 
 _DTD_PART = re.compile(
     rb"""<!--(?P<comment>.*?)--> | <\?(?P<instruction>.*?)\?>
@@ -45,21 +47,21 @@ class _Element:
     texts: list[int] = dataclasses.field(default_factory=list)
     """Places in the output of texts that wait for the field to be resolved."""
     waiting: list["_Element"] = dataclasses.field(default_factory=list)
-    children: dict[str, str] = dataclasses.field(default_factory=dict)
+    children: dict[str, bytes] = dataclasses.field(default_factory=dict)
     """The latest short text of each child, as context for the others."""
     trailing: set[str] = dataclasses.field(default_factory=set)
     """The children that first came after an element that needs them."""
-    context: dict[str, str] = dataclasses.field(default_factory=dict)
+    context: dict[str, bytes] = dataclasses.field(default_factory=dict)
     """The siblings that go with this element, where their names repeat."""
     resolved: bool = True
     block: int = 0
     caption: str = ""
 
-    def add_sibling(self, name: str, text: str) -> None:
+    def add_sibling(self, name: str, text: bytes) -> None:
         if name not in self.children:
             if len(self.children) >= _MAX_SIBLINGS:
                 return
-            if any(name in element.field.needs for element in self.waiting):
+            if self.waiting and any(name in element.field.needs for element in self.waiting):
                 self.trailing.add(name)
         self.children[name] = text
         for element in reversed(self.waiting) if name in self.trailing else ():
@@ -68,10 +70,21 @@ class _Element:
             element.context[name] = text
 
 
+class _Leaf(NamedTuple):
+    """The elements of one path that have no attributes, and only text inside."""
+
+    name: str
+    field: Field
+    raw_tag: bytes
+    tag: bytes
+    places: dict[bytes, list[int]]
+    """Where each of their texts stands in this block's output."""
+
+
 class Walk:
     """An element's text and the tails of its children share its path."""
 
-    def __init__(self, editor: Editor) -> None:
+    def __init__(self, editor: Editor, around: Surroundings) -> None:
         self._editor = editor
         self._entities = Entities()
         self._grid = Grid()
@@ -79,14 +92,92 @@ class Walk:
         self._flushed = 0
         """How many places of the output lie before `_out`."""
         self._block = 0
-        self._has_dtd = False
+        self._has_dtd = b"<!DOCTYPE" in around.prolog
         self._dropped_name = ""
         self._open = [_Element((), editor.field((), markup=True), 0, {})]
         self._skipped = 0
         """How many elements are open inside a dropped one, itself included."""
         self._name = lru_cache(maxsize=4096)(self._edited_name)
+        self._leaves: dict[FieldPath, dict[bytes, _Leaf | None]] = defaultdict(dict)
+        self._in_block: list[_Leaf] = []
+        for tag in filter(None, map(TOKEN.match, around.opened)):
+            path, attributes = (*self._open[-1].path, _local(tag["open"])), self._attributes(tag)
+            self._open.append(
+                _Element(path, editor.field(path, attributes, markup=True), 0, attributes)
+            )
 
-    def feed(self, token: re.Match[bytes]) -> None:
+    def edited(self, tokens: Iterable[re.Match[bytes]]) -> bytes:
+        """The output so far. Most of an export is leaves, which are edited field by field."""
+        out, parent = self._out, None
+        for token in tokens:
+            name, value = token.group("leaf", "value")
+            if name is None:
+                self._feed(token)
+                parent = None
+                continue
+            if parent is None:
+                parent = self._open[-1]
+                leaves = self._leaves[parent.path]
+                quick = not (self._skipped or self._grid.in_table) and len(self._open) > 2
+            if leaf := quick and (leaves[name] if name in leaves else self._leaf(parent, name)):
+                if not leaf.places:
+                    self._in_block.append(leaf)
+                leaf.places[value].append(len(out))
+                out.append(token[0])
+                if len(value) < _SIBLING_LENGTH and value.strip():
+                    parent.add_sibling(leaf.name, value)
+            else:
+                for part in filter(None, (b"<%b>" % name, value, b"</%b>" % name)):
+                    self._feed(cast(re.Match[bytes], TOKEN.match(part)))
+                parent = None
+        for leaf in self._in_block:
+            self._edit_leaves(leaf)
+        self._in_block.clear()
+        return self._flush()
+
+    def finish(self) -> bytes:
+        """Elements that are still open go on in the next piece."""
+        for element in reversed(self._open):
+            self._resolve_children(element, len(element.waiting))
+        return self._flush()
+
+    def _leaf(self, parent: _Element, name: bytes) -> _Leaf | None:
+        """None if what becomes of it depends on more than its path."""
+        path = (*parent.path, _local(name))
+        field, leaf = self._editor.field(path, markup=True), None
+        if not (field.needs or field.dropped or is_cell(path) or len(path) >= NESTING):
+            leaf = _Leaf(path[-1].lower(), field, name, self._name(name), defaultdict(list))
+        if len(leaves := self._leaves[parent.path]) < _MAX_SIBLINGS:
+            leaves[name] = leaf
+        return leaf
+
+    def _edit_leaves(self, leaf: _Leaf) -> None:
+        out, edited = self._out, {}
+        raws = [raw for raw in leaf.places if raw.strip()]
+        if plain := [raw for raw in raws if b"&" not in raw]:
+            counts = [len(leaf.places[raw]) for raw in plain]
+            texts = self._editor.edit_all(leaf.field, [*map(decode, plain)], counts)
+            edited = {
+                raw: encode(_escaped(new))
+                for raw, new in zip(plain, texts, strict=True)
+                if new is not None
+            }
+        for raw in (raw for raw in raws if b"&" in raw):
+            edited[raw] = self._edited(raw, leaf.field, quoted=False, count=len(leaf.places[raw]))
+        for raw in edited if leaf.tag == leaf.raw_tag else leaf.places:
+            element = b"<%b>%b</%b>" % (leaf.tag, edited.get(raw, raw), leaf.tag)
+            for at in leaf.places[raw]:
+                # An element around it may have been dropped since.
+                out[at] = out[at] and element
+        leaf.places.clear()
+
+    def _attributes(self, token: re.Match[bytes]) -> dict[str, str]:
+        found = ATTRIBUTE.findall(raw) if b"=" in (raw := token["attributes"]) else ()
+        return {
+            _local(name).lower(): readable(self._entities.text(v)) for _, name, _, _, v in found
+        }
+
+    def _feed(self, token: re.Match[bytes]) -> None:
         kind = token.lastgroup
         if self._skipped:
             if kind == "text" and self._skipped == 1:
@@ -106,7 +197,7 @@ class Walk:
         else:
             self._out.append(self._comment_or_instruction(token))
 
-    def flush(self) -> bytes:
+    def _flush(self) -> bytes:
         """The output up to the first element that may still wait for a sibling."""
         self._block += 1
         for depth, element in enumerate(self._open):
@@ -132,10 +223,7 @@ class Walk:
             self._editor.count_records(1)
         path = (*parent.path, _local(token["open"]))
         raw, empty = token["attributes"], token[0][-2:] == b"/>"
-        attributes = {
-            _local(name).lower(): readable(self._entities.text(value))
-            for _, name, _, _, value in (ATTRIBUTE.findall(raw) if b"=" in raw else ())
-        }
+        attributes = self._attributes(token)
         element = _Element(path, self._editor.field(path, markup=True), self._place(), attributes)
         if needs := element.field.needs:
             if needs <= attributes.keys() or not parent.path:
@@ -193,7 +281,7 @@ class Walk:
 
     def _remember_sibling(self, parent: _Element, name: str, raw: bytes) -> None:
         if len(raw) < _SIBLING_LENGTH and not raw.isspace():
-            parent.add_sibling(name.lower(), readable(self._entities.text(raw)))
+            parent.add_sibling(name.lower(), raw)
 
     def _end(self) -> None:
         element = self._open.pop()
@@ -205,8 +293,10 @@ class Walk:
     def _resolve_children(self, parent: _Element, count: int) -> None:
         out, flushed = self._out, self._flushed
         for element in parent.waiting[:count]:
-            context = parent.children | element.context | element.attributes
-            context = captioned(element.caption, context)
+            siblings = parent.children | element.context
+            needed = element.field.needs & siblings.keys()
+            context = {name: readable(self._entities.text(siblings[name])) for name in needed}
+            context = captioned(element.caption, context | element.attributes)
             element.field = self._editor.field(element.path, context, markup=True)
             element.resolved = True
             if element.field.dropped:
@@ -216,12 +306,12 @@ class Walk:
                 out[at - flushed] = self._edited(out[at - flushed], element.field, quoted=False)
         del parent.waiting[:count]
 
-    def _edited(self, raw: bytes, field: Field, *, quoted: bool) -> bytes:
+    def _edited(self, raw: bytes, field: Field, *, quoted: bool, count: int = 1) -> bytes:
         if field.dropped:
             return b""
         if not field.kept:
             text = self._entities.text(raw, cdata=not quoted)
-            if edits := self._editor.edit(field, text):
+            if edits := self._editor.edit(field, text, count):
                 raw = self._entities.edited(raw, text, edits, quoted=quoted)
         return _OWN_ENTITY.sub(self._reference, raw) if self._has_dtd else raw
 
@@ -265,6 +355,11 @@ class Walk:
             return literal
         self._entities.declare(part["entity"], part["literal"])
         return part["declares"] + self._name(part["entity"]) + part["space"] + literal
+
+
+def _escaped(text: str) -> str:
+    """For text that had no escape before it was edited."""
+    return text.replace("&", "&amp;").replace("<", "&lt;").replace("]]>", "]]&gt;")
 
 
 def _applied(data: bytes, edits: Sequence[Edit]) -> bytes:
