@@ -28,12 +28,18 @@ class Cost(NamedTuple):
 
 
 def process(*command: object, env: dict[str, str] | None = None) -> Cost:
-    started, peak = time.monotonic(), 0
-    with psutil.Popen(list(map(str, command)), env=env, stderr=subprocess.PIPE) as running:
+    started = sampled = time.monotonic()
+    peak = 0
+    with psutil.Popen(
+        list(map(str, command)), env=env, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE
+    ) as running:
         while True:
             with contextlib.suppress(psutil.TimeoutExpired):
-                status = running.wait(0.2)
+                status = running.wait(0.05)
                 break
+            if time.monotonic() < sampled + 0.4:
+                continue
+            sampled = time.monotonic()
             with contextlib.suppress(psutil.Error):
                 family = (running, *running.children(recursive=True))
                 peak = max(peak, sum(member.memory_info().rss for member in family))

@@ -1,6 +1,9 @@
-"""Speed and memory, as ratios within one run. Without arguments, it runs on generated data."""
+"""Speed and memory, as ratios within one run. Without arguments, it runs all but `scaling`."""
 
+import gzip
+import json
 import os
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -14,6 +17,8 @@ from measure import copy, distinct_cells, per_cell, process, scanveil
 
 app = typer.Typer(help=__doc__, add_completion=False)
 
+SHARED = Path(__file__).parents[2] / "shared"
+LINE = "Mar  3 09:14:07 db1 sshd[811]: Accepted password for kim from 10.1.2.3 port 50122 ssh2\n"
 REGEX = ("--strategy", "regex")
 BERT = "dslim/bert-base-NER"
 
@@ -41,12 +46,70 @@ def bulk(
 
 
 @app.command()
-def logs(folder: Path) -> None:
-    """Real logs, whose lines do not repeat, with rules alone and by default."""
-    megabytes = sum(path.stat().st_size for path in folder.rglob("*") if path.is_file()) / 1e6
-    for name, options in {"regex": REGEX, "default": ()}.items():
-        cost = scanveil(folder, *options)
-        print(f"{name}, {megabytes:.1f} MB: {cost}, {megabytes / cost.seconds:.3f} MB/s")
+def logs(folder: Path, tools: Path = SHARED / "tools", megabytes: float = 200) -> None:
+    """A folder's `*.log`, scaled and as they are, against a plain script of eight patterns."""
+    real = sorted(folder.glob("*.log"))
+    with tempfile.TemporaryDirectory() as scratch:
+        scaled, unscaled = Path(scratch, "scaled"), Path(scratch, "unscaled")
+        process(sys.executable, tools / "scale_logs.py", megabytes, scaled, *real)
+        unscaled.mkdir()
+        for log in real:
+            shutil.copy(log, unscaled)
+
+        def plain(logs: Path) -> float:
+            return process(
+                sys.executable, tools / "plain_script.py", logs, f"{scratch}/out"
+            ).seconds
+
+        reference = plain(scaled)
+        print(f"plain script, {megabytes:.0f} MB of scaled logs: {reference:.1f} s", flush=True)
+        for name, options in {"regex": REGEX, "default": ()}.items():
+            cost = scanveil(scaled, *options)
+            print(f"  {name}: {cost}, {reference / cost.seconds:.2f} times as fast", flush=True)
+        reference, start = min(plain(unscaled) for _ in range(3)), _one_line(3)
+        cost = min(scanveil(unscaled) for _ in range(3))
+        size = sum(log.stat().st_size for log in real) / 1e6
+        print(f"plain script, {size:.1f} MB of real logs: {reference:.2f} s")
+        ratio = reference / (cost.seconds - start)
+        print(f"  default: {cost}, less {start:.1f} s for one line, {ratio:.2f} times as fast")
+
+
+@app.command()
+def prose(files: list[Path], sample: int = 300) -> None:
+    """The `text` of JSON lines, a sentence to a line, against a pipeline on each sentence."""
+    rows = (json.loads(row) for file in files for row in file.read_bytes().splitlines())
+    sentences = list(dict.fromkeys(line for row in rows for line in row["text"].splitlines()))
+    with tempfile.TemporaryDirectory() as scratch:
+        (text := Path(scratch, "prose.txt")).write_text("\n".join(sentences), encoding="utf-8")
+        cost = scanveil(text)
+    from transformers import pipeline
+
+    tagger = pipeline("ner", BERT, aggregation_strategy="max", stride=64)
+    reference = per_cell(tagger, sentences, sample)
+    print(f"pipeline, from {sample} of {len(sentences)} sentences: {reference:.0f} s")
+    print(f"  default: {cost}, {reference / cost.seconds:.1f} times as fast")
+
+
+@app.command()
+def xml(megabytes: float = 200) -> None:
+    """The same generated records as XML, gzip and UTF-16, against JSON's time per byte."""
+    with tempfile.TemporaryDirectory() as scratch:
+        plain = generate(megabytes, Path(scratch, "a.json"))
+        markup = generate(megabytes, Path(scratch, "a.xml"))
+        (packed := Path(scratch, "a.json.gz")).write_bytes(gzip.compress(plain.read_bytes(), 1))
+        (wide := Path(scratch, "wide.json")).write_text(plain.read_text(), encoding="utf-16")
+        reference = scanveil(plain, *REGEX)
+        print(f"JSON: {reference}", flush=True)
+        for name, file, content in (
+            ("XML", markup, markup),
+            ("gzip", packed, plain),
+            ("UTF-16", wide, plain),
+        ):
+            cost = scanveil(file, *REGEX)
+            ratio = (
+                cost.seconds / content.stat().st_size / (reference.seconds / plain.stat().st_size)
+            )
+            print(f"  {name}: {cost}, {ratio:.2f} times the time per byte", flush=True)
 
 
 @app.command()
@@ -73,26 +136,26 @@ def model(table: Path, sample: int = 400) -> None:
 
 
 @app.command()
-def scaling(small: Path, large: Path) -> None:
+def scaling(small: Path, large: Path, strategy: str = "regex") -> None:
     """Two sizes of the same data."""
-    a, b = scanveil(small, *REGEX), scanveil(large, *REGEX)
+    a, b = (scanveil(data, "--strategy", strategy) for data in (small, large))
     print(f"{small.name}: {a}; {large.name}: {b}")
     print(
         f"  {b.seconds / a.seconds:.1f} times the time, {b.megabytes / a.megabytes:.2f} the memory"
     )
 
 
+def _one_line(tries: int) -> float:
+    with tempfile.TemporaryDirectory() as scratch:
+        (log := Path(scratch, "one.log")).write_text(LINE)
+        return min(scanveil(log).seconds for _ in range(tries))
+
+
 @app.command()
 def startup() -> None:
-    """One line of text against importing Beam, each as the best of five."""
-    with tempfile.NamedTemporaryFile("w", suffix=".txt") as line:
-        print(
-            "Accepted password for kim from 10.1.2.3 port 50122 on db1.corp.example",
-            file=line,
-            flush=True,
-        )
-        beam = min(process(sys.executable, "-c", "import apache_beam").seconds for _ in range(5))
-        ours = min(scanveil(Path(line.name), *REGEX).seconds for _ in range(5))
+    """One line of a log against importing Beam, each as the best of five."""
+    beam = min(process(sys.executable, "-c", "import apache_beam").seconds for _ in range(5))
+    ours = _one_line(5)
     print(f"one line: {ours:.2f} s, {ours / beam:.2f} times `import apache_beam` ({beam:.2f} s)")
 
 
@@ -122,27 +185,25 @@ def ocr(pages: int = 12) -> None:
     print(f"OCR: {pages / ours:.2f} pages/s; Tesseract on one core: {pages / alone:.2f} pages/s")
 
 
-@app.command()
-def unique(megabytes: float = 5) -> None:
-    """The worst case: no text repeats, and every row has a sentence for the model."""
-    with tempfile.TemporaryDirectory() as scratch:
-        table = generate(megabytes, Path(scratch, "unique.csv"), unique=True)
-        regex, default = scanveil(table, *REGEX), scanveil(table)
-    print(f"{megabytes} MB without repeats: regex {regex}; default {default}")
-
-
 @app.callback(invoke_without_command=True)
 def everything(context: typer.Context) -> None:
     if context.invoked_subcommand:
         return
+    startup()
+    xml()
+    ocr()
+    if not SHARED.is_dir():
+        print(f"The benchmarks on real logs, prose and scans need {SHARED}.")
+        return
+    logs(SHARED / "data/logs/loghub")
+    prose(sorted(SHARED.glob("data/prose/*.jsonl")))
     with tempfile.TemporaryDirectory() as scratch:
-        folder = Path(scratch)
-        startup()
-        model(generate(9, folder / "9.csv"))
-        bulk(generate(300, folder / "300.csv"), [generate(300, folder / "300.json")])
-        scaling(generate(30, folder / "30.xml"), generate(300, folder / "300.xml"))
-        unique()
-        ocr()
+        for name, megabytes in {"real.csv": 0, "large.csv": 565}.items():
+            process(
+                sys.executable, SHARED / "tools/scale_openvas.py", megabytes, Path(scratch, name)
+            )
+        model(Path(scratch, "real.csv"))
+        bulk(Path(scratch, "large.csv"))
 
 
 if __name__ == "__main__":

@@ -13,9 +13,9 @@ from ...transforms.io.sources import Source
 from ..common.execution import StartRunner
 
 # Below this, starting processes costs more than they save.
-_SMALL_JOB_BYTES = 1 << 19
+_SMALL_JOB_BYTES = 1 << 18
 _PAGED = (".pdf", ".tif", ".tiff")
-# Each worker holds its own copy of the model.
+# Each worker has its own caches, and on the CPU its own copy of the model.
 _MOST_DEFAULT_WORKERS = 8
 _OF_THIS_PROCESS = ("/proc/", "/dev/fd/", "/dev/stdin")
 

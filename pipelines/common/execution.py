@@ -69,14 +69,14 @@ def execute(
     total, discovers = sum(source.size for source in sources), job.engine().settings.detects
     with start_runner(sources) as runner, showing_progress(space, total, discovers=discovers):
         executor = Executor(space, runner.execute, runner.execute_model)
-        ahead = _plan_ahead(job, executor, sources)
+        ahead = _start_ahead(job, executor, sources)
 
         def build(pipeline: Any) -> None:
             from ...transforms.beam.file_job import build_file_job
 
+            build_file_job(pipeline, sources, job, executor)
             for thread in ahead:
                 thread.join()
-            build_file_job(pipeline, sources, job, executor)
 
         try:
             runner.run(build)
@@ -97,12 +97,15 @@ def execute(
     return Results(outcomes, known, uses, space / MAPPING, (space / MAPPING).checksum(), seconds)
 
 
-def _plan_ahead(job: Job, executor: Executor, sources: Sequence[Source]) -> list[Thread]:
-    """Local workers would be idle while Beam is imported. The graph finds these plans done."""
+def _start_ahead(job: Job, executor: Executor, sources: Sequence[Source]) -> list[Thread]:
+    """Local workers would be idle while Beam is imported. The graph finds these steps done."""
 
     def plan(source: Source) -> None:
         with suppress(ScanveilError):  # The error is saved, and the graph raises it.
-            executor.submit(job, files.plan, InputFile(job.key, source), executor.workspace)
+            space = executor.workspace
+            units = executor.submit(job, files.plan, InputFile(job.key, source), space)
+            if job.engine().settings.detects:
+                executor.submit(job, files.discover_ahead, units[0][1], space)
 
     largest = heapq.nlargest(2 if executor.pool else 0, sources, key=lambda source: source.size)
     threads = [Thread(target=plan, args=[source], daemon=True) for source in largest]

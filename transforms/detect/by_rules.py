@@ -22,7 +22,8 @@ from .rules import BLOCK_RULES, PASSAGE_RULES, REPORT_RULES, URL_RULES
 from .rules.identifiers import FILE_PATH
 from .scorer.structure import slots
 from .selection import Selection
-from .slots import cached, in_view, is_noting
+from .shapes import digits_masked
+from .slots import cached, in_view, is_noting, note, unnoted
 from .views import DEPTH, through
 from .vocabulary import numbered_terms
 
@@ -45,9 +46,19 @@ def _rule_sets(paths: bool, reports: bool) -> tuple[RuleSet, RuleSet, RuleSet]:
     return RuleSet(BLOCK_RULES), RuleSet(URL_RULES), RuleSet(rules)
 
 
+def _note_terms(text: str) -> None:
+    """Rules read words such as `md5` beside their matches."""
+    for start, end, _ in unnoted(list, _shapes_of_terms().find(digits_masked(text))):
+        note(text, start, end, _as_term)
+
+
 @cache
-def _numbered_terms() -> Phrases[str]:
-    return Phrases((term, term) for term in numbered_terms())
+def _shapes_of_terms() -> Phrases[None]:
+    return Phrases((shape, None) for shape in set(map(digits_masked, numbered_terms())))
+
+
+def _as_term(word: str) -> str | None:
+    return word.lower() if word.lower() in numbered_terms() else None
 
 
 class ByRules:
@@ -105,8 +116,7 @@ class ByRules:
         rest = _blanked(text, spans) if spans and self._skips_urls else text
         spans += in_view(text, rest, 0, self._rules.find)
         if is_noting():
-            # Rules read such words beside their matches, and the search notes where they stand.
-            list(_numbered_terms().find(text))
+            _note_terms(text)
         if self.second_opinion:
             spans += self.second_opinion.find(rest)
         # Inside a URL, percent signs and ampersands are its own spelling.

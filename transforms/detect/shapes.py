@@ -14,6 +14,8 @@ _ID = re.compile(
          (?![^\W_]|%|\\[xu]|\.0)""",
     re.VERBOSE,
 )
+# A name and its number can be made of hex digits too.
+_NAME = re.compile(r"[a-f]{4,}0{1,3}")
 _USUAL_MIX = "0a000a0a00a0000a"
 _USUAL_UUID = "0a000a0a-00a0-000a-a0a0-0a000a0a00a0"
 
@@ -41,14 +43,14 @@ def shape_of(text: str) -> str:
 
 def ids_in(text: str) -> list[tuple[int, int]]:
     found = _ID.finditer(digits_masked(text))
-    return [match.span() for match in found if match[0].strip("0") and "0" in match[0]]
+    return [m.span() for m in found if "0" in m[0] and not _NAME.fullmatch(m[0])]
 
 
 def _usual_id(match: re.Match[str]) -> str:
     text = match[0]
     if text[1] == "x":
         return "0x" + ("0" if text.islower() else "A") * (len(text) - 2)
-    if "0" not in text or not (text.islower() or text.isupper()):
+    if "0" not in text or _NAME.fullmatch(text) or not (text.islower() or text.isupper()):
         return text
     if "-" in text:
         return _USUAL_UUID if text.islower() else _USUAL_UUID.upper()

@@ -70,6 +70,7 @@ def is_plain(word: str) -> bool:
     return any(len(stem) > 2 and stem in plain for stem in stems)
 
 
+@cache
 def numbered_terms() -> set[str]:
     """Words that mean nothing with another number."""
     return {word for word in _listed("public") if not word.isalpha()} | _IN_RULES

@@ -28,6 +28,7 @@ from .passes.rewrite import Rewriting
 from .staging import Staged
 
 _STAGED_BYTES = MIB // 4
+_AHEAD_BYTES = 5 * MIB
 
 
 class Unit(NamedTuple):
@@ -178,6 +179,12 @@ def discover(engine: Engine, sealed: Sealed[Unit], space: Workspace) -> Discover
             space.save(f"{unit.id}.names", found)
     unit = unit._replace(faults=found.faults) if unit.file else unit
     return Discovered(Sealed(space.key, unit), batch_names(engine, space.key, found), unit.size)
+
+
+def discover_ahead(engine: Engine, sealed: Sealed[Unit], space: Workspace) -> None:
+    """Leaves its result in the workspace, where `discover` counts it."""
+    if sealed.open().size <= _AHEAD_BYTES:
+        discover(engine, sealed, space)
 
 
 def survey(

@@ -1,7 +1,7 @@
 """Finds what has to go from a field's texts: a log entry by entry, and each shape only once."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from itertools import accumulate
 from typing import NamedTuple
 
@@ -54,6 +54,13 @@ def find_in_cells(scanner: Scanner, handling: Handling, texts: Sequence[str]) ->
     cells = [texts[n] for n in short]
     groups = Shapes(scanner, handling).of_cells(cells, [*map(digits_masked, cells)], _FEWEST_CELLS)
     return [group._replace(numbers=[short[n] for n in group.numbers]) for group in groups]
+
+
+def weigh_ahead(scanner: Scanner, handling: Handling, texts: Iterable[str]) -> None:
+    """Lets the scorer read a column's texts together, which is far quicker than one by one."""
+    if handling.action == "detect" and not (handling.number or handling.unique):
+        short = (readable(text) for text in texts if len(text) <= LONGEST_SHAPE)
+        scanner.scorer.weighed(map(scanner.tokens.blanked, short), handling.heading)
 
 
 def _goes_by_shape(scanner: Scanner, handling: Handling) -> bool:

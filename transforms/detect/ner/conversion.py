@@ -11,6 +11,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from ....schemas.errors import RunFailed
+
 VERSION = 1
 """Of the graph. A converted model of another version is not used."""
 
@@ -74,6 +76,8 @@ class _Graph:
 
     def weight(self, name: str) -> NDArray[np.float32]:
         values: NDArray[np.float32] = self._weights.get_tensor(self._stored[name])
+        if not np.isfinite(values).all():
+            raise RunFailed("Some of the model's weights are not numbers. Fetch it again.")
         return values.astype(np.float32, copy=False)
 
     def has(self, name: str) -> bool:
@@ -108,7 +112,7 @@ class _Graph:
         for name in names:
             weight = self.weight(f"{name}.weight").T
             steps = np.maximum(np.abs(weight).max(0), np.float32(1e-12)) / _LARGEST_WEIGHT
-            whole = np.rint(np.nan_to_num(weight / steps)).astype(np.int8, order="C")
+            whole = np.rint(weight / steps).astype(np.int8, order="C")
             kind = "com.microsoft.MatMulIntegerToFloat"
             product = self.op(kind, rounded, whole, np.float32(1), steps, zero)
             outputs.append(

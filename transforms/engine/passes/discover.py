@@ -23,7 +23,7 @@ from ...detect.scanner import Scanner
 from ...formats.base import Field
 from ...pseudonyms.keys import Key
 from ..fields import Handling, PolicyField
-from ..finder import find
+from ..finder import find, weigh_ahead
 from ..findings import FILE_NAME, Findings
 from ..groups import Group
 from .bulk import whole_type
@@ -75,8 +75,13 @@ class Discovering(Grouping):
             return [None] * len(texts)
         return super().edit_all(field, texts, counts)
 
+    def prepare(self, field: PolicyField, texts: Iterable[str]) -> None:
+        key = field.handling, self._with_words
+        new = (text for text in texts if self._cache.get((text, key)) is None)
+        weigh_ahead(self._scanner, field.handling, new)
+
     def treat(self, handling: Handling, text: str, count: int, path: FieldPath) -> Sequence[Edit]:
-        key = (handling, text, self._with_words)
+        key = text, (handling, self._with_words)
         if (found := self._cache.get(key)) is None:
             found = self._read(handling, find(self._scanner, handling, text))
             size = 150 * (len(found.names) + len(found.segments)) + 80 * len(found.words)

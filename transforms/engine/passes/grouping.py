@@ -23,6 +23,9 @@ class Grouping(Decoding):
         """The number and the new text of each that changes."""
         raise NotImplementedError
 
+    def prepare(self, field: PolicyField, texts: Iterable[str]) -> None:
+        """Comes before these are treated one by one."""
+
     def edit_all(
         self, field: Field, texts: Sequence[str], counts: Sequence[int]
     ) -> list[str | None]:
@@ -35,6 +38,7 @@ class Grouping(Decoding):
             edited[number] = new
         grouped = {number for group in groups for number in group.numbers}
         self.tally.texts += sum(map(counts.__getitem__, grouped))
+        self.prepare(field, (text for n, text in enumerate(texts) if text and n not in grouped))
         treat, handling, path = self.treat, field.handling, field.path
         for number, text in enumerate(texts):
             if not text or number in grouped:
