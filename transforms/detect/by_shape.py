@@ -6,19 +6,16 @@ the digits of each text are judged afresh, and a hit gives what the work itself 
 
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterator, Sequence
-from functools import lru_cache
 from operator import itemgetter
 from typing import Any, Generic, NamedTuple, TypeVar
 
 from ...schemas.cache import Cache
 from ...schemas.spans import Span
 from .disguises import could_be_escape, escapes_in, numbered_escapes
-from .shapes import digits_masked, ids_in, ids_masked
+from .shapes import LONGEST_SHAPE, digits_masked, ids_in, ids_masked
 from .slots import SLOT_BYTES, UNIQUE, Slot, note_again, pin, unnoted, with_slots
 
 T = TypeVar("T")
-
-LONGEST_SHAPE = 1 << 12
 
 
 class _Fork:
@@ -141,17 +138,16 @@ class Masked(NamedTuple):
         return ids_masked("".join(pieces) + masked[done:])
 
 
+_masked: Cache[str, Masked] = Cache(24 << 20)
+
+
 def read_masked(masked: str) -> Masked:
     """For a text with its digits masked."""
-    if len(masked) > LONGEST_SHAPE:
-        return Masked(shape := ids_masked(masked), numbered_escapes(shape))
-    return _read_once(masked)
-
-
-@lru_cache(maxsize=1 << 14)
-def _read_once(masked: str) -> Masked:
+    if known := _masked.get(masked):
+        return known
     shape = ids_masked(masked)
-    return _read_once(shape) if shape != masked else Masked(shape, numbered_escapes(shape))
+    known = read_masked(shape) if shape != masked else Masked(masked, numbered_escapes(masked))
+    return _masked.put(masked, known, len(masked) + 100 * len(known.escapes))
 
 
 def whole_shape(text: str) -> str:

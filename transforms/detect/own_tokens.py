@@ -8,7 +8,9 @@ from ...schemas.settings import Settings
 from .rule import BLANK
 from .shapes import any_digits
 
-_SIGN = re.compile(r"\[[A-Z]|_(?<=[A-Z0-9]_)[0-9a-f]{8}")
+# Apart, each starts with a literal, which `re` finds many times quicker than a choice.
+_BRACKET = re.compile(r"\[[A-Z][A-Z0-9_]*+[\]a-f]")
+_SLUG = re.compile(r"_(?<=[A-Z0-9]_)[0-9a-f]{8}")
 
 
 class OwnTokens:
@@ -35,7 +37,7 @@ class OwnTokens:
         return self._token.fullmatch(text) is not None
 
     def blanked(self, text: str) -> str:
-        if ("[" in text or "_" in text) and _SIGN.search(text):
+        if _has_sign(text):
             return self._token.sub(lambda token: BLANK * len(token[0]), text)
         return text
 
@@ -43,8 +45,12 @@ class OwnTokens:
         return self._may_be_in(shape) if len(shape) > 1000 else self._may_be_in_once(shape)
 
     def _may_be_in(self, shape: str) -> bool:
-        return bool(_SIGN.search(shape) and self._with_any_digits.search(shape))
+        return bool(_has_sign(shape) and self._with_any_digits.search(shape))
 
     @cached_property
     def _with_any_digits(self) -> re.Pattern[str]:
         return re.compile(any_digits(self._token.pattern))
+
+
+def _has_sign(text: str) -> bool:
+    return bool(("[" in text and _BRACKET.search(text)) or ("_" in text and _SLUG.search(text)))

@@ -3,6 +3,9 @@
 import re
 from functools import cache
 
+LONGEST_SHAPE = 1 << 15
+"""A longer text is not likely to come again, and is not kept."""
+
 _DIGITS = bytes.maketrans(b"123456789", b"0" * 9)
 _HEX = "[0a-fA-F]"
 # Not beside an escape or a dotted number, of which its first or last digits could be a part.

@@ -6,11 +6,10 @@ from itertools import accumulate
 from typing import NamedTuple
 
 from ...schemas.spans import Span
-from ..detect.by_shape import LONGEST_SHAPE
 from ..detect.encoded.blob import Blob
 from ..detect.entries import entries_of
 from ..detect.scanner import Scanner
-from ..detect.shapes import digits_masked
+from ..detect.shapes import LONGEST_SHAPE, digits_masked
 from ..formats.charset import readable
 from .fields import Handling
 from .findings import NAMESPACE, Findings, by_policy, searched
