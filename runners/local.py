@@ -10,9 +10,6 @@ from typing import Any
 from ..schemas.errors import ScanveilError, sanitized
 from .pool import process_pool
 
-# Beam deals the work out once. With spare threads, a free process takes the next unit.
-_THREADS_PER_WORKER = 4
-
 
 @dataclass(frozen=True)
 class Runner:
@@ -65,5 +62,4 @@ def local_runner(
             process_pool(workers, preload) as execute,
             process_pool(1, preload) if one_model else nullcontext() as execute_model,
         ):
-            options.append(f"--direct_num_workers={workers * _THREADS_PER_WORKER}")
             yield Runner(options, execute, execute_model)

@@ -7,6 +7,7 @@ workers are reached through pipes, and never import Beam.
 import multiprocessing
 import os
 import signal
+import sys
 import threading
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ProcessPoolExecutor
@@ -28,7 +29,11 @@ _numbers = count()
 def process_pool(workers: int, preload: Sequence[str] = ()) -> Iterator[Callable[..., Any]]:
     """Gives a picklable function that runs a call in a worker, for threads of this process."""
     number = next(_numbers)
-    context = multiprocessing.get_context("spawn")
+    # A fork spares each worker seconds of imports, but is safe only while no thread holds a lock.
+    alone = sys.platform == "linux" and threading.active_count() == 1
+    context = multiprocessing.get_context(
+        "fork" if alone and "apache_beam" not in sys.modules else "spawn"
+    )
     pool = _pools[number] = ProcessPoolExecutor(workers, context, _start_worker, (preload,))
     others = set(multiprocessing.active_children())
     # Starts them now, so that they get ready while this process imports Beam.

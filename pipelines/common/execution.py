@@ -31,6 +31,8 @@ from .progress import showing_progress
 
 StartRunner = Callable[[Sequence[Source]], AbstractContextManager[Runner]]
 
+_AHEAD = 4
+
 
 class Results(NamedTuple):
     outcomes: list[Outcome]
@@ -107,7 +109,9 @@ def _start_ahead(job: Job, executor: Executor, sources: Sequence[Source]) -> lis
             if job.engine().settings.detects:
                 executor.submit(job, files.discover_ahead, units[0][1], space)
 
-    largest = heapq.nlargest(2 if executor.pool else 0, sources, key=lambda source: source.size)
+    largest = heapq.nlargest(
+        _AHEAD if executor.pool else 0, sources, key=lambda source: source.size
+    )
     threads = [Thread(target=plan, args=[source], daemon=True) for source in largest]
     for thread in threads:
         thread.start()

@@ -1,12 +1,15 @@
-"""The one DoFn, which runs a step of the engine, and the small transforms around it."""
+"""The DoFns that run a step of the engine, and the small transforms around them."""
 
 from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
+from functools import partial
 from operator import attrgetter
 from typing import Any, NamedTuple
 
 import apache_beam as beam
 from apache_beam.metrics import Metrics
+from apache_beam.transforms.window import GlobalWindows
 
 from ...schemas.records import Tally
 from ..engine.engine import Engine
@@ -15,6 +18,8 @@ from ..engine.job import Job
 from ..io.workspace import Workspace
 
 NAMESPACE = "scanveil"
+
+_CALLS_IN_FLIGHT = 256
 
 
 class EngineFn(beam.DoFn):
@@ -35,10 +40,31 @@ class EngineFn(beam.DoFn):
     def process(self, element: Any, *arguments: Any) -> Iterator[Any]:
         if self._job and not self._engine:
             self._engine = [self._executor.call(self._job.engine)]
-        if self._executor.pool:
-            yield self._executor.submit(self._job, self._step, element, *arguments)
-        else:
-            yield self._executor.call(self._step, *self._engine, element, *arguments)
+        yield self._executor.call(self._step, *self._engine, element, *arguments)
+
+
+class PooledFn(beam.DoFn):
+    """Hands a bundle's elements to the local runner's processes, where a free one takes the next.
+
+    Beam's own workers would each get a fixed share, and each set up every stage anew.
+    """
+
+    def __init__(self, step: Callable[..., Any], executor: Executor, job: Job | None) -> None:
+        self._submit = partial(executor.submit, job, step)
+
+    def start_bundle(self) -> None:
+        self._calls: list[tuple[Any, ...]] = []
+
+    def process(self, element: Any, *arguments: Any) -> None:
+        self._calls.append((element, *arguments))
+
+    def finish_bundle(self) -> Iterator[Any]:
+        waiting = ThreadPoolExecutor(_CALLS_IN_FLIGHT)
+        try:
+            results = waiting.map(lambda call: self._submit(*call), self._calls)
+            yield from map(GlobalWindows.windowed_value, results)
+        finally:
+            waiting.shutdown(wait=False, cancel_futures=True)
 
 
 def run(
@@ -50,7 +76,8 @@ def run(
     label: str = "",
 ) -> Any:
     """A transform that is named for its step, unless it has a `label`."""
-    transform = beam.ParDo(EngineFn(step, executor, job), *arguments).with_output_types(gives)
+    fn = PooledFn if executor.pool else EngineFn
+    transform = beam.ParDo(fn(step, executor, job), *arguments).with_output_types(gives)
     return (label or step.__name__.title().replace("_", "")) >> transform
 
 
