@@ -3,20 +3,22 @@
 Each rule's examples are cut into pieces, and each piece is repeated to two lengths.
 """
 
+import os
 import re
+import secrets
 import sys
 import time
 from collections.abc import Callable
 
 from scanveil.schemas import Settings
-from scanveil.transforms.detect.known import KnownNames, choose_names
+from scanveil.transforms import Veil
+from scanveil.transforms.detect.known import KnownName, KnownNames, Reach, choose_names
 from scanveil.transforms.detect.names import Name
 from scanveil.transforms.detect.ner.segments import segments
 from scanveil.transforms.detect.rules import BLOCK_RULES, PASSAGE_RULES, REPORT_RULES, URL_RULES
 from scanveil.transforms.detect.scanner import Scanner
 from scanveil.transforms.engine.fields import Handling
 from scanveil.transforms.engine.finder import find
-from scanveil.transforms.engine.findings import NAME
 
 SHORT, LONG = 4_000, 32_000
 # Linear time gives a ratio of 8, and quadratic time 64.
@@ -58,7 +60,35 @@ def seconds(work: Callable[[str], object], text: str) -> float:
     return time.process_time() - started
 
 
+def with_names(count: int) -> float:
+    """The time for each of so many known names that share their first word."""
+    names = [Name(f"Maria Quorv{n:x}ex Lima", "PERSON") for n in range(count)]
+    known = KnownNames(KnownName(name, Reach.ANY_CASE) for name in names)
+    text = ", ".join(name.text for name in names)
+    return seconds(lambda text: list(known.find(text)), text) / count
+
+
+def calls_of_one_veil(count: int) -> tuple[float, float]:
+    """The time of the second tenth of so many calls with new names, and of the last."""
+    veil, tenths = Veil(Settings(strategy="regex"), in_memory=True), []
+    for tenth in range(10):
+        started = time.process_time()
+        for n in range(tenth * count // 10, (tenth + 1) * count // 10):
+            veil.text(
+                f"login of user=kim{n} on host=node{n}.quorvex.lab from 10.1.{n // 250}.{n % 250}"
+            )
+        tenths.append(time.process_time() - started)
+    return tenths[1], tenths[-1]
+
+
 def main() -> None:
+    os.environ.setdefault("SCANVEIL_KEY", secrets.token_hex(32))
+    growth = with_names(20_000) / with_names(2_000)
+    print(f"Ten times the names with one first word: {growth:.1f} times as long for each.")
+    early, late = calls_of_one_veil(5000)
+    print(
+        f"One Veil: its last 500 of 5,000 calls take {late / early:.1f} times as long as early ones."
+    )
     settings = Settings(strategy="regex")
     scanner = Scanner(settings)
     knowing = scanner.knowing(
@@ -66,7 +96,7 @@ def main() -> None:
     )
 
     def detect(text: str) -> None:
-        list(segments(text, find(scanner, NAME, text).spans))
+        list(segments(text, find(scanner, Handling("rules"), text).spans))
 
     def on_page(text: str) -> None:
         find(knowing, Handling("detect", blurred=True), text)

@@ -50,7 +50,9 @@ class PooledFn(beam.DoFn):
     """
 
     def __init__(self, step: Callable[..., Any], executor: Executor, job: Job | None) -> None:
-        self._submit = partial(executor.submit, job, step)
+        self._step = step
+        self._executor = executor
+        self._job = job
 
     def start_bundle(self) -> None:
         self._calls: list[tuple[Any, ...]] = []
@@ -61,7 +63,8 @@ class PooledFn(beam.DoFn):
     def finish_bundle(self) -> Iterator[Any]:
         waiting = ThreadPoolExecutor(_CALLS_IN_FLIGHT)
         try:
-            results = waiting.map(lambda call: self._submit(*call), self._calls)
+            submit = partial(self._executor.submit, self._job, self._step)
+            results = waiting.map(lambda call: submit(*call), self._calls)
             yield from map(GlobalWindows.windowed_value, results)
         finally:
             waiting.shutdown(wait=False, cancel_futures=True)

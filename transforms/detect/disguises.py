@@ -9,7 +9,7 @@ from functools import cache, lru_cache
 from urllib.parse import unquote_to_bytes
 
 from ...schemas.offsets import Decoded
-from .encoded.base64_runs import base64_blobs, encoded_words
+from .encoded.base64_runs import RUN, base64_blobs, encoded_words, has_the_look
 from .encoded.blob import Blob
 from .encoded.dumps import DUMP_ROW, dumps
 from .encoded.framed import framed_blobs
@@ -54,7 +54,6 @@ _WINDOWS_PATH = re.compile(
 _SHARE = re.compile(r"[\w.-]{1,63}+(\\{1,2})[\w$]")
 # Base64 of text changes its case within a word.
 _CASE_CHANGE = re.compile(r"[A-Z?](?:(?<=[a-z0-9].)|(?<=[A-Z].)[a-z]|(?<==\?))")
-_ENCODABLE = re.compile(r"[A-Za-z0-9+/_-]{10,}+=*")
 _WRAPPED = re.compile(r"""[A-Za-z0-9+/_-]{16}[\s!\\"+]{0,4}\Z""")
 # The escapes that JSON, URLs, markup, syslog, mail and OpenVAS put into base64 and hex.
 _ESCAPE = re.compile(
@@ -213,7 +212,7 @@ def blobs(text: str) -> list[Blob]:
 
 def note_possible_blobs(text: str) -> None:
     """Notes the slots where some digits would be encoded content, and others not."""
-    runs = [(run.span(), _is_base64) for run in _ENCODABLE.finditer(text) if _looks_encoded(run[0])]
+    runs = [(run.span(), _is_base64) for run in RUN.finditer(text) if has_the_look(run[0])]
     shape = _shape(text)
     if b"h" * 16 in shape:
         runs += ((run.span(), _is_hex) for run in UNBROKEN.finditer(text))
@@ -226,12 +225,6 @@ def note_possible_blobs(text: str) -> None:
         runs += (((max(row.start() - 1, 0), row.end() + 1), _has_blob) for row in rows)
     for (start, end), judge in runs:
         note(text, start, end, judge)
-
-
-def _looks_encoded(run: str) -> bool:
-    if run.isupper():
-        return len(run) > 15 and run.rstrip("=").isalnum()
-    return any(map(str.isupper, run[1:]))
 
 
 def _is_base64(run: str) -> bool:

@@ -2,14 +2,18 @@
 
 import itertools
 
+import numpy as np
 import pytest
 import torch
 import transformers
 from scanveil.schemas import UsageError
 from scanveil.schemas.errors import RunFailed
 from scanveil.schemas.settings import DEFAULT_MODEL
+from scanveil.transforms.detect.ner import device
 from scanveil.transforms.detect.ner.device import choose_device
+from scanveil.transforms.detect.ner.in_torch import TorchNetwork
 from scanveil.transforms.detect.ner.models import locate
+from scanveil.transforms.detect.ner.on_cpu import OnnxNetwork
 from scanveil.transforms.detect.ner.tagger import Tagger, shared_tagger
 from support import shapes, write
 from tokenizers import Tokenizer, models, pre_tokenizers, processors
@@ -41,9 +45,15 @@ def test_long_text_is_read_to_its_end(tagger):
     assert people(tagger, *texts) == [["Beatriz Okonkwo"]] * len(texts)
 
 
-def test_the_batch_is_halved_when_memory_runs_out(tagger, monkeypatch):
-    sizes = []
-    forward = tagger._forward
+@pytest.fixture
+def in_torch(monkeypatch):
+    """As on a GPU, or for an architecture that is not converted."""
+    monkeypatch.setattr("scanveil.transforms.detect.ner.tagger.can_convert", lambda _: False)
+
+
+def test_the_batch_is_halved_when_memory_runs_out(in_torch, monkeypatch):
+    sizes, tagger = [], Tagger(locate(DEFAULT_MODEL))
+    forward = tagger.network._forward
 
     def cramped(batch, width):
         sizes.append(len(batch))
@@ -51,8 +61,8 @@ def test_the_batch_is_halved_when_memory_runs_out(tagger, monkeypatch):
             raise torch.OutOfMemoryError
         return forward(batch, width)
 
-    monkeypatch.setattr(tagger, "_forward", cramped)
-    monkeypatch.setattr(tagger, "tokens_per_batch", 1024)
+    monkeypatch.setattr(tagger.network, "_forward", cramped)
+    monkeypatch.setattr(tagger.network, "tokens_per_batch", 1024)
     assert people(tagger, *["Ask Beatriz Okonkwo."] * 8) == [["Beatriz Okonkwo"]] * 8
     assert sizes == [8, 4, 2, 2, 2, 2]
 
@@ -66,6 +76,7 @@ def test_cuda_without_a_gpu_is_an_error(scanveil):
 @pytest.mark.skipif(torch.cuda.is_available(), reason="there is a GPU")
 def test_a_gpu_on_which_no_kernel_runs_is_not_used(monkeypatch, caplog):
     monkeypatch.setattr(torch.cuda, "is_available", lambda: True)
+    monkeypatch.setattr(device, "may_have_gpu", lambda: True)
     assert choose_device.__wrapped__("auto") == "cpu"
     assert "so the model runs on the CPU" in caplog.text
     with pytest.raises(UsageError, match="cannot compute on this GPU"):
@@ -73,12 +84,12 @@ def test_a_gpu_on_which_no_kernel_runs_is_not_used(monkeypatch, caplog):
 
 
 @pytest.mark.parametrize("step", ["to", "forward"])
-def test_too_little_memory_for_the_model_is_explained(monkeypatch, step):
+def test_too_little_memory_for_the_model_is_explained(in_torch, monkeypatch, step):
     def cramped(*_, **__):
         raise torch.OutOfMemoryError
 
     monkeypatch.setattr(transformers.BertForTokenClassification, step, cramped)
-    with pytest.raises(RunFailed, match="fewer --workers"):
+    with pytest.raises(RunFailed, match="too little free memory"):
         Tagger(locate(DEFAULT_MODEL)).tag(["Ask Beatriz Okonkwo."])
 
 
@@ -145,12 +156,54 @@ def test_secure_modern_bert_labels(tmp_path, scanveil):
     assert shapes((tmp_path / "out/a.txt").read_text()) == expected
 
 
-def test_scores_that_are_not_numbers_fail_the_run(tmp_path, scanveil):
-    folder = small_model(tmp_path / "model", "bert", ["PER"], {"Okonkwo": "PER"})
+@pytest.mark.parametrize("architecture", ["bert", "modernbert"])
+def test_scores_that_are_not_numbers_fail_the_run(tmp_path, scanveil, architecture):
+    folder = small_model(tmp_path / "model", architecture, ["PER"], {"Okonkwo": "PER"})
     network = transformers.AutoModelForTokenClassification.from_pretrained(folder)
     network.classifier.bias.data.fill_(float("nan"))
     network.save_pretrained(folder)
-    source = write({"a.txt": "We saw Zorvia there."})
+    source = write({"a.txt": "Our office in Recife is closed."})
     result = scanveil("run", source, "-o", "out", "--model", folder, status=1)
     assert "are not numbers" in result.err
     assert not (tmp_path / "out/a.txt").exists()
+
+
+def differences(model, windows):
+    """Between the converted model's probabilities and PyTorch's."""
+    ours, theirs = (
+        dict(n.predict(windows)) for n in (OnnxNetwork(model), TorchNetwork(model, "cpu"))
+    )
+    return np.concatenate(
+        [abs(ours[n] - theirs[n][: len(ids)]).max(1) for n, ids in enumerate(windows)]
+    )
+
+
+@pytest.mark.parametrize("architecture", ["bert", "distilbert", "roberta", "xlm-roberta"])
+def test_each_converted_architecture_agrees_with_torch(tmp_path, architecture):
+    model = locate(small_model(tmp_path, architecture, ["PER"], {"Okonkwo": "PER"}))
+    network = transformers.AutoModelForTokenClassification.from_pretrained(tmp_path)
+    # With these weights, a word's place and its neighbours count as much as the word.
+    for weight in network.parameters():
+        weight.data.normal_(0, 0.3)
+    network.save_pretrained(tmp_path)
+    assert (
+        differences(locate.__wrapped__(str(model.folder)), [[1, 4, 5, 4, 3, 5, 2], [1, 5, 2]]).max()
+        < 0.02
+    )
+
+
+def test_the_converted_default_model_agrees_with_torch(tagger, default_model):
+    texts = [FILLER + "Beatriz Okonkwo of Zorvia Foods said in Recife.", "Ask Søren, not Zorvia."]
+    theirs = transformers.AutoTokenizer.from_pretrained(default_model.folder)(texts)["input_ids"]
+    assert [encoded.ids for encoded in tagger._tokenizer.encode_batch(texts)] == theirs
+    assert differences(default_model, theirs).mean() < 0.02
+
+
+def test_a_model_is_converted_once_or_else_in_memory(tmp_path, monkeypatch):
+    model = locate(small_model(tmp_path / "model", "bert", ["PER"], {"Okonkwo": "PER"}))
+    (tmp_path / "no folder").touch()
+    for cache in ("no folder", "cache"):
+        monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / cache))
+        assert people(Tagger(model), "saw Okonkwo") == [["Okonkwo"]]
+    monkeypatch.setattr("scanveil.transforms.detect.ner.on_cpu.convert", None)
+    assert people(Tagger(model), "saw Okonkwo") == [["Okonkwo"]]

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from .blob import Blob, charset_of, in_lines, is_content, is_file, is_structured
 
 _DIGIT = "[A-Za-z0-9+/_-]"
-_RUN = re.compile(rf"(?<!{_DIGIT}){_DIGIT}{{10,}}+={{0,6}}")
+RUN = re.compile(rf"(?<!{_DIGIT}){_DIGIT}{{10,}}+={{0,6}}")
 # A line break, with what indents, quotes or continues a line.
 _GAP = r"""(?:[ \t]{0,8}+|\\|"[ ]?\+?)\r?\n[ \t>#]{0,80}+(?:(?:\+[ ])?")?"""
 _NEXT = re.compile(
@@ -29,6 +29,9 @@ _BASE32 = re.compile(r"(?=[A-Z]*[2-7])[A-Z2-7]{16,}+=*")
 _STEP = re.compile(r"(?<=[/_-])[A-Za-z0-9+]{12}")
 _WORDS = re.compile(r"[A-Z]?[a-z]{3,}|[A-Z]{5,}|[0-9a-f]{6,}|[0-9A-F]{8,}|\d{3,}")
 _WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+|\d+|[/_-]+\w*")
+# A path or an identifier, whose every step is short or of one case.
+_PLAIN_STEP = r"(?:[A-Za-z0-9]{0,9}+(?![A-Za-z0-9])|[a-z0-9]++(?![A-Z])|[A-Z]++(?![a-z0-9]))"
+_IN_STEPS = re.compile(rf"{_PLAIN_STEP}(?:[/_-]{_PLAIN_STEP}){{3,}}+")
 _STANDARD = str.maketrans("-_", "+/", "=")
 _NARROWEST, _USUAL_WIDTH, _MIME_WIDTH = 16, 60, 76
 
@@ -58,9 +61,9 @@ def _quoted(data: bytes) -> str:
 def base64_blobs(text: str) -> Iterator[Blob]:
     """A folded blob may start before the end of the one that came before it."""
     done = apart_until = 0
-    for run in _RUN.finditer(text):
+    for run in RUN.finditer(text):
         digits, start = run[0], run.start()
-        if start < done or digits[1:] == digits[1:].lower():
+        if start < done or not has_the_look(digits):
             continue
         if digits.isupper() and not _BASE32.fullmatch(digits):
             continue
@@ -76,6 +79,13 @@ def base64_blobs(text: str) -> Iterator[Blob]:
         if blob := blob or _alone(text, line):
             done = blob.end
             yield blob
+
+
+def has_the_look(run: str) -> bool:
+    """Whether a run could be base64 or base32, whatever its digits are."""
+    if run.isupper():
+        return len(run) >= _NARROWEST and run.rstrip("=").isalnum()
+    return run[1:] != run[1:].lower() and not _IN_STEPS.fullmatch(run)
 
 
 @lru_cache(maxsize=1 << 15)

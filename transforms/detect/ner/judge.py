@@ -7,7 +7,7 @@ name is replaced everywhere. So an entity needs the words around it on its side.
 import re
 from collections.abc import Iterable, Iterator
 
-from ..lexicon import GIVEN_NAMES, Listed, is_frequent_name, is_term, lists_of
+from ..lexicon import GIVEN_NAMES, Listed, is_frequent_name, is_name, is_term, lists_of
 from ..names import Name, names_from
 from ..phrases import fold
 from ..rules.people import FULL_NAME, without_plain_ends
@@ -149,6 +149,8 @@ def _proper_noun(segment: str, entity: Entity, languages: tuple[str, ...]) -> st
     single = len(words) == 1
     if entity.type == "PERSON":
         acting = acts(segment, start, end)
+        if any(map(_is_plain_noun, words[1:-1])) and not (is_name(words[0]) or acting):
+            return None  # A message in capitals.
         if not single:
             product = advisory or any(map(is_public, words)) or all(map(is_common, words))
             return (
@@ -194,6 +196,10 @@ def _proper_noun(segment: str, entity: Entity, languages: tuple[str, ...]) -> st
     coined = any(word.istitle() and is_unheard_of(word) for word in words)
     in_prose = len(re.findall(r"\b[a-zà-ÿ]{2,}\b", segment)) > 2
     return value if named and (owned or (in_prose and named > 1 and coined)) else None
+
+
+def _is_plain_noun(word: str) -> bool:
+    return word.istitle() and len(word) > 3 and is_plain(word) and not is_frequent_name(word)
 
 
 def _is_given(word: str) -> bool:

@@ -219,11 +219,12 @@ class Rewriting(Grouping):
         self.tally.searched += len(groups)
         once = max(counts) == 1
         for group in groups:
+            found, numbers = group.found, group.numbers
+            read = [found.text] if group.alone else group.texts
+            doubts += (Doubts(*suspect, numbers, read) for suspect in found.suspects)
             if group.alone or self.settings.pins or handling.stand_ins:
                 edited.append(list(self._each_in(group, field, counts)))
                 continue
-            found, numbers = group.found, group.numbers
-            doubts += (Doubts(*suspect, numbers, group.texts) for suspect in found.suspects)
             columns: list[Iterable[str]] = []
             done = 0
             for span in found.spans:
@@ -254,7 +255,7 @@ class Rewriting(Grouping):
         self, group: Group, field: PolicyField, counts: Sequence[int]
     ) -> Iterator[tuple[int, str]]:
         for number, text in zip(group.numbers, group.texts, strict=True):
-            found = group.found._replace(text=readable(text))
+            found = group.found._replace(text=readable(text), suspects=())
             replaced = self._replacer.replace(found, field.handling, text)
             if edits := self._apply(replaced, field.handling, text, counts[number], field.path):
                 yield number, apply_edits(text, edits)
