@@ -87,7 +87,7 @@ def main() -> None:
     print(f"Ten times the names with one first word: {growth:.1f} times as long for each.")
     early, late = calls_of_one_veil(5000)
     print(
-        f"One Veil: its last 500 of 5,000 calls take {late / early:.1f} times as long as early ones."
+        f"One Veil, 5,000 calls: the last 500 take {late / early:.1f} times as long as early ones."
     )
     settings = Settings(strategy="regex")
     scanner = Scanner(settings)

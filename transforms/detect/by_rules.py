@@ -48,7 +48,7 @@ def _rule_sets(paths: bool, reports: bool) -> tuple[RuleSet, RuleSet, RuleSet]:
 
 def _note_terms(text: str) -> None:
     """Rules read words such as `md5` beside their matches."""
-    for start, end, _ in unnoted(list, _shapes_of_terms().find(digits_masked(text))):
+    for start, end, _ in unnoted(lambda: [*_shapes_of_terms().find(digits_masked(text))]):
         note(text, start, end, _as_term)
 
 

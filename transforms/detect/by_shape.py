@@ -94,7 +94,8 @@ class ByShape(Generic[T]):
 
     def _grow(self, key: Hashable, text: str, result: T, slots: list[Slot]) -> list[Slot]:
         spans = self._spans_in(result)
-        edges = [edge for part in (*spans, *slots) for edge in (part.start, part.end)]
+        edges = [edge for span in spans for edge in span[:2]]
+        edges += (edge for slot in slots for edge in slot[:2])
         # A rule has taken a part of an id for a number, which another id need not have there.
         if edges and any(start < edge < end for start, end in ids_in(text) for edge in edges):
             slots = [UNIQUE]

@@ -235,8 +235,8 @@ def _is_hex(run: str) -> bool:
     return any(unbroken_hex(run))
 
 
-def _has_blob(text: str) -> bool:
-    return bool(blobs(text))
+def _has_blob(run: str) -> bool:
+    return bool(blobs(run))
 
 
 def _shape(text: str) -> bytes:

@@ -63,9 +63,9 @@ class NameIndex:
         digests = dict(zip(distinct, self._digests(distinct), strict=True))
         filed = {w: self._db.execute(_FILED, [d]).fetchone()[0] for w, d in digests.items()}
         rows = []
-        for number, words in spellings:
+        for number, own in spellings:
             # Under its rarest word, or one domain would bring up all of its hosts.
-            filed[rarest := min(words, key=filed.__getitem__)] += 1
+            filed[rarest := min(own, key=filed.__getitem__)] += 1
             rows.append((digests[rarest], number))
         self._db.executemany("INSERT OR IGNORE INTO name_words VALUES (?, ?)", sorted(rows))
 

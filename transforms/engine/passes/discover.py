@@ -140,9 +140,9 @@ class Discovering(Grouping):
         return frozenset(prose)
 
     def _segments_once(self, found: Findings) -> frozenset[str]:
-        key = found.text, *_sure(found)
+        key = found.text, *(sure := _sure(found))
         if (known := self._cache.get(key)) is None:
-            prose = frozenset(segments(self._scanner.tokens.blanked(found.text), key[1:]))
+            prose = frozenset(segments(self._scanner.tokens.blanked(found.text), sure))
             known = _NOTHING._replace(segments=prose)
             self._cache.put(key, known, 2 * len(found.text) + 150 * (len(key) + len(prose)))
         return known.segments
