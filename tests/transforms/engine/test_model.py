@@ -53,7 +53,12 @@ def test_only_the_words_around_a_possible_name_are_read(name):
     assert len(part.split()) < 20
 
 
-def test_a_run_on_the_cpu_imports_no_torch(tmp_path, default_model):
+def test_a_run_on_the_cpu_imports_no_torch_and_starts_no_telemetry(
+    tmp_path, default_model, monkeypatch
+):
+    monkeypatch.delenv("ORT_DISABLE_TELEMETRY", raising=False)
+    monkeypatch.setenv("HOME", str(tmp_path))
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
     (tmp_path / "a.txt").write_text(AT_A_COMPANY)
     program = (
         "import atexit, sys; from scanveil.pipelines.cli import main; "
@@ -61,8 +66,11 @@ def test_a_run_on_the_cpu_imports_no_torch(tmp_path, default_model):
         "atexit.register(lambda: print(heavy & {*sys.modules})); main()"
     )
     command = [sys.executable, "-c", program, "run", "a.txt", "-o", "out", "--device", "cpu"]
+    command += ["--model", str(default_model.folder)]
     result = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, check=True)
     assert result.stdout.splitlines()[-1] == "{'onnxruntime'}"
+    # Telemetry begins by storing an id for the machine beside this folder.
+    assert [path.name for path in (tmp_path / "cache").iterdir()] == ["scanveil"]
 
 
 def test_beside_a_gpu_one_process_has_the_model_for_all_workers(scanveil, monkeypatch):

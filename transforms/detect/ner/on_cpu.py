@@ -1,6 +1,7 @@
 """Runs a BERT-like model in 8-bit integers with ONNX Runtime, which needs no torch."""
 
 import fcntl
+import os
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
@@ -16,6 +17,8 @@ class OnnxNetwork:
     device, precision = "cpu", "int8"
 
     def __init__(self, model: Model) -> None:
+        # It reports to its makers by default. Its own switch comes too late for the first event.
+        os.environ["ORT_DISABLE_TELEMETRY"] = "1"
         import onnxruntime
 
         onnxruntime.disable_telemetry_events()
