@@ -10,7 +10,7 @@ from ..runners.flink import check_beam, flink_runner
 from ..runners.flink_jar import JAR_VARIABLE, RunnerJar
 from ..schemas.errors import ScanveilError, describe
 from ..schemas.settings import Settings
-from ..transforms.detect.ner.device import why_no_kernel
+from ..transforms.detect.ner.device import OTHER_BUILD, why_no_kernel
 from ..transforms.detect.ner.models import locate, on_disk
 from ..transforms.detect.ner.tagger import shared_tagger
 from ..transforms.formats.page import ocr
@@ -82,7 +82,7 @@ def _model(settings: Settings) -> _Result:
     tagger.tag(["Does this model run?"])
     return (
         "ok",
-        f"{settings.model} runs on {tagger.device}. Its fingerprint is {model.fingerprint}.",
+        f"{settings.model} runs on {tagger.device} in {tagger.precision}. Its fingerprint is {model.fingerprint}.",
     )
 
 
@@ -92,7 +92,7 @@ def _gpu(settings: Settings) -> _Result:
     if torch.cuda.is_available():
         if not (problem := why_no_kernel()):
             return "ok", f"{torch.cuda.get_device_name()}, with CUDA {torch.version.cuda}."
-        advice = f"{problem}. Install a build of PyTorch that supports it."
+        advice = f"{problem}. {OTHER_BUILD}"
     elif not shutil.which("nvidia-smi"):
         advice = "None, so the model runs on the CPU. An NVIDIA GPU needs its driver installed."
     elif torch.version.cuda is None:

@@ -29,11 +29,7 @@ _numbers = count()
 def process_pool(workers: int, preload: Sequence[str] = ()) -> Iterator[Callable[..., Any]]:
     """Gives a picklable function that runs a call in a worker, for threads of this process."""
     number = next(_numbers)
-    # A fork spares each worker seconds of imports, but is safe only while no thread holds a lock.
-    alone = sys.platform == "linux" and threading.active_count() == 1
-    context = multiprocessing.get_context(
-        "fork" if alone and "apache_beam" not in sys.modules else "spawn"
-    )
+    context = multiprocessing.get_context("fork" if _may_fork() else "spawn")
     pool = _pools[number] = ProcessPoolExecutor(workers, context, _start_worker, (preload,))
     others = set(multiprocessing.active_children())
     # Starts them now, so that they get ready while this process imports Beam.
@@ -48,6 +44,12 @@ def process_pool(workers: int, preload: Sequence[str] = ()) -> Iterator[Callable
         for process in processes:
             process.kill()
         pool.shutdown(cancel_futures=True)
+
+
+def _may_fork() -> bool:
+    """It spares each worker seconds of imports. Threads, gRPC and CUDA do not survive it."""
+    alone = sys.platform == "linux" and threading.active_count() == 1
+    return alone and not {"apache_beam", "torch"} & sys.modules.keys()
 
 
 def _execute(number: int, function: Callable[..., Any], *arguments: Any) -> Any:

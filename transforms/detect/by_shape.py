@@ -6,6 +6,7 @@ the digits of each text are judged afresh, and a hit gives what the work itself 
 
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterator, Sequence
+from itertools import chain
 from operator import itemgetter
 from typing import Any, Generic, NamedTuple, TypeVar
 
@@ -97,7 +98,8 @@ class ByShape(Generic[T]):
         edges = [edge for span in spans for edge in span[:2]]
         edges += (edge for slot in slots for edge in slot[:2])
         # A rule has taken a part of an id for a number, which another id need not have there.
-        if edges and any(start < edge < end for start, end in ids_in(text) for edge in edges):
+        inside = (range(start + 1, end) for start, end in (ids_in(text) if edges else ()))
+        if not set(edges).isdisjoint(chain.from_iterable(inside)):
             slots = [UNIQUE]
         if judged := [slot for slot in slots if slot != UNIQUE]:
             fork = self._steps.put(key, _Fork(judged), len(text) + SLOT_BYTES * len(judged))

@@ -134,7 +134,14 @@ def plan(engine: Engine, given: InputFile, space: Workspace) -> list[tuple[str, 
             space.save(f"{name}.plan", units := _units(engine, source, name, space))
     except UnreadableInput as error:
         units = [Unit(source, None, name, 0, source.size, Faults(error))]
-    return [(unit.id, Sealed(space.key, unit)) for unit in units]
+    return [(unit.id, Sealed(space.key, _in(space, unit))) for unit in units]
+
+
+def _in(space: Workspace, unit: Unit) -> Unit:
+    """A workspace may have been moved since its plan was saved."""
+    if not (unit.file and unit.file.staged):
+        return unit
+    return unit._replace(file=unit.file._replace(staged=unit.file.staged._replace(space=space)))
 
 
 def _units(engine: Engine, source: Source, name: str, space: Workspace) -> list[Unit]:

@@ -11,6 +11,7 @@ OUT_OF_MEMORY = (
     "The GPU has too little free memory for the model. End other programs on the GPU, or give "
     "--device cpu. On Flink each Python worker loads a copy, so fewer of those help too."
 )
+OTHER_BUILD = "Install a build of PyTorch that supports it."
 # NVIDIA's, those of its Jetson boards and of WSL, and AMD's.
 _DRIVERS = ("nvidiactl", "nvmap", "dxg", "kfd")
 
@@ -47,7 +48,7 @@ def choose_device(asked: str) -> str:
     elif not (problem := why_no_kernel()):
         return "cuda"
     if asked == "cuda":
-        raise UsageError(f"{problem}. Install a build of PyTorch that supports it.")
+        raise UsageError(f"{problem}. {OTHER_BUILD}")
     logging.getLogger("scanveil").warning("%s, so the model runs on the CPU.", problem)
     return "cpu"
 

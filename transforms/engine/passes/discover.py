@@ -10,6 +10,7 @@ from ....schemas.settings import Settings
 from ....schemas.spans import SURE, Edit, Span
 from ...detect import slm
 from ...detect.brand_hints import hints_in
+from ...detect.by_shape import whole_shape
 from ...detect.disguises import may_be_disguised
 from ...detect.encoded.blob import Blob
 from ...detect.glued import slices
@@ -140,11 +141,11 @@ class Discovering(Grouping):
         return frozenset(prose)
 
     def _segments_once(self, found: Findings) -> frozenset[str]:
-        key = found.text, *(sure := _sure(found))
+        shape = whole_shape(self._scanner.tokens.blanked(found.text))
+        key = shape, *(sure := _sure(found))
         if (known := self._cache.get(key)) is None:
-            prose = frozenset(segments(self._scanner.tokens.blanked(found.text), sure))
-            known = _NOTHING._replace(segments=prose)
-            self._cache.put(key, known, 2 * len(found.text) + 150 * (len(key) + len(prose)))
+            known = _NOTHING._replace(segments=frozenset(segments(shape, sure)))
+            self._cache.put(key, known, 2 * len(shape) + 150 * (len(key) + len(known.segments)))
         return known.segments
 
     def _read(self, handling: Handling, findings: Findings) -> InText:

@@ -1,7 +1,7 @@
 """The second pass: puts pseudonyms in place of what is found."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from itertools import chain, compress, repeat
 from typing import NamedTuple
 
@@ -36,7 +36,7 @@ from .grouping import Grouping
 _CACHE_BYTES = 48 << 20
 _ROWS_IN_MEMORY = 50_000
 _MOST_FIELDS = 2000
-_MOST_SORTS, _MOST_ROWS = 200, 150_000
+_ROWS_BYTES = 90 << 20
 _OTHER_FIELDS = ("#other fields",)
 _STAND_IN = Treatment(method="stand-in")
 
@@ -74,6 +74,7 @@ class Replacer:
         self._treatments = scanner.selection.treatments
         self._rows: Cache[tuple[str, str, str, bool], MappingRow] = Cache(_CACHE_BYTES // 4)
         self._by_sort: dict[Span, dict[str, MappingRow]] = {}
+        self._by_sort_bytes = 0
 
     def replace(self, found: Findings, handling: Handling, raw: str) -> Replaced:
         """`raw` is the text with its stray bytes."""
@@ -87,15 +88,15 @@ class Replacer:
         )
         return replaced if any(replaced) else _UNCHANGED
 
-    def rows(self, like: Span, spellings: Iterable[str], handling: Handling) -> list[MappingRow]:
+    def rows(self, like: Span, spellings: Collection[str], handling: Handling) -> list[MappingRow]:
         """A row for each of the values that stand where a span does, in texts of its shape."""
-        if len(self._by_sort) > _MOST_SORTS or sum(map(len, self._by_sort.values())) > _MOST_ROWS:
-            self._by_sort.clear()
+        if self._by_sort_bytes > _ROWS_BYTES:
+            self._by_sort, self._by_sort_bytes = {}, 0
         known = self._by_sort.setdefault(like, {})
-        return [
-            known.get(spelt) or known.setdefault(spelt, self._row(like, spelt, handling))
-            for spelt in spellings
-        ]
+        for spelt in [spelt for spelt in spellings if spelt not in known]:
+            known[spelt] = self._row(like, spelt, handling)
+            self._by_sort_bytes += 600 + 2 * len(spelt)
+        return [*map(known.__getitem__, spellings)]
 
     def replace_whole(self, handling: Handling, texts: Sequence[str]) -> list[MappingRow] | None:
         """A row for each text, if they are all plain values that get plain tokens."""
