@@ -82,7 +82,7 @@ def _model(settings: Settings) -> _Result:
     tagger.tag(["Does this model run?"])
     return (
         "ok",
-        f"{settings.model} runs on {tagger.device} in {tagger.precision}. Its fingerprint is {model.fingerprint}.",
+        f"{settings.model} runs on {tagger.device}. Its fingerprint is {model.fingerprint}.",
     )
 
 
