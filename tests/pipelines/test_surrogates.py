@@ -176,7 +176,7 @@ def test_guesses_are_replaced_and_queued_and_decisions_hold(scanveil):
 
 
 def test_accounts_guessed_from_a_name_do_not_fill_the_queue(scanveil):
-    Path("a.txt").write_text("The badge was found by Wojciech Grzegorzewski on Monday.\n")
+    Path("a.txt").write_text("They thought that Tupaq Quispehuaman knew.\n")
     scanveil("run", "a.txt", "-o", "out")
     queue = [line.split("\t") for line in scanveil("review", "list").out.splitlines()]
     assert {row[1] for row in queue} == {"PERSON"}

@@ -8,13 +8,16 @@ import apache_beam as beam
 import pytest
 from scanveil.runners.local import local_runner
 from scanveil.schemas import RunFailed
+from scanveil.transforms.beam.steps import run
+from scanveil.transforms.engine.executor import Executor
 from support import meeting
 
 
-def test_bundles_run_side_by_side_and_no_port_is_open():
+def test_elements_run_side_by_side_and_no_port_is_open(tmp_path):
     with local_runner(2) as runner:
-        runner.run(lambda pipeline: pipeline | beam.Create([1, 2]) | beam.Map(meeting.meet))
-    assert meeting.listening == [[], []]
+        step = run(meeting.meet, Executor(pool=runner.execute), None, tmp_path, os.getpid())
+        runner.run(lambda pipeline: pipeline | beam.Create([1, 2]) | step)
+    assert [file.read_text() for file in tmp_path.iterdir()] == ["0", "0"]
 
 
 def test_steps_run_in_other_processes_and_a_dead_one_fails_the_job():

@@ -1,15 +1,17 @@
-"""State that Beam's threads share with a test. A test module's own would be pickled by value."""
+"""A step for the pool's processes, which could not import one from a test module."""
 
-import threading
+import os
+import time
 
 import psutil
 
-_barrier = threading.Barrier(2)
-listening = []
 
-
-def meet(_):
-    """Returns only if another element is in work at the same time."""
-    _barrier.wait(timeout=60)
-    family = [psutil.Process(), *psutil.Process().children(recursive=True)]
-    listening.append([c for p in family for c in p.net_connections() if c.status == "LISTEN"])
+def meet(_, folder, driver):
+    """Returns only if another process is in it at the same time. Each notes who listens."""
+    family = [psutil.Process(driver), *psutil.Process(driver).children(recursive=True)]
+    listening = [c for p in family for c in p.net_connections() if c.status == "LISTEN"]
+    (folder / str(os.getpid())).write_text(str(len(listening)))
+    deadline = time.monotonic() + 60
+    while len(list(folder.iterdir())) < 2:
+        assert time.monotonic() < deadline
+        time.sleep(0.02)

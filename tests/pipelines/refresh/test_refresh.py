@@ -120,8 +120,8 @@ def test_verify_gates_publishing_and_the_metrics_tell(scanveil, monkeypatch):
 
     replace = Replacer.replace
 
-    def careless(self, found, handling):
-        replaced = replace(self, found, handling)
+    def careless(*arguments):
+        replaced = replace(*arguments)
         return replaced._replace(edits=replaced.edits[1:])
 
     monkeypatch.setattr(Replacer, "replace", careless)

@@ -253,7 +253,8 @@ def _past_foreign_words(segment: str, start: int, end: int, languages: tuple[str
         text, preceding = word[0].strip(), segment[max(word.start() - 8, 0) : word.start()]
         titled = re.search(r"(?:Herrn?|Frau|Sig\.|Sra?\.|Mme|M\.) \Z", preceding)
         foreign = is_common(text.rpartition("-")[2], others) and not is_common(text)
-        if titled or _is_given(text):
+        # Some articles are given names somewhere.
+        if titled or (_is_given(text) and (_is_english(segment) or not _ARTICLE.fullmatch(text))):
             break
         if not (
             foreign or _ARTICLE.fullmatch(text) or _ARTICLE.fullmatch(preceding.split(" ")[-2:][0])
