@@ -117,12 +117,12 @@ def test_forget_takes_longer_values_only_when_asked(scanveil):
 
 
 def test_forget_clears_the_review_queue(scanveil):
-    text = "They thought that Tupaq Quispehuaman knew. They thought that Amaru Yupanqui knew."
-    scanveil("run", write({"a.txt": text}), "-o", "out")
+    text = "They thought that Tupaq Quispehuaman knew. Send X-Quillon-Auth with it."
+    scanveil("run", write({"a.txt": text}), "-o", "out", "--policy", "pentest")
     assert "Quispehuaman" in scanveil("review", "list").out
     scanveil("vault", "forget", "Tupaq Quispehuaman")
     assert "Quispehuaman" not in stored_in_clear()
-    assert "Yupanqui" in scanveil("review", "list").out
+    assert "Quillon" in scanveil("review", "list").out
 
 
 def test_forget_waits_for_no_job(scanveil):
