@@ -189,8 +189,12 @@ def discover(engine: Engine, sealed: Sealed[Unit], space: Workspace) -> Discover
 
 
 def discover_ahead(engine: Engine, sealed: Sealed[Unit], space: Workspace) -> None:
-    """Leaves its result in the workspace, where `discover` counts it."""
-    if sealed.open().size <= _AHEAD_BYTES:
+    """Leaves its result in the workspace, where `discover` counts it.
+
+    The graph waits for this, so it takes only a short range of bytes, and no pages to read by OCR.
+    """
+    unit = sealed.open()
+    if unit.file and unit.file.pieces[0].end is not None and unit.size <= _AHEAD_BYTES:
         discover(engine, sealed, space)
 
 
