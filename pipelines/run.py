@@ -19,6 +19,7 @@ from ..transforms.pseudonyms.keys import KeyRef, load_key
 from ..transforms.vault.state import State
 from .common.cleartext import checked_sources
 from .common.execution import StartRunner, execute, locked, store_run
+from .common.indicators import INDICATORS, as_csv, listed
 from .common.manifest import (
     MANIFEST,
     REPORT,
@@ -51,7 +52,7 @@ def run(
 ) -> Finished:
     """Without a `state` folder nothing is stored, and the tokens cannot be revealed."""
     started = time.monotonic()
-    sources, skipped = checked_sources(inputs, output, key, state)
+    sources, skipped = checked_sources(inputs, output, key, state, settings.site)
     output = output.resolve()
     if output.is_file():
         raise UsageError(f"{output} is a file. Give a folder with -o.")
@@ -83,7 +84,8 @@ def run(
             space.folder.remove()
             raise
         page = render(manifest, results, time.monotonic() - started) if report else None
-        _publish(output, outcomes, manifest, page)
+        pages = {REPORT: page, INDICATORS: as_csv(listed(outcomes)) if settings.shares else None}
+        _publish(output, outcomes, manifest, pages)
         space.folder.remove()
     return Finished(outcomes, manifest, skipped)
 
@@ -114,15 +116,16 @@ def _check_targets(
 
 
 def _publish(
-    output: Path, outcomes: Sequence[Outcome], manifest: Manifest, page: bytes | None
+    output: Path, outcomes: Sequence[Outcome], manifest: Manifest, pages: dict[str, bytes | None]
 ) -> None:
     """Each file appears whole, and the manifest appears when all have."""
     folder = Location.of(output)
     work = folder / WORK
     new = {outcome.name: outcome.output for outcome in outcomes if outcome.output}
-    earlier = _earlier_outputs(output) | {REPORT}
-    if page:
-        new.setdefault(REPORT, work / "report.html").write(page)
+    earlier = _earlier_outputs(output) | pages.keys()
+    for name, page in pages.items():
+        if page:
+            new.setdefault(name, work / Path(name).name).write(page)
     inputs = {Path(outcome.source.path).resolve() for outcome in outcomes}
     (work / "publishing").write(json.dumps(sorted(earlier | new.keys())).encode())
     (work / "manifest.json").write(json.dumps(manifest, indent=1).encode() + b"\n", durable=True)

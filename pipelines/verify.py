@@ -11,6 +11,7 @@ from ..transforms.engine.verifier import Verifier
 from ..transforms.io.sources import REPORT_FOLDER, find_sources
 from ..transforms.io.storage import Location
 from ..transforms.vault.state import State
+from .common.indicators import INDICATORS
 from .common.manifest import REPORT_FILES, keyed_checksum
 from .common.stored import stored_run
 
@@ -18,7 +19,8 @@ from .common.stored import stored_run
 def verify(folder: Path, state: State) -> Iterator[str]:
     folder, manifest, run = stored_run(folder, state)
     with state.vault() as vault, vault.entries() as entries:
-        verifier = Verifier(Engine(run.settings, state.key), run.known, run.mapping, entries)
+        engine = Engine(run.settings, state.key)
+        verifier = Verifier(engine, run.known, run.notes, run.mapping, entries)
     sources = find_sources([str(folder)])
     shards = {shard["name"] for shard in manifest.get("shards", ())}
     listed = {entry["name"]: entry for entry in manifest.get("shards") or manifest["files"]}
@@ -32,6 +34,10 @@ def verify(folder: Path, state: State) -> Iterator[str]:
         yield f"{folder} has {strangers} more files than the run wrote"
     if {path.name for path in (folder / REPORT_FOLDER).iterdir()} - REPORT_FILES:
         yield f"{REPORT_FOLDER} holds files that no finished run leaves there"
+    if "indicators" in manifest and not shards:
+        file = Location.of(folder / INDICATORS)
+        if not file.exists() or file.checksum() != manifest["indicators"]["sha256"]:
+            yield f"{INDICATORS}: changed since the run wrote it"
     images: dict[str, list[ImageUse]] = defaultdict(list)
     for entry in manifest.get("images", ()):
         images[entry["source"]].append(ImageUse(*(entry[name] for name in ImageUse._fields)))

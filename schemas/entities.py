@@ -65,6 +65,7 @@ CATALOGUE = {
         EntityType("SSID", "Names of wireless networks", spreads=True),
         EntityType("FILE_PATH", "Whole paths; identifiers inside a path go anyway", kept=True),
         EntityType("BRAND", "A customer or its products, also inside other words", spreads=True),
+        EntityType("DOMAIN_SUFFIX", "Under the preset `share`, the end of a look-alike domain"),
         EntityType("PERSON", "People", "model", spreads=True),
         EntityType(
             "ORGANIZATION", "Organizations other than public vendors", "model", spreads=True
@@ -82,6 +83,9 @@ CATALOGUE = {
         _cyber("TOOL", "Attack and administration tools"),
     )
 }
+
+PUBLIC_KNOWLEDGE = frozenset({"CVE_ID", "CPE_STRING", "OID", "PORT"})
+"""Any other value of these types means something else, so none gets a surrogate."""
 
 
 def entity_type(name: str) -> EntityType:

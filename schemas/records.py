@@ -34,6 +34,17 @@ class MappingRow(NamedTuple):
     """Whether that spelling is the hashed one. Of several spellings, the vault prefers it."""
 
 
+class Indicator(NamedTuple):
+    """An outside value that the preset `share` left in the output."""
+
+    type: str
+    value: str
+    hostile: bool
+    """Whether the inputs call it an attacker's."""
+    altered: bool
+    """Whether a part of it was ours, and is replaced."""
+
+
 @dataclass
 class Tally:
     """Counts for a unit, a file or a run. Holds no original: field names are as output."""
@@ -43,6 +54,7 @@ class Tally:
     entities: Counter[str] = field(default_factory=Counter)
     by_field: Counter[tuple[str, str]] = field(default_factory=Counter)
     """Entities by field and type."""
+    indicators: Counter[Indicator] = field(default_factory=Counter)
     texts: int = 0
     searched: int = 0
     """The texts that no cache knew. It depends on how the work was shared."""
@@ -65,6 +77,7 @@ class Tally:
         self.rejected += other.rejected
         self.entities += other.entities
         self.by_field.update(other.by_field)
+        self.indicators.update(other.indicators)
         self.texts += other.texts
         self.searched += other.searched
         self.policies |= other.policies

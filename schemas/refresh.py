@@ -14,6 +14,7 @@ _PATHS = (
     "key_file",
     "state",
     "metrics",
+    "site",
     "word_list",
     "custom_patterns",
     "pins",

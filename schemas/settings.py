@@ -13,6 +13,7 @@ from .entities import CATALOGUE
 from .images import ImageDecisions
 from .policies import AUTO, keeps_templates, load_policy
 from .policy import Policy, Strict, TypeName
+from .site import Site
 
 DEFAULT_MODEL = "dslim/bert-base-NER"
 
@@ -43,9 +44,12 @@ class CustomPattern(Strict):
 class Settings(Strict):
     """The settings of `scanveil run`, under the names of its flags.
 
-    `policy`, `word_list` and `custom_patterns` also take a file's path, which is read at once.
+    `policy`, `site`, `word_list` and `custom_patterns` also take a file's path, which is read at
+    once. Without a `site`, a job takes the profile in its usual place, if there is one.
     """
 
+    preset: Literal["share"] | None = None
+    site: Site | None = Field(default=None, repr=False)
     policy: Literal["auto"] | Policy = "auto"
     strategy: Literal["standalone", "regex", "filtered", "hybrid", "presidio", "slm"] = "standalone"
     model: str = DEFAULT_MODEL
@@ -70,7 +74,7 @@ class Settings(Strict):
     """Review decisions to keep hold only in the project for which they were made."""
 
     style: Literal["token", "surrogate"] | None = None
-    """By default, the policy's."""
+    """By default, the preset's or the policy's."""
     pins: dict[str, str] = Field(default={}, repr=False)
     slug_length: int = Field(default=16, ge=0, le=64)
     exact_values: bool = False
@@ -87,6 +91,11 @@ class Settings(Strict):
     @classmethod
     def _load_policy(cls, given: Any) -> Any:
         return load_policy(given) if isinstance(given, str | Path) and given != AUTO else given
+
+    @field_validator("site", mode="before")
+    @classmethod
+    def _load_site(cls, given: Any) -> Any:
+        return Site.load(Path(given)) if isinstance(given, str | Path) else given
 
     @field_validator("word_list", mode="before")
     @classmethod
@@ -165,12 +174,19 @@ class Settings(Strict):
             raise ValueError(f"unknown entity type {', '.join(unknown)}; see `scanveil entities`")
         return self
 
+    @model_validator(mode="after")
+    def _one_scope(self) -> "Settings":
+        if self.shares and (self.customer_only or not self.detects):
+            raise ValueError("the preset `share` goes with neither `pentest` nor `default: keep`")
+        return self
+
     def known_types(self) -> set[str]:
         """The catalogue's types and those that these settings make up."""
         rules = self.policy.fields.values() if isinstance(self.policy, Policy) else ()
         return {
             *CATALOGUE,
             *self.word_list,
+            *(self.site.values if self.site else ()),
             *(["CUSTOM"] if self.pins else []),
             *(pattern.entity_type for pattern in self.custom_patterns),
             *(name for rule in rules for name in rule.types),
@@ -188,7 +204,11 @@ class Settings(Strict):
     @property
     def surrogates(self) -> bool:
         usual = self.policy.style if isinstance(self.policy, Policy) else "token"
-        return (self.style or usual) == "surrogate"
+        return (self.style or ("surrogate" if self.shares else usual)) == "surrogate"
+
+    @property
+    def shares(self) -> bool:
+        return self.preset == "share"
 
     @property
     def languages(self) -> tuple[str, ...]:

@@ -20,7 +20,7 @@ def _own_environment(monkeypatch, tmp_path_factory):
     monkeypatch.setenv("SCANVEIL_KEY", KEY)
     monkeypatch.setenv("SCANVEIL_STATE", str(home / "state"))
     monkeypatch.setenv("XDG_CONFIG_HOME", str(home / "config"))
-    for name in ("ANON_SECRET_KEY", "ANON_SECRET_KEY_FILE", "SCANVEIL_DEBUG"):
+    for name in ("ANON_SECRET_KEY", "ANON_SECRET_KEY_FILE", "SCANVEIL_DEBUG", "SCANVEIL_SITE"):
         monkeypatch.delenv(name, raising=False)
 
 

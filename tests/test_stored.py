@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pyarrow.parquet as pq
 import pytest
-from support import audit_log, tree
+from support import audit_log, shapes, tree
 
 RUNS = {
     "tokens": (),
@@ -34,11 +34,21 @@ def test_output_is_revealed_and_verified(stored, run):
     stored("verify", run)
 
 
-@pytest.mark.parametrize("vault", ["state", "empty"])
-@pytest.mark.parametrize("run", RUNS)
+@pytest.mark.parametrize(
+    ("run", "vault"),
+    [*((run, "state") for run in RUNS), *((run, "empty") for run in RUNS if run != "surrogates")],
+)
 def test_a_run_gives_the_same_pseudonyms(stored, run, vault):
+    """Tokens come from the key alone, and surrogates are allotted in a vault."""
     stored("run", "in", "-o", "anew", "--strategy", "regex", "--state", vault, *RUNS[run])
     assert all(tree("anew")[name] == tree(run)[name] for name in tree("in"))
+
+
+def test_beside_a_swapped_port_no_other_can_be_mistaken(stored):
+    Path("c.txt").write_text("port 4444, port 6748 of 10.20.4.18")
+    stored("run", "c.txt", "-o", "anew", "--strategy", "regex", *RUNS["surrogates"])
+    assert shapes(Path("anew/c.txt").read_text()).startswith("port 6748, port <PORT> of 10.")
+    assert stored("reveal", "anew/c.txt").out == Path("c.txt").read_text()
 
 
 def test_decisions_and_the_audit_log_go_on(stored):

@@ -2,7 +2,7 @@
 
 import json
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
@@ -61,6 +61,20 @@ def suspects(
         if listed
         else "The run had no suspects."
     )
+
+
+@app.command()
+def indicators(
+    folder: Annotated[Path, typer.Argument(metavar="DIR", help="The output of --preset share.")],
+    kind: Annotated[
+        Literal["csv", "stix"], typer.Option("--format", help="How to write it.")
+    ] = "csv",
+) -> None:
+    """Print the outside addresses, names, URLs and file hashes that a run has kept."""
+    from ..common.indicators import as_csv, as_stix, read_list
+
+    text = (as_stix if kind == "stix" else as_csv)(read_list(folder)).decode()
+    print(*map(printable, text.splitlines()), sep="\n")
 
 
 @app.command()

@@ -25,6 +25,8 @@ _tokens = functools.partial(_option, "Tokens")
 _files = functools.partial(_option, "Files")
 
 _SETTINGS = {
+    "preset": _choice(str, "NAME", "share: ours goes, and the outside world's indicators stay."),
+    "site": _choice(Path, "FILE", "The site profile. Default: SCANVEIL_SITE, or `site init`'s."),
     "policy": _detection(str, "NAME|FILE", "A template or a policy file. Default: auto."),
     "strategy": _detection(
         str,
@@ -76,7 +78,7 @@ _ANONSHIELDS = {
 }
 _IN_CONFIG = {"output_dir": "output", "db_dir": "state", **_ANONSHIELDS}
 _REPEATABLE = ("entities", "preserve_entities", "allow_list", "brand")
-_MAY_BE_INLINE = ("policy", "word_list", "custom_patterns", "pins", "image_decisions")
+_MAY_BE_INLINE = ("policy", "site", "word_list", "custom_patterns", "pins", "image_decisions")
 
 
 def _read_config(context: typer.Context, path: Path | None) -> None:

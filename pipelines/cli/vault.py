@@ -136,6 +136,30 @@ def rotate(
     say(f"The old key still opens {old.folder}. Delete both once no old token matters.")
 
 
+@app.command()
+def merge(
+    others: Annotated[
+        list[Path], typer.Argument(metavar="STATE...", help="Other state folders of this key.")
+    ],
+    reason: Reason = "",
+    key_file: KeyFile = None,
+    state: StateFolder = None,
+) -> None:
+    """Take in another analyst's values, names, decisions and runs. It is safe to repeat."""
+    from ..common.summary import counted
+    from ..vault import merge as job
+
+    store = open_state(key_file, state)
+    for other in others:
+        values, new, runs, differing = job.merge(store, other, reason)
+        say(f"Merged {counted(values, 'value')}, {new:,} new, and {counted(runs, 'new run')}.")
+        if differing:
+            say(
+                f"The vaults differ in {counted(differing, 'surrogate')}. Later runs take this "
+                "vault's, and each side's output is still revealed."
+            )
+
+
 @app.command("import")
 def take_over(
     database: Annotated[Path, typer.Argument(metavar="entities.db")],

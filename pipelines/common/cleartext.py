@@ -4,11 +4,18 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from ...schemas.errors import UsageError
+from ...schemas.site import Site, default_site_file
 from ...transforms.io.sources import REPORT_FOLDER, Source, find_sources
 from ...transforms.io.storage import refuse_url
 from ...transforms.pseudonyms.keys import KeyRef, default_key_file
 
 NER_DATA = "ner_data.jsonl"
+_FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
+
+
+def as_text_cell(cell: str) -> str:
+    """An attacker can choose a name that a spreadsheet would run."""
+    return "'" * cell.startswith(_FORMULA_STARTS) + cell
 
 
 def refuse_output_folder(path: Path) -> None:
@@ -37,16 +44,18 @@ def check_target(
 
 
 def checked_sources(
-    inputs: Sequence[str | Source], output: Path, key: KeyRef, state: Path | None
+    inputs: Sequence[str | Source], output: Path, key: KeyRef, state: Path | None, site: Site | None
 ) -> tuple[list[Source], int]:
     """The files to read and a count of the clutter, if the output folder is fit to be sent."""
     refuse_url(output)
     output = output.resolve()
     paths = [given for given in inputs if isinstance(given, str)]
-    private = [path.resolve() for path in (state, key.file and Path(key.file)) if path]
+    secrets = (state, key.file and Path(key.file), site.file if site else default_site_file())
+    private = [path.resolve() for path in secrets if path]
     if any(path.is_relative_to(output) for path in private):
         raise UsageError(
-            "The key and the state folder must lie outside the output folder, which gets sent."
+            "The key, the site profile and the state folder must lie outside the output folder, "
+            "which gets sent."
         )
     _refuse_ner_data(output)
     if any(Path(given).resolve() == output for given in paths):

@@ -134,7 +134,8 @@ def store_run(job: Job, state: State, run_id: str, results: Results) -> None:
         for run in state.runs.children():
             run.remove_drafts()
         Path(folder.path).mkdir(mode=0o700, exist_ok=True)
-        record = RunRecord(engine.settings, results.known.names, results.mapping, suspects)
+        known = results.known
+        record = RunRecord(engine.settings, known.names, results.mapping, suspects, known.notes)
         files = {outcome.name: outcome.mapping for outcome in results.outcomes}
         write_run(folder, state.key, record, Suppression(vault.forgotten), files)
 

@@ -4,6 +4,7 @@ import json
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from hashlib import sha256
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
@@ -23,16 +24,18 @@ from ...transforms.io.sources import REPORT_FOLDER
 from ...transforms.io.storage import Location
 from ...transforms.pseudonyms.keys import Key
 from .execution import Results
+from .indicators import as_csv, listed
 
 FORMAT_VERSION = 2
 MANIFEST = f"{REPORT_FOLDER}/manifest.json"
 REPORT = f"{REPORT_FOLDER}/report.html"
 WORK = f"{REPORT_FOLDER}/work"
-REPORT_FILES = {"manifest.json", "report.html", "README.md"}
+REPORT_FILES = {"manifest.json", "report.html", "README.md", "indicators.csv"}
 
 Manifest = dict[str, Any]
 
 _LISTS = (
+    "site",
     "allow_list",
     "word_list",
     "custom_patterns",
@@ -70,6 +73,10 @@ def exemptions(settings: Settings) -> Iterator[str]:
         yield f"Allowed by a list or a review decision: {len(settings.allow_list):,}"
     if settings.customer_only:
         yield "Private, reserved and public addresses and names, ports, CVE ids and places"
+    elif settings.shares:
+        yield "Outside addresses, domains, URLs and file hashes; ports, CVE ids and their like"
+    elif settings.surrogates and "PORT" not in {*settings.entities, *dict(treated)}:
+        yield "Ports, which get no surrogates"
     if settings.keep_names:
         yield "The names of files and folders"
     if unread := sum(how.keep or not how.ocr for how in settings.image_decisions.values()):
@@ -116,6 +123,7 @@ def describe_run(engine: Engine, results: Results) -> Manifest:
         "records": total.records,
         "entities": dict(sorted(total.entities.items())),
         "suspects": {"replaced": sum(replaced), "left": len(replaced) - sum(replaced)},
+        **({"indicators": _indicators(outcomes)} if engine.settings.shares else {}),
         "rejected": total.rejected,
         "kept_fields": sorted(total.kept_fields),
         "exemptions": list(exemptions(engine.settings)),
@@ -156,6 +164,12 @@ def describe_run(engine: Engine, results: Results) -> Manifest:
         ],
     }
     return {"run": engine.key.digest((json.dumps(manifest) + mapping).encode())[:24], **manifest}
+
+
+def _indicators(outcomes: Sequence[Outcome]) -> dict[str, Any]:
+    rows = listed(outcomes)
+    hostile = sum(row.indicator.hostile for row in rows)
+    return {"kept": len(rows), "hostile": hostile, "sha256": sha256(as_csv(rows)).hexdigest()}
 
 
 def public_settings(engine: Engine) -> dict[str, Any]:

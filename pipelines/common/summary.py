@@ -11,9 +11,11 @@ from ...schemas.refresh import RefreshJob
 from ...schemas.settings import Settings
 from ...schemas.suspects import MOST_SUSPECTS
 from ...transforms.engine.files import Outcome
+from .indicators import listed
 from .manifest import Manifest, total_of
 
 _MOST_LINES = 20
+_MOST_INDICATORS = 100
 
 
 def counted(number: int, noun: str) -> str:
@@ -41,6 +43,7 @@ def _remarks(
     if any((suspects := manifest["suspects"]).values()):
         replaced, left = (f"{n:,}{'+' * (n >= MOST_SUSPECTS)}" for n in suspects.values())
         yield f"Suspects: {replaced} replaced, {left} left. `scanveil suspects` lists them."
+    yield from _kept_indicators(outcomes) if settings.shares else ()
     seen = {use.sha256 for use in total.images}
     hint = "" if settings.keep_layout else " Decisions need --keep-layout."
     for at, sha256 in enumerate(settings.image_decisions):
@@ -64,6 +67,19 @@ def _remarks(
         yield f"Withheld, and marked in place: {kinds}."
     if total.notes:
         yield f"The manifest has {counted(len(total.notes), 'note')} on parts left out or not read."
+
+
+def _kept_indicators(outcomes: Sequence[Outcome]) -> Iterator[str]:
+    rows = listed(outcomes)
+    unproven = sum(not row.indicator.hostile for row in rows)
+    yield (
+        f"Kept {counted(len(rows), 'indicator')}, {unproven:,} of them without a sign of being "
+        "hostile. Check that none is yours" + (":" if rows else ".")
+    )
+    for (kind, value, hostile, _), *_ in rows[:_MOST_INDICATORS]:
+        yield f"  {'hostile' if hostile else 'outside':8} {kind:14} {value[:200]}"
+    if len(rows) > _MOST_INDICATORS:
+        yield f"  and {len(rows) - _MOST_INDICATORS:,} more. `scanveil indicators` lists them all."
 
 
 def summary(

@@ -44,7 +44,7 @@ def list_sources(job: RefreshJob, key: KeyRef) -> tuple[list[Source], int]:
     """With a count of the clutter and the unfinished files, which are left out."""
     topics = [given for given in job.inputs if given.startswith(kafka.SCHEME)]
     paths = [given for given in job.inputs if given not in topics]
-    found, skipped = checked_sources(paths, job.output, key, state_folder(job.state))
+    found, skipped = checked_sources(paths, job.output, key, state_folder(job.state), job.site)
     sources = [s for s in found if s.path == s.given or not _UNFINISHED.fullmatch(s.name)]
     skipped += len(found) - len(sources)
     for address in topics:

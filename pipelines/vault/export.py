@@ -8,9 +8,9 @@ from pathlib import Path
 from ...transforms.io.storage import Location
 from ...transforms.vault.audit import audit
 from ...transforms.vault.state import State
+from ..common.cleartext import as_text_cell
 
 _COLUMNS = ("type", "token", "original", "hash", "first_seen", "last_seen")
-_FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 
 
 def export(state: State, path: Path, reason: str) -> int:
@@ -30,8 +30,7 @@ def export(state: State, path: Path, reason: str) -> int:
                 row = (entry.type, token, entry.original, entry.hash)
                 cells = (*row, entry.first_seen, entry.last_seen)
                 if table:
-                    # An attacker can choose a user name that a spreadsheet would run.
-                    table.writerow("'" * cell.startswith(_FORMULA_STARTS) + cell for cell in cells)
+                    table.writerow(map(as_text_cell, cells))
                 else:
                     print(json.dumps(dict(zip(_COLUMNS, cells, strict=True))), file=text)
         text.detach()

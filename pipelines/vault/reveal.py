@@ -21,7 +21,7 @@ from ..common.manifest import MANIFEST, read_manifest
 
 Work = Callable[[Revealing], Iterable[bytes]]
 
-_TURNED_TO_TEXT = ("pdf", "docx", "pptx", "image")
+_TURNED_TO_TEXT = ("pdf", "docx", "pptx", "odt", "image")
 
 
 class Origin(NamedTuple):

@@ -1,5 +1,6 @@
 """Cues: for each language, a table of the words that say what a value is."""
 
+import re
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -25,3 +26,12 @@ def labels() -> dict[str | None, list[str]]:
         for kind, listed in table(language).get("labels", {}).items():
             by_type.setdefault(kind, []).extend(listed.split(", "))
     return by_type
+
+
+@cache
+def sharing(what: str) -> re.Pattern[str]:
+    """All languages' words for one kind of evidence, in lower case. `*` stands for any ending."""
+    listed = (table(language).get("sharing", {}).get(what, "") for language in LANGUAGES)
+    words = sorted({word for words in listed for word in words.split(", ") if word})
+    spelt = (re.escape(w).replace(r"\*", r"\w*").replace(r"\ ", r"\W{0,2}") for w in words)
+    return re.compile(rf"\b(?:{'|'.join(spelt)})\b")

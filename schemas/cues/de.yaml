@@ -20,3 +20,14 @@ labels:
   BANK_ACCOUNT: bank konto, bankverbindung, konto nummer, konto nr
   USERNAME: benutzer, benutzername
   ORGANIZATION: kunde, auftraggeber
+sharing:
+  hostile: angreifer*, angriff*, bösartig*, schadsoftware, indikator*, betrug*
+  private: zu hause, privat, privatadresse, private adresse, homeoffice
+  sign-in: anmeld*, angemeldet
+  success: erfolgreich*, angemeldet
+  failure: fehlgeschlagen*, ungültig*
+  source: quell*, von
+  destination: ziel*
+  sender: absender*, von
+  recipient: empfänger*, opfer
+  secret: kennwort*, passwort*, schlüssel

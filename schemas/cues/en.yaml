@@ -49,3 +49,31 @@ labels:
   SSID: ssid, essid, ssid name, wifi name
   EXTENSION: phone extension, extension, phone ext
   CERT_SERIAL: asset tag, asset number
+# What the words around an outside value say of it, for the preset `share`.
+sharing:
+  hostile: >-
+    attack*, adversar*, intruder*, intrusion*, threat actor*, malicious, malware, phish*,
+    spearphish*, c2, cnc, c&c, command and control, beacon*, ioc, iocs, indicator*, exploit*, trojan*,
+    ransomware, backdoor*, botnet*, exfil*, dropper*, implant*, stealer*, webshell*, web shell*,
+    brute force*, bruteforc*, password spray*, spoof*, forged, scam*, fraud*, impersonat*, lure,
+    sql injection, blocklist*, blacklist*, to ids, spam flag, lookalike, look alike, typosquat*
+  private: >-
+    home, at home, private address, private mail*, private e mail*, private gmail, private account,
+    private inbox, private ip, personal, legitimate, usual, hotel
+  sign-in: >-
+    accepted password, accepted publickey, accepted keyboard, login*, logon*, log in, log on, logged in,
+    logged on, logs in, sign in*, signed in, signs in, authenticat*, auth, vpn*, sslvpn, openvpn,
+    globalprotect, anyconnect, tunnel*, esmtpsa, esmtpa, sasl*, session start*, session opened, mfa
+  success: success*, succeeded, accepted, logged in, logged on, signed in, authenticated, granted
+  failure: fail*, invalid, illegal, denied, rejected, wrong password, bad password, preauth, locked out
+  source: src*, source, from, client*, rip, rhost, caller, origin*, c ip, orig h, peer, public
+  destination: >-
+    dst*, dest*, to, server ip, s ip, target, resp h, answer*, rdata, query results, resolved, direct,
+    next hop, lip
+  sender: from, sender, reply to, return path, mailfrom, sent by, src
+  recipient: recipient*, rcpt, victim*, cc, bcc, reported by, reporter, sent to, delivered to, forwarded to
+  digest: >-
+    md5*, sha 1*, sha 256*, sha 384, sha 512*, imphash, ssdeep, ja3*, ja4*, hash, hashes, checksum*
+  secret: >-
+    ntlm*, nt hash, nthash, lm hash, password*, passwd, pwd, pw hash, krb*, kerberos, secret*, session,
+    cookie*, token*, key, credential*, hmac, gravatar, mail hash, email hash

@@ -31,3 +31,14 @@ labels:
   BANK_ACCOUNT: cuenta bancaria, cuenta corriente, clabe
   EXTENSION: extensión
   PHONE_NUMBER: teléfono
+sharing:
+  hostile: atacante*, ataque*, malicios*, indicador*, estafa*, fuerza bruta, suplanta*
+  private: casa, domicilio, particular, legítim*
+  sign-in: inició sesión, inicio de sesión
+  success: éxito, inició sesión
+  failure: fall*, denegad*
+  source: origen, desde
+  destination: destino, hacia
+  sender: remitente
+  recipient: destinatari*, víctima*
+  secret: contraseña*, clave

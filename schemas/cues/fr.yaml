@@ -18,3 +18,14 @@ labels:
   STAFF_ID: matricule
   BANK_ACCOUNT: compte bancaire, rib
   USERNAME: utilisateur, identifiant
+sharing:
+  hostile: attaqu*, malveillant*, indicateur*, hameçonnage
+  private: domicile, personnel*, légitime
+  sign-in: authentifi*, connexion, connecté*
+  success: réussi*, connecté*
+  failure: échec*, échou*, refus*
+  source: depuis
+  destination: vers
+  sender: expéditeur*
+  recipient: destinataire*, victime*
+  secret: mot de passe, clé

@@ -18,3 +18,11 @@ labels:
   BANK_ACCOUNT: conto corrente, conto bancario
   USERNAME: utente
   ORGANIZATION: committente, azienda
+sharing:
+  hostile: attaccant*, attacc*, malevol*, indicator*
+  private: casa, personale
+  sign-in: autentica*
+  success: riuscit*
+  failure: fallit*
+  sender: mittente
+  recipient: destinatari*, vittim*

@@ -17,3 +17,12 @@ labels:
   STAFF_ID: personeelsnummer, studentnummer
   BANK_ACCOUNT: bankrekening, bankrekening nummer, rekening nummer, rekening nr
   USERNAME: gebruiker, gebruikersnaam
+sharing:
+  hostile: aanval*, kwaadaardig*, indicator*
+  private: thuis, privé*
+  sign-in: aanmeld*, aangemeld, ingelogd
+  success: geslaagd, aangemeld, ingelogd
+  failure: mislukt*
+  sender: afzender*
+  recipient: ontvanger*, slachtoffer*
+  secret: wachtwoord*

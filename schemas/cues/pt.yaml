@@ -52,3 +52,14 @@ labels:
     funcionário, colaborador, titular, nome
   ORGANIZATION: organização, instituição, cliente, empresa, razão social
   LOCATION: logradouro
+sharing:
+  hostile: atacante*, ataque*, invasor*, malicios*, indicador*, golpe*, fraud*, força bruta, exfiltra*
+  private: casa, residencial, pessoal, particular, legítim*
+  sign-in: autentica*, entrou, logou, acessou a conta, início de sessão
+  success: sucesso, autenticou, logou
+  failure: falh*, inválid*, negad*, recusad*
+  source: origem, de, do, a partir de
+  destination: destino, para
+  sender: remetente, de, enviad* por
+  recipient: destinatári*, vítima*, para
+  secret: senha*, segredo, chave

@@ -12,6 +12,7 @@ from scanveil.schemas.policy import Policy
 from scanveil.schemas.settings import Settings
 from scanveil.transforms.engine.batches import File
 from scanveil.transforms.engine.engine import Engine, Rewritten
+from scanveil.transforms.engine.site import with_site
 from scanveil.transforms.pseudonyms.keys import Key
 
 from support import KEY, shapes, token
@@ -75,7 +76,7 @@ class InMemory(NamedTuple):
 
 
 def engine(**options):
-    return Engine(Settings(strategy="regex", **options), Key(KEY.encode()))
+    return Engine(with_site(Settings(strategy="regex", **options)), Key(KEY.encode()))
 
 
 def veil(data, name, *, piece=1 << 20, block=None, **options):

@@ -46,4 +46,5 @@ def verified_rows(engine: Engine, file: OutputFile, space: Workspace, mapping: s
 
 @lru_cache(maxsize=1)
 def _verifier(engine: Engine, space: Workspace, mapping: Location, _: Version) -> Verifier:
-    return Verifier(engine, space.load(KNOWN).open().names, mapping)
+    known = space.load(KNOWN).open()
+    return Verifier(engine, known.names, known.notes, mapping)

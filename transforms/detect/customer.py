@@ -4,11 +4,12 @@ import ipaddress
 import re
 from collections.abc import Iterable, Iterator
 
+from ...schemas.entities import PUBLIC_KNOWLEDGE
 from ...schemas.spans import Span
 from .domains import registered_domain
 from .vocabulary import all_generic, is_public
 
-NEVER = frozenset({"CVE_ID", "CPE_STRING", "OID", "PORT", "URL", "LOCATION"})
+NEVER = PUBLIC_KNOWLEDGE | {"URL", "LOCATION"}
 """The types that stay unless asked for. What identifies inside a URL still goes."""
 
 _PUBLIC_RESOLVERS = frozenset(
@@ -85,8 +86,19 @@ def _own_part(span: Span, host: str) -> Iterator[Span]:
         return
     own = host[: provider.start() if provider else len(lower) - len(domain)]
     for label in re.finditer(r"[^.]+", own):
-        if not (all_generic(label[0]) or _REGION.fullmatch(label[0])):
+        if _is_chosen(label[0]):
             yield span._replace(start=span.start + label.start(), end=span.start + label.end())
+
+
+def is_a_tenants(host: str) -> bool:
+    """Whether a cloud's customer has chosen a part of this name."""
+    provider = _PROVIDER.search(host := host.lower().rstrip("."))
+    own = host[: provider.start()] if provider else ""
+    return own.endswith(".") and any(map(_is_chosen, own.split(".")[:-1]))
+
+
+def _is_chosen(label: str) -> bool:
+    return not (all_generic(label) or _REGION.fullmatch(label))
 
 
 def _stays(kind: str, value: str) -> bool:

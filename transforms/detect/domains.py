@@ -36,7 +36,8 @@ FILE_SUFFIXES = frozenset(
     csproj css csv dat deb dll cpl drv docx dylib exe gemspec gif gz htaccess htm html ico ini
     jar jpeg jpg js json jsp lnk lock log msi nasl noarch nse ocx old orig pcap pcapng
     pdf pem php phtml plist png pptx ps1 rar rpm service shtml sock socket sql sqlite
-    svg swp sys tar tgz tmp toml txt war woff x86_64 xhtml xlsx xml xsd xz yaml yml""".split()
+    svg swp sys tar tgz tmp toml txt war woff x86_64 xhtml xlsx xml xsd xz yaml yml
+    docm dotm dotx evtx pptm psm1 vhdx webp xlam xlsb xlsm""".split()
 )
 # First labels of packages, namespaces and property paths.
 _CODE_ROOTS = frozenset(
@@ -64,6 +65,18 @@ def registered_domain(host: str) -> str | None:
     """`corp.com.br` for `a.b.corp.com.br`. None under a suffix that is not public."""
     domain: str | None = _suffixes().privatesuffix(host.lower())
     return domain
+
+
+def has_private_suffix(host: str) -> bool:
+    suffix = host.lower().rstrip(".").rpartition(".")[2]
+    return suffix in _PRIVATE_SUFFIXES or suffix in ("int", "prod", "office", "arpa")
+
+
+def is_outside_name(host: str) -> bool:
+    """Whether it is under a suffix that belongs to no site's own network."""
+    if host.lower().rstrip(".").endswith((".onion", ".example", ".invalid")):
+        return True
+    return not has_private_suffix(host) and registered_domain(host.rstrip(".")) is not None
 
 
 def is_machine_like(label: str) -> bool:
@@ -116,6 +129,8 @@ def judge(name: str) -> Verdict:
         return "doubtful"
     if len(labels) > 2:
         return "host" if owned or (is_machine_like(first) and not is_plain(suffix)) else "doubtful"
+    # Phishing domains are made of ordinary words, such as `secure-login.top`.
+    owned = owned or ("-" in owner and suffix in _CHEAP_SUFFIXES)
     return "host" if owned and suffix in _HOSTING_SUFFIXES else "doubtful"
 
 
@@ -124,4 +139,7 @@ _HOSTING_SUFFIXES = frozenset(
     """ai at bid business by cf click cloud company dev fund global info is it life live me
     news no nu online pro pt site sk space store tech tk today top tv us vip win work
     world zone""".split()
+)
+_CHEAP_SUFFIXES = frozenset(
+    "bid cf click live online site space store tk top vip win world".split()
 )

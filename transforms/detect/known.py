@@ -209,19 +209,28 @@ class KnownNames:
                 _in_number(text, start - 1, -1) or _in_number(text, end, 1)
             ):
                 continue
-            if name.type == "HOSTNAME" and text[start - 1 : start] == ".":
-                labels = _SUBDOMAINS_BACKWARDS.match(text[max(start - 253, 0) : start][::-1])
-                start -= labels.end() if labels else 0
-                escape = _ESCAPE.match(text, start - 1) if labels and start else None
-                if labels and _IN_COLOUR.search(text, max(start - 24, 0), start):
-                    escape = _END_OF_COLOUR.match(text, start)
-                start = escape.end() if escape else start
-            if name.type == "HOSTNAME" and (rest := _REST_OF_DOMAIN.match(text, end)):
-                whole = text[start : rest.end()]
-                end = rest.end() if registered_domain(whole) and judge(whole) != "no" else end
             found_by = "model" if name.context else "known-name"
             score = LIKELY if name.suspect else 1.0
-            yield (last := Span(start, end, name.type, found_by, Evidence.KNOWN, score=score))
+            places = _whole_hosts(text, start, end) if name.type == "HOSTNAME" else [(start, end)]
+            for place in places:
+                yield (last := Span(*place, name.type, found_by, Evidence.KNOWN, score=score))
+
+
+def _whole_hosts(text: str, start: int, end: int) -> Iterator[tuple[int, int]]:
+    """A name's own place, then with the labels before it, and then with the rest of its domain."""
+    yield start, end
+    if text[start - 1 : start] == "." and (
+        labels := _SUBDOMAINS_BACKWARDS.match(text[max(start - 253, 0) : start][::-1])
+    ):
+        start -= labels.end()
+        escape = _ESCAPE.match(text, start - 1) if start else None
+        if _IN_COLOUR.search(text, max(start - 24, 0), start):
+            escape = _END_OF_COLOUR.match(text, start)
+        yield (start := escape.end() if escape else start), end
+    if rest := _REST_OF_DOMAIN.match(text, end):
+        whole = text[start : rest.end()]
+        if registered_domain(whole) and judge(whole) != "no":
+            yield start, rest.end()
 
 
 def _likeness(known: KnownName, spelt: str) -> Hashable:

@@ -17,9 +17,11 @@ from .by_shape import ByShape
 from .disguises import undisguised, unwrapped
 from .domains import registered_domain
 from .glued import slices
+from .ip import with_prefixes
 from .known import KnownNames
 from .labels import labelled_in
 from .memo import Memo
+from .names import Name
 from .own_tokens import OwnTokens
 from .resolve import resolve
 from .rule import Detector
@@ -28,6 +30,7 @@ from .scorer.beside_rules import in_a_report, outside
 from .scorer.columns import Raised
 from .scorer.scorer import Scorer
 from .selection import Selection
+from .site import SITE, SiteDetector
 from .slots import UNIQUE, cached, in_view, note_again
 from .user import CustomPatterns, WordLists
 from .views import DEPTH, through
@@ -51,6 +54,10 @@ class Scanner:
         self.findings: ByShape[Any] = ByShape(_SHAPES_BYTES, methodcaller("all_spans"))
         self._reads_reports = settings.customer_only
         self._literal: list[Detector] = []
+        self._has_site = settings.site is not None
+        self._takes_prefixes = settings.surrogates and "IP_ADDRESS" not in self.selection.treatments
+        if settings.site:
+            self._literal.append(SiteDetector(settings.site, settings.languages))
         if settings.word_list:
             self._literal.append(WordLists(settings.word_list))
         if settings.pins:
@@ -62,10 +69,11 @@ class Scanner:
             self._literal.append(CustomPatterns(settings.custom_patterns))
         self._behind: Cache[tuple[str, bool], Any] = Cache(_BEHIND_BYTES)
 
-    def knowing(self, known: KnownNames, *others: Detector) -> Self:
+    def knowing(self, known: KnownNames, *others: Detector, notes: Iterable[Name] = ()) -> Self:
         """A scanner that also finds these names. It shares this one's rules and their cache."""
         scanner = copy.copy(self)
         scanner.known, scanner._literal = known, [known, *others, *self._literal]
+        scanner.selection = self.selection.knowing(notes)
         scanner._behind = Cache(_BEHIND_BYTES)
         scanner.findings = ByShape(_SHAPES_BYTES, methodcaller("all_spans"))
         return scanner
@@ -85,6 +93,11 @@ class Scanner:
         """A number has no shape that tells, so only its label or being known counts."""
         whole = [span for span in self._listed(text) if span.end - span.start == len(text)]
         return self.select(text, [*_by_label(text, label), *whole])
+
+    def scan_for_site(self, text: str) -> list[Span]:
+        """For a text that would stay but for the site's profile."""
+        found = self.candidates(text) if self._has_site else ()
+        return self.select(text, (span for span in found if span.found_by == SITE))
 
     def scan_glued(self, name: str) -> list[Span]:
         """The known and listed names in a file's name, also where others are joined to them."""
@@ -110,7 +123,8 @@ class Scanner:
         return self.select(uri, spans)
 
     def select(self, text: str, candidates: Iterable[Span]) -> list[Span]:
-        return resolve(self.selection.choose(text, candidates))
+        chosen = self.selection.choose(text, candidates)
+        return resolve(with_prefixes(text, chosen) if self._takes_prefixes else chosen)
 
     def candidates(self, text: str, label: str | None = None) -> list[Span]:
         """All that any detector found, overlaps and kept types included."""

@@ -1,16 +1,21 @@
 """Which findings are replaced, as the user's settings and the policy say."""
 
+import copy
 import re
 from bisect import bisect_right
 from collections.abc import Iterable
+from typing import Self
 
 from ...schemas.entities import CATALOGUE, entity_type
 from ...schemas.policy import Policy
 from ...schemas.settings import Settings
 from ...schemas.spans import Evidence, Span
-from .customer import NEVER, within_scope
+from . import customer
+from .names import Name
 from .phrases import Phrases, fold
 from .resolve import resolve
+from .sharing import scope
+from .site import SITE
 from .slots import note_own, pin
 from .wildcards import Wildcards
 
@@ -31,13 +36,27 @@ class Selection:
         self._listed |= {"BRAND"} if settings.brand else set()
         self._listed |= {"CUSTOM"} if settings.pins else set()
         self._customer_only = settings.customer_only
+        self.sharing = scope.Sharing(settings) if settings.shares else None
         off = {name for name, kind in CATALOGUE.items() if kind.kept}
-        self._off = (off | (NEVER if self._customer_only else set())) - treated - self._listed
+        off |= customer.NEVER if self._customer_only else scope.NEVER if self.sharing else set()
+        # A token would spoil a column of numbers, and another number would mislead.
+        off |= {"PORT"} if settings.surrogates else set()
+        self._off = off - treated - self._listed
         self._allowed = {fold(" ".join(value.split())) for value in settings.allow_list}
         self.has_allow_list = bool(self._allowed)
         self._allowed_phrases = Phrases((value, None) for value in settings.allow_list)
         self._allowed_many = Wildcards((value, None) for value in settings.allow_list)
         self._by_digits = any(re.search("[0-9?]", value) for value in settings.allow_list)
+
+    def knowing(self, notes: Iterable[Name]) -> Self:
+        selection = copy.copy(self)
+        selection.sharing = self.sharing and self.sharing.knowing(notes)
+        return selection
+
+    def with_ports(self) -> Self:
+        selection = copy.copy(self)
+        selection._off = self._off - {"PORT"}
+        return selection
 
     def replaces(self, kind: str, *, forced: bool = False) -> bool:
         """What a policy forces or a list names goes even if `--entities` leaves its type out."""
@@ -60,10 +79,15 @@ class Selection:
 
     def choose(self, text: str, spans: Iterable[Span]) -> list[Span]:
         """The spans to replace. They may still overlap."""
-        spans = list(within_scope(text, spans) if self._customer_only else spans)
+        spans = list(spans)
+        ours = [span for span in spans if span.found_by == SITE]
+        if self.sharing:
+            spans = self.sharing.sort(text, spans).ours
+        elif self._customer_only:
+            spans = list(customer.within_scope(text, spans))
         if not (spans and (self._only or self._preserved or self._allowed)):
-            return [span for span in spans if span.type not in self._off]
-        chosen = [span for span in spans if self.replaces(span.type)]
+            return [*ours, *(span for span in spans if span.type not in self._off)]
+        chosen = [*ours, *(span for span in spans if self.replaces(span.type))]
         if self._allowed:
             allowed = [
                 Span(s, e, "", "")
@@ -97,7 +121,9 @@ def _covers(spans: list[Span], shields: list[Span]) -> Iterable[tuple[Span, Span
 
 def _shows_through(span: Span, kept: Span) -> bool:
     """A kept URL must not give away a secret, an address or a name that is hidden elsewhere."""
-    if span.evidence == Evidence.USER or entity_type(span.type).secret:
-        return (span.start, span.end) != (kept.start, kept.end) or span.evidence == Evidence.USER
+    if span.evidence == Evidence.USER or span.found_by == SITE:
+        return True
+    if entity_type(span.type).secret:
+        return (span.start, span.end) != (kept.start, kept.end)
     own_part = span.type in ("URL", "HOSTNAME", "PORT") and span.evidence != Evidence.KNOWN
     return kept.type == "URL" and not own_part

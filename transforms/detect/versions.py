@@ -57,7 +57,7 @@ _NAME_BEFORE = re.compile(r"(?:(?<![\w.])[A-Z.][\w.+!-]*\)?[ ]){1,5}\(?\Z")
 _GLUED_BEFORE = re.compile(r"(?<![\w/.:-])(?P<name>[A-Za-z][\w.+-]*)(?P<glue>[/_:@-]|==|>=|~=)\Z")
 _NETWORK_WORD = re.compile(
     r"(?:^|[-_.])(?:ip|host|addr|src|dst|net|scan|node|tcp|udp|inside|outside|from|to|dns|for"
-    r"|client"
+    r"|client|direct|parent|original_dst|pinned"
     r"|peer|target|server|capture|log|report|sip|ssh|smb|cifs|ldap|http|nfs|rdp|termsrv)s?\d*$",
     re.IGNORECASE,
 )
@@ -90,7 +90,7 @@ def is_version(octets: list[int], before: str, after: str) -> bool:
         if _NETWORK_WORD.search(name):
             return False
         if glued["glue"] == "/" and not (small or octets[1] == 0 or is_public(name)):
-            return False  # A proxy's log writes `DIRECT/` before an address.
+            return False
         if glued["glue"] == "/" or (small and octets[3] == 0):
             return octets[0] != 10 or is_public(name)
         known = any(map(is_public, re.split(r"[-_.]", name))) or name.startswith("lib")

@@ -14,10 +14,10 @@ from ...schemas.policies import recognize, with_types
 from ...schemas.policy import Policy
 from ...schemas.records import Reject
 from ...schemas.settings import Settings
-from ..formats.base import Format, Piece
+from ..formats.base import Format, Piece, events_of
 from ..formats.json.format import JsonLines
 from ..formats.sniff import sniff
-from ..formats.values import edit_value, is_record, paths_of
+from ..formats.values import edit_value, is_record, paths_of, plain
 from ..io.sources import Source
 from .passes.base import Pass, choose_policy
 from .staging import Staged
@@ -77,6 +77,8 @@ class File(NamedTuple):
                     )
                 else:
                     editor.write(self.format.edit(stream, piece, editor))
+                read = self.format.core if self.staged else self.format
+                editor.take_events(events_of(read, stream, piece))
         editor.tally.near_misses |= _near_misses(editor)[1]
 
 
@@ -138,17 +140,21 @@ def _edit_part(value: Any, editor: Pass, path: FieldPath) -> Any:
     if isinstance(value, str) and not editor.settings.detects:
         raise UnreadableInput("a string, which has no fields for the policy to force")
     with editor.under(policy_for(editor.settings, paths_of(value))):
-        return edit_value(value, editor, path)
+        edited = edit_value(value, editor, path)
+    editor.take_events(map(plain, filter(is_record, [value])))
+    return edited
 
 
 class Frame(NamedTuple):
     frame: "pd.DataFrame"
 
     def edit(self, editor: Pass) -> "pd.DataFrame":
-        from ..formats.frames import edit_frame, paths_of_frame  # pandas is slow to import.
+        # pandas is slow to import.
+        from ..formats.frames import edit_frame, paths_of_frame, rows_of_frame
 
         with editor.under(policy_for(editor.settings, paths_of_frame(self.frame))):
             edited = edit_frame(self.frame, editor)
+        editor.take_events(rows_of_frame(self.frame))
         _refuse_misspelt(editor)
         return edited
 

@@ -15,6 +15,7 @@ from ...schemas.errors import RunFailed, UnreadableInput
 from ...schemas.paths import FieldPath
 from ...schemas.records import MappingRow, Reject, Tally
 from ...schemas.settings import Settings
+from ...schemas.site import Site
 from ...schemas.suspects import Suspect
 from ..detect.brand_hints import with_brands
 from ..detect.brands import BRAND
@@ -22,11 +23,15 @@ from ..detect.known import KnownNames, choose_names, for_later_runs
 from ..detect.memo import Memo
 from ..detect.names import Name, names_from
 from ..detect.ner.models import Model, locate
-from ..detect.occurrence import Words, checksum, hashed
+from ..detect.occurrence import Words, checksum, hashed, plain_words_in
 from ..detect.scanner import Scanner
+from ..detect.sharing.notes import is_lasting, is_note
+from ..detect.site import entries_of
 from ..formats.base import Stream
 from ..pseudonyms.keys import Key
-from ..pseudonyms.surrogates.atoms import Atom, allot
+from ..pseudonyms.pins import Pins
+from ..pseudonyms.surrogates.allotting import allot
+from ..pseudonyms.surrogates.atoms import Atom
 from ..pseudonyms.surrogates.shapes import Surrogates
 from ..pseudonyms.tokens import Pseudonymizer
 from ..vault.decisions import queue_uncertain
@@ -75,6 +80,8 @@ class Survey(NamedTuple):
 
     atoms: set[Atom]
     words: Words
+    blocks: set[int]
+    """Those in which it has an address."""
 
 
 class Rewritten(NamedTuple, Generic[T]):
@@ -157,6 +164,8 @@ class Engine:
             if vault is None or discovery.words is None:
                 return discovery.names
             earlier = vault.names.among(discovery.words)
+        if sharing := self.scanner.selection.sharing:
+            earlier = sharing.without_outside_parts(earlier)
         # Preserved types are skipped, or they would win over a type that is replaced.
         return discovery.names | {n for n in earlier if self.scanner.selection.replaces(n.type)}
 
@@ -167,7 +176,12 @@ class Engine:
         return read_shard(segments, self.model, self.settings, self.key, answers or self._answers)
 
     def learn(self, names: set[Name]) -> Known:
-        settings = self.settings
+        settings, notes = self.settings, []
+        given, names = names, {name for name in names if not is_note(name)}
+        if sharing := self.scanner.selection.sharing:
+            notes = sharing.concluded(given - names)
+            names |= set(sharing.knowing(notes).private_names(names))
+        names |= set(Pins(settings.pins).names())
         if settings.brand or settings.customer_only:
             brands = {name for name in names if name.type == BRAND}
             names = with_brands(names, settings.brand, infer=settings.customer_only) | brands
@@ -176,7 +190,9 @@ class Engine:
             types = first_types(chosen, names, vault, self.pseudonymizer)
             spaced = () if settings.exact_values else names
             spacings = first_spacings(spaced, vault, self.pseudonymizer)
-        return Known(chosen, for_later_runs(chosen, names), types, spacings=spacings)
+            swapped = vault.swapped() if vault and settings.surrogates else {}
+        lasting = [*for_later_runs(chosen, names), *filter(is_lasting, notes)]
+        return Known(chosen, lasting, types, spacings=spacings, notes=notes, swapped=swapped)
 
     def survey(self, batch: Batch[Any], known: Known, faults: Faults, memo: Memo | None) -> Survey:
         """For surrogates, between `learn` and `allot`."""
@@ -190,19 +206,29 @@ class Engine:
         except UnreadableInput as error:
             if not faults.fatal:
                 raise RunFailed(f"An input could not be read a second time ({error}).") from None
-        return Survey(surrogates.atoms.used, hashed(editor.words))
+        return Survey(surrogates.atoms.used, hashed(editor.words), editor.blocks)
 
     def allot(self, surveys: Iterable[Survey], known: Known) -> Known:
-        """Surrogates that are neither a pin, a word of the inputs nor an earlier surrogate."""
-        wanted: set[Atom] = set()
-        words = hashed(map(str.lower, self.settings.pins.values()))
+        """Surrogates that are no pin, word of the inputs, name of the site or earlier surrogate."""
+        site = self.settings.site or Site()
+        listed = [*self.settings.pins.values(), *(text for text, _ in entries_of(site))]
+        words = hashed({*map(str.lower, listed), *plain_words_in(" ".join(listed))})
+        wanted, blocks = set[Atom](), set[int]()
         for survey in surveys:
             wanted |= survey.atoms
+            blocks |= survey.blocks
             words = np.union1d(words, survey.words)
         with self._open_vault() as vault:
             earlier = vault.atoms() if vault else {}
-        atoms, taken = Surrogates(self.key, {}, self.settings.pins).atoms, set(words.tolist())
-        allotted = allot(atoms, wanted, earlier, lambda text: checksum(text.lower()) in taken)
+        taken = set(words.tolist())
+        allotted = allot(
+            self.key,
+            wanted,
+            earlier,
+            in_text=lambda text: checksum(text.lower()) in taken,
+            blocks=blocks,
+            ours=site.networks,
+        )
         return replace(known, surrogates=allotted)
 
     def replacer(self, known: Known) -> Replacer:

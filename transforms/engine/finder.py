@@ -37,7 +37,7 @@ def find(scanner: Scanner, handling: Handling, text: str) -> Findings:
     if len(text) > LONGEST_SHAPE:
         return searched(scanner, handling, text)
     found = Shapes(scanner, handling).of_one(text)
-    return Findings(text, found.spans, found.encoded, found.payloads, found.suspects, (found,))
+    return found._replace(text=text, samples=(found,))
 
 
 def find_in_log(scanner: Scanner, handling: Handling, text: str) -> Log | None:
@@ -82,10 +82,13 @@ def _joined(text: str, log: Log) -> Findings:
     encoded: list[tuple[Blob, Findings]] = []
     payloads: list[Blob] = []
     suspects: list[tuple[Span, bool]] = []
+    outside: list[tuple[Span, bool]] = []
     matter = (g for g in log.groups if any(g.found[1:]))
     for at, found in sorted((starts[n], g.found) for g in matter for n in g.numbers):
         spans += [span.shifted(at) for span in found.spans]
         encoded += [(blob.shifted(at), inner) for blob, inner in found.encoded]
         payloads += [blob.shifted(at) for blob in found.payloads]
         suspects += [(span.shifted(at), replaced) for span, replaced in found.suspects]
-    return Findings(text, spans, encoded, payloads, suspects, [g.found for g in log.groups])
+        outside += [(span.shifted(at), stays) for span, stays in found.outside]
+    samples = [group.found for group in log.groups]
+    return Findings(text, spans, encoded, payloads, suspects, outside, samples)

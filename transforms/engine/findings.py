@@ -13,6 +13,7 @@ from ..detect.labels import find_by_label
 from ..detect.resolve import resolve
 from ..detect.scanner import Scanner
 from ..detect.scorer.columns import Raised
+from ..detect.site import SITE
 from ..detect.slots import UNIQUE, in_view, is_noting, note_again, unnoted
 from ..formats.charset import readable
 from .fields import Handling
@@ -27,6 +28,7 @@ _LONGEST_DIGEST = 64
 _LONGEST_VALUE = 256
 # A key has no context, and a wrong finding breaks a schema. Only hosts and serials are that plain.
 _IN_A_NAME = 0.97
+_IN_DOUBT = 0.5
 _NUMBERED = re.compile(r"(?=.*\d)[A-Z\d]{10,}|[A-Za-z]{3,}0\d|[A-Za-z]\w*(?:-[A-Za-z]\w*)+-?\d")
 _Range = TypeVar("_Range", Span, Blob)
 
@@ -40,11 +42,13 @@ class Findings(NamedTuple):
     """Other encoded content that no span covers. It needs a reader, so a pass has to take it."""
     suspects: Sequence[tuple[Span, bool]] = ()
     """Each with whether it is replaced."""
+    outside: Sequence[tuple[Span, bool]] = ()
+    """Under the preset `share`, the outside values, each with whether it stays."""
     samples: Sequence["Findings"] = ()
     """Texts that stand for this one's parts, and differ from them in their digits only."""
 
     def all_spans(self) -> list[Span]:
-        return [*self.spans, *(span for span, _ in self.suspects)]
+        return [*self.spans, *(span for span, _ in (*self.suspects, *self.outside))]
 
     def layers(self) -> Iterator["Findings"]:
         yield self
@@ -54,13 +58,14 @@ class Findings(NamedTuple):
 
 def by_policy(scanner: Scanner, handling: Handling, text: str) -> Findings | None:
     """None if the field's handling leaves the text to be searched."""
-    if handling.action == "force":
-        return Findings(text, _forced(scanner, handling.types, text))
+    sharing = scanner.selection.sharing
+    if handling.action == "force" and not (sharing and handling.types == ("URL",)):
+        return Findings(text, _forced(scanner, handling.types, text) or scanner.scan_for_site(text))
     if handling == NAMESPACE:
         return Findings(text, scanner.scan_namespace(text))
     if handling.number:
         return Findings(text, scanner.scan_number(text, handling.label))
-    if handling.action == "expect" and len(text) < 256:
+    if handling.action == "expect" and len(text) < 256 and not sharing:
         for start, end, kind in find_by_label(handling.types[0], text):
             if (
                 end - start == len(text)
@@ -95,12 +100,14 @@ def searched(
     # The run knows the scorer's names too, but here it is the scorer that finds them.
     candidates = [
         span._replace(found_by=own.found_by)
-        if span.evidence == Evidence.KNOWN and (own := taken.get(span[:3]))
+        if span.evidence == Evidence.KNOWN
+        and span.found_by != SITE
+        and (own := taken.get(span[:3]))
         else span
         for span in candidates
     ]
     found = _with_blobs(scanner, text, handling, [*candidates, *taken.values()], mended)
-    return found._replace(suspects=list(_suspects(scanner, found, scored)))
+    return found._replace(suspects=[*found.suspects, *_suspects(scanner, found, scored)])
 
 
 def _suspects(
@@ -108,7 +115,8 @@ def _suspects(
 ) -> Iterator[tuple[Span, bool]]:
     selection = scanner.selection
     blobs = sorted([*found.payloads, *(blob for blob, _ in found.encoded)], key=lambda b: b.start)
-    for span in (span for span in scored if span.score < SURE):
+    outside = resolve(span for span, _ in found.outside)
+    for span in (span for span in scored if span.score < SURE and not _touching(outside, span)):
         over = _touching(found.spans, span)
         if any(other.score >= SURE for other in over) or _touching(blobs, span):
             continue
@@ -174,9 +182,23 @@ def _with_blobs(
         in_view(text, blanked, 0, note_possible_blobs)
     # The digits of a token are hex too.
     if not (found := [blob for blob in found if blanked[blob.start] == text[blob.start]]):
-        return Findings(text, spans)
+        return _with_outside(scanner, Findings(text, spans), candidates)
     note_again([UNIQUE])
-    return unnoted(_around_blobs, scanner, handling, Findings(text, spans), candidates, found)
+    around = unnoted(_around_blobs, scanner, handling, Findings(text, spans), candidates, found)
+    return _with_outside(scanner, around, candidates)
+
+
+def _with_outside(scanner: Scanner, found: Findings, candidates: Sequence[Span]) -> Findings:
+    """What was replaced in doubt is a suspect, so that a reviewer can release it."""
+    if not (sharing := scanner.selection.sharing):
+        return found
+    _, theirs, doubtful = sharing.sort(found.text, candidates)
+    going = [span for span in doubtful if _touching(found.spans, span)]
+    outside = dict.fromkeys([*theirs, *doubtful], True) | dict.fromkeys(going, False)
+    return found._replace(
+        outside=sorted(outside.items(), key=lambda item: item[0][:3]),
+        suspects=[(span._replace(score=_IN_DOUBT), True) for span in going],
+    )
 
 
 def _around_blobs(
@@ -198,7 +220,9 @@ def _around_blobs(
         if _is_value(blob):
             if not any(s.start <= blob.start or s.end >= end for s in touching):
                 value = readable(blob.text).replace("\0", " ")
-                encoded.append((blob, inner := Findings(value, scanner.scan(value))))
+                within = scanner.candidates(value)
+                inner = Findings(value, scanner.select(value, within))
+                encoded.append((blob, _with_outside(scanner, inner, within)))
                 inside.update(_touching(spans, blob) if inner.spans else ())
             elif claims:
                 widened.append(_widened(claims[0], blob))

@@ -19,6 +19,7 @@ from ..vault.decisions import with_decisions
 from ..vault.state import State
 from ..vault.vault import Vault
 from .engine import Engine
+from .site import with_site
 
 
 @dataclass(frozen=True)
@@ -35,9 +36,13 @@ class Job:
 
     @classmethod
     def of(cls, settings: Settings, key: KeyRef, state: Path | None) -> Self:
-        """Adds the review decisions. Raises `UsageError` now for what would fail on a worker."""
+        """Adds the site profile and the review decisions.
+
+        Raises `UsageError` now for what would fail on a worker.
+        """
         expect(settings, Settings, "a Settings")
         expect(key, KeyRef, "a KeyRef, from KeyRef.find")
+        settings = with_site(settings)
         store = State(state, load_key(key)) if state else None
         if store:
             store.check_key()

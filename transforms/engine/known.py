@@ -29,6 +29,10 @@ class Known:
     surrogates: Mapping[str, str] = field(default_factory=dict)
     spacings: Mapping[str, str] = field(default_factory=dict)
     """For a secret that could be spaced in other ways, the one that has the usual token."""
+    notes: Sequence[Name] = ()
+    """Under the preset `share`, what the inputs say of outside values."""
+    swapped: Mapping[Typed, str] = field(default_factory=dict)
+    """The surrogates that the vault has for public knowledge, which gets no new ones."""
 
     def is_second(self, kind: str, value: str) -> bool:
         """Whether the usual token of this value belongs to another secret."""
@@ -54,6 +58,7 @@ class Known:
         return (
             sorted(self.surrogates.items()),
             sorted(spacings),
+            self.notes,
             [
                 (*name[:3], name.suspect, reach, self.types[_identity(name.type, name.text)])
                 for name, reach in names

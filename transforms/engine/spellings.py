@@ -2,7 +2,7 @@
 
 import codecs
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 
 from ...schemas.entities import entity_type
 from ...schemas.errors import UnreadableInput
@@ -15,11 +15,14 @@ from ..formats.common.wrappers import Transcoded
 from ..formats.limits import MIB
 from ..pseudonyms.canonical import canonical
 from ..pseudonyms.keys import Key
+from ..pseudonyms.surrogates.shapes import Surrogates
 from ..pseudonyms.tokens import Spelling, open_spelling, place_of, seal_spelling, without_value
 from ..vault.written import Meaning
 from .fields import Handling
 
 _DEFANGED = re.compile(r"(?i)[\[({](?:[.@:/]+|dot|at|ponto|arroba)[\])}]|h(?:xx|\*\*)p|fxp|\\\.")
+_CASELESS = ("HOSTNAME", "USERNAME", "EMAIL_ADDRESS")
+_APART = re.compile(r"([\W_])")
 _STRAY_BYTE = re.compile("[\udc80-\udcff]")
 _DECODED = re.compile("[^\x00-\x7f\udc80-\udcff]")
 # Not the codec's name, which stands for a file that is transcoded around its format.
@@ -49,18 +52,46 @@ def as_found(
 
 
 def literal_pins(
-    key: Key, pins: Mapping[str, str], edits: Sequence[Edit], text: str
+    key: Key, pins: Iterable[str], edits: Sequence[Edit], text: str
 ) -> list[MappingRow]:
     """A row for each substitute that the text has as itself, and that so stands for two things."""
     rest = apply_edits(text, (edit._replace(text="\0") for edit in edits))
     # `reveal` looks for a long one inside words too.
     choices = (
         re.escape(pin) if len(pin) > 4 and pin.isalpha() else rf"(?<!\w){re.escape(pin)}(?!\w)"
-        for pin in pins.values()
+        for pin in pins
         if pin
     )
     found = re.findall("|".join(choices) or "(?!)", rest, re.IGNORECASE)
     return [without_value(key, "CUSTOM", pin) for pin in set(found)]
+
+
+def like_the_original(surrogates: Surrogates, kind: str, spelt: str, value: str) -> str:
+    """One surrogate for all spellings of a value, in the case and with the escapes of this one."""
+    labels = value.split(".") if kind == "HOSTNAME" else [value]
+    capitals = {at for at, label in enumerate(labels) if label.isupper() and kind in _CASELESS}
+    made = surrogates(
+        kind, ".".join(s.lower() if n in capitals else s for n, s in enumerate(labels))
+    )
+    if len(capitals) == len(labels):
+        made = made.upper()
+    elif capitals:
+        made = ".".join(s.upper() if n in capitals else s for n, s in enumerate(made.split(".")))
+    if kind == "IP_ADDRESS" and spelt != value and spelt.split(".") == value.split(".")[::-1]:
+        return ".".join(made.split(".")[::-1])
+    words = _APART.split(value)
+    escaped = spelt != value and len(words) < 16 and all(words)
+    if not (gaps := escaped and re.fullmatch("(.{1,9}?)".join(words[::2]), spelt)):
+        return made
+    escapes: dict[str, list[str]] = {}
+    for sign, escape in zip(words[1::2], gaps.groups(), strict=True):
+        escapes.setdefault(sign, []).append(escape)
+    # From the end, since a defanged name has its brackets around the last dot.
+    signs = _APART.split(made)
+    for at in range(len(signs) - 2, 0, -2):
+        if own := escapes.get(signs[at]):
+            signs[at] = own.pop() if len(own) > 1 else own[0]
+    return "".join(signs)
 
 
 def preferred(key: Key, rows: Iterable[MappingRow]) -> MappingRow:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from ...schemas.errors import UnreadableInput
 from ...schemas.images import ImageDecision, ImageUse, image_id
 from ..detect.known import KnownName, KnownNames, choose_names
-from ..detect.names import names_from
+from ..detect.names import Name, names_from
 from ..detect.phrases import Phrases
 from ..io.sources import Source
 from ..io.storage import Location
@@ -36,6 +36,7 @@ class Verifier:
         self,
         engine: Engine,
         known: Sequence[KnownName],
+        notes: Sequence[Name],
         mapping: Location,
         vault: Iterable[Entry] = (),
     ) -> None:
@@ -59,8 +60,8 @@ class Verifier:
         names = (n for kind, text, _ in others for n in names_from(kind, text, with_parts=False))
         of_others = KnownNames(choose_names(names, engine.settings.lang))
         self._finder = LeakFinder(
-            engine.scanner.knowing(KnownNames(known), Originals(originals)),
-            engine.scanner.knowing(of_others) if others else None,
+            engine.scanner.knowing(KnownNames(known), Originals(originals), notes=notes),
+            engine.scanner.knowing(of_others, notes=notes) if others else None,
             engine.pseudonymizer,
             frozenset(hashes),
             frozenset(digest for _, _, digest in others),

@@ -190,6 +190,17 @@ class Format(ABC):
     def edit(self, stream: Stream, piece: Piece, editor: Editor) -> Iterator[bytes]:
         """The output for a piece, from a stream that stands at its start."""
 
+    def events(self, stream: Stream, piece: Piece) -> Iterator[Record]:
+        """A piece's records, for a format whose fields give each other a meaning."""
+        return iter(())
+
     @abstractmethod
     def records(self, stream: Stream) -> Iterator[Record]:
         """The records of this format's own output, for JSONL and Parquet."""
+
+
+def events_of(file_format: Format, stream: Stream, piece: Piece) -> Iterator[Record]:
+    """Nothing is read before the first is asked for."""
+    stream.seek(piece.start)
+    with file_format.unwrapped(stream) as inner:
+        yield from file_format.core.events(inner, piece)

@@ -1,6 +1,6 @@
 """Pandas data frames: columns and index levels are fields, and the other columns their siblings."""
 
-from collections.abc import Hashable
+from collections.abc import Hashable, Iterator
 from typing import Any
 
 import pandas as pd
@@ -19,6 +19,13 @@ _SELECTIONS = ("", "first", "last", "min", "max", "unique", "list", "set", "tupl
 def paths_of_frame(frame: pd.DataFrame) -> frozenset[FieldPath]:
     columns = (_column_path(label, frame.columns) for label in frame.columns)
     return frozenset((*columns, *map(_path, (*frame.index.names, *frame.columns.names))))
+
+
+def rows_of_frame(frame: pd.DataFrame) -> Iterator[dict[str, Any]]:
+    names = list(map(str, (frame.index.name, *frame.columns)))
+    for row, missing in zip(frame.itertuples(name=None), frame.isna().to_numpy(), strict=True):
+        cells = zip(names, row, (False, *missing), strict=True)
+        yield {name: value for name, value, is_missing in cells if not is_missing}
 
 
 def edit_frame(frame: pd.DataFrame, editor: Editor) -> pd.DataFrame:

@@ -84,7 +84,10 @@ class ColumnLog(Format):
             yield bom + encode("".join(part for _, parts in lines for part in parts))
 
     def records(self, stream: Stream) -> Iterator[Record]:
-        for _, lines in self._lines(stream, Piece()):
+        return self.events(stream, Piece())
+
+    def events(self, stream: Stream, piece: Piece) -> Iterator[Record]:
+        for _, lines in self._lines(stream, piece):
             for columns, parts in lines:
                 if columns:
                     yield dict(zip(unique_names(columns), map(readable, parts[1::2]), strict=True))

@@ -27,6 +27,7 @@ _SIGNATURES = (
     ),
     (rb"(?:\xef\xbb\xbf)?\s{0,64}\{\\rtf", "rtf.format"),
     (rb"PAR[1E]", "parquet.format"),
+    (rb"ElfFile\x00", "evtx"),
     (
         rb"(?:HTTP/\d|[A-Z]{3,20} \S+ HTTP/\d).*\n(?:.+:.*\n)*?(?i:(?:content|transfer)-encoding:)",
         "http",

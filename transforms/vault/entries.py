@@ -15,6 +15,16 @@ _PUT = """
         slug = iif(slug = '', excluded.slug, slug),
         first_seen = min(first_seen, excluded.first_seen),
         last_seen = max(last_seen, excluded.last_seen)"""
+_MERGE = """
+    INSERT INTO pseudonyms VALUES (?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT (hash, type) DO UPDATE SET
+        slug = iif(slug = '', excluded.slug, slug),
+        original = iif(excluded.canonical > canonical, excluded.original, original),
+        canonical = max(excluded.canonical, canonical),
+        added_ns = iif(
+            (excluded.first_seen, excluded.added_ns) < (first_seen, added_ns),
+            excluded.added_ns, added_ns),
+        first_seen = min(first_seen, excluded.first_seen),
+        last_seen = max(last_seen, excluded.last_seen)"""
 _AMBIGUOUS = """
     SELECT count(*) FROM
     (SELECT 1 FROM pseudonyms WHERE slug != '' GROUP BY type, slug HAVING count(*) > 1)"""
@@ -94,6 +104,15 @@ class Entries:
             "INSERT OR IGNORE INTO stand_ins VALUES (?, ?, ?)",
             ((text, entry.hash, entry.type) for text in entry.stand_ins),
         )
+
+    def add_all(self, other: "Entries") -> None:
+        """Those of another vault of the same key. Each keeps the earlier of its first uses."""
+        self._db.executemany(_MERGE, other._db.execute("SELECT * FROM pseudonyms"))
+        for table, columns in (("spellings", 3), ("stand_ins", 3), ("slug_lengths", 1)):
+            self._db.executemany(
+                f"INSERT OR IGNORE INTO {table} VALUES ({', '.join('?' * columns)})",
+                other._db.execute(f"SELECT * FROM {table}"),
+            )
 
     def remove(self, hashes: Iterable[str]) -> None:
         for digest in hashes:

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from ...schemas.policy import Treatment
 from ...schemas.records import MappingRow
 from ..pseudonyms.keys import Key
-from ..pseudonyms.surrogates.atoms import allot
+from ..pseudonyms.surrogates.allotting import allot
 from ..pseudonyms.surrogates.shapes import Surrogates
 from ..pseudonyms.tokens import Pseudonymizer, token_of
 from .entries import Entry
@@ -51,8 +51,7 @@ class Rotation:
         for entry in entries:
             if entry.stand_ins:
                 list(self.successors(entry))
-        atoms = self._new.surrogates.atoms
-        allotted = allot(atoms, atoms.used, self._earlier, lambda _: False)
+        allotted = allot(self._key, self._new.surrogates.atoms.used, self._earlier)
         self._new = _Ways(self._key, {**self._earlier, **allotted})
         return allotted
 

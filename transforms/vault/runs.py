@@ -9,6 +9,7 @@ import pyarrow.compute as pc
 
 from ...schemas.errors import UsageError
 from ...schemas.settings import Settings
+from ...schemas.site import LISTS
 from ...schemas.suspects import Suspect
 from ..detect.known import KnownName, Reach
 from ..detect.names import Name
@@ -26,6 +27,7 @@ class RunRecord(NamedTuple):
     known: Sequence[KnownName]
     mapping: Location
     suspects: Sequence[Suspect] = ()
+    notes: Sequence[Name] = ()
 
 
 def write_run(
@@ -88,8 +90,13 @@ def _unlisted(settings: Settings, suppression: Suppression) -> Settings:
         return tuple(text for text in texts if not suppression.holds(kind, text))
 
     patterns = (p for p in settings.custom_patterns if not suppression.mentioned_in(p.pattern))
+    if site := settings.site:
+        values = {kind: without(texts, kind) for kind, texts in site.values.items()}
+        update = {name: without(getattr(site, name)) for name in LISTS} | {"values": values}
+        site = site.model_copy(update=update)
     return settings.model_copy(
         update={
+            "site": site,
             "allow_list": without(settings.allow_list),
             "brand": without(settings.brand),
             "word_list": {kind: without(terms, kind) for kind, terms in settings.word_list.items()},
@@ -108,6 +115,7 @@ def write_record(folder: Location, key: Key, run: RunRecord, suppression: Suppre
             for name, reach in run.known
             if name in stored and not name.suspect
         ],
+        "notes": [note[:2] for note in run.notes if not suppression.holds(note.type, note.text)],
         "suspects": [
             suspect._replace(context="") if suppression.mentioned_in(suspect.context) else suspect
             for suspect in run.suspects
@@ -131,4 +139,5 @@ def read_record(folder: Location, key: Key) -> RunRecord | None:
     ]
     settings = Settings.model_validate(record["settings"])
     suspects = [Suspect._make((*row[:-1], tuple(row[-1]))) for row in record.get("suspects", ())]
-    return RunRecord(settings, known, folder / "mapping.parquet", suspects)
+    notes = [Name(*note) for note in record.get("notes", ())]
+    return RunRecord(settings, known, folder / "mapping.parquet", suspects, notes)

@@ -16,7 +16,7 @@ from ...schemas.errors import RunFailed, UsageError
 from ..detect.known import choose_names, for_later_runs
 from ..detect.names import Name, names_from_values
 from ..pseudonyms.keys import Key
-from ..pseudonyms.tokens import NO_VALUE, open_spelling
+from ..pseudonyms.tokens import NO_VALUE, Pseudonymizer, open_spelling
 from .entries import Entries, timestamp
 from .forgotten import TABLE as FORGOTTEN_TABLE
 from .forgotten import Forgotten, Suppression
@@ -79,6 +79,10 @@ _WITH_PREFIX = """
 _SPELLINGS = """
     SELECT original FROM pseudonyms WHERE hash = ?1 AND type = ?2
     UNION SELECT original FROM spellings WHERE hash = ?1 AND type = ?2"""
+_SWAPPED = """
+    SELECT type, text, hash, original FROM stand_ins JOIN pseudonyms USING (hash, type)
+    WHERE type IN ('PORT', 'CVE_ID', 'CPE_STRING', 'OID')
+        OR (type = 'URL' AND text GLOB '*:[0-9]*')"""
 _USES = "SELECT type, original, first_seen, added_ns FROM pseudonyms WHERE hash = ?"
 
 
@@ -226,6 +230,16 @@ class Vault:
     def atoms(self) -> dict[str, str]:
         return dict(self._db.execute("SELECT digest, text FROM atoms"))
 
+    def swapped(self) -> dict[tuple[str, str], str]:
+        """The surrogates that earlier releases gave to public knowledge, by type and value."""
+        usual = Pseudonymizer(self._key, slug_length=64, exact_values=False)
+        return {
+            (kind, value): text
+            for kind, text, digest, sealed in self._db.execute(_SWAPPED)
+            for value in [open_spelling(self._key, sealed, digest).value]
+            if usual.substitute(kind, value, value, text).hash == digest
+        }
+
     def add_atoms(self, allotted: Mapping[str, str]) -> None:
         with self.transaction():
             self._db.executemany("INSERT OR IGNORE INTO atoms VALUES (?, ?)", allotted.items())
@@ -233,6 +247,16 @@ class Vault:
                 raise RunFailed(
                     "A run beside this one took some of the same surrogates. Run it again."
                 )
+
+    def merge_atoms(self, others: Mapping[str, str]) -> int:
+        """Counts those that this vault has given another text, or whose text another atom has."""
+        with self.transaction():
+            self._db.executemany("INSERT OR IGNORE INTO atoms VALUES (?, ?)", others.items())
+            differing = dict(others.items() - self.atoms().items())
+            # The other's output has these texts, so no later run may give them another meaning.
+            reserved = ((self._key.digest(text.encode()), text) for text in differing.values())
+            self._db.executemany("INSERT OR IGNORE INTO atoms VALUES (?, ?)", reserved)
+        return len(differing)
 
     @contextmanager
     def review(self) -> Iterator[Review]:

@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from typing import NamedTuple
 
 from ..execution import Results
+from ..indicators import listed
 from ..manifest import Manifest, total_of
 
 _MOST_BARS = 25
@@ -85,6 +86,7 @@ def render(manifest: Manifest, results: Results, seconds: float) -> bytes:
         by_field=_bars(by_field, colours, "fields"),
         stages=[Bar(stage, took, [Part(stage, took, 0)]) for stage, took in stages if took],
         caches=[share for share in caches if share.of],
+        indicators=listed(outcomes),
         most_lines=_MOST_LINES,
     )
     return page.encode(errors="replace")

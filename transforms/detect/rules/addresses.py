@@ -144,6 +144,7 @@ RULES = (
             "IP «IP_ADDRESS:10.1.2.3».«PORT:443» > «IP_ADDRESS:198.51.100.7».«PORT:50122»: Flags",
             "«IP_ADDRESS:4.3.2.10».in-addr.arpa",
             "traffic passed through «IP_ADDRESS:10.2.3.4», then nmap «IP_ADDRESS:5.6.7.8»",
+            "HIER_DIRECT/«IP_ADDRESS:23.0.5.9» FIRSTUP_PARENT/«IP_ADDRESS:5.6.7.8»",
             "upgrade the host «IP_ADDRESS:10.2.3.4»; outside:«IP_ADDRESS:8.1.2.3»",
             "version 10.3.6.1, v2.4.1.7, Edge/120.0.0.0, Splunk Enterprise 9.0.4.1",
             "Upgrade to 7.2.1.3 or later. Affects 6.1.0.2 through 6.1.0.9 in older versions",

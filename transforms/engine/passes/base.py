@@ -18,7 +18,7 @@ from ....schemas.records import Reject, Tally
 from ....schemas.settings import Settings
 from ....schemas.spans import Edit, apply_edits
 from ...detect.memo import Memo
-from ...formats.base import Field, Format, Member, Piece, Stream
+from ...formats.base import Field, Format, Member, Piece, Record, Stream, events_of
 from ...formats.charset import decode, encode
 from ...formats.limits import FILES_IN_FILES, MIB, Budget
 from ...formats.sniff import sniff
@@ -67,6 +67,9 @@ class Pass:
     def write(self, chunks: Iterable[bytes]) -> None:
         """Takes a file's output."""
         deque(chunks, maxlen=0)
+
+    def take_events(self, events: Iterable[Record]) -> None:
+        """Is offered the records that were just edited, each whole. They are read on demand."""
 
     def field(
         self,
@@ -174,11 +177,12 @@ class Pass:
         try:
             if len(self._inside) > FILES_IN_FILES:
                 raise UnreadableInput(f"lies more than {FILES_IN_FILES} files deep")
-            with blamed_on_input():
+            with blamed_on_input(), self.listing_if_read():
                 file_format = sniff(stream, name, self.settings)
                 with self.reading(file_format, stream):
                     for chunk in file_format.edit(stream, Piece(), self):
                         content.write(chunk)
+                self.take_events(events_of(file_format, stream, Piece()))
         except UnreadableInput as error:
             content.close()
             self.tally.records, self.tally.entities = counted
@@ -199,6 +203,16 @@ class Pass:
     def reading(self, file_format: Format, stream: Stream) -> Iterator[None]:
         with self.under(choose_policy(self.settings, file_format, stream)):
             yield
+
+    @contextmanager
+    def listing_if_read(self) -> Iterator[None]:
+        """The indicators of content that fails are not in the output, and so in no list."""
+        outer, self.tally.indicators = self.tally.indicators, Counter()
+        try:
+            yield
+            outer.update(self.tally.indicators)
+        finally:
+            self.tally.indicators = outer
 
     @contextmanager
     def unpacking(self, budget: Budget) -> Iterator[None]:

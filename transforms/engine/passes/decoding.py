@@ -15,7 +15,7 @@ from ....schemas.spans import Edit, apply_edits
 from ...detect.disguises import blobs
 from ...detect.encoded.blob import PACKET, Blob, as_bytes, charset_of
 from ...formats.archive.compressions import compression_of
-from ...formats.base import Field, Format, Piece
+from ...formats.base import Field, Format, Piece, events_of
 from ...formats.charset import decode, encode
 from ...formats.common.runs import merged
 from ...formats.common.streams import View
@@ -99,7 +99,7 @@ class Decoding(Pass):
             if self._depth > ENCODINGS:
                 raise _Unread("content that is encoded too many times over")
             budget.check()
-            with blamed_on_input():
+            with blamed_on_input(), self.listing_if_read():
                 new = self._by_reader(data, charset, handling, budget)
             if new is None:
                 raise _Unread(_kind_of(data))
@@ -159,7 +159,9 @@ class Decoding(Pass):
 
     def _file(self, file_format: Format, view: View) -> bytes:
         with self.reading(file_format, view):
-            return b"".join(file_format.edit(view, Piece(), self))
+            new = b"".join(file_format.edit(view, Piece(), self))
+        self.take_events(events_of(file_format, view, Piece()))
+        return new
 
     @cached_property
     def _inner_settings(self) -> Settings:

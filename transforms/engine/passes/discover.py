@@ -1,7 +1,9 @@
 """The first pass: collects names, and text for the model. It changes nothing."""
 
+from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Sequence
+from itertools import repeat
 from typing import NamedTuple
 
 from ....schemas.cache import Cache
@@ -20,8 +22,13 @@ from ...detect.names import Name, names_from_span, sort_of_names
 from ...detect.ner.models import Model
 from ...detect.ner.segments import segments
 from ...detect.occurrence import plain_words_in, words_in
+from ...detect.resolve import resolve
 from ...detect.scanner import Scanner
-from ...formats.base import Field
+from ...detect.sharing.events import notes_in_record
+from ...detect.sharing.evidence import notes_in_text
+from ...detect.sharing.notes import PRIVATE, is_note, notes_on
+from ...detect.sharing.scope import INDICATORS
+from ...formats.base import Field, Record
 from ...pseudonyms.keys import Key
 from ..fields import Handling, PolicyField
 from ..finder import find, weigh_ahead
@@ -76,6 +83,11 @@ class Discovering(Grouping):
             return [None] * len(texts)
         return super().edit_all(field, texts, counts)
 
+    def take_events(self, events: Iterable[Record]) -> None:
+        if sharing := self._scanner.selection.sharing:
+            for event in events:
+                self.names.update(notes_in_record(event, sharing))
+
     def prepare(self, field: PolicyField, texts: Iterable[str]) -> None:
         key = field.handling, self._with_words
         new = (text for text in texts if self._cache.get((text, key)) is None)
@@ -103,11 +115,13 @@ class Discovering(Grouping):
                 continue
             for span in group.found.spans:
                 if sort := sort_of_names(span):
-                    seen = self._seen[sort, handling.action]
+                    with_parts = _has_parts(handling, group.found, span)
+                    seen = self._seen[sort, with_parts]
                     values = {span.value} if span.value else set(group.values(span))
                     for value in values - seen:
-                        self.names.update(names_from_span(span, value, _has_parts(handling)))
+                        self.names.update(names_from_span(span, value, with_parts))
                     seen |= values
+            self.names.update(_notes(group))
             self.segments |= self._prose(handling, group.found, group.texts)
             if self._with_words:
                 self.words |= self._words(group)
@@ -155,7 +169,11 @@ class Discovering(Grouping):
         with_words = self._with_words and (handling.action != "force" or len(handling.types) > 1)
         for layer in findings.layers():
             for span in layer.spans:
-                names.update(names_from_span(span, span.value_in(layer.text), _has_parts(handling)))
+                value = span.value_in(layer.text)
+                names.update(names_from_span(span, value, _has_parts(handling, layer, span)))
+                if self.settings.shares and span.found_by == "policy" and span.type in INDICATORS:
+                    names.update(notes_on(PRIVATE, span.type, value))
+            names.update(_notes(Group(layer, [0], [layer.text])))
             if with_words:
                 blanked = self._scanner.tokens.blanked(layer.text)
                 words |= words_in(blanked, blurred=handling.blurred)
@@ -165,15 +183,32 @@ class Discovering(Grouping):
         if self.settings.customer_only:
             names.update(hints_in(findings.text))
         if handling.blurred:
-            names = {name if name.context else as_blurred(name) for name in names}
+            names = {name if name.context or is_note(name) else as_blurred(name) for name in names}
         found = InText(frozenset(names), frozenset(prose), frozenset(words), findings.payloads)
         return found if any(found) else _NOTHING
 
 
-def _has_parts(handling: Handling) -> bool:
-    """Under `rules` a field holds public text, whose hosts' parts are products' names."""
-    return handling.action != "rules"
+def _has_parts(handling: Handling, found: Findings, span: Span) -> bool:
+    """Under `rules` a field holds public text, whose hosts' parts are products' names.
+
+    Nor are those of an outside value ours, though it may go in doubt.
+    """
+    at = bisect_left(found.outside, span[:2], key=lambda item: item[0][:2])
+    is_outside = at < len(found.outside) and found.outside[at][0][:2] == span[:2]
+    return handling.action != "rules" and not is_outside
+
+
+def _notes(group: Group) -> Iterator[Name]:
+    """The texts of a group have the same words, and so say the same of their values."""
+    found = group.found
+    outside = [span for span, _ in found.outside]
+    for note, span, account in notes_in_text(found.text, outside, found.spans):
+        values = repeat(span.value) if span.value else group.values(span)
+        accounts = group.values(account) if account else repeat("", len(group.texts))
+        for value, name in set(zip(values, accounts, strict=False)):
+            yield from notes_on(note, span.type, value, name)
 
 
 def _sure(found: Findings) -> list[Span]:
-    return [span for span in found.spans if span.score >= SURE]
+    sure = [span for span in found.spans if span.score >= SURE]
+    return resolve([*sure, *(span for span, _ in found.outside)]) if found.outside else sure

@@ -1,15 +1,16 @@
 """The second pass: puts pseudonyms in place of what is found."""
 
+from bisect import bisect_left, bisect_right
 from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from itertools import chain, compress, repeat
 from typing import NamedTuple
 
 from ....schemas.cache import Cache
-from ....schemas.entities import entity_type
+from ....schemas.entities import PUBLIC_KNOWLEDGE, entity_type
 from ....schemas.paths import FieldPath
 from ....schemas.policy import Treatment
-from ....schemas.records import MappingRow
+from ....schemas.records import Indicator, MappingRow
 from ....schemas.settings import Settings
 from ....schemas.spans import Edit, Evidence, Span, apply_edits
 from ....schemas.suspects import Doubts, Suspect, Suspects, suspects_among
@@ -17,11 +18,11 @@ from ...detect.brands import BRAND
 from ...detect.encoded.blob import Blob
 from ...detect.known import KnownNames
 from ...detect.memo import Memo
-from ...detect.phrases import fold
 from ...detect.scanner import Scanner
 from ...formats.base import Field, Stream
 from ...formats.charset import readable
-from ...pseudonyms.canonical import exact
+from ...pseudonyms.canonical import canonical
+from ...pseudonyms.pins import Pins
 from ...pseudonyms.surrogates.shapes import Surrogates
 from ...pseudonyms.tokens import Pseudonymizer
 from ..fields import Handling, PolicyField
@@ -29,7 +30,7 @@ from ..finder import find
 from ..findings import NAME, Findings
 from ..groups import Group
 from ..known import Known
-from ..spellings import as_found, in_same_bytes, literal_pins
+from ..spellings import as_found, in_same_bytes, like_the_original, literal_pins
 from .bulk import whole_type
 from .grouping import Grouping
 
@@ -47,6 +48,7 @@ class Replaced(NamedTuple):
     """One for each occurrence."""
     payloads: Sequence[Blob] = ()
     suspects: Sequence[Suspect] = ()
+    indicators: Sequence[Indicator] = ()
 
 
 _UNCHANGED = Replaced((), ())
@@ -66,10 +68,15 @@ class Replacer:
         self.settings = settings
         self.known = known
         self.key = pseudonymizer.key
-        self.scanner = scanner.knowing(KnownNames(known.names))
+        self.scanner = scanner.knowing(KnownNames(known.names), notes=known.notes)
+        if any(kind == "PORT" for kind, _ in known.swapped) and not (
+            settings.shares or settings.customer_only
+        ):
+            # A port that stayed could not be told from the surrogate of another.
+            self.scanner.selection = self.scanner.selection.with_ports()
         self.texts: Cache[tuple[Handling, str], Replaced] = Cache(_CACHE_BYTES)
         self._surrogates = surrogates
-        self._pins = {fold(exact(value)): (value, text) for value, text in settings.pins.items()}
+        self.pins = Pins(settings.pins)
         self._pseudonymizer = pseudonymizer
         self._treatments = scanner.selection.treatments
         self._rows: Cache[tuple[str, str, str, bool], MappingRow] = Cache(_CACHE_BYTES // 4)
@@ -79,13 +86,13 @@ class Replacer:
     def replace(self, found: Findings, handling: Handling, raw: str) -> Replaced:
         """`raw` is the text with its stray bytes."""
         rows: list[MappingRow] = []
-        edits: Sequence[Edit] = self._edits(found, handling, rows)
+        kept: list[Indicator] = []
+        edits: Sequence[Edit] = self._edits(found, handling, rows, kept)
         if edits and not raw.isascii():
             edits = in_same_bytes(raw, edits)
         doubts = [Doubts(*suspect, [0], [found.text]) for suspect in found.suspects]
-        replaced = Replaced(
-            edits, rows, found.payloads, suspects_among(doubts, [1]) if doubts else ()
-        )
+        suspects = suspects_among(doubts, [1]) if doubts else ()
+        replaced = Replaced(edits, rows, found.payloads, suspects, kept)
         return replaced if any(replaced) else _UNCHANGED
 
     def rows(self, like: Span, spellings: Collection[str], handling: Handling) -> list[MappingRow]:
@@ -106,7 +113,8 @@ class Replacer:
             or kind in self._treatments
             or selection.has_allow_list
             or self._surrogates
-            or self._pins
+            or self.pins
+            or self.settings.site
             or (handling.action != "force" and self.known.has_type_for(texts))
         ):
             return None
@@ -114,7 +122,16 @@ class Replacer:
             return None
         return self._pseudonymizer.rows(kind, texts)
 
-    def _edits(self, found: Findings, handling: Handling, rows: list[MappingRow]) -> list[Edit]:
+    def indicator(self, kind: str, value: str, written: str = "") -> Indicator:
+        """`written` is for one of which a part was replaced."""
+        sharing = self.scanner.selection.sharing
+        assert sharing
+        shown = written or canonical(kind, value)
+        return Indicator(kind, shown, sharing.is_hostile(kind, value), bool(written))
+
+    def _edits(
+        self, found: Findings, handling: Handling, rows: list[MappingRow], kept: list[Indicator]
+    ) -> list[Edit]:
         edits = []
         for span in found.spans:
             if span.type in handling.stand_ins and self._pseudonymizer.made(
@@ -126,11 +143,15 @@ class Replacer:
                 Edit(span.start, span.end, row.token if handling.brackets else bare(row.token))
             )
         for blob, inner in found.encoded:
-            if hidden := self._edits(inner, Handling("rules"), rows):
+            if hidden := self._edits(inner, Handling("rules"), rows, kept):
                 edits.append(
                     Edit(blob.start, blob.end, blob.encode(apply_edits(blob.text, hidden)))
                 )
-        return sorted(edits) if found.encoded else edits
+        edits = sorted(edits) if found.encoded else edits
+        for span in (span for span, stays in found.outside if stays):
+            written = _as_written(found.text, span, edits)
+            kept.append(self.indicator(span.type, span.value_in(found.text), written))
+        return edits
 
     def _row(self, span: Span, spelt: str, handling: Handling) -> MappingRow:
         treatment = self._treatments.get(span.type)
@@ -147,21 +168,34 @@ class Replacer:
     def _new_row(
         self, kind: str, spelt: str, value: str, type_is_forced: bool, treatment: Treatment | None
     ) -> MappingRow:
-        if self._pins and (pinned := self._pins.get(fold(exact(value)))):
-            given, text = pinned
-            if value != given:
-                text = (
-                    text.lower() if value.islower() else text.upper() if value.isupper() else text
-                )
+        if pinned := self.pins.of(kind, value):
+            return self._pseudonymizer.substitute(kind, spelt, *pinned)
+        if self._surrogates and treatment is None and (text := self._surrogate(kind, spelt, value)):
             return self._pseudonymizer.substitute(kind, spelt, value, text)
-        if self._surrogates and treatment is None:
-            return self._pseudonymizer.substitute(kind, spelt, value, self._surrogates(kind, value))
         if treatment is None and self.known.is_second(kind, value):
             return self._pseudonymizer.verbatim(kind, spelt, value)
         if not (type_is_forced or treatment):
             first = self.known.first_type(kind, value)
             kind, value = (kind, value) if first[0] in self._treatments else first
         return self._pseudonymizer(kind, spelt, value, treatment)
+
+    def _surrogate(self, kind: str, spelt: str, value: str) -> str | None:
+        assert self._surrogates
+        if (earlier := self.known.swapped.get((kind, value))) or kind in PUBLIC_KNOWLEDGE:
+            return earlier
+        if self.settings.shares:
+            return like_the_original(self._surrogates, kind, spelt, value)
+        return self._surrogates(kind, value)
+
+
+def _as_written(text: str, span: Span, edits: Sequence[Edit]) -> str:
+    """Empty if no edit touches it."""
+    first = bisect_right(edits, span.start, key=lambda edit: edit.end)
+    own = edits[first : bisect_left(edits, span.end, key=lambda edit: edit.start)]
+    if not own:
+        return ""
+    at, end = min(span.start, own[0].start), max(span.end, own[-1].end)
+    return apply_edits(text[at:end], (Edit(e.start - at, e.end - at, e.text) for e in own))
 
 
 def bare(token: str) -> str:
@@ -217,15 +251,21 @@ class Rewriting(Grouping):
         doubts: list[Doubts] = []
         values: dict[Span, Counter[str]] = defaultdict(Counter)
         tokens: dict[Span, dict[str, str]] = defaultdict(dict)
+        staying: Counter[tuple[str, str]] = Counter()
         self.tally.searched += len(groups)
         once = max(counts) == 1
         for group in groups:
             found, numbers = group.found, group.numbers
             read = [found.text] if group.alone else group.texts
             doubts += (Doubts(*suspect, numbers, read) for suspect in found.suspects)
-            if group.alone or self.settings.pins or handling.stand_ins:
+            kept = [span for span, stays in found.outside if stays]
+            altered = any(s.start < k.end and k.start < s.end for k in kept for s in found.spans)
+            if group.alone or altered or self.settings.pins or handling.stand_ins:
                 edited.append(list(self._each_in(group, field, counts)))
                 continue
+            for span in kept:
+                for number, value in zip(numbers, group.values(span), strict=True):
+                    staying[span.type, span.value or value] += counts[number]
             columns: list[Iterable[str]] = []
             done = 0
             for span in found.spans:
@@ -249,6 +289,8 @@ class Rewriting(Grouping):
                 self._count(path, sort.type, same)
             tokens[sort].update(zip(counted, (row.token for row in rows), strict=True))
             self._keep(rows)
+        for typed, count in staying.items():
+            self.tally.indicators[self._replacer.indicator(*typed)] += count
         self.suspects.add(suspects_among(doubts, counts))
         return chain.from_iterable(edited)
 
@@ -264,7 +306,9 @@ class Rewriting(Grouping):
     def _apply(
         self, replaced: Replaced, handling: Handling, text: str, count: int, path: FieldPath
     ) -> Sequence[Edit]:
-        edits, rows, payloads, suspects = replaced
+        edits, rows, payloads, suspects, indicators = replaced
+        for indicator in indicators:
+            self.tally.indicators[indicator] += count or 1
         if suspects:
             self.suspects.add(suspects, count or 1)
         if rows:
@@ -275,7 +319,7 @@ class Rewriting(Grouping):
                 self.forced.add((rows[0].type, text.strip()))
             self._keep(kept)
         if self.settings.pins:
-            self._keep(literal_pins(self._replacer.key, self.settings.pins, edits, text))
+            self._keep(literal_pins(self._replacer.key, self._replacer.pins.texts, edits, text))
         if payloads:
             return sorted([*edits, *self.edit_payloads(payloads, handling, count, path)])
         return edits
@@ -284,6 +328,7 @@ class Rewriting(Grouping):
         self.tally.searched += 1
         replaced = self._replacer.replace(find(self._scanner, handling, text), handling, text)
         size = len(text) + 500 * len(replaced.rows) + 300 * len(replaced.suspects)
+        size += 200 * len(replaced.indicators)
         size += sum(len(blob.data) for blob in replaced.payloads)
         return self._replacer.texts.put((handling, text), replaced, size)
 

@@ -71,10 +71,13 @@ class Csv(Format):
             editor.field((name.strip(),))
 
     def records(self, stream: Stream) -> Iterator[Record]:
-        names: list[str] = []
-        layout, number = Layout.start(has_header=self.header_row > 0), 0
-        header = None
-        for block in read_blocks(stream, Piece(), self._last_cut):
+        return self.events(stream, Piece())
+
+    def events(self, stream: Stream, piece: Piece) -> Iterator[Record]:
+        layout = piece.state.copy() if piece.state else Layout.start(has_header=self.header_row > 0)
+        header, number = layout.columns.names, self.header_row if piece.start else 0
+        names = unique_names(header or ())
+        for block in read_blocks(stream, piece, self._last_cut):
             marked = dict(marked_rows(block.data, self.delimiter, layout, self.header_row))
             cuts = sorted({0, *marked, len(block.data)})
             for start, end in pairwise(cuts):

@@ -3,9 +3,11 @@
 import json
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from typing import Any
 
 from ..base import SAMPLE_BYTES, Editor, Format, Piece, Record, Stream
+from ..charset import decode, readable
 from ..common.blocks import Block, last_line_end, read_blocks
 from ..limits import MIB, NESTING, too_deep
 from .drop import Dropper
@@ -66,6 +68,10 @@ class Json(Format):
                     return
             stack = after
 
+    def events(self, stream: Stream, piece: Piece) -> Iterator[Record]:
+        """The first piece has those of all, since a record may lie across a cut."""
+        return iter(()) if piece.start else document_records(stream)
+
     def records(self, stream: Stream) -> Iterator[Record]:
         return document_records(stream)
 
@@ -92,6 +98,12 @@ class JsonLines(Format):
         for block in read_blocks(stream, Piece(), last_line_end, SAMPLE_BYTES):
             if sampler.wants(block) and sampler.recognizes(_valid_lines(block, editor), ()):
                 return
+
+    def events(self, stream: Stream, piece: Piece) -> Iterator[Record]:
+        for block in read_blocks(stream, piece, last_line_end):
+            for line in block.data.splitlines():
+                with suppress(ValueError, RecursionError):  # `edit` has rejected this line.
+                    yield {"": json.loads(readable(decode(line)), parse_int=str)}
 
     def records(self, stream: Stream) -> Iterator[Record]:
         return line_records(stream)

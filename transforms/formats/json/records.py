@@ -62,7 +62,7 @@ def document_records(stream: Stream) -> Iterator[Record]:
         tried = len(text)
         if tried > limits.RECORD_BYTES:
             size = limits.RECORD_BYTES // limits.MIB
-            raise UnreadableInput(f"one record would exceed {size} MiB. Use --format same")
+            raise UnreadableInput(f"one record would exceed {size} MiB. Save it as JSON Lines")
 
 
 def _last_separator(data: bytes) -> int:

@@ -34,6 +34,9 @@ _TRANSPORT = frozenset(
     ]
 )
 _AUTHORED = frozenset([b"from", b"to", b"cc", b"subject", b"date"])
+_ORIGIN = re.compile(
+    r"(?i)from|sender|reply-to|return-path|authentication-results|x-spam-flag|x-[\w-]*ip"
+)
 _NO_SENDER = "From MAILER-DAEMON Thu Jan  1 00:00:00 1970"
 _COLUMNS = ("from", "to", "cc", "subject", "date", "message-id")
 
@@ -88,6 +91,14 @@ class Mail(Format):
             else:
                 editor.count_records(1)
             budget.check()
+
+    def events(self, stream: Stream, piece: Piece) -> Iterator[Record]:
+        """The headers that say who sent each message, attached ones too, and from where."""
+        for _, _, data in self._messages(stream, piece):
+            with suppress(RecursionError):  # `edit` has rejected this message.
+                for part in email.message_from_bytes(data).walk():
+                    items = (item for item in part.raw_items() if _ORIGIN.fullmatch(item[0]))
+                    yield {"": [{"name": n, "value": _header_text(raw)} for n, raw in items]}
 
     def records(self, stream: Stream) -> Iterator[Record]:
         for _, _, data in self._messages(stream, Piece()):

@@ -26,7 +26,7 @@ _BESIDE_NAME = re.compile(r"""(["()\[\]|<>/]|\\.|\s(?:-|via)\s|:\s|^\s*'|'\s*$)"
 _TOKEN = re.compile(r"\[([A-Z][A-Za-z0-9_]*)\]")
 # Relays that go by a single word, which no rule would take for a host.
 _RELAY = re.compile(
-    r"(?i)(?:(?<!invoked )\b(?:from|by)\s+|\b[eh][eh]lo[= ]|\((?=[\w-]+ \[))"
+    r"(?i)(?:(?<!invoked )\b(?:from|by)\s+|\b[eh][eh]lo[= ]|\((?![eh][eh]lo )(?=[\w-]+ \[))"
     r"([a-z][\w-]*+)(?=\s*+[(;)\[]|\s+(?:by|with|via|id|for)\b|\s*$)"
 )
 # A signature names its signer to anyone who has the public key, and a digest confirms guesses.

@@ -1,13 +1,16 @@
 """Tells Office files from other ZIP archives, and names the ones that cannot be read."""
 
 import zipfile
+from contextlib import suppress
 from pathlib import PurePath
+
+import olefile
 
 from ....schemas.errors import UnreadableInput
 from ....schemas.settings import Settings
 from ..base import Format, Stream, keeps_layout
-from ..limits import MIB
 from .document.format import Document
+from .ole import DAMAGE as OLE_DAMAGE
 from .package import CONTENT_TYPES, ZIP_ERRORS, Package, damaged
 from .workbook.format import Xlsx
 
@@ -18,14 +21,13 @@ _OLE_STREAMS = {
     "Workbook": "a legacy Excel file. Save it as .xlsx",
     "WordDocument": "a legacy Word file. Save it as .docx",
     "PowerPoint Document": "a legacy PowerPoint file. Save it as .pptx",
-    "__properties_version1.0": "an Outlook message. Save it as .eml",
 }
 
 
 def recognize(stream: Stream, name: str, settings: Settings) -> Format | None:
     head = stream.read(128)
     if not head.startswith(b"PK"):
-        raise UnreadableInput(_ole_cause(stream))
+        return _of_compound_file(stream)
     try:
         names = set(zipfile.ZipFile(stream).namelist())
     except ZIP_ERRORS:
@@ -33,8 +35,10 @@ def recognize(stream: Stream, name: str, settings: Settings) -> Format | None:
         if named or CONTENT_TYPES.encode() in head:
             raise damaged() from None
         return None
-    if head[30:].startswith(b"mimetypeapplication/vnd.oasis.opendocument"):
-        raise UnreadableInput("an OpenDocument file. Save it as .xlsx, .docx or PDF")
+    if {"mimetype", "content.xml"} <= names or b"mimetypeapplication/vnd.oasis.opendoc" in head:
+        from .opendocument import format as opendocument  # Its library is slow to import.
+
+        return opendocument.recognize(stream, settings)
     if CONTENT_TYPES not in names:
         # Read as a plain archive, its values would be split across runs and go undetected.
         if {"xl/workbook.xml", "word/document.xml", "ppt/presentation.xml"} & names:
@@ -53,10 +57,16 @@ def recognize(stream: Stream, name: str, settings: Settings) -> Format | None:
     raise UnreadableInput("an Office package that is neither a workbook, a document nor slides")
 
 
-def _ole_cause(stream: Stream) -> str:
-    """Tells a compound file by its streams' names, which lie near its start or its end."""
-    data = stream.read(4 * MIB)
-    stream.seek(max(stream.seek(0, 2) - 4 * MIB, 0))
-    data += stream.read()
-    causes = (cause for name, cause in _OLE_STREAMS.items() if name.encode("utf-16-le") in data)
-    return next(causes, "a legacy or encrypted Office file. Save it as plain .xlsx or .docx")
+def _of_compound_file(stream: Stream) -> Format:
+    """Only the outermost streams count, since a message may have a workbook attached."""
+    names: list[str] = []
+    with suppress(*OLE_DAMAGE):
+        names = [path[0] for path in olefile.OleFileIO(stream).listdir(storages=True)]
+    if "__properties_version1.0" in names:
+        from ..mail.outlook import Outlook  # Its library is slow to import.
+
+        return Outlook()
+    causes = (cause for name, cause in _OLE_STREAMS.items() if name in names)
+    raise UnreadableInput(
+        next(causes, "a legacy, damaged or encrypted Office file. Save it as plain .xlsx or .docx")
+    )

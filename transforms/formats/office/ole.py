@@ -9,14 +9,14 @@ import olefile
 
 _NATIVE = "\x01Ole10Native"
 _WHOLE_FILES = ("Package", "CONTENTS")
-_DAMAGE = (OSError, ValueError, IndexError, struct.error)
+DAMAGE = (OSError, ValueError, IndexError, struct.error)
 
 
 def unwrapped(data: bytes) -> tuple[str, bytes] | None:
     """The name and content of the file in an object. None if only its program can read it."""
     if not data.startswith(olefile.MAGIC):
         return "", data
-    with suppress(*_DAMAGE), olefile.OleFileIO(io.BytesIO(data)) as storage:
+    with suppress(*DAMAGE), olefile.OleFileIO(io.BytesIO(data)) as storage:
         if storage.exists(_NATIVE):
             return _packaged(storage.openstream(_NATIVE).read()[4:])
         for name in filter(storage.exists, _WHOLE_FILES):
@@ -27,7 +27,7 @@ def unwrapped(data: bytes) -> tuple[str, bytes] | None:
 def unwrapped_from_rtf(data: bytes) -> tuple[str, bytes] | None:
     """RTF adds the header of OLE 1: a version, a kind, the class's name and two more strings."""
     stream = io.BytesIO(data[8:])
-    with suppress(*_DAMAGE):
+    with suppress(*DAMAGE):
         kind, _, _, native = (_counted(stream) for _ in range(4))
         if native.startswith(olefile.MAGIC):
             return unwrapped(native)

@@ -37,7 +37,7 @@ PASSWORD = re.compile(r"(?i)\w*(?:password|hashValue|saltValue|spinCount|algorit
 _NAMESPACE = re.compile(rb'( xmlns(?::[\w.-]+)?=")([^"]*)')
 PUBLIC = re.compile(
     r"\{?(?:http://(?:schemas\.(?:openxmlformats\.org|microsoft\.com)|purl\.(?:oclc\.)?org|www\.w3\.org)/"
-    r"|urn:schemas-microsoft-com:)"
+    r"|urn:schemas-microsoft-com:|urn:(?:oasis|org:documentfoundation|openoffice):names:)"
 )
 
 
@@ -103,14 +103,7 @@ class PartEditor(ABC):
         return self._typed_value(element, text, path, "lpwstr")
 
     def namespaces(self, data: bytes) -> bytes:
-        """Edits the serialized XML, because lxml cannot change a namespace declaration."""
-
-        def edited(match: re.Match[bytes]) -> bytes:
-            uri = unescape(match[2].decode())
-            edits = () if PUBLIC.match(uri) else self._editor.edit_namespace(uri)
-            return match[1] + escape(apply_edits(uri, edits)).encode() if edits else match[0]
-
-        return _NAMESPACE.sub(edited, data) if b" xmlns" in data else data
+        return edited_namespaces(data, self._editor)
 
     @abstractmethod
     def link(self, target: str) -> str: ...
@@ -121,6 +114,17 @@ class PartEditor(ABC):
     @abstractmethod
     def _attribute(self, element: Element, tag: str, key: str, text: str) -> str | None:
         """The new value, or None to remove the attribute."""
+
+
+def edited_namespaces(data: bytes, editor: Editor) -> bytes:
+    """Edits serialized XML, because lxml cannot change a namespace declaration."""
+
+    def edited(match: re.Match[bytes]) -> bytes:
+        uri = unescape(match[2].decode())
+        edits = () if PUBLIC.match(uri) else editor.edit_namespace(uri)
+        return match[1] + escape(apply_edits(uri, edits)).encode() if edits else match[0]
+
+    return _NAMESPACE.sub(edited, data) if b" xmlns" in data else data
 
 
 def label(name: str) -> str:

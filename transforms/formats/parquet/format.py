@@ -71,6 +71,9 @@ class Parquet(Format):
                 yield sink.take()
         yield sink.take()
 
+    def events(self, stream: Stream, piece: Piece) -> Iterator[Record]:
+        return self.records(stream)
+
     def records(self, stream: Stream) -> Iterator[Record]:
         reader = _Reader(stream)
         names = unique_names(reader.schema.names)

@@ -1,6 +1,7 @@
 """XML. Text, tails, attributes, comments, CDATA, instructions and the internal DTD are fields."""
 
 from collections.abc import Iterator
+from itertools import groupby, islice
 from typing import Any
 
 from lxml import etree
@@ -13,6 +14,8 @@ from .sample import sample_paths
 from .split import pieces
 from .syntax import Surroundings, tokens
 from .walk import Walk
+
+_MOST_FIELDS = 200
 
 
 class Xml(Format):
@@ -30,6 +33,13 @@ class Xml(Format):
 
     def sample(self, stream: Stream, editor: Editor) -> None:
         sample_paths(stream, editor)
+
+    def events(self, stream: Stream, piece: Piece) -> Iterator[Record]:
+        """The root's children. The first piece has all, since one may lie across a cut."""
+        elements = () if piece.start else self.records(stream)
+        for _, own in groupby(elements, lambda element: element["path"].split("/", 3)[:3]):
+            while fields := list(map(_field, islice(own, _MOST_FIELDS))):
+                yield {"": fields}
 
     def records(self, stream: Stream) -> Iterator[Record]:
         """One record for each element that has text or attributes, in the order that they end.
@@ -60,6 +70,16 @@ class Xml(Format):
                     levels.append(levels[-1].enter(element))
                 elif record := levels.pop().record(element):
                     yield record
+
+
+def _field(element: Record) -> Record:
+    """Windows writes `<Data Name="IpAddress">`, and Nmap `<address addr="…">`."""
+    tag = element["path"].rpartition("/")[2].partition("[")[0]
+    attributes = {pair["name"]: pair["value"] for pair in element["attributes"]}
+    name = next((text for key, text in attributes.items() if key.lower() == "name"), tag)
+    if element["text"]:
+        return {"name": name, "value": element["text"]}
+    return {"name": tag, "value": attributes}
 
 
 class _Level:

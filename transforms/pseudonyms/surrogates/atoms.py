@@ -1,122 +1,144 @@
-"""The short parts of surrogates, which have to be allotted so that no two are the same.
+"""The parts of surrogates, which have to be allotted so that no two are the same.
 
-The key gives each atom an endless row of candidates. It takes the first that is neither another
-atom's, in this run or an earlier one, nor a word of the inputs.
+The key gives each atom an endless row of candidates. Some build on other atoms: an address on its
+network, a domain on its owner's name, and an account on a person's.
 """
 
 import hmac
-from collections.abc import Callable, Iterable, Iterator, Mapping
-from ipaddress import IPv4Address, IPv4Network
+from collections.abc import Iterator, Mapping
+from ipaddress import ip_address, ip_network
 from itertools import count
 from typing import Literal, NamedTuple
 
-from ...detect.vocabulary import given_names, is_common, is_generic
+from ...detect.ip import Address
+from ...detect.phrases import fold
+from ..keys import Key
+from . import words
+from .networks import Network, home_of, moved
+from .scramble import Scrambler
 
-_LETTERS = ("bdfgklmnprstvz", "aeiou")
+NETWORK = "network "
+"""Starts the text of a network that moves as one, since a subnet's atom may have the same."""
+
 _TRIES_PER_LENGTH = 12
-# Words that start with the same few letters do so afterwards too, as a brand and its compounds do.
-_STEM = 5
-_DOCUMENTATION = [
-    str(host)
-    for network in ("192.0.2.0/24", "198.51.100.0/24", "203.0.113.0/24")
-    for host in IPv4Network(network).hosts()
-]
-_BENCHMARKING, _RESERVED = IPv4Network("198.18.0.0/15"), IPv4Network("240.0.0.0/5")
+_SHORTEST_ROOT = 3
+_LONGEST_COMPOUND = 40
 
 
 class Atom(NamedTuple):
-    kind: Literal["word", "domain", "ipv4", "ipv6", "secret"]
+    kind: Literal["network", "word", "domain", "ipv4", "ipv6", "secret"]
     value: str
     """Words and domains are folded to lower case."""
+    role: words.Role = ""
+    """It chooses among the candidates, and is no part of what the atom stands for."""
 
 
 class Atoms:
     """`allotted` has each atom's text under its digest. `used` collects the atoms asked for."""
 
-    def __init__(
-        self, key: bytes, allotted: Mapping[str, str], scramble: Callable[[str, int], str]
-    ) -> None:
-        self._key = key
-        self._allotted = allotted
-        self._scramble = scramble
+    def __init__(self, key: Key, allotted: Mapping[str, str]) -> None:
+        self.key = key.subkey("surrogate atoms")
+        self.scramble = Scrambler(key.subkey("surrogate characters"))
         self.used: set[Atom] = set()
+        self._allotted = allotted
+        self._moves: dict[Network, tuple[Network, Network] | None] = {}
 
     def __call__(self, atom: Atom) -> str:
-        if text := self._allotted.get(self.digest(atom)):
+        if text := self._text_of(atom):
             return text
         self.used.add(atom)
         return next(self.candidates(atom))
 
     def digest(self, atom: Atom) -> str:
-        return self._bytes(*atom).hex()[:32]
+        return self._bytes(atom.kind, atom.value).hex()[:32]
+
+    def _text_of(self, atom: Atom) -> str | None:
+        return self._allotted.get(self.digest(atom)) if self._allotted else None
 
     def _bytes(self, *about: object) -> bytes:
-        return hmac.digest(self._key, ascii(about).encode(), "sha256")
+        return hmac.digest(self.key, ascii(about).encode(), "sha256")
 
     def candidates(self, atom: Atom) -> Iterator[str]:
-        value = atom.value
+        """For all but networks, which `FreeNetworks` hands out."""
         match atom.kind:
             case "word":
-                return self._words(value, max(len(value), 3))
+                return self._words(atom)
             case "domain":
-                length = max(len(value) - len(".example"), 3)
-                owner = "".join(filter(str.isalnum, value.partition(".")[0]))
-                return (f"{word}.example" for word in self._words(owner, length))
-            case "ipv4":
-                return self._ipv4(value)
-            case "ipv6":
-                return (self._ipv6(value, attempt) for attempt in count())
-        return (self._scramble(value, n) + "x" * (n // _TRIES_PER_LENGTH) for n in count())
+                return self._domains(*atom.value.partition(" ")[::2])
+            case "ipv4" | "ipv6":
+                return self._addresses(*atom.value.partition("/")[::2])
+        made = (self._scrambled(atom, attempt) for attempt in count())
+        return (text + "x" * (n // _TRIES_PER_LENGTH) for n, text in enumerate(made))
 
-    def _words(self, word: str, length: int) -> Iterator[str]:
-        for attempt in count():
-            made = "".join(
-                (letters := _LETTERS[at % 2])[
-                    self._bytes(word[: max(at + 1, _STEM)], at, attempt)[0] % len(letters)
-                ]
-                for at in range(length + attempt // _TRIES_PER_LENGTH)
-            )
-            if made != word and not (is_generic(made) or made in given_names() or is_common(made)):
-                yield made
-
-    def _ipv4(self, value: str) -> Iterator[str]:
-        start = int.from_bytes(self._bytes("ipv4", value)[:8]) % len(_DOCUMENTATION)
-        in_turn = _DOCUMENTATION[start:] + _DOCUMENTATION[:start]
-        yield from sorted(in_turn, key=lambda address: abs(len(address) - len(value)))
-        for attempt in count():
-            network = _BENCHMARKING if attempt < 8 else _RESERVED
-            number = int.from_bytes(self._bytes("ipv4", value, attempt)[:8]) % network.num_addresses
-            yield str(IPv4Address(int(network.network_address) + number))
-
-    def _ipv6(self, value: str, attempt: int) -> str:
-        digits = self._bytes("ipv6", value, attempt).hex().replace("0", "a")
-        room = min(max(len(value) - len("2001:db8:"), 6 + attempt // _TRIES_PER_LENGTH), 29)
-        if room > 25:
-            return "2001:db8:" + _in_groups(digits, room, 6)
-        return "2001:db8::" + _in_groups(digits, room - 1, (room + 4) // 5)
-
-
-def _in_groups(digits: str, length: int, groups: int) -> str:
-    size, larger = divmod(length - groups + 1, groups)
-    return ":".join(digits[4 * n :][: size + (n < larger)] for n in range(groups))
-
-
-def allot(
-    atoms: Atoms, wanted: Iterable[Atom], earlier: Mapping[str, str], in_text: Callable[[str], bool]
-) -> dict[str, str]:
-    """A text for each atom, under its digest. What an earlier run gave stays.
-
-    Only if the inputs have that very text does this run take another, or two values would merge.
-    """
-    taken = set(earlier.values())
-    # An address that stayed is kept free, or `reveal` would one day take it for a surrogate.
-    staying = (address for address in _DOCUMENTATION if address not in taken and in_text(address))
-    allotted = {atoms.digest(Atom("ipv4", f"stays {address}")): address for address in staying}
-    for atom in sorted(wanted):
-        digest = atoms.digest(atom)
-        free = (text for text in atoms.candidates(atom) if text not in taken and not in_text(text))
-        usual = earlier.get(digest)
-        taken.add(
-            allotted.setdefault(digest, usual if usual and not in_text(usual) else next(free))
+    def _scrambled(self, atom: Atom, attempt: int) -> str:
+        """A code such as `FS-01` is the same name in any case, and needs its hyphen."""
+        if atom.role != "code":
+            return self.scramble(atom.value, attempt, symbols=True)
+        made = self.scramble(fold(atom.value), attempt)
+        return "".join(
+            n.upper() if o.isupper() else n for n, o in zip(made, atom.value, strict=True)
         )
-    return allotted
+
+    def _words(self, atom: Atom) -> Iterator[str]:
+        if atom.role in ("", "brand") and (compound := self._compound(atom.value)):
+            yield compound
+        draw = int.from_bytes(self._bytes("word", atom.value, "names"))
+        yield from words.candidates(atom.value, atom.role, self.scramble(atom.value[:1]), draw)
+
+    def _compound(self, word: str) -> str | None:
+        """For a word that starts or ends with another atom, as `jsmith` and `acmepay` do."""
+        for length in range(min(len(word), _LONGEST_COMPOUND) - 1, _SHORTEST_ROOT - 1, -1):
+            for root, rest, order in (
+                (word[-length:], word[:-length], -1),
+                (word[:length], word[length:], 1),
+            ):
+                if not (made := self._text_of(Atom("word", root))):
+                    continue
+                if len(rest) > 2:
+                    other = self._text_of(Atom("word", rest))
+                    if not other and length == _SHORTEST_ROOT:
+                        continue
+                    other = other or next(self._words(Atom("word", rest, "surname")))
+                else:
+                    other = "".join(map(self.scramble, rest))
+                return "".join((made, other)[::order])
+        return None
+
+    def _domains(self, domain: str, pinned: str) -> Iterator[str]:
+        owner, _, suffix = domain.partition(".")
+        name = pinned or self(Atom("word", "".join(filter(str.isalnum, owner)) or owner, "brand"))
+        yield f"{name}.example"
+        yield f"{name}-{suffix.rpartition('.')[2]}.example"
+        yield from (f"{name}-{number}.example" for number in count(2))
+
+    def move_of(self, home: Network) -> tuple[Network, Network] | None:
+        """The narrowest allotted network around this one, and where it has moved."""
+        if not (move := self._moves.get(home)) and self._allotted:
+            for length in range(home.prefixlen, 11 if home.version == 4 else 31, -1):
+                around = home.supernet(new_prefix=length)
+                if text := self._text_of(Atom("network", str(around))):
+                    move = self._moves[home] = around, ip_network(text.removeprefix(NETWORK))
+                    break
+        return move
+
+    def _addresses(self, text: str, prefix: str) -> Iterator[str]:
+        address = ip_address(text)
+        home = home_of(address, int(prefix or 128))
+        if not (move := self.move_of(home)):
+            self.used.add(Atom("network", str(home)))
+        target = move[1] if move else home
+        made = moved(self.key, address, target)
+        if prefix:
+            yield self._subnet(address, made, prefix)
+        # Where that is taken, the nearest other one.
+        for attempt in count():
+            near: Address = type(made)(int(made) ^ attempt)
+            if near != address or not move:
+                yield f"{near}/{prefix}" if prefix else str(near)
+
+    def _subnet(self, address: Address, made: Address, prefix: str) -> str:
+        kind: Literal["ipv4", "ipv6"] = "ipv4" if address.version == 4 else "ipv6"
+        earlier = self._text_of(Atom(kind, str(address)))
+        if earlier and earlier != str(made):
+            return f"{earlier}/{prefix}"  # It was allotted before networks moved as one.
+        return str(ip_network((made, int(prefix)), strict=False))

@@ -8,12 +8,14 @@ from collections.abc import Callable, Mapping
 from ....schemas.entities import entity_type
 from ...detect.brands import letters_of, without_legal_form
 from ...detect.domains import registered_domain
+from ...detect.ip import is_subnet
 from ...detect.phrases import fold
 from ...detect.vocabulary import is_generic
 from ..canonical import canonical
 from ..keys import Key
+from ..pins import Pins
 from .atoms import Atom, Atoms
-from .scramble import Scrambler
+from .words import Role
 
 _PIECE = re.compile(r"(?:[^\W\d_]|[\u0300-\u036f])+|\d+")
 _STRUCTURE = re.compile(r"(?i)ltda?|llc|inc|gmbh|plc|d[aeo]s?|van|von|of|svc|adm")
@@ -26,13 +28,9 @@ _LONG_ENOUGH = 12
 
 class Surrogates:
     def __init__(self, key: Key, allotted: Mapping[str, str], pins: Mapping[str, str]) -> None:
-        self._scramble = Scrambler(key.subkey("surrogate characters"))
-        self.atoms = Atoms(
-            key.subkey("surrogate atoms"),
-            allotted,
-            lambda text, n: self._scramble(text, n, symbols=True),
-        )
-        self._pinned = {letters_of(word): letters_of(text) for word, text in pins.items()}
+        self.atoms = Atoms(key, allotted)
+        self._scramble = self.atoms.scramble
+        self._pins = Pins(pins)
         self._shapes: dict[str, Callable[[str], str]] = {
             "IP_ADDRESS": self._address,
             "HOSTNAME": self._host,
@@ -44,8 +42,9 @@ class Surrogates:
             "WINDOWS_SID": self._sid,
             "UUID": self._uuid,
             "CLOUD_ID": self._resource,
-            "PORT": self._port,
-            "CVE_ID": lambda value: value[:4] + self._scramble(value[4:]),
+            "DOMAIN_SUFFIX": lambda value: f"{value}.example",
+            "PERSON": self._person,
+            "USERNAME": self._person,
             **dict.fromkeys(
                 ("HASH", "CERTIFICATE", "MAC_ADDRESS", "CERT_SERIAL", "IBAN"), self._secret
             ),
@@ -69,10 +68,10 @@ class Surrogates:
             else self._scramble.secret(value)
         )
 
-    def _word(self, word: str) -> str:
+    def _word(self, word: str, role: Role = "") -> str:
         """In the original's case, and with its accents where they fall on vowels."""
         word = unicodedata.normalize("NFC", word)
-        made = self._pinned.get(fold(word)) or self.atoms(Atom("word", fold(word)))
+        made = self._pins.word(word) or self.atoms(Atom("word", fold(word), role))
         letters = []
         for letter, original in zip(
             made, word.ljust(len(made), word[-1].upper() if word.isupper() else "x"), strict=False
@@ -84,20 +83,34 @@ class Surrogates:
             letters.append(letter.upper() if original.isupper() else letter)
         return "".join(letters)
 
-    def _worded(self, value: str) -> str:
+    def _person(self, value: str) -> str:
+        return self._worded(value, of_a_person=True)
+
+    def _worded(self, value: str, *, of_a_person: bool = False) -> str:
         """Word by word, so that a person, an account and an address still belong together."""
+        if self._pins and (pinned := self._pins.carried(value)):
+            return pinned
         pieces = _PIECE.findall(value)
         words = [piece for piece in pieces if len(piece) > 2 and not piece.isdigit()]
         telling = [word for word in words if not _STRUCTURE.fullmatch(word)]
         if not telling:
-            return self._word(value) if value.isalpha() else self._secret(value)
+            if value.isalpha():
+                return self._word(value)
+            is_short = len(value) < _LONG_ENOUGH and any(map(str.isalnum, value))
+            return self.atoms(Atom("secret", value, "code")) if is_short else self._secret(value)
+        roles: dict[str, Role] = {}
+        if of_a_person and sum(not piece.isdigit() for piece in pieces) > 1:
+            given, surname = (
+                (telling[-1], telling[0]) if "," in value else (telling[0], telling[-1])
+            )
+            roles = {given: "given", surname: "surname"}
 
         def replaced(piece: re.Match[str]) -> str:
             text = piece[0]
             if _STRUCTURE.fullmatch(text):
                 return text
             if text in words:
-                return self._word(text)
+                return self._word(text, roles.get(text, ""))
             made = self._scramble(fold(text))
             return "".join(
                 new.upper() if old.isupper() else new for new, old in zip(made, text, strict=True)
@@ -109,7 +122,11 @@ class Surrogates:
         """`Acme Bank`, `AcmeBank` and `acme-bank` get the same letters."""
         value = unicodedata.normalize("NFC", value)
         parts = re.split(r"(%20|[\W_]+)", value)
-        made = self._word("".join(parts[::2]))
+        if self._pins and (pinned := self._pins.carried(value)):
+            return pinned
+        if len(parts) > 1 and parts[0].isalpha() and len(parts[0]) > 3:
+            self._word(parts[0], "brand")  # So that the whole starts as its first word does alone.
+        made = self._word("".join(parts[::2]), "brand")
         for at in range(0, len(parts), 2):
             cut = len(parts[at]) if at < len(parts) - 1 else len(made)
             parts[at], made = made[:cut], made[cut:]
@@ -122,10 +139,14 @@ class Surrogates:
 
     def _address(self, value: str) -> str:
         try:
-            address = ipaddress.ip_address(canonical("IP_ADDRESS", value))
+            address = ipaddress.ip_address(canonical("IP_ADDRESS", value).partition("%")[0])
+            text = str(address)
         except ValueError:
-            return self._worded(value)
-        return self.atoms(Atom("ipv4" if address.version == 4 else "ipv6", str(address)))
+            if not is_subnet(value):
+                return self._worded(value)
+            network = ipaddress.ip_network(value)
+            address, text = network.network_address, str(network)
+        return self.atoms(Atom("ipv4" if address.version == 4 else "ipv6", text))
 
     def _host(self, value: str) -> str:
         labels = value.rstrip(".").split(".")
@@ -134,7 +155,9 @@ class Surrogates:
                 self._address(value) if re.fullmatch(r"[\d.]{7,}", value) else self._worded(value)
             )
         domain = registered_domain(".".join(labels)) or ".".join(labels[-2:])
-        made = self.atoms(Atom("domain", fold(domain)))
+        pinned = self._pins.word(letters_of(domain.partition(".")[0]))
+        atom = Atom("domain", f"{fold(domain)} {pinned}" if pinned else fold(domain))
+        made = self._pins.whole(domain) or self.atoms(atom)
         below = labels[: -domain.count(".") - 1]
         named = (
             label if label.isalpha() and is_generic(label) else label and self._worded(label)
@@ -145,7 +168,7 @@ class Surrogates:
     def _email(self, value: str) -> str:
         local, at, domain = value.rpartition("@")
         return (
-            f"{self._worded(local)}@{self._host(domain)}" if local and at else self._worded(value)
+            f"{self._person(local)}@{self._host(domain)}" if local and at else self._worded(value)
         )
 
     def _url(self, value: str) -> str:
@@ -157,19 +180,7 @@ class Surrogates:
         )
         escapes = re.split(r"(%[0-9A-Fa-f]{2}|\A:\d+)", rest)
         escapes[::2] = map(self._scramble, escapes[::2])
-        port = escapes[1] if rest[:1] == ":" and len(escapes) > 1 and escapes[1][0] == ":" else ""
-        if port:
-            escapes[1] = ":" + self._port(port[1:])
         return scheme + self._scramble(login) + host + "".join(escapes)
-
-    def _port(self, value: str) -> str:
-        if not (value.isascii() and value.isdigit() and int(value) < 65536):
-            return self._worded(value)
-        # Walks the cycle of a permutation until it is back among the ports of that length.
-        made = self._scramble(value)
-        while int(made) > 65535 or (made[0] == "0" and value[0] != "0"):
-            made = self._scramble(made)
-        return made
 
     def _phone(self, value: str) -> str:
         """The country stays. Digits change from the right, so a number's spellings agree."""

@@ -28,5 +28,8 @@ class Xlsx(Format):
     def edit(self, stream: Stream, piece: Piece, editor: Editor) -> Iterator[bytes]:
         return WorkbookWriter(Workbook(stream, self.header_row), editor).chunks()
 
+    def events(self, stream: Stream, piece: Piece) -> Iterator[Record]:
+        return self.records(stream)
+
     def records(self, stream: Stream) -> Iterator[Record]:
         return records_of(Workbook(stream, self.header_row))

@@ -1,0 +1,1 @@
+"""`scanveil site init`."""

@@ -1,0 +1,1 @@
+"""The preset `share`: what is ours goes, and the outside world's indicators stay."""
