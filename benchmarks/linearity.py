@@ -3,6 +3,7 @@
 Each rule's examples are cut into pieces, and each piece is repeated to two lengths.
 """
 
+import gc
 import os
 import re
 import secrets
@@ -24,7 +25,7 @@ SHORT, LONG = 4_000, 32_000
 # Linear time gives a ratio of 8, and quadratic time 64.
 LIMIT = 24
 SHORTEST_TIME = 0.005
-"""Below this, a pause of the garbage collector decides the ratio."""
+"""Below this, noise decides the ratio."""
 PLAIN = [
     *"a1A.:-_/\\@=%&\"'<[(, \n\t|#$é",
     "a.",
@@ -55,9 +56,12 @@ def pieces() -> list[tuple[str, str]]:
 
 
 def seconds(work: Callable[[str], object], text: str) -> float:
+    gc.disable()  # A collection walks all that the caches hold.
     started = time.process_time()
     work(text)
-    return time.process_time() - started
+    took = time.process_time() - started
+    gc.enable()
+    return took
 
 
 def with_names(count: int) -> float:

@@ -159,3 +159,11 @@ def test_who_is_forgotten_leaves_the_runs_copy_of_it(scanveil, profile):
     scanveil("vault", "forget", "Will Baxter")
     site = stored_run(Path("out"), open_state(None, None))[2].settings.site
     assert (site.people, site.domains) == ((), ("quorvex.dev",))
+
+
+def test_lines_of_one_shape_are_matched_each_by_its_own_digits():
+    words = ["till-17", "till-27", "ab12345", "ac12345", "a1b2345", "ab12346"]
+    log = "".join(f"2026-03-03 09:15:00 INFO 1 {word}.\n" for word in words * 400)
+    site = {"hosts": ["till-2#"], "staff_numbers": ["ab#####"]}
+    output = veil(log, "a.log", site=site, entities="CVE_ID").text
+    assert set(words) & set(re.findall(r"\S+(?=\.)", output)) == {"till-17", "ac12345", "a1b2345"}

@@ -176,7 +176,7 @@ def test_addresses_never_collide_and_stay_the_same_across_runs(scanveil):
 def test_a_made_up_word_is_not_a_word_of_the_text(scanveil):
     first = make("HOSTNAME", "tamandua")
     text = f"hostname=tamandua\nIt rhymes with the {first} of old"
-    scanveil.regex({"a.txt": text}, *SURROGATE, "--allow-list", first)
+    scanveil.regex({"a.txt": text}, *SURROGATE, "--suspects", "keep")
     made, *_, stayed, _, _ = Path("out/a.txt").read_text().removeprefix("hostname=").split()
     assert (made in ("tamandua", first), stayed) == (False, first)
 

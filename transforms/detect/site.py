@@ -10,11 +10,14 @@ from . import ip
 from .known import KnownName, KnownNames, Reach, choose_names
 from .names import Name, names_from
 from .phrases import Phrases, fold
-from .slots import judged_whole, note_own
+from .shapes import any_digits, digits_masked, ids_in
+from .slots import is_noting, note_own
 from .vocabulary import all_generic, is_common
 
 SITE = "site"
 """What has found a span that no scope or preserved type leaves in clear."""
+_JOINED = re.compile(r"[\w.-]*")
+_LONGEST = 100
 
 
 def brands_of(site: Site) -> Iterator[str]:
@@ -65,6 +68,10 @@ class SiteDetector:
             for kind, entries in _with_patterns(site)
             for pattern in filter(None, map(pattern_of, entries))
         ]
+        self._with_any_digits = [
+            re.compile(any_digits(p.pattern), p.flags) for _, p in self._patterns
+        ]
+        self._in_word = lru_cache(maxsize=1 << 14)(self._matches)
 
     def find(self, text: str) -> Iterator[Span]:
         for start, end, reverse in ip.shaped_like_addresses(text) if self._networks else ():
@@ -78,7 +85,19 @@ class SiteDetector:
         for start, end, kind in self._phrases.find(text):
             yield Span(start, end, kind, SITE, Evidence.USER)
         yield from (span._replace(found_by=SITE) for span in self._parts.find(text))
-        yield from judged_whole(text, self._matches) if self._patterns else ()
+        if self._patterns:
+            self._note_patterns(text)
+            yield from self._matches(text)
+
+    def _note_patterns(self, text: str) -> None:
+        """Where one would match with other digits, and the ids, whose letters are masked too."""
+        masked = digits_masked(text) if is_noting() else ""
+        places = [m.span() for pattern in self._with_any_digits for m in pattern.finditer(masked)]
+        for start, end in (*places, *ids_in(masked)):
+            before = _JOINED.match(masked[max(start - _LONGEST, 0) : start][::-1])
+            after = _JOINED.match(masked, end, end + _LONGEST)
+            assert before and after
+            note_own(start - before.end(), after.end(), self._in_word)
 
     def _holds(self, reverse: bool, text: str) -> bool:
         return ip.read(text, reverse) in self._networks

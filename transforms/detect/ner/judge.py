@@ -26,6 +26,7 @@ from .models import PROPER_NOUNS
 from .tagger import Entity
 
 _SURE = 0.9
+_REACH = 400
 _LOWER = re.compile(r"\b[a-zà-ÿ]{3,}\b")
 _NAME_RUN = re.compile(rf"(?<![\w'’-]){FULL_NAME}")
 _TECHNICAL_AFTER = re.compile(
@@ -129,6 +130,10 @@ def could_be_taken(segment: str, start: int, end: int, *, as_person: bool) -> bo
 def _proper_noun(segment: str, entity: Entity, languages: tuple[str, ...]) -> str | None:
     if all_generic(segment[entity.start : entity.end]):
         return None
+    # A dump without full stops is one sentence, which each of its names would read again.
+    cut = max(entity.start - _REACH, 0)
+    segment = segment[cut : entity.end + _REACH]
+    entity = entity._replace(start=entity.start - cut, end=entity.end - cut)
     start, end = _whole_name(segment, entity)
     if not (start := _past_foreign_words(segment, start, end, languages)) < end:
         return None

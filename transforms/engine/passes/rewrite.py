@@ -203,7 +203,7 @@ def bare(token: str) -> str:
     return token.strip("[]").replace(":", "-")
 
 
-def _sort_of(span: Span) -> Span:
+def sort_of(span: Span) -> Span:
     """With only what its mapping row depends on."""
     evidence = Evidence.USER if span.evidence == Evidence.USER else Evidence.SHAPE
     return Span(0, 0, span.type, "", evidence, span.value)
@@ -269,7 +269,7 @@ class Rewriting(Grouping):
             columns: list[Iterable[str]] = []
             done = 0
             for span in found.spans:
-                sort, spelt = _sort_of(span), list(group.values(span))
+                sort, spelt = sort_of(span), list(group.values(span))
                 times = () if once else map(counts.__getitem__, numbers)
                 values[sort].update(
                     spelt if once else chain.from_iterable(map(repeat, spelt, times))

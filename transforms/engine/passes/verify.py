@@ -119,8 +119,13 @@ class LeakFinder(NamedTuple):
             guessed = span.evidence == Evidence.MODEL
             first, last = (span.end - 1, span.start + 1) if guessed else (span.start, span.end)
             at = bisect_right(covers, first, key=lambda cover: cover.start)
-            if span.score >= SURE and not (at and covers[at - 1].end >= last):
+            covered = at and covers[at - 1].end >= last
+            if span.score >= SURE and not (covered or self._is_stand_in(span.value_in(layer.text))):
                 yield span
+
+    def _is_stand_in(self, value: str) -> bool:
+        """After an escape such as `%2F`, one does not start a word of the text."""
+        return any(end - start == len(value) for start, end, _ in self.stand_ins.find(value))
 
 
 class Verifying(Decoding):
