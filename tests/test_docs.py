@@ -79,6 +79,7 @@ def test_yaml_is_valid(page, scanveil):
     read = {
         "refresh": RefreshJob.load,
         "policies": lambda path: Settings(policy=path).policy.fields,
+        "site": lambda path: Settings(site=path).site.networks,
         "pentest": lambda path: Settings(pins=path).pins,
         "layout": lambda path: Settings(image_decisions=path).image_decisions,
     }[page.stem]

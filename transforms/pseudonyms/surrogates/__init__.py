@@ -1,4 +1,5 @@
 """Plausible replacements of the same shape as the value.
 
-Users' surrogates depend on this package: a change here changes what they have stored.
+A vault keeps each atom's text, so the atoms' candidates may change. Users' surrogates depend on
+all else here.
 """
