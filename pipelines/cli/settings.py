@@ -63,7 +63,7 @@ _SETTINGS = {
         bool, None, "Leave the names of files and folders as they are.", "--keep-names"
     ),
     "keep_layout": _files(
-        bool, None, "Give PDF, DOCX and PPTX back as themselves.", "--keep-layout"
+        bool, None, "Give PDF, DOCX, PPTX and ODT back as themselves.", "--keep-layout"
     ),
     "image_decisions": _files(Path, "FILE", "Regions of embedded images to cover."),
     "encoding": _files(str, "NAME", "For text that is not UTF-8, UTF-16 or cp1252."),

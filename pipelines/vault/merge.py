@@ -116,10 +116,6 @@ def _move_runs(copy: State, state: State) -> int:
         if (run / "record").exists() and not (target / "record").exists():
             Path(target.path).mkdir(mode=0o700, exist_ok=True)
             for file in sorted(run.children(), key=lambda file: file.name == "record"):
-                with (
-                    file.open() as old,
-                    (target / file.name).writing(durable=True, private=True) as new,
-                ):
-                    shutil.copyfileobj(old, new)
+                file.copy_to(target / file.name, durable=True, private=True)
             moved += 1
     return moved

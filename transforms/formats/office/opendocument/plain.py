@@ -88,7 +88,8 @@ class _Reader:
         yield f"{_ASIDES[local(element)]}: {' '.join(self._blocks(element))}"
 
     def _table(self, table: Element) -> Iterator[str]:
-        rows, after = [], []
+        rows = []
+        after: list[str] = []
         for cells, *_ in tables.lines(table, 0):
             rows.append({cell.column: cell.text for cell in cells})
             for cell in cells:
