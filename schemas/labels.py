@@ -169,7 +169,7 @@ _MEANINGS: tuple[tuple[str | None, str], ...] = (
     ("ORGANIZATION", r"(?:company|organi[sz]ation|org|customer|tenant|client) ?name|company"
                      r"|organi[sz]ation|org|customer|(?<! )entidade|prepared for"),
     ("LOCATION", r"street(?: address)?|(?:postal|home|billing|shipping) address"
-                 r"|(?:sys|system) ?location"),
+                 r"|(?:sys|system) ?location|city(?: name)?"),
 )  # fmt: skip
 
 _LAST_WORDS = {

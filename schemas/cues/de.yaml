@@ -29,5 +29,7 @@ sharing:
   source: quell*, von
   destination: ziel*
   sender: absender*, von
+  attacker: angreifer*, täter*
+  taken in: klickte*, öffnete*, meldete*
   recipient: empfänger*, opfer
   secret: kennwort*, passwort*, schlüssel

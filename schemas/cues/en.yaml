@@ -59,7 +59,9 @@ sharing:
     sql injection, blocklist*, blacklist*, to ids, spam flag, lookalike, look alike, typosquat*
   private: >-
     home, at home, private address, private mail*, private e mail*, private gmail, private account,
-    private inbox, private ip, personal, legitimate, usual, hotel
+    private inbox, private ip, personal, legitimate, usual, hotel, broadband, my ip, my address
+  attacker: attacker*, adversar*, intruder*, actor*, c2, beacon*, sent, came, originat*, download*, served
+  taken in: click*, opened, visited, reported, entered, submitted, typed, replied, fell for, victim connected
   sign-in: >-
     accepted password, accepted publickey, accepted keyboard, login*, logon*, log in, log on, logged in,
     logged on, logs in, sign in*, signed in, signs in, authenticat*, auth, vpn*, sslvpn, openvpn,
@@ -70,10 +72,11 @@ sharing:
   destination: >-
     dst*, dest*, to, server ip, s ip, target, resp h, answer*, rdata, query results, resolved, direct,
     next hop, lip
-  sender: from, sender, reply to, return path, mailfrom, sent by, src
+  sender: from, sender, reply to, return path, mailfrom, sent by, src, forwarding to, forwards to, forwarding smtp address
   recipient: recipient*, rcpt, victim*, cc, bcc, reported by, reporter, sent to, delivered to, forwarded to
   digest: >-
     md5*, sha 1*, sha 256*, sha 384, sha 512*, imphash, ssdeep, ja3*, ja4*, hash, hashes, checksum*
   secret: >-
     ntlm*, nt hash, nthash, lm hash, password*, passwd, pwd, pw hash, krb*, kerberos, secret*, session,
-    cookie*, token*, key, credential*, hmac, gravatar, mail hash, email hash
+    cookie*, token*, key, credential*, hmac, gravatar, mail hash, email hash, dump, dumped, hashdump, secretsdump*,
+    sekurlsa, ntds, dcsync, pth, pass the hash, hashcat, crack*

@@ -61,5 +61,7 @@ sharing:
   source: origem, de, do, a partir de
   destination: destino, para
   sender: remetente, de, enviad* por
+  attacker: atacante*, invasor*
+  taken in: clicou, abriu, reportou, digitou
   recipient: destinatári*, vítima*, para
   secret: senha*, segredo, chave

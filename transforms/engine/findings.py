@@ -194,10 +194,12 @@ def _with_outside(scanner: Scanner, found: Findings, candidates: Sequence[Span])
         return found
     _, theirs, doubtful = sharing.sort(found.text, candidates)
     going = [span for span in doubtful if _touching(found.spans, span)]
+    addresses = (span for span in theirs if span.type == "IP_ADDRESS")
+    left = [s for s in addresses if sharing.verdict(s.type, s.value_in(found.text)).contested]
     outside = dict.fromkeys([*theirs, *doubtful], True) | dict.fromkeys(going, False)
     return found._replace(
         outside=sorted(outside.items(), key=lambda item: item[0][:3]),
-        suspects=[(span._replace(score=_IN_DOUBT), True) for span in going],
+        suspects=[(span._replace(score=_IN_DOUBT), span not in left) for span in (*going, *left)],
     )
 
 

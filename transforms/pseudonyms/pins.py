@@ -87,7 +87,8 @@ class Pins:
             or next(filter(None, (self._initials.get((word, other)) for other in words)), None)
             for word in words
         ]
-        if not (made and all(made)):
+        # A number beside a name may be a year of birth.
+        if not (made and all(made)) or re.search(r"\d\d", value):
             return None
         each = iter(made)
         return _WORD.sub(lambda word: in_case_of(word[0], next(each) or ""), value)

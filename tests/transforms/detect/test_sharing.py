@@ -10,7 +10,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from scanveil.schemas import Settings
 from scanveil.transforms import Veil
-from support import occurs
+from support import occurs, write
 from support.harness import veil
 
 SITE = {"networks": ["45.33.7.0/28"], "domains": ["quorvex.com"], "brands": ["Quorvex"]}
@@ -57,6 +57,16 @@ TEXTS = [
     f"sha256={SHA} and again {SHA}",
     f"id «{SHA}»",
     f"NTLM hash: «{MD5}», and the file's md5 is «{MD5}»",
+    f"The attacker got «svc_sql»:1104:«{MD5[::-1]}»:«{MD5}»:::",
+    f"The attacker ran psexec.py -hashes :«{MD5}» against «10.1.2.3»",
+    f"The attacker ran x.exe /ntlm:«{MD5}» /aes256:«{SHA}»",
+    f"* NTLM : «{MD5}»\n* SHA1 : «{SHA[:40]}»",
+    f"The malware x.exe has md5:{MD5} and sha256:{SHA}",
+    "«Ana Prado» clicked the phishing link from «81.2.69.160».",
+    "She clicked the link, and then the attacker connected from 81.2.69.160.",
+    "query «nnuw2qdrovxxe5tfpaxgg33n».t.badcdn.top and bafybeigdyrztsfp7udm7hu76uh.badcdn.top",
+    "The attacker made a rule forwarding to xk92j@gmail.com",
+    "Failed password for root from 5.188.10.7; user=«kmorel» app 00000002-0000-0ff1-ce00-000000000000",
     "«Ana Prado» signed in from «81.2.69.160». Later «81.2.69.160» pinged us.",
     "The attacker signed in as user «kmorel» from 81.2.69.160.",
     "The attacker used 5.188.10.7, and the user was at home on «81.2.69.160».",
@@ -86,6 +96,7 @@ def test_ours_goes_and_theirs_stays(marked):
         (failed("root", "admin", "kmorel"), True),
         ("Block 81[.]2[.]69[.]160\n", True),
         ("81.2.69.160 is the attacker's proxy.\n", True),
+        ("81.2.69.160 is not the attacker.\n", False),
         ("We found no malicious use of 81.2.69.160 at all.\n", False),
         ("The attacker hit 81.2.69.160 too. Her home address 81.2.69.160 is known.\n", False),
     ],
@@ -94,7 +105,7 @@ def test_an_address_that_signed_in_stays_only_on_evidence(evidence, stays):
     result = shared(SIGN_IN + evidence + "Mar  3 09:15:00 fw1 kernel: SRC=81.2.69.160 PROTO=TCP\n")
     assert ("81.2.69.160" in result.text) == stays
     assert ("81.2.69.160" in {kept.value for kept in result.editor.tally.indicators}) == stays
-    assert ("81.2.69.160" in {suspect.value for suspect in result.editor.suspects}) != stays
+    assert ("81.2.69.160", not stays) in {(s.value, s.replaced) for s in result.editor.suspects}
 
 
 def test_an_address_that_only_failed_stays():
@@ -186,3 +197,23 @@ def test_lines_of_one_shape_are_judged_each_by_its_own_address(addresses):
     together = shared(table, "a.csv", style="token").text.splitlines()[1:-1]
     alone = [shared(f"a,b\n1,{line}\n1,{SIGN_IN}", "a.csv", style="token") for line in lines]
     assert together == [each.text.splitlines()[1] for each in alone]
+
+
+def test_a_stix_pattern_keeps_its_mail_address_and_a_paste_site_is_not_hostile():
+    pattern = (
+        "[url:value = 'https://pastebin.com/raw/Xk2'] OR [email-addr:value = 'm.voss@mail.ru']"
+    )
+    indicator = {"type": "indicator", "labels": ["malicious-activity"], "pattern": pattern}
+    result = shared(json.dumps(indicator), "a.json")
+    assert json.loads(result.text) == indicator
+    hostile = {kept.value for kept in result.editor.tally.indicators if kept.hostile}
+    assert "m.voss@mail.ru" in hostile and "pastebin.com" not in hostile
+
+
+def test_its_own_surrogates_pass_verify_and_are_revealed(scanveil):
+    label = b"dc01.quorvex.com/a.b".hex()
+    text = f"From: billing@qu0rvex-sso.com\nquery {label}.badcdn.top\nmysql -u kim -pTr0pical7x\n"
+    write({"site.yaml": json.dumps(SITE)}, ".")
+    scanveil.regex({"a.txt": text}, "--preset", "share", "--site", "site.yaml")
+    scanveil("verify", "out")
+    assert scanveil("reveal", "out/a.txt").out == text

@@ -45,7 +45,7 @@ def test_a_record_over_the_limit_is_rejected():
     with (
         constants({"limits.RECORD_BYTES": 100}),
         blocks_of(16),
-        pytest.raises(UnreadableInput, match="--format same"),
+        pytest.raises(UnreadableInput, match="Save it as JSON Lines"),
     ):
         out.records()
 

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 
 from ....schemas.labels import DOUBTFUL, SECRETS, surely, type_of_label
 from ..labels import labelled_in
@@ -20,7 +21,9 @@ _VALUE = re.compile(
 _ROW = re.compile(r"\s*+,?\s*+\(")
 _COLUMN = re.compile(r"""(?:\A|,)\s*+[`"\[]?(\w++)""")
 _CONSTRAINTS = ("primary", "unique", "key", "constraint", "foreign", "index", "check")
-_LOOK_BACK = 1 << 16
+_CREATE = re.compile(
+    rf"(?i)create table (?:if not exists )?{_TABLE}\s{{0,20}}+\((?P<columns>[^;]{{1,8000}}+);"
+)
 
 
 def _types(table: str, definitions: str) -> list[str | None]:
@@ -36,18 +39,16 @@ def _cell(kind: str | None, text: str, start: int, end: int) -> Iterator[Found]:
     return labelled_in(kind or "", text, start, end)
 
 
-def _declared(match: Match) -> str:
+@lru_cache(maxsize=1)
+def _declared(text: str) -> dict[str, str]:
     """A dump names its columns only where it creates the table."""
-    create = re.compile(
-        rf"(?is)create table (?:if not exists )?{re.escape(match['table'])}\s*\((.{{1,8000}}?);"
-    )
-    found = create.search(match.string, max(match.start() - _LOOK_BACK, 0), match.start())
-    return found[1] if found else ""
+    return {found["table"].lower(): found["columns"] for found in _CREATE.finditer(text)}
 
 
 def _inserted(match: Match) -> Iterator[Found]:
     text, at = match.string, match.end()
-    types: Sequence[str | None] = _types(match["table"], match["columns"] or _declared(match))
+    columns = match["columns"] or _declared(text).get(match["table"].lower(), "")
+    types: Sequence[str | None] = _types(match["table"], columns)
     while any(types) and (row := _ROW.match(text, at)):
         at = row.end()
         for kind in types:

@@ -153,7 +153,8 @@ def _notes(event: list[Cell], sharing: Sharing) -> Iterator[Name]:
             type=kind,
             label=label.words,
             has_account=bool(own),
-            listed=text == value and bool(re.search(r"value|indicator|ioc|pattern", label.words)),
+            listed="pattern" in label.words
+            or (text == value and bool(re.search(r"value|indicator|ioc", label.words))),
         )
         for note in notes_for(place):
             yield from notes_on(note, kind, value, own[0] if note == FAILED else "")

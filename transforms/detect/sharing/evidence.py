@@ -12,12 +12,19 @@ _DEFANGED = re.compile(r"(?i)[\[({](?:[.@:]|dot|at)[\])}]|hxxp")
 # What a URL, a path or a name holds is not said of it.
 _NOT_WORDS = re.compile(r"(?<![^\s\"'=(<\[])(?:\w+://|/)[^\s\"']*|[\w-]++(?:[.@][\w-]++)+")
 _QUERY = re.compile(r"[^\s\"']*[/?&][^\s\"']*\Z")
-_DOWNPLAYED = re.compile(r"(?i)anti[ -]?\w+|\w+[ -]resistant|\b(?:no|not(?: an?)?|non)[ -]\w+")
+_DOWNPLAYED = re.compile(r"(?i)anti[ -]?\w+|\w+[ -]resistant|\b(?:no|not(?: an?| the)?|non)[ -]\w+")
 _FORGED = re.compile(r"(?i)\b(?:spf|dkim|dmarc|compauth)=(?:soft)?fail")
 _FILE_NAME = re.compile(r"\w\.[A-Za-z]\w{1,3}(?![\w.@-])|\w[\\/]\w")
 _SENTENCE_END = re.compile(r"(?<=[^\s.])[.!?] +(?=[A-Z])|\n[ \t]*\r?\n")
 _ITEM = re.compile(r"\s*(?:[-*•|]|\d+[.)])?\s*(?:[^\W\d][\w /-]{0,30}[:=|]\s*)?\W*")
 _LABELLED = re.compile(r"\s*\"?[^\W\d][\w /-]{0,40}\"?[ \t]*[:=][ \t]*\"?")
+# As tools that dump and pass credentials write them.
+_BEFORE_A_CREDENTIAL = re.compile(
+    r"""(?: [/-](?i:ntlm|nthash|pw-nt-hash|rc4|des|hashes)[ :=]+ | \s-H\s+
+          | (?i:aes(?:128|256|key))[\w-]{0,20}[ :=]+ | (?P<account>[\w$]{1,64})[:%] )["']?:?\Z""",
+    re.VERBOSE,
+)
+_WRAPPED = re.compile(r"[a-z,] ?\r?\n\Z")
 _NEAR = 48
 _AROUND = 1500
 
@@ -79,11 +86,12 @@ def notes_for(place: Place) -> Iterator[str]:
 def _of_hash(place: Place) -> Iterator[str]:
     if _ends_in("secret", place.label):
         yield PRIVATE
-    elif says("hostile", place.words) and not says("secret", place.words):
+        return
+    # A table of accounts and digests is a dump of passwords.
+    of_passwords = place.has_account or says("secret", place.words)
+    if says("hostile", place.words) and not of_passwords:
         yield HOSTILE
     elif says("digest", place.label) or says("digest", place.words):
-        # A table of accounts and digests is a dump of passwords.
-        of_passwords = place.has_account or says("secret", place.words)
         yield from [FILE_HASH] * (place.has_file or not of_passwords)
 
 
@@ -105,7 +113,13 @@ def notes_in_text(
     """Each note with its value, and for a failed sign-in the account. Both lists are in order."""
     first = 0
     for span in outside:
+        if span.type == "HASH" and _is_a_credential(text, span):
+            yield PRIVATE, span, None
+            continue
         start, end, heading = _context(text, span)
+        if span.type == "IP_ADDRESS" and _is_a_victims(text[start : span.start]):
+            yield SIGNED_IN, span, None
+            continue
         while first < len(ours) and ours[first].end < span.start - _AROUND:
             first += 1
         near = [s for s in ours[first : first + 200] if start <= s.start < end and s != span]
@@ -132,6 +146,25 @@ def notes_in_text(
             yield note, span, accounts[0] if note == FAILED else None
 
 
+def _is_a_credential(text: str, span: Span) -> bool:
+    before = text[max(span.start - 200, 0) : span.start]
+    if found := _BEFORE_A_CREDENTIAL.search(before[-80:]):
+        label = plain_words(found["account"] or "")
+        if not (says("digest", label) or says("hostile", label)):
+            return True
+    # A list gives the digests of one password one below the other.
+    *above, line = before.split("\n")
+    labels = (found[0] for other in above[-3:] if (found := _ITEM.match(other)))
+    listed = _ITEM.fullmatch(line) and any(says("secret", plain_words(s)) for s in labels)
+    return bool(listed or re.match(r":[0-9A-Fa-f]{32}\b|:::", text[span.end : span.end + 40]))
+
+
+def _is_a_victims(before: str) -> bool:
+    """As in `she clicked the phishing link from`, where the attack is not the one that acts."""
+    *earlier, rest = cues.sharing("taken in").split(plain_words(before))
+    return bool(earlier) and _ends_in("source", rest) and not says("attacker", rest)
+
+
 def _is_in_query(text: str, span: Span) -> bool:
     """Whoever sends a request chooses what its URL holds."""
     return _QUERY.search(text, max(span.start - 200, 0), span.start) is not None
@@ -152,14 +185,15 @@ def _context(text: str, span: Span) -> tuple[int, int, str]:
             return _start_of_form(text, low, start), end, ""
         return start, end, heading
     # Prose is wrapped, and the lines of a log are not.
-    while start > low and re.search(r"[a-z,] ?\r?\n\Z", text[max(start - 4, 0) : start]):
+    while start > low and _WRAPPED.search(text, max(start - 4, 0), start):
         above_start = max(text.rfind("\n", low, start - 1) + 1, low)
         if not _is_prose(text[above_start:start]):
             break
         start = above_start
     if _is_prose(text[start:end]):
         following = text.find("\n", end + 1, high)
-        end = following if following > 0 and _is_prose(text[end:following]) else end
+        wrapped = _WRAPPED.search(text, max(end - 3, 0), end + 1)
+        end = following if wrapped and following > 0 and _is_prose(text[end:following]) else end
         for stop in _SENTENCE_END.finditer(text, start, end):
             if stop.start() >= span.end:
                 return start, stop.start(), heading

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from base64 import b32decode
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 
@@ -17,9 +18,15 @@ _FREE_MAIL = frozenset(
     protonmail qq rediffmail sapo seznam sky t-online terra tuta tutanota uol verizon virgilio
     wanadoo web yahoo yandex ymail zoho""".split()
 )
+_HOSTS_FOR_ALL = frozenset(
+    """anonfiles bit catbox cutt discord discordapp dropbox file filebin gofile goo hastebin imgur is
+    mediafire mega ngrok paste pastebin rentry sendspace t telegra telegram tinyurl transfer
+    wetransfer""".split()
+)
 # Digits, and Cyrillic and Greek letters, for the Latin ones that they pass for.
 _PASSES_FOR = str.maketrans("013457lаеорсухіјѕԁοαενικτ", "oieastiaeopcyxijsdoaevikt")
 _SHORTEST_IMITATED = 5
+_BASE32 = re.compile(r"(?i)(?<![^._-])[a-z2-7]{16,63}+(?=[._-])")
 
 
 def domain_of(host: str) -> str:
@@ -33,7 +40,17 @@ def is_free_mail(host: str) -> bool:
 
 def is_everyones(host: str) -> bool:
     """Whether so many use it that one attacker's use says nothing of the others'."""
-    return is_free_mail(host) or is_public(domain_of(host).partition(".")[0])
+    owner = domain_of(host).partition(".")[0]
+    return owner in _FREE_MAIL or owner in _HOSTS_FOR_ALL or is_public(owner)
+
+
+def smuggled(host: str) -> Iterator[tuple[int, int]]:
+    """The labels that are text in base32, as a tunnel through DNS sends it, cut at any place."""
+    for label in _BASE32.finditer(host, 0, max(len(host) - len(domain_of(host)), 0)):
+        digits = (label[0][skip:].upper() for skip in range(8))
+        texts = (b32decode(d[: len(d) // 8 * 8]) for d in digits if len(d) >= 16)
+        if any(re.fullmatch(rb"[\s -~]+", text) for text in texts):
+            yield label.span()
 
 
 def _skeleton(word: str) -> str:

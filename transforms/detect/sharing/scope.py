@@ -22,7 +22,7 @@ from ..names import Name, names_from
 from ..site import SITE
 from ..slots import note_own, pin
 from ..vocabulary import is_generic
-from .hosts import Imitations, domain_of, is_everyones, is_free_mail
+from .hosts import Imitations, domain_of, is_everyones, is_free_mail, smuggled
 from .notes import FILE_HASH, HOSTILE, PRIVATE, SENDER, SIGNED_IN, Notes, host_of, spelling
 from .urls import hosts_in, is_random, long_steps
 
@@ -34,6 +34,13 @@ INDICATORS = ("IP_ADDRESS", "HOSTNAME", "EMAIL_ADDRESS", "HASH")
 DIGEST = re.compile(r"(?i)(?:[0-9a-f]{2}:?){16}(?:(?:[0-9a-f]{2}:?){4})*|\d+:[\w+/]+:[\w+/]+")
 # Attackers name their domains after well-known companies and places.
 _NOT_OURS_ALONE = ("ORGANIZATION", "LOCATION")
+# Every system has these, and the reader needs to know that it was `root`.
+_BUILT_IN = frozenset("root admin administrator system guest krbtgt nobody www-data".split())
+_PUBLIC_VALUES: dict[str, Callable[[str], bool]] = {
+    "USERNAME": lambda name: name.lower() in _BUILT_IN,
+    # The ids of Microsoft's own applications end in zeros.
+    "UUID": lambda uuid: uuid.endswith("-000000000000"),
+}
 
 
 class Whose(Enum):
@@ -46,7 +53,10 @@ class Whose(Enum):
 
 class Verdict(NamedTuple):
     whose: Whose
-    imitations: tuple[tuple[int, int], ...] = ()
+    parts: tuple[tuple[int, int, str], ...] = ()
+    """Those of an outside name that are ours, with their types."""
+    contested: bool = False
+    """It stays as an attacker's, though someone signed in from it."""
 
 
 class Sorted(NamedTuple):
@@ -134,13 +144,12 @@ class Sharing:
         spans = [s for s in spans if s.type != "EMAIL_ADDRESS" or s.end not in ends]
         whose: dict[Span, Whose] = {}
         for span in dict.fromkeys([*spans, *(host for own in hosts.values() for host in own)]):
-            whose[span], imitations = self._judged(text, span)
+            whose[span], parts, _ = self._judged(text, span)
             # The places of a disguised name's parts are not known, so all of it goes.
-            if imitations and span.value is not None:
+            if parts and span.value is not None:
                 whose[span] = Whose.DOUBTFUL
-            for start, end in imitations if span.value is None else ():
-                like = Span(span.start + start, span.start + end, BRAND, "look-alike")
-                whose[like] = Whose.OURS
+            for start, end, kind in parts if span.value is None else ():
+                whose[Span(span.start + start, span.start + end, kind, "look-alike")] = Whose.OURS
         for span in whose:
             if whose[span] == Whose.THEIRS and _is_a_persons(text, span, whose):
                 whose[span] = Whose.DOUBTFUL
@@ -170,8 +179,14 @@ class Sharing:
         )
 
     def _judged(self, text: str, span: Span) -> Verdict:
-        if span.type not in INDICATORS or span.found_by == SITE or span.evidence == Evidence.USER:
+        if span.found_by == SITE or span.evidence == Evidence.USER:
             return Verdict(Whose.OURS)
+        if span.type not in INDICATORS:
+            # In discovery, an attempt on `root` has to count as one on an account.
+            if self._notes is None or not (is_public := _PUBLIC_VALUES.get(span.type)):
+                return Verdict(Whose.OURS)
+            note_own(span.start, span.end, is_public)
+            return Verdict(Whose.NOBODYS if is_public(span.value_in(text)) else Whose.OURS)
         if span.value is None:
             note_own(span.start, span.end, self._judges[span.type])
         else:
@@ -209,14 +224,18 @@ class Sharing:
             vouched = self._say(FILE_HASH, plain) or self._say(HOSTILE, plain)
             return Verdict(Whose.THEIRS if vouched else Whose.DOUBTFUL)
         if kind == "IP_ADDRESS":
-            return Verdict(self._of_address(ip.parsed(value)))
+            whose = self._of_address(ip.parsed(value))
+            return Verdict(whose, contested=whose == Whose.THEIRS and self._say(SIGNED_IN, plain))
         local, _, host = plain.rpartition("@")
         whose = self._of_host(host)
         if kind == "EMAIL_ADDRESS" and whose != Whose.OURS:
             whose = self._of_mailbox(local, host)
-        like = self._imitations.within(host) if whose == Whose.THEIRS else ()
+        if whose != Whose.THEIRS:
+            return Verdict(whose)
+        parts = [(*part, BRAND) for part in self._imitations.within(host)]
+        parts += [(*part, "AUTH_TOKEN") for part in smuggled(host)]
         at = len(local) + bool(local)
-        return Verdict(whose, tuple((at + start, at + end) for start, end in like))
+        return Verdict(whose, tuple((at + start, at + end, kind) for start, end, kind in parts))
 
     def _of_address(self, address: ip.Address | None) -> Whose:
         if address is None or address in self._networks or address in self._private:

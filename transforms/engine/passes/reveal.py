@@ -245,7 +245,14 @@ class Revealing(Unpacking):
             inside = any(len(edge) == 2 and edge.isalnum() and edge.isascii() for edge in edges)
             escaped = re.search(r"(?:%[0-9A-F]{2}|\\[nrt])\Z", text[max(start - 3, 0) : start])
             brand = self._look_alikes[self._texts[n]] == "BRAND"
-            if not inside or escaped or (brand and (end - start > 4 or is_edge(text, start))):
+            # A password may be joined to its option, as in `-pSECRET`.
+            joined = re.search(r"\s-\w\Z", text[max(start - 3, 0) : start]) and end - start > 5
+            if (
+                not inside
+                or escaped
+                or joined
+                or (brand and (end - start > 4 or is_edge(text, start)))
+            ):
                 yield start, end
 
 

@@ -113,10 +113,14 @@ class LeakFinder(NamedTuple):
     def _sure_spans(self, layer: Findings) -> Iterator[Span]:
         """No suspects, and nothing of a stand-in, which has the shape of an identifier."""
         written = self.stand_ins.find(layer.text) if layer.spans else ()
-        covers = resolve(Span(start, end, "", "") for start, end, _ in written)
+        # Short text in hex has the shape of a digest.
+        encoded = (b for b, _ in layer.encoded if any(self.stand_ins.find(b.text)))
+        covers = resolve(Span(start, end, "", "") for start, end, *_ in (*written, *encoded))
         for span in layer.spans:
             # A made-up word also makes the word that it is a part of look like a host's name.
-            guessed = span.evidence == Evidence.MODEL
+            guessed = span.evidence == Evidence.MODEL or span.value_in(layer.text).endswith(
+                ".example"
+            )
             first, last = (span.end - 1, span.start + 1) if guessed else (span.start, span.end)
             at = bisect_right(covers, first, key=lambda cover: cover.start)
             covered = at and covers[at - 1].end >= last

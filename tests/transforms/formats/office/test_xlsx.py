@@ -183,7 +183,7 @@ def changed_sheet(change):
         (changed_sheet(lambda xml: xml.replace(b"<v>0", b"<v>9")), "text is missing"),
         (changed_sheet(lambda xml: xml.replace(b"?>", b'?><!DOCTYPE a [<!ENTITY b "c">]>')), "DTD"),
         (b"\xd0\xcf\x11\xe0" + bytes(512) + "EncryptedPackage".encode("utf-16-le"), "encrypted"),
-        (b"\xd0\xcf\x11\xe0" + bytes(512) + "Workbook".encode("utf-16-le"), "legacy Excel"),
+        (b"\xd0\xcf\x11\xe0" + bytes(512) + "Workbook".encode("utf-16-le"), "a legacy"),
         (packed({"[Content_Types].xml": "<Types/>"}), "neither a workbook"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
