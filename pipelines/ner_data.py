@@ -45,7 +45,7 @@ def export(
         folder.mkdir(mode=0o700, parents=True, exist_ok=True)
     except OSError as error:
         raise UsageError(f"Cannot write in {folder}: {error.strerror}.") from None
-    engine, results = job.engine(), dry_run(job, sources, start_runner)
+    engine, (outcomes, known) = job.engine(), dry_run(job, sources, start_runner)
     ids = count()
     with Location.of(path).writing(private=True) as out:
 
@@ -54,8 +54,8 @@ def export(
                 example = {"text": text, "label": labels, "id": next(ids)}
                 out.write(json.dumps(example, ensure_ascii=False).encode() + b"\n")
 
-        examples = Examples(engine.settings, engine.replacer(results.known).scanner, write)
-        for source in (outcome.source for outcome in results.outcomes if outcome.output):
+        examples = Examples(engine.settings, engine.replacer(known).scanner, write)
+        for source in (outcome.source for outcome in outcomes if outcome.output):
             File.open(source, engine.settings).edit(examples)
-    rejects = [reject for outcome in results.outcomes for reject in outcome.rejects_by_path()]
+    rejects = [reject for outcome in outcomes for reject in outcome.rejects_by_path()]
     return Exported(path, next(ids), rejects)

@@ -1,7 +1,6 @@
 """`scanveil run`: files in, pseudonymized files out."""
 
 import json
-import os
 import time
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -18,7 +17,7 @@ from ..transforms.io.storage import Location
 from ..transforms.pseudonyms.keys import KeyRef, load_key
 from ..transforms.vault.state import State
 from .common.cleartext import checked_sources
-from .common.execution import StartRunner, execute, locked, store_run
+from .common.execution import StartRunner, execute, store_run
 from .common.indicators import INDICATORS, as_csv, listed
 from .common.manifest import (
     MANIFEST,
@@ -31,6 +30,8 @@ from .common.manifest import (
 )
 from .common.report import render
 
+_MOVES_AT_ONCE = 16
+
 
 class Finished(NamedTuple):
     outcomes: list[Outcome]
@@ -41,7 +42,7 @@ class Finished(NamedTuple):
 
 def run(
     inputs: Sequence[str | Source],
-    output: Path,
+    output: Location,
     settings: Settings,
     *,
     key: KeyRef,
@@ -53,8 +54,8 @@ def run(
     """Without a `state` folder nothing is stored, and the tokens cannot be revealed."""
     started = time.monotonic()
     sources, skipped = checked_sources(inputs, output, key, state, settings.site)
-    output = output.resolve()
-    if output.is_file():
+    output = output.real()
+    if output.exists() and not output.is_folder():
         raise UsageError(f"{output} is a file. Give a folder with -o.")
     if not sources:
         raise UsageError("The inputs hold no files.")
@@ -66,9 +67,9 @@ def run(
     if store:
         store.create()
     job = Job.of(settings, key, state)
-    space = job.workspace(Location.of(output / WORK))
+    space = job.workspace(output / WORK)
     in_use = store.in_use(allotting=settings.surrogates) if store else nullcontext()
-    with in_use, locked(output / WORK, str(output)):
+    with in_use, (output / WORK).locked(str(output)):
         try:
             results = execute(job, space, sources, start_runner)
             outcomes, manifest = results.outcomes, describe_run(job.engine(), results)
@@ -90,55 +91,58 @@ def run(
     return Finished(outcomes, manifest, skipped)
 
 
-def _earlier_outputs(output: Path) -> set[str]:
+def _earlier_outputs(output: Location) -> set[str]:
     """What an earlier run published here, or had begun to when it was cut off."""
     names: set[str] = set()
     with suppress(UsageError):
         names |= {file["name"] for file in read_manifest(output)["files"]}
     with suppress(OSError):
-        names |= set(json.loads(Location.of(output / WORK / "publishing").read()))
-    return {name for name in names if (output / name).resolve().is_relative_to(output)}
+        names |= set(json.loads((output / WORK / "publishing").read()))
+    return {name for name in names if (output / name).real().is_within(output)}
 
 
 def _check_targets(
-    output: Path, names: Sequence[str], sources: Sequence[Source], overwrite: bool
+    output: Location, names: Sequence[str], sources: Sequence[Source], overwrite: bool
 ) -> None:
-    inputs = {Path(source.path).resolve() for source in sources}
+    inputs = {Location.of(source.path).real() for source in sources}
     earlier = _earlier_outputs(output)
+    # One listing spares a store most requests. A file system may ignore case.
+    there = {child.name.casefold() for child in output.children()}
     for name in names:
-        if os.path.lexists(target := output / name):
-            if target.resolve() in inputs:
+        if name.partition("/")[0].casefold() in there and (target := output / name).exists():
+            if target.real() in inputs:
                 raise UsageError(f"{target} is an input. Give another folder with -o.")
-            if target.is_dir():
+            if target.is_folder():
                 raise UsageError(f"{target} is a folder. Give another output folder with -o.")
             if not overwrite and name not in earlier:
                 raise UsageError(f"{target} exists. Give --overwrite, or another folder.")
 
 
 def _publish(
-    output: Path, outcomes: Sequence[Outcome], manifest: Manifest, pages: dict[str, bytes | None]
+    output: Location,
+    outcomes: Sequence[Outcome],
+    manifest: Manifest,
+    pages: dict[str, bytes | None],
 ) -> None:
     """Each file appears whole, and the manifest appears when all have."""
-    folder = Location.of(output)
-    work = folder / WORK
+    work = output / WORK
     new = {outcome.name: outcome.output for outcome in outcomes if outcome.output}
     earlier = _earlier_outputs(output) | pages.keys()
     for name, page in pages.items():
         if page:
             new.setdefault(name, work / Path(name).name).write(page)
-    inputs = {Path(outcome.source.path).resolve() for outcome in outcomes}
+    inputs = {Location.of(outcome.source.path).real() for outcome in outcomes}
     (work / "publishing").write(json.dumps(sorted(earlier | new.keys())).encode())
     (work / "manifest.json").write(json.dumps(manifest, indent=1).encode() + b"\n", durable=True)
     try:
-        (folder / MANIFEST).remove()
+        (output / MANIFEST).remove()
         # The new manifest would not vouch for what only the earlier run wrote.
-        for name in earlier - new.keys():
-            if (output / name).resolve() not in inputs and not (output / name).is_dir():
-                (folder / name).remove()
-                with suppress(OSError):
-                    os.removedirs((output / name).parent)
-        for name, file in new.items():
-            file.move_to(folder / name)
-        (work / "manifest.json").move_to(folder / MANIFEST)
+        for file in (output / name for name in earlier - new.keys()):
+            if file.real() not in inputs and not file.is_folder():
+                file.remove()
+                file.parent.remove_if_empty()
+        with ThreadPoolExecutor(1 if output.is_local else _MOVES_AT_ONCE) as threads:
+            list(threads.map(lambda name: new[name].move_to(output / name), new))
+        (work / "manifest.json").move_to(output / MANIFEST)
     except OSError as error:
         raise RunFailed(f"Cannot publish in {output}: {error.strerror}.") from None

@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
-from pathlib import Path
 
 from ..schemas.images import ImageUse
 from ..transforms.dataset.checks import PublishedShard
@@ -16,8 +15,8 @@ from .common.manifest import REPORT_FILES, keyed_checksum
 from .common.stored import stored_run
 
 
-def verify(folder: Path, state: State) -> Iterator[str]:
-    folder, manifest, run = stored_run(folder, state)
+def verify(given: str, state: State) -> Iterator[str]:
+    folder, manifest, run = stored_run(given, state)
     with state.vault() as vault, vault.entries() as entries:
         engine = Engine(run.settings, state.key)
         verifier = Verifier(engine, run.known, run.notes, run.mapping, entries)
@@ -32,17 +31,17 @@ def verify(folder: Path, state: State) -> Iterator[str]:
         yield f"{name}: listed in the manifest, but missing"
     if strangers := sum(source.name not in listed for source in sources):
         yield f"{folder} has {strangers} more files than the run wrote"
-    if {path.name for path in (folder / REPORT_FOLDER).iterdir()} - REPORT_FILES:
+    if {path.name for path in (folder / REPORT_FOLDER).children()} - REPORT_FILES:
         yield f"{REPORT_FOLDER} holds files that no finished run leaves there"
     if "indicators" in manifest and not shards:
-        file = Location.of(folder / INDICATORS)
+        file = folder / INDICATORS
         if not file.exists() or file.checksum() != manifest["indicators"]["sha256"]:
             yield f"{INDICATORS}: changed since the run wrote it"
     images: dict[str, list[ImageUse]] = defaultdict(list)
     for entry in manifest.get("images", ()):
         images[entry["source"]].append(ImageUse(*(entry[name] for name in ImageUse._fields)))
     for source in sources:
-        file, expected = Location(source.path), listed.get(source.name, {}).get("sha256")
+        file, expected = Location.of(source.path), listed.get(source.name, {}).get("sha256")
         if expected and (source.problem or file.checksum() != expected):
             yield f"{source.name}: changed since the run wrote it"
         if source.name in shards:

@@ -9,10 +9,11 @@ import logging
 import re
 import secrets
 import time
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from importlib.metadata import version
-from typing import Any
+from typing import Any, ClassVar
 
 from ..schemas.errors import RunFailed, TokenCollision, UsageError
 from . import flink_options
@@ -36,6 +37,7 @@ _ADVICE = {
     "Insufficient number of network buffers": (
         "Set `taskmanager.network.sort-shuffle.min-buffers: 32` on the cluster."
     ),
+    "maximum permitted memory-backed state": "Set `execution.checkpointing.dir` on the cluster.",
     "Metaspace": "Restart the cluster, and raise its jvm-metaspace.size.",
     "Error received from SDK harness": f"A Python worker failed. {_WORKERS}",
     "org.apache.beam.vendor.grpc": f"A Python worker was lost. {_WORKERS}",
@@ -50,8 +52,16 @@ class FlinkRunner(Runner):
     jar: RunnerJar
     values: Mapping[str, Any]
     """Beam's options, by name."""
+    is_cluster: ClassVar[bool] = True
 
     def run(self, build: Callable[[Any], object]) -> None:
+        with self.running(build) as job:
+            while not job.has_finished():
+                time.sleep(_POLL_SECONDS)
+
+    @contextmanager
+    def running(self, build: Callable[[Any], object]) -> Iterator["Submitted"]:
+        """The job does not outlast the block, nor this process."""
         from .flink_beam import job_as_json
 
         jar = self.jar.with_job(*job_as_json(build, self.values, flink_options.versions()))
@@ -65,36 +75,54 @@ class FlinkRunner(Runner):
                 "With this jar, TaskManagers open Beam's ports on all interfaces. "
                 "One from `make flink-jar` keeps them on loopback."
             )
-        with self.cluster.cancel_on_failure(job):
+        with self.cluster.cancel_at_end(job):
             self.cluster.submit(jar, ENTRY_CLASS, job)
-            self._wait(job)
-
-    def _wait(self, job: str) -> None:
-        last_answer, reported = time.monotonic(), set()
-        while True:
-            try:
-                if (state := self.cluster.state(job)) == "FINISHED":
-                    return
-                failures = self.cluster.failures(job)
-                last_answer = time.monotonic()
-            except RunFailed as error:
-                if time.monotonic() - last_answer > _SILENCE_SECONDS:
-                    raise RunFailed(f"Lost touch with job {job}. {error}") from None
-                state, failures = "", []
-            # A step would fail in the same way on each of Flink's retries.
-            if ours := _OUR_ERROR.search("\n".join(failures)):
-                raise _OUR_KINDS.get(ours[1], RunFailed)(f"On a Flink worker: {ours[2]}")
-            if state == "CANCELED":
-                raise RunFailed(f"Job {job} was cancelled on the cluster.")
-            if state in ENDED:
-                raise RunFailed(f"Job {job} failed on Flink. {_explain(failures)}")
-            if failures and (why := _explain(failures)) not in reported:
-                reported.add(why)
-                _log.warning("Flink is retrying part of the job. %s", why)
-            time.sleep(_POLL_SECONDS)
+            yield Submitted(self.cluster, job)
 
 
-def flink_runner(arguments: Sequence[str], workers: int | None = None) -> FlinkRunner:
+class Submitted:
+    def __init__(self, cluster: Cluster, job: str) -> None:
+        self._cluster, self._job = cluster, job
+        self._last_answer, self._reported = time.monotonic(), set[str]()
+
+    def has_finished(self) -> bool:
+        """Raises if the job has failed."""
+        job = self._job
+        try:
+            if (state := self._cluster.state(job)) == "FINISHED":
+                return True
+            failures = self._cluster.failures(job)
+            self._last_answer = time.monotonic()
+        except RunFailed as error:
+            if time.monotonic() - self._last_answer > _SILENCE_SECONDS:
+                raise RunFailed(f"Lost touch with job {job}. {error}") from None
+            state, failures = "", []
+        # A step would fail in the same way on each of Flink's retries.
+        if ours := _OUR_ERROR.search("\n".join(failures)):
+            raise _OUR_KINDS.get(ours[1], RunFailed)(f"On a Flink worker: {ours[2]}")
+        if state == "CANCELED":
+            raise Cancelled(f"Job {job} was cancelled on the cluster.")
+        if state in ENDED:
+            raise RunFailed(f"Job {job} failed on Flink. {_explain(failures)}")
+        if failures and (why := _explain(failures)) not in self._reported:
+            self._reported.add(why)
+            _log.warning("Flink is retrying part of the job. %s", why)
+        return False
+
+    def checkpoints(self) -> tuple[int, int]:
+        """The numbers of the last one that has begun, and of the last that is complete."""
+        found = self._cluster.get(f"jobs/{self._job}/checkpoints")
+        begun = max((checkpoint["id"] for checkpoint in found["history"]), default=0)
+        return begun, (found["latest"]["completed"] or {"id": 0})["id"]
+
+
+class Cancelled(RunFailed):
+    """An operator has ended the job, so a stream does not start it again."""
+
+
+def flink_runner(
+    arguments: Sequence[str], workers: int | None = None, *, streaming: bool = False
+) -> FlinkRunner:
     """Raises `UsageError` for all that can be seen to be wrong before a job is submitted."""
     quiet_beam()
     given = flink_options.split(arguments)
@@ -105,13 +133,14 @@ def flink_runner(arguments: Sequence[str], workers: int | None = None) -> FlinkR
     slots = _free_slots(cluster, jar)
     if workers and "parallelism" in values:
         raise UsageError("--workers sets --parallelism on Flink. Give only one of them.")
-    blocking = values["execution_mode_for_batch"] == flink_options.BLOCKING
+    blocking = not streaming and values["execution_mode_for_batch"] == flink_options.BLOCKING
     values = {
         "parallelism": workers or sum(slots),
         # A process for each slot, and one bundle at a time in each, so that none share the GIL.
         "sdk_worker_parallelism": max(slots),
         # Stages that stream into each other would wait for each other's worker.
         "load_balance_bundles": blocking,
+        **(flink_options.STREAMING if streaming else {}),
         **values,
         # The jar runs on the JobManager, which would otherwise submit it to itself once more.
         "flink_master": "[auto]",
@@ -119,7 +148,7 @@ def flink_runner(arguments: Sequence[str], workers: int | None = None) -> FlinkR
     if not blocking and values["parallelism"] > sum(slots):
         raise UsageError(
             f"The job needs {values['parallelism']} slots at once, and {sum(slots)} are free. "
-            "Lower --parallelism, or drop --execution_mode_for_batch."
+            f"Lower --parallelism{', or drop --execution_mode_for_batch' * (not streaming)}."
         )
     return FlinkRunner(options=arguments, cluster=cluster, jar=jar, values=values)
 

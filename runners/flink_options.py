@@ -22,13 +22,16 @@ _DEFAULTS = {
     "execution_mode_for_batch": BLOCKING,
 }
 
+# A bundle's results wait for its end, at every stage of a round.
+STREAMING = {"streaming": True, "checkpointing_interval": "10000", "max_bundle_time_millis": "100"}
+
 _MODES = (BLOCKING, "BATCH", "PIPELINED", "PIPELINED_FORCED")
 _MINIMUM = {"parallelism": 1, "sdk_worker_parallelism": 0}
 
 _NO_SERVER = "jobs go straight to --flink_master, with no job server"
 _NO_STAGING = "nothing is sent to workers but the graph, so install it beside them"
 _REFUSED = {
-    "streaming": "this is a batch job",
+    "streaming": "`scanveil stream` streams, and the other jobs do not",
     "save_main_session": "it could put secrets in the job graph",
     **dict.fromkeys(
         ("environment_option", "environment_options"), "give --environment_config=HOST:PORT"

@@ -62,8 +62,8 @@ class Cluster:
                 time.sleep(0.2)
 
     @contextmanager
-    def cancel_on_failure(self, job: str) -> Iterator[None]:
-        """Cancels the job if the block fails, or if this process is killed during it.
+    def cancel_at_end(self, job: str) -> Iterator[None]:
+        """Cancels the job if it outlasts the block, or if this process is killed during it.
 
         An orphaned job would hold its slots, and write in a workspace that the next run has locked.
         """
@@ -71,10 +71,8 @@ class Cluster:
         with subprocess.Popen(command, stdin=subprocess.PIPE, start_new_session=True) as watchdog:
             try:
                 yield
-            except BaseException:
-                self.cancel(job)
-                raise
             finally:
+                self.cancel(job)
                 watchdog.kill()
 
     def _request(self, method: str, path: str, **body: Any) -> Any:

@@ -5,7 +5,7 @@ import os
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, ClassVar
 
 from ..schemas.errors import ScanveilError, sanitized
 from .pool import process_pool
@@ -18,6 +18,7 @@ class Runner:
     """Runs a step outside the thread that Beam calls it on."""
     execute_model: Callable[..., Any] | None = None
     """The same for the model's steps, if one process has to take them all."""
+    is_cluster: ClassVar[bool] = False
 
     def run(self, build: Callable[[Any], object]) -> None:
         """Builds a pipeline and waits for it."""

@@ -63,6 +63,7 @@ def _execute(number: int, function: Callable[..., Any], *arguments: Any) -> Any:
 
 def _start_worker(preload: Sequence[str]) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
+    signal.signal(signal.SIGTERM, signal.SIG_DFL)
     threading.Thread(target=_end_with_parent, daemon=True).start()
     tune_memory()
     for module in preload:

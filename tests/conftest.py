@@ -1,3 +1,6 @@
+import os
+import shutil
+
 import pytest
 from hypothesis import HealthCheck, settings
 from support import KEY, Command
@@ -20,6 +23,12 @@ def _own_environment(monkeypatch, tmp_path_factory):
     monkeypatch.setenv("SCANVEIL_KEY", KEY)
     monkeypatch.setenv("SCANVEIL_STATE", str(home / "state"))
     monkeypatch.setenv("XDG_CONFIG_HOME", str(home / "config"))
+    # Without credentials, no test can reach a store that it has not started.
+    for name in [name for name in os.environ if name.startswith("AWS_")]:
+        monkeypatch.delenv(name)
+    for name in ("AWS_CONFIG_FILE", "AWS_SHARED_CREDENTIALS_FILE"):
+        monkeypatch.setenv(name, os.devnull)
+    monkeypatch.setenv("AWS_EC2_METADATA_DISABLED", "true")
     for name in ("ANON_SECRET_KEY", "ANON_SECRET_KEY_FILE", "SCANVEIL_DEBUG", "SCANVEIL_SITE"):
         monkeypatch.delenv(name, raising=False)
 
@@ -38,3 +47,30 @@ def default_model():
     from scanveil.transforms.detect.ner.models import locate
 
     return locate(DEFAULT_MODEL)
+
+
+@pytest.fixture(scope="session")
+def broker(tmp_path_factory):
+    from support.servers import Broker
+
+    if not shutil.which("mvn"):
+        pytest.skip("the broker needs Java and Maven")
+    with Broker().running(tmp_path_factory.mktemp("kafka")) as running:
+        yield running
+
+
+@pytest.fixture(scope="session")
+def seaweed(tmp_path_factory):
+    from support.servers import WEED, Store
+
+    if not os.access(WEED, os.X_OK):
+        pytest.skip("`make store` installs SeaweedFS")
+    with Store().running(tmp_path_factory.mktemp("store")) as running:
+        yield running
+
+
+@pytest.fixture
+def store(seaweed, monkeypatch, _own_environment):
+    for name, value in seaweed.variables.items():
+        monkeypatch.setenv(name, value)
+    return seaweed

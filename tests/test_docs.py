@@ -13,7 +13,7 @@ import pytest
 import typer.main
 from scanveil.pipelines.cli import app
 from scanveil.schemas import Settings
-from scanveil.schemas.refresh import RefreshJob
+from scanveil.schemas.jobs import RefreshJob
 from support import ROOT, shapes, write
 
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]

@@ -17,7 +17,7 @@ app = typer.Typer()
 
 @app.command()
 def verify(
-    folder: Annotated[Path, typer.Argument(metavar="DIR", help="A run's output.")],
+    folder: Annotated[str, typer.Argument(metavar="DIR", help="A run's output.")],
     strict: Annotated[bool, typer.Option("--strict", hidden=True)] = False,
     key_file: KeyFile = None,
     state: StateFolder = None,
@@ -36,7 +36,7 @@ def verify(
 
 @app.command()
 def suspects(
-    folder: Annotated[Path, typer.Argument(metavar="DIR", help="A run's output.")],
+    folder: Annotated[str, typer.Argument(metavar="DIR", help="A run's output.")],
     as_json: Annotated[bool, typer.Option("--json", help="Print the list as JSON.")] = False,
     reason: Reason = "",
     key_file: KeyFile = None,
@@ -65,15 +65,16 @@ def suspects(
 
 @app.command()
 def indicators(
-    folder: Annotated[Path, typer.Argument(metavar="DIR", help="The output of --preset share.")],
+    folder: Annotated[str, typer.Argument(metavar="DIR", help="The output of --preset share.")],
     kind: Annotated[
         Literal["csv", "stix"], typer.Option("--format", help="How to write it.")
     ] = "csv",
 ) -> None:
     """Print the outside addresses, names, URLs and file hashes that a run has kept."""
     from ..common.indicators import as_csv, as_stix, read_list
+    from ..common.stored import latest_in
 
-    text = (as_stix if kind == "stix" else as_csv)(read_list(folder)).decode()
+    text = (as_stix if kind == "stix" else as_csv)(read_list(latest_in(folder))).decode()
     print(*map(printable, text.splitlines()), sep="\n")
 
 

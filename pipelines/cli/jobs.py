@@ -13,6 +13,7 @@ from .options import (
     REJECTED,
     KeyFile,
     Overwrite,
+    RunnerName,
     StateFolder,
     Workers,
     open_state,
@@ -26,10 +27,6 @@ if TYPE_CHECKING:
 
 app = typer.Typer()
 
-RunnerName = Annotated[
-    str, typer.Option(metavar="NAME", help="direct or DirectRunner, or else flink or FlinkRunner.")
-]
-
 
 @app.command(context_settings={"ignore_unknown_options": True})
 @with_anonshield_options
@@ -37,16 +34,18 @@ RunnerName = Annotated[
 def run(
     inputs: Annotated[
         list[str],
-        typer.Argument(metavar="INPUT...", help="Files, folders, globs, or - for standard input."),
+        typer.Argument(
+            metavar="INPUT...", help="Files, folders, globs, s3://..., or - for a pipe."
+        ),
     ],
     output: Annotated[
-        Path,
+        str,
         typer.Option(
             "-o",
             "--output",
             "--output-dir",
             metavar="DIR",
-            help="Where to write, or - for standard output.",
+            help="A folder, s3://BUCKET/PATH, or - for standard output.",
         ),
     ],
     settings: "Settings",
@@ -72,9 +71,10 @@ def run(
     """
     if generate_ner_data:
         options = (ner_include_all, overwrite, key_file, state, workers)
-        _export_ner_data(inputs, output, settings, *options)
+        _export_ner_data(inputs, Path(output), settings, *options)
     started = time.monotonic()
     from ...schemas.errors import UsageError
+    from ...transforms.io.storage import Location
     from ...transforms.pseudonyms.keys import KeyRef
     from ...transforms.vault.state import state_folder
     from .. import run as job
@@ -86,7 +86,7 @@ def run(
 
     beam_options = [given for given in inputs if given.startswith("--")]
     inputs = [given for given in inputs if given not in beam_options]
-    piped = str(output) == PIPE
+    piped, output = output == PIPE, output.rstrip("/") or output
     if runner_kind(runner) == "flink" and (piped or PIPE in inputs):
         raise UsageError("Flink's workers cannot use standard input or output. Give shared paths.")
     start_runner = choose(runner, settings, workers, beam_options)
@@ -97,7 +97,9 @@ def run(
         ]
         if piped and (len(given) > 1 or not (inputs[0] == PIPE or Path(inputs[0]).is_file())):
             raise UsageError("`-o -` takes one file. For more, give a folder with -o.")
-        folder = Path(stack.enter_context(tempfile.TemporaryDirectory())) if piped else output
+        folder = Location.of(
+            stack.enter_context(tempfile.TemporaryDirectory()) if piped else output
+        )
         outcomes, manifest, skipped = job.run(
             given,
             folder,
@@ -110,16 +112,16 @@ def run(
         )
         if piped and outcomes[0].output:
             to_standard_output(folder / outcomes[0].name)
-    where = "standard output" if piped else str(output)
+    where = "standard output" if piped else output
     for line in summary(outcomes, manifest, skipped, settings, where, time.monotonic() - started):
         say(line)
     for line in () if in_memory else review_summary(settings, open_state(key_file, state)):
         say(line)
     ours = {name.partition("/")[0] for name in (REPORT, *(outcome.name for outcome in outcomes))}
-    if not piped and any(path.name not in ours for path in output.iterdir()):
+    if not piped and any(path.name not in ours for path in folder.children()):
         say(f"Warning: {output} also holds files that this run did not write. Do not send those.")
     if not (no_report or piped):
-        say(f"Report: {output / REPORT}")
+        say(f"Report: {output}/{REPORT}")
     raise typer.Exit(REJECTED if manifest["rejected"] else 0)
 
 
@@ -147,7 +149,7 @@ def refresh(
     Options given here overrule the job file. The exit status is as for `run`.
     """
     from ...schemas.errors import ScanveilError
-    from ...schemas.refresh import RefreshJob
+    from ...schemas.jobs import RefreshJob
     from ...transforms.io.sources import Source
     from ...transforms.pseudonyms.keys import KeyRef
     from ..common.decisions import review_summary

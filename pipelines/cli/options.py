@@ -36,6 +36,9 @@ StateFolder = Annotated[
 ]
 Overwrite = Annotated[bool, typer.Option("--overwrite", help="Replace the file if it exists.")]
 Reason = Annotated[str, typer.Option(metavar="TEXT", help="For the audit log.", show_default=False)]
+RunnerName = Annotated[
+    str, typer.Option(metavar="NAME", help="direct or DirectRunner, or else flink or FlinkRunner.")
+]
 Workers = Annotated[
     int | None, typer.Option(min=1, metavar="N", help="Processes. Default: one per core.")
 ]

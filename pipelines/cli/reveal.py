@@ -1,6 +1,7 @@
 """`scanveil reveal`."""
 
 import os
+import re
 import shutil
 import sys
 from contextlib import ExitStack
@@ -41,7 +42,7 @@ def reveal(
     run: Annotated[
         str | None,
         typer.Option(
-            metavar="DIR|ID",
+            metavar="DIR|ID|any",
             help="The run whose surrogates and stand-ins the text has. Its own files need none.",
         ),
     ] = None,
@@ -71,11 +72,13 @@ def reveal(
     if output:
         check_target(output, store.root, [key_file], overwrite=overwrite)
     with ExitStack() as stack:
+        file = None
         if items == [PIPE]:
             work = job.of_pipe(stack.enter_context(standard_input()))
+        elif _is_object(items) or is_file(items[0]):
+            file, work = Location.of(items[0]), job.of_file(*find_sources(items))
         else:
-            work = job.of_file(*find_sources(items)) if is_file(items[0]) else job.of_texts(items)
-        file = Path(items[0]) if items != [PIPE] and is_file(items[0]) else None
+            work = job.of_texts(items)
         origin = job.origin_of(store, file, run)
         content, problems = stack.enter_context(job.revealed(store, work, origin, reason))
         target = Location.of(output).writing(private=True) if output else None
@@ -85,3 +88,15 @@ def reveal(
     for problem in problems:
         say(printable(problem))
     raise typer.Exit(REJECTED if problems else 0)
+
+
+def _is_object(items: list[str]) -> bool:
+    """A text may start with a bucket's address too, but then a token or a space is in it."""
+    from ...schemas.errors import UsageError
+    from ...transforms.io.storage import Location, is_on_s3
+
+    if len(items) > 1 or not is_on_s3(items[0]) or re.search(r"[\s\[]", items[0]):
+        return False
+    if Location.of(items[0]).is_folder():
+        raise UsageError(f"{items[0]} is a folder. Reveal its files one by one.")
+    return True

@@ -20,13 +20,15 @@ _MOST_DEFAULT_WORKERS = 8
 _OF_THIS_PROCESS = ("/proc/", "/dev/fd/", "/dev/stdin")
 
 
-def local(settings: Settings, workers: int | None) -> StartRunner:
+def local(settings: Settings, workers: int | None, streaming: bool = False) -> StartRunner:
     if settings.uses_model and settings.device == "cuda":
         choose_device("cuda")
 
     def start(sources: Sequence[Source]) -> AbstractContextManager[Runner]:
         paged = any(source.name.lower().endswith(_PAGED) for source in sources)
-        small = sum(source.size for source in sources) < _SMALL_JOB_BYTES and not paged
+        small = sum(source.size for source in sources) < _SMALL_JOB_BYTES and not (
+            paged or streaming
+        )
         # A language model takes gigabytes, in each worker.
         large_model = settings.strategy == "slm" and settings.slm_server is None
         usual = 1 if small or large_model else min(available_cores(), _MOST_DEFAULT_WORKERS)
@@ -36,13 +38,15 @@ def local(settings: Settings, workers: int | None) -> StartRunner:
     return start
 
 
-def flink(settings: Settings, workers: int | None, beam_options: Sequence[str]) -> StartRunner:
+def flink(
+    settings: Settings, workers: int | None, beam_options: Sequence[str], streaming: bool
+) -> StartRunner:
     from ...runners.flink import flink_runner
 
     model = Path(settings.model)
     if settings.uses_model and model.is_dir() and not model.is_absolute():
         raise UsageError(f"Workers run in other folders. Give the model as {model.absolute()}.")
-    flink_runner(beam_options, workers)
+    flink_runner(beam_options, workers, streaming=streaming)
 
     def start(sources: Sequence[Source]) -> AbstractContextManager[Runner]:
         if any(source.path.startswith(_OF_THIS_PROCESS) for source in sources):
@@ -51,7 +55,7 @@ def flink(settings: Settings, workers: int | None, beam_options: Sequence[str]) 
                 "has open. Save it on the shared file system, and give that path."
             )
         # Checked afresh, as the free slots may have changed since the command began.
-        return nullcontext(flink_runner(beam_options, workers))
+        return nullcontext(flink_runner(beam_options, workers, streaming=streaming))
 
     return start
 
@@ -64,12 +68,17 @@ def runner_kind(name: str) -> str:
 
 
 def choose(
-    runner: str, settings: Settings, workers: int | None, beam_options: Sequence[str]
+    runner: str,
+    settings: Settings,
+    workers: int | None,
+    beam_options: Sequence[str],
+    *,
+    streaming: bool = False,
 ) -> StartRunner:
     if runner_kind(runner) == "flink":
-        return flink(settings, workers, beam_options)
+        return flink(settings, workers, beam_options, streaming)
     if beam_options:
         name = beam_options[0].partition("=")[0]
         hint = " Beam's options need --runner flink." if "_" in name else ""
         raise UsageError(f"No such option: {name}.{hint}")
-    return local(settings, workers)
+    return local(settings, workers, streaming)

@@ -6,7 +6,7 @@ from pathlib import Path
 from ...schemas.errors import UsageError
 from ...schemas.site import Site, default_site_file
 from ...transforms.io.sources import REPORT_FOLDER, Source, find_sources
-from ...transforms.io.storage import refuse_url
+from ...transforms.io.storage import Location, refuse_url
 from ...transforms.pseudonyms.keys import KeyRef, default_key_file
 
 NER_DATA = "ner_data.jsonl"
@@ -44,25 +44,34 @@ def check_target(
 
 
 def checked_sources(
-    inputs: Sequence[str | Source], output: Path, key: KeyRef, state: Path | None, site: Site | None
+    inputs: Sequence[str | Source],
+    output: Location | None,
+    key: KeyRef,
+    state: Path | None,
+    site: Site | None,
+    skip: Sequence[Location] = (),
 ) -> tuple[list[Source], int]:
     """The files to read and a count of the clutter, if the output folder is fit to be sent."""
-    refuse_url(output)
-    output = output.resolve()
     paths = [given for given in inputs if isinstance(given, str)]
     secrets = (state, key.file and Path(key.file), site.file if site else default_site_file())
-    private = [path.resolve() for path in secrets if path]
-    if any(path.is_relative_to(output) for path in private):
+    private = [Location.of(path).real() for path in secrets if path]
+    if output:
+        _check_output(output.real(), paths, private)
+    clutter: list[Path] = []
+    sources = find_sources(paths, [s.real() for s in (output, *private, *skip) if s], clutter)
+    return [*sources, *(s for s in inputs if isinstance(s, Source))], len(set(clutter))
+
+
+def _check_output(output: Location, inputs: Sequence[str], private: Sequence[Location]) -> None:
+    if any(path.is_within(output) for path in private):
         raise UsageError(
             "The key, the site profile and the state folder must lie outside the output folder, "
             "which gets sent."
         )
-    _refuse_ner_data(output)
-    if any(Path(given).resolve() == output for given in paths):
+    if output.is_local:
+        _refuse_ner_data(Path(output.path))
+    if any(Location.of(given).real() == output for given in inputs):
         raise UsageError(f"{output} is both an input and the output. Give another folder with -o.")
-    clutter: list[Path] = []
-    sources = find_sources(paths, [output, *private], clutter)
-    return [*sources, *(s for s in inputs if isinstance(s, Source))], len(set(clutter))
 
 
 def _refuse_ner_data(output: Path) -> None:

@@ -1,30 +1,30 @@
 """Runs the graph on a set of files, and stores what it leaves in the workspace."""
 
-import fcntl
 import heapq
 import tempfile
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import AbstractContextManager, contextmanager, suppress
+from collections.abc import Callable, Sequence
+from contextlib import AbstractContextManager, suppress
 from pathlib import Path
 from threading import Thread
 from typing import Any, NamedTuple
 
 from ...runners.local import Runner
-from ...schemas.errors import RunFailed, ScanveilError, UsageError
+from ...schemas.errors import RunFailed, ScanveilError
 from ...schemas.suspects import Suspect, Suspects
 from ...transforms.engine import files
 from ...transforms.engine.executor import Executor
 from ...transforms.engine.files import InputFile, Outcome
 from ...transforms.engine.job import Job
 from ...transforms.engine.known import Known
+from ...transforms.engine.learned import Learned
 from ...transforms.engine.model import ModelUse
 from ...transforms.engine.sinks import with_distinct_names
 from ...transforms.io.sources import REPORT_FOLDER, Source
 from ...transforms.io.storage import Location
-from ...transforms.io.workspace import FILES, KNOWN, MAPPING, MODEL_USE, Workspace
+from ...transforms.io.workspace import FILES, LEARNED, MAPPING, MODEL_USE, Workspace
 from ...transforms.vault.forgotten import Suppression
-from ...transforms.vault.mapping import forgotten_rows, read_table
+from ...transforms.vault.mapping import files_of, forgotten_rows, read_table
 from ...transforms.vault.runs import RunRecord, write_run
 from ...transforms.vault.state import State
 from .progress import showing_progress
@@ -36,7 +36,7 @@ _AHEAD = 4
 
 class Results(NamedTuple):
     outcomes: list[Outcome]
-    known: Known
+    learned: Learned
     model_use: list[ModelUse]
     mapping: Location
     mapping_digest: str
@@ -48,22 +48,6 @@ class Results(NamedTuple):
         return Suspects(in_files).ranked()
 
 
-@contextmanager
-def locked(folder: Path, what: str) -> Iterator[None]:
-    """The lock goes with the process, so a crash leaves none behind."""
-    try:
-        folder.mkdir(parents=True, exist_ok=True)
-        lock = (folder / "lock").open("w")
-    except OSError as error:
-        raise UsageError(f"Cannot write in {what}: {error.strerror}.") from None
-    with lock:
-        try:
-            fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
-        except BlockingIOError:
-            raise UsageError(f"Another job is writing to {what}. Wait for it to end.") from None
-        yield
-
-
 def execute(
     job: Job, space: Workspace, sources: Sequence[Source], start_runner: StartRunner
 ) -> Results:
@@ -71,6 +55,7 @@ def execute(
     total, discovers = sum(source.size for source in sources), job.engine().settings.detects
     with start_runner(sources) as runner, showing_progress(space, total, discovers=discovers):
         executor = Executor(space, runner.execute, runner.execute_model)
+        job = job.with_copy(space) if runner.is_cluster else job
         ahead = _start_ahead(job, executor, sources)
 
         def build(pipeline: Any) -> None:
@@ -95,8 +80,9 @@ def execute(
     seconds: dict[str, float] = defaultdict(float)
     for mark in space.marks():
         seconds[mark.step] += mark.seconds
-    known, uses = space.load(KNOWN).open(), space.load(MODEL_USE) or []
-    return Results(outcomes, known, uses, space / MAPPING, (space / MAPPING).checksum(), seconds)
+    uses, mapping = space.load(MODEL_USE) or [], space / MAPPING
+    digest = "".join(file.checksum() for file in files_of(mapping))
+    return Results(outcomes, space.load(LEARNED), uses, mapping, digest, seconds)
 
 
 def _start_ahead(job: Job, executor: Executor, sources: Sequence[Source]) -> list[Thread]:
@@ -118,24 +104,28 @@ def _start_ahead(job: Job, executor: Executor, sources: Sequence[Source]) -> lis
     return threads
 
 
-def dry_run(job: Job, sources: Sequence[Source], start_runner: StartRunner) -> Results:
+def dry_run(
+    job: Job, sources: Sequence[Source], start_runner: StartRunner
+) -> tuple[list[Outcome], Known]:
     """A run that publishes and stores nothing, for what a real one would learn."""
     with tempfile.TemporaryDirectory() as scratch:
-        return execute(job, job.workspace(Location.of(scratch)), sources, start_runner)
+        results = execute(job, job.workspace(Location.of(scratch)), sources, start_runner)
+        return results.outcomes, results.learned.whole()
 
 
 def store_run(job: Job, state: State, run_id: str, results: Results) -> None:
     """Comes before publishing, so that no published token lacks its original."""
     engine, folder = job.engine(), state.runs / run_id
     suspects = results.suspects()
-    engine.store(read_table(results.mapping), results.known, suspects)
+    engine.store(read_table(results.mapping), results.learned.to_store(), suspects)
     # Under the vault's lock, a draft can only be what a crash has left.
     with state.vault() as vault, vault.transaction():
         for run in state.runs.children():
             run.remove_drafts()
         Path(folder.path).mkdir(mode=0o700, exist_ok=True)
-        known = results.known
-        record = RunRecord(engine.settings, known.names, results.mapping, suspects, known.notes)
+        names = (name for known in results.learned.each() for name in known.names)
+        notes = next(results.learned.each()).notes if engine.settings.shares else ()
+        record = RunRecord(engine.settings, names, results.mapping, suspects, notes)
         files = {outcome.name: outcome.mapping for outcome in results.outcomes}
         write_run(folder, state.key, record, Suppression(vault.forgotten), files)
 

@@ -7,13 +7,13 @@ import uuid
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from datetime import UTC, datetime
-from pathlib import Path
 from typing import Any, NamedTuple
 
 from ...schemas.errors import UsageError
 from ...schemas.records import Indicator
 from ...transforms.engine.files import Outcome
 from ...transforms.io.sources import REPORT_FOLDER
+from ...transforms.io.storage import Location
 from .cleartext import as_text_cell
 
 INDICATORS = f"{REPORT_FOLDER}/indicators.csv"
@@ -55,9 +55,9 @@ def as_csv(rows: Sequence[Listed]) -> bytes:
     return text.getvalue().encode(errors="replace")
 
 
-def read_list(folder: Path) -> list[Listed]:
+def read_list(folder: Location) -> list[Listed]:
     try:
-        text = (folder / INDICATORS).read_bytes().decode()
+        text = (folder / INDICATORS).read().decode()
     except OSError:
         raise UsageError(f"{folder} has no list of indicators. Run with --preset share.") from None
     csv.field_size_limit(max(len(text), csv.field_size_limit()))

@@ -20,7 +20,7 @@ from ...transforms.detect.scorer import network
 from ...transforms.engine.engine import Engine
 from ...transforms.engine.files import Outcome
 from ...transforms.engine.model import ModelUse
-from ...transforms.io.sources import REPORT_FOLDER
+from ...transforms.io.sources import REPORT_FOLDER, Source
 from ...transforms.io.storage import Location
 from ...transforms.pseudonyms.keys import Key
 from .execution import Results
@@ -49,16 +49,17 @@ _LISTS = (
 
 # What could not be read was not searched either, so its name may hold an unknown identifier.
 _POSITION = re.compile(
-    r"(?:line|byte|page|member|part|message|row|column|row group|slide|field|metadata entry) [\d.]+"
+    r"(?:offset|record|line|byte|page|member|part|message|row|column|row group|slide|field"
+    r"|metadata entry) [\d.]+"
 )
 
 
-def _position(place: str) -> str:
+def position_in(place: str) -> str:
     return ", ".join(filter(_POSITION.fullmatch, place.split(", ")))
 
 
-def _unread_name(key: Key, outcome: Outcome) -> str:
-    return f"unread-{key.digest(ascii(('name', outcome.source.name)).encode())[:8]}"
+def unread_name(key: Key, source: Source) -> str:
+    return f"unread-{key.digest(ascii(('name', source.name)).encode())[:8]}"
 
 
 def exemptions(settings: Settings) -> Iterator[str]:
@@ -149,14 +150,16 @@ def describe_run(engine: Engine, results: Results) -> Manifest:
             for place, what in outcome.tally.notes
         ],
         "withheld": [
-            {"source": outcome.name, "place": _position(place), "what": what}
+            {"source": outcome.name, "place": position_in(place), "what": what}
             for outcome in outcomes
             for place, what in outcome.tally.withheld
         ],
         "rejects": [
             {
-                "source": outcome.name if outcome.output else _unread_name(engine.key, outcome),
-                "place": _position(reject.place),
+                "source": outcome.name
+                if outcome.output
+                else unread_name(engine.key, outcome.source),
+                "place": position_in(reject.place),
                 "cause": reject.cause,
             }
             for outcome in outcomes
@@ -216,9 +219,9 @@ def _ran_on(sets: Iterable[frozenset[tuple[str, str]]]) -> dict[str, str | None]
     }
 
 
-def read_manifest(folder: Path) -> Manifest:
+def read_manifest(folder: Location) -> Manifest:
     try:
-        manifest: Manifest = json.loads(Location.of(folder / MANIFEST).read())
+        manifest: Manifest = json.loads((folder / MANIFEST).read())
         newer = manifest["format_version"] > FORMAT_VERSION
     except (OSError, ValueError, KeyError, TypeError):
         raise UsageError(

@@ -10,6 +10,7 @@ from pathlib import Path
 
 from ...schemas.errors import RunFailed, UsageError
 from ...transforms.io.sources import Source
+from ...transforms.io.storage import Location
 
 PIPE = "-"
 
@@ -31,7 +32,7 @@ def standard_input() -> Iterator[Source]:
         yield Source(str(path), "stdin", found.st_size, found.st_mtime_ns)
 
 
-def to_standard_output(path: Path) -> None:
-    with path.open("rb") as output:
+def to_standard_output(file: Location) -> None:
+    with file.open() as output:
         shutil.copyfileobj(output, sys.stdout.buffer)
     sys.stdout.buffer.flush()

@@ -3,15 +3,22 @@
 from pathlib import Path
 
 from ...schemas.errors import UsageError
+from ...transforms.io.storage import Location
 from ...transforms.vault.runs import RunRecord, read_record
 from ...transforms.vault.state import State
 from .manifest import Manifest, read_manifest
 
 
-def stored_run(folder: Path, state: State) -> tuple[Path, Manifest, RunRecord]:
-    """For a training set's folder, that of its latest snapshot."""
-    folder = folder / "latest" if (folder / "latest").is_symlink() else folder
-    manifest = read_manifest(folder)
+def latest_in(given: str | Path) -> Location:
+    """An output folder, or the latest snapshot of a training set."""
+    folder = Location.of(given)
+    if folder.name == "latest" and (linked := folder.linked()):
+        return linked
+    return (folder / "latest").linked() or folder
+
+
+def stored_run(given: str | Path, state: State) -> tuple[Location, Manifest, RunRecord]:
+    manifest = read_manifest(folder := latest_in(given))
     if manifest["key_fingerprint"] != state.key.fingerprint:
         raise UsageError(f"Wrong key: {folder} was made with {manifest['key_fingerprint']}.")
     if not (run := read_record(state.runs / Path(manifest["run"]).name, state.key)):

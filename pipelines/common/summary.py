@@ -5,9 +5,9 @@ from collections.abc import Iterator, Sequence
 from difflib import get_close_matches
 
 from ...schemas.entities import CATALOGUE
+from ...schemas.jobs import RefreshJob
 from ...schemas.policies import is_template, unmatched_rules
 from ...schemas.policy import Policy
-from ...schemas.refresh import RefreshJob
 from ...schemas.settings import Settings
 from ...schemas.suspects import MOST_SUSPECTS
 from ...transforms.engine.files import Outcome
@@ -115,6 +115,6 @@ def refresh_summary(
     fresh = sum(outcome.fresh for outcome in outcomes)
     state = "now has" if published else "is up to date, with"
     yield (
-        f"{job.output / 'latest'} {state} {rows} in {counted(len(manifest['shards']), 'shard')}. "
+        f"{job.output}/latest {state} {rows} in {counted(len(manifest['shards']), 'shard')}. "
         f"Processed {fresh:,} of {counted(len(outcomes), 'source')} in {seconds:.1f} s."
     )

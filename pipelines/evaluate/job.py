@@ -62,7 +62,7 @@ def scanner_for(
         extra.writelines(json.dumps({"text": text}) + "\n" for text in texts)
         extra.flush()
         job = Job.of(settings, key, None)
-        known = dry_run(job, find_sources([*inputs, extra.name]), start_runner).known
+        _, known = dry_run(job, find_sources([*inputs, extra.name]), start_runner)
         return job.engine().replacer(known).scanner
 
 

@@ -1,35 +1,30 @@
 """One refresh: bring the workspace up to date, and publish a snapshot of it."""
 
 import json
-import re
 import time
 from collections.abc import Sequence
 from contextlib import ExitStack
 from typing import NamedTuple
 
 from ...schemas.errors import UsageError
-from ...schemas.refresh import RefreshJob
+from ...schemas.jobs import RefreshJob
 from ...transforms.dataset.shards import write_shards
 from ...transforms.engine.files import Outcome
 from ...transforms.engine.job import Job
 from ...transforms.io import kafka
+from ...transforms.io.kafka_client import SCHEME, Topic
 from ...transforms.io.sources import REPORT_FOLDER, Source
-from ...transforms.io.storage import Location, refuse_url
+from ...transforms.io.storage import Location
 from ...transforms.pseudonyms.keys import Key, KeyRef, load_key
 from ...transforms.vault.state import State, state_folder
-from ..common.cleartext import checked_sources
-from ..common.execution import StartRunner, execute, locked, stems_to_keep, store_run
+from ..common.execution import StartRunner, execute, stems_to_keep, store_run
+from ..common.job_files import finished_files, kept_workspace
 from ..common.manifest import MANIFEST, REPORT, Manifest, describe_run, with_checksums
 from ..common.report import render
 from .card import CARD, dataset_card
 from .losses import coverage, refuse_losses
 from .metrics import reporting
 from .snapshots import Snapshots
-
-# How copying and downloading programs name a file until it is whole. The last is rsync's.
-_UNFINISHED = re.compile(
-    r"(?i).*\.(?:part(?:ial)?|filepart|tmp|(?:cr|op)?download|_COPYING_)|(?:.*/)?\.[^/]+\.\w+\.\w{6}"
-)
 
 
 class Refreshed(NamedTuple):
@@ -42,16 +37,11 @@ class Refreshed(NamedTuple):
 
 def list_sources(job: RefreshJob, key: KeyRef) -> tuple[list[Source], int]:
     """With a count of the clutter and the unfinished files, which are left out."""
-    topics = [given for given in job.inputs if given.startswith(kafka.SCHEME)]
-    paths = [given for given in job.inputs if given not in topics]
-    found, skipped = checked_sources(paths, job.output, key, state_folder(job.state), job.site)
-    sources = [s for s in found if s.path == s.given or not _UNFINISHED.fullmatch(s.name)]
-    skipped += len(found) - len(sources)
+    topics = [given for given in job.inputs if given.startswith(SCHEME)]
+    sources, skipped = finished_files(job, [i for i in job.inputs if i not in topics], key)
     for address in topics:
-        for part in kafka.topic_ranges(address, tuple(sorted(job.kafka.items()))):
-            name = f"{part.name}/{part.partition}/{part.start:012}.jsonl"
-            size = part.end - part.start
-            sources.append(Source(f"{address} {name}", name, size, topic=part, given=address))
+        ranges = kafka.topic_ranges(Topic.at(address, job.kafka))
+        sources += (Source.of_range(part, address) for part in ranges)
     return sources, skipped
 
 
@@ -64,11 +54,10 @@ def refresh(
     accept_loss: bool = False,
 ) -> Refreshed:
     started = time.monotonic()
-    refuse_url(job.output)
-    output = job.output.resolve()
+    output = Location.of(job.output).real()
     state = State(state_folder(job.state), load_key(key))
     with (
-        locked(output / REPORT_FOLDER, str(output)),
+        (output / REPORT_FOLDER).locked(str(output)),
         reporting(job) as report,
         ExitStack() as stack,
     ):
@@ -79,8 +68,7 @@ def refresh(
         state.create()
         stack.enter_context(state.in_use(allotting=job.surrogates))
         work = Job.of(job.settings(), key, state.root)
-        folder = Location.of(state.workspaces / state.key.digest(bytes(output))[:16])
-        space = work.workspace(folder, incremental=True)
+        space = work.workspace(kept_workspace(job, state), incremental=True)
         results = execute(work, space, sources, start_runner)
         outcomes, manifest = results.outcomes, describe_run(work.engine(), results)
         shape = job.model_dump(include={"format", "shard_megabytes", "deduplicate", "validation"})
@@ -99,13 +87,13 @@ def refresh(
             manifest = latest
         else:
             with snapshots.publishing(manifest["snapshot"]) as staged:
-                _write_snapshot(job, outcomes, manifest | shape, Location.of(staged), state.key)
+                _write_snapshot(job, outcomes, manifest | shape, staged, state.key)
             manifest = snapshots.latest_manifest() or manifest
         if ranges := [source.topic for source in sources if source.topic]:
             kafka.commit(ranges)
         snapshots.retain(job.retention)
         space.keep_only(stems_to_keep(state, outcomes))
-        Location.of(output / REPORT).write(render(manifest, results, time.monotonic() - started))
+        (output / REPORT).write(render(manifest, results, time.monotonic() - started))
         report(manifest)
     return Refreshed(outcomes, manifest, skipped, published)
 

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 
 from ...schemas.errors import RunFailed
-from ...schemas.refresh import RefreshJob
+from ...schemas.jobs import RefreshJob
 from ...transforms.io.sources import REPORT_FOLDER
 from ...transforms.io.storage import Location
 from ..common.manifest import Manifest
@@ -18,11 +18,12 @@ _PREFIX = "scanveil_refresh_"
 def reporting(job: RefreshJob) -> Iterator[Callable[[Manifest], None]]:
     """Gives a function to call on success. A failure leaves the last success's figures standing."""
     started = time.time()
-    path = job.metrics or job.output / REPORT_FOLDER / "metrics.prom"
-    Location.of(job.output / REPORT_FOLDER).remove_drafts()
+    output = Location.of(job.output)
+    path = Location.of(job.metrics or output / REPORT_FOLDER / "metrics.prom")
+    (output / REPORT_FOLDER).remove_drafts()
     values: dict[str, object] = {}
     with suppress(OSError):
-        values |= dict(re.findall(rf"(?m)^{_PREFIX}(\w+){{.*}} (\S+)$", path.read_text()))
+        values |= dict(re.findall(rf"(?m)^{_PREFIX}(\w+){{.*}} (\S+)$", path.read().decode()))
     values["success"] = 0
 
     def succeed(manifest: Manifest) -> None:
@@ -37,8 +38,8 @@ def reporting(job: RefreshJob) -> Iterator[Callable[[Manifest], None]]:
 
     def write() -> None:
         values["duration_seconds"] = round(time.time() - started, 2)
-        label = re.sub(r'["\\\n]', "_", job.output.name)
-        with Location.of(path).writing() as file:
+        label = re.sub(r'["\\\n]', "_", output.name)
+        with path.writing() as file:
             for name, value in sorted(values.items()):
                 line = f'{_PREFIX}{name}{{dataset="{label}"}} {value}'
                 file.write(f"# TYPE {_PREFIX}{name} gauge\n{line}\n".encode())

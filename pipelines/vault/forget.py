@@ -6,7 +6,6 @@ from typing import NamedTuple
 from ...schemas.errors import UsageError
 from ...transforms.detect.phrases import fold
 from ...transforms.engine.passes.reveal import Revealing
-from ...transforms.io.storage import Location
 from ...transforms.vault.audit import audit
 from ...transforms.vault.entries import Entry
 from ...transforms.vault.forgotten import Suppression
@@ -54,7 +53,7 @@ def _listed(entries: Sequence[Entry], suppression: Suppression) -> list[Entry]:
 def erase(state: State, vault: Vault) -> None:
     """Takes all that is on the suppression list out of the folder, which no job may be using."""
     suppression = Suppression(vault.forgotten)
-    Location.of(state.workspaces).remove()
+    state.remove_workspaces()
     for folder in state.runs.children():
         folder.remove_drafts()
         if record := read_record(folder, state.key):

@@ -14,12 +14,18 @@ from ...transforms.formats.base import Piece, Stream
 from ...transforms.formats.limits import MIB
 from ...transforms.formats.text import Text
 from ...transforms.io.sources import Source
+from ...transforms.io.storage import Location
 from ...transforms.vault.audit import audit
+from ...transforms.vault.mapping import to_table
 from ...transforms.vault.runs import RunRecord, read_record, written_by
 from ...transforms.vault.state import State
+from ...transforms.vault.written import Written
 from ..common.manifest import MANIFEST, read_manifest
+from ..common.stored import latest_in
 
 Work = Callable[[Revealing], Iterable[bytes]]
+
+ANY_RUN = "any"
 
 _TURNED_TO_TEXT = ("pdf", "docx", "pptx", "odt", "image")
 
@@ -32,6 +38,8 @@ class Origin(NamedTuple):
     """Its name in the run's output, if the run wrote this very file."""
     as_read: bool = False
     """Whether that has the format, and so the encoding and the fields, of the run's input."""
+    any_run: bool = False
+    """Streams and pipelines of one's own leave no record, so all look-alikes count."""
 
 
 class Revealed(NamedTuple):
@@ -39,12 +47,14 @@ class Revealed(NamedTuple):
     problems: list[str]
 
 
-def origin_of(state: State, file: Path | None, given: str | None) -> Origin:
+def origin_of(state: State, file: Location | None, given: str | None) -> Origin:
     """The run that is `given` by its folder or id, or else that whose manifest lists the file."""
+    if given == ANY_RUN:
+        return Origin(any_run=True)
     run = _named_run(state, given) if given else None
-    for folder in file.resolve().parents if file else ():
-        if file and (folder / MANIFEST).is_file():
-            manifest, name = read_manifest(folder), file.resolve().relative_to(folder).as_posix()
+    for folder in file.real().parents() if file else ():
+        if file and (folder / MANIFEST).exists():
+            manifest, name = read_manifest(folder), file.real().path[len(folder.path) :].lstrip("/")
             listed = manifest.get("shards") or manifest["files"]
             if not (entry := next((entry for entry in listed if entry["name"] == name), None)):
                 continue
@@ -63,7 +73,7 @@ def _record(state: State, run_id: str) -> RunRecord | None:
 
 
 def _named_run(state: State, given: str) -> RunRecord:
-    folder = Path(given, "latest") if Path(given, "latest").is_symlink() else Path(given)
+    folder = latest_in(given)
     is_id = re.fullmatch("[0-9a-f]{24}", given) and not folder.exists()
     if not (run := _record(state, given if is_id else read_manifest(folder)["run"])):
         raise UsageError(
@@ -89,6 +99,8 @@ def revealed(state: State, work: Work, origin: Origin, reason: str) -> Iterator[
     with tempfile.SpooledTemporaryFile(64 * MIB) as content:
         with state.vault() as vault:
             written = written_by(origin.run, state.key, origin.name) if origin.run else None
+            if origin.any_run:
+                (written := Written(state.key)).add(to_table(vault.look_alike_rows()))
             own = origin.name is not None
             revealing = Revealing(
                 vault, state.key, written, _settings(origin), own=own, as_read=origin.as_read

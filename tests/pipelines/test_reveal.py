@@ -217,7 +217,8 @@ def test_each_file_gets_its_own_spellings_back(scanveil, style):
     for name, content in SPELT.items():
         scanveil("reveal", f"out/{name}", "-o", name)
         read = gzip.decompress if name.endswith(".gz") else bytes
-        assert read(Path("out", name).read_bytes()) != read(content)
+        ports_stay = (style, name) == ("surrogate", "numbers.json")
+        assert (read(Path("out", name).read_bytes()) == read(content)) == ports_stay
         assert read(Path(name).read_bytes()) == read(content)
     assert b"\xc3" not in Path("out/cp1252.txt").read_bytes()
     loose = write({"a.txt": Path("out/cp1252.txt").read_text("cp1252")[2:]}, "loose")

@@ -125,11 +125,11 @@ def test_wrong_usage_is_found_before_any_work(scanveil, arguments, message):
     assert not Path("out").exists()
 
 
-@pytest.mark.parametrize("paths", [("in", "s3://bucket/out"), ("gs://bucket/in", "out")])
+@pytest.mark.parametrize("paths", [("in", "az://bucket/out"), ("gs://bucket/in", "out")])
 def test_a_url_is_not_taken_for_a_folder(scanveil, paths):
-    write({"a.txt": "text", "job.yaml": "{inputs: [.], output: 's3://b/o', strategy: regex}"})
+    write({"a.txt": "text", "job.yaml": "{inputs: [.], output: 'gs://b/o', strategy: regex}"})
     assert ":// cannot be used" in scanveil("run", paths[0], "-o", paths[1], status=2).err
-    assert "s3:// cannot be used" in scanveil("refresh", "in/job.yaml", status=2).err
+    assert "gs:// cannot be used" in scanveil("refresh", "in/job.yaml", status=2).err
     assert list(Path().iterdir()) == [Path("in")]
 
 

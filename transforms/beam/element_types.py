@@ -125,6 +125,8 @@ class _Schema:
         labelled = _is(hint, _NUMBERS) and bool(field.needs or kinds & self._settings.known_types())
         if kinds == {"PORT"} <= self._fields.policy.stand_ins and _is(hint, (np.integer,)):
             return hint, _as_port
+        if kinds == {"PORT"} and self._settings.surrogates and not field.forced:
+            return hint, _unchanged
         return (str, str) if field.forced or labelled else (hint, _unchanged)
 
 

@@ -9,11 +9,11 @@ from ..dataset.steps import verified_rows
 from ..engine.executor import Executor
 from ..engine.job import Job
 from ..io.sources import Source
-from ..io.workspace import FILES, MAPPING
+from ..io.workspace import FILES
 from .pseudonymize import Pseudonymize
 from .read import Read
 from .steps import Gather, run, save_for_driver
-from .write import WriteFiles, WriteJson, WriteMapping, WriteParquet
+from .write import MergeMapping, WriteFiles, WriteJson, WriteParquet
 
 _SINKS = {"same": WriteFiles, "jsonl": WriteJson, "parquet": WriteParquet}
 
@@ -23,7 +23,7 @@ def build_file_job(pipeline: Any, sources: Sequence[Source], job: Job, executor:
     space = executor.workspace
     assert space
     files, mapping, _ = pipeline | Read(*sources, key=job.key) | Pseudonymize.of(job, executor)
-    table = mapping | WriteMapping((space / MAPPING).path, executor=executor)
+    table = mapping | MergeMapping(executor)
     files |= _SINKS[job.engine().settings.format](None, executor=executor)
     if space.incremental:
         files |= run(verified_rows, executor, job, space, AsSingleton(table))

@@ -9,32 +9,24 @@ from ...schemas.records import Reject
 from ..engine import files, learning
 from ..engine.executor import Executor
 from ..engine.job import Job
-from ..engine.known import Known
-from ..io.sealed import Sealed
-from ..io.workspace import KNOWN, MODEL_USE
+from ..engine.learned import Learned
+from ..io.workspace import LEARNED, MODEL_USE
 from ..vault.mapping import MappingParts
 from .names import LearnNames
-from .steps import Gather, Group, Origin, count, measure, pick, run, save_for_driver, typed
+from .steps import Gather, Group, Origin, Spread, count, measure, pick, run, save_for_driver, typed
 
 
 def pseudonymize_files(inputs: Any, job: Job, executor: Executor) -> tuple[Any, Any, Any]:
     """The files, their mapping and the rejects."""
     on, space, settings = (executor, job), executor.workspace, job.engine().settings
-    units = (
-        inputs
-        | run(files.plan, *on, space)
-        | "Units" >> beam.FlatMap(lambda units: units).with_output_types(tuple[str, Any])
-        # Flink may ignore a Reshuffle in batch, and cannot ignore this.
-        | "Spread" >> beam.GroupByKey()
-        | "Unit" >> beam.MapTuple(lambda _, group: next(iter(group)))
-    )
+    units = inputs | run(files.plan, *on, space) | Spread()
     if settings.detects or settings.surrogates:
         discovered = units | run(files.discover, *on, space)
         units = discovered | pick("unit")
         known = _known(discovered | pick("found_names"), units, job, executor)
         rewritten = units | run(files.rewrite, *on, space, known)
     else:
-        rewritten = units | run(files.rewrite, *on, space, Sealed(job.key, Known()))
+        rewritten = units | run(files.rewrite, *on, space, Learned())
         known = _known(rewritten | pick("found_names"), units, job, executor)
     assembled = (
         rewritten
@@ -68,7 +60,7 @@ def _known(found_names: Any, units: Any, job: Job, executor: Executor) -> Any:
             | "Surveys" >> Gather()
             | run(learning.allot, executor, job, AsSingleton(known))
         )
-    return AsSingleton(known | run(save_for_driver, Executor(space), None, space, KNOWN))
+    return AsSingleton(known | run(save_for_driver, Executor(space), None, space, LEARNED))
 
 
 def _by_file(unit: files.RewrittenUnit) -> Any:

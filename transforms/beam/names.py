@@ -1,9 +1,11 @@
 """Turns the names of all batches into what the rewrite has to know."""
 
+from collections.abc import Callable
 from typing import Any, NamedTuple
 
 import apache_beam as beam
 from apache_beam.metrics import Metrics
+from apache_beam.pvalue import AsSingleton
 
 from ..engine import learning
 from ..engine.executor import Executor
@@ -14,13 +16,13 @@ from .steps import NAMESPACE, Gather, Group, measure, pick, run
 
 
 class LearnedNames(NamedTuple):
-    known: Any
-    """One sealed `Known` for each window that has a batch."""
+    learned: Any
+    """One `Learned`, unless there is no batch."""
     model_use: Any
 
 
 class LearnNames(beam.PTransform):
-    """Takes `BatchNames`. `cache` is a folder that keeps the model's answers between jobs."""
+    """Takes bounded `BatchNames`. `cache` is a folder that keeps the model's answers."""
 
     def __init__(self, job: Job, executor: Executor, cache: Location | None = None) -> None:
         super().__init__()
@@ -34,16 +36,38 @@ class LearnNames(beam.PTransform):
         if job.model:
             answered = (
                 found_names
-                | pick("segments", tuple[int, Any], many=True)
-                | Group()
-                | run(learning.read_prose, executor.for_model(), job, job.key, self._cache)
+                | pick("prose")
+                | "Any prose" >> beam.Filter(lambda prose: prose.number)
+                | "Shards" >> _Deal(learning.deal_prose, executor)
+                | run(learning.read_prose, executor.for_model(), job, self._cache)
             )
             names = (names, answered | beam.Map(lambda a: a.names)) | beam.Flatten()
-            use = answered | pick("use") | beam.Map(_counted)
-        return LearnedNames(names | Gather() | run(learning.learn, *self._on), use)
+            use = answered | pick("use") | beam.Map(counted)
+        whole = learning.concludes_from_all(job.engine().settings)
+        partitions = (
+            names
+            | "Partitions" >> _Deal(learning.deal_names, executor, whole)
+            | run(learning.learn, *self._on, executor.workspace)
+        )
+        return LearnedNames(partitions | Gather(learning.joined), use)
 
 
-def _counted(use: ModelUse) -> Any:
+class _Deal(beam.PTransform):
+    """Tells a step how many items there are in all, and groups the shares that it makes."""
+
+    def __init__(self, step: Callable[..., Any], executor: Executor, *arguments: Any) -> None:
+        super().__init__()
+        self._call = (step, executor, arguments)
+
+    def expand(self, counted: Any) -> Any:
+        step, executor, arguments = self._call
+        total = counted | pick("number", int) | beam.CombineGlobally(sum)
+        dealt = counted | run(step, executor, None, AsSingleton(total), *arguments)
+        shares = dealt | beam.FlatMap(lambda shares: shares).with_output_types(tuple[int, Any])
+        return shares | Group()
+
+
+def counted(use: ModelUse) -> Any:
     measure("model_batch_size", use.segments - use.remembered)
     Metrics.counter(NAMESPACE, "model_cache_hits").inc(use.remembered)
     return use

@@ -11,8 +11,8 @@ from ..engine.executor import Executor
 from ..engine.files import InputFile
 from ..engine.job import Job
 from ..io.storage import Location
-from ..pseudonyms.keys import KeyRef
-from ..vault.state import state_folder
+from ..pseudonyms.keys import KeyRef, load_key
+from ..vault.state import State, state_folder
 from .files import pseudonymize_files
 from .records import pseudonymize_records
 
@@ -32,8 +32,8 @@ class Pseudonymize(beam.PTransform):
     """Replaces the identifiers in records, or in the files of `Read`.
 
     It starts from the names and review decisions in the vault, unless `in_memory`. A name that is
-    found in one element is replaced in all elements of the same window. What cannot be scanned
-    reaches `rejects` only. Files need a `workspace`, a folder that all workers share.
+    found in one element is replaced in all elements, or in a stream from then on. What cannot be
+    scanned reaches `rejects` only. Files need a `workspace` that all workers can reach.
     """
 
     def __init__(
@@ -46,9 +46,11 @@ class Pseudonymize(beam.PTransform):
         workspace: str | Path | None = None,
     ) -> None:
         super().__init__()
-        self._job = Job.of(settings or Settings(), key, None if in_memory else state_folder(state))
-        if self._job.engine().settings.surrogates:
-            raise UsageError('Surrogates are allotted by `scanveil run`. Here, give style="token".')
+        folder = None if in_memory else state_folder(state)
+        self._job = Job.of(settings or Settings(), key, folder)
+        if folder and self._job.engine().settings.surrogates and not self._job.has_vault:
+            State(folder, load_key(key)).create()
+            self._job = Job.of(settings or Settings(), key, folder)
         space = self._job.workspace(Location.of(workspace)) if workspace else None
         if space:
             space.begin()

@@ -1,4 +1,4 @@
-"""`Pseudonymize` on records. They wait for their window's names in encrypted batches."""
+"""`Pseudonymize` on records. They wait for the names in encrypted batches."""
 
 from collections.abc import Iterable, Iterator
 from functools import partial
@@ -6,25 +6,24 @@ from typing import Any
 
 import apache_beam as beam
 from apache_beam.pvalue import AsSingleton, TaggedOutput
-from apache_beam.transforms.window import GlobalWindows
 from apache_beam.utils.timestamp import MIN_TIMESTAMP, Timestamp
 from apache_beam.utils.windowed_value import WindowedValue
 
 from ...schemas.errors import UnreadableInput, UsageError
 from ...schemas.records import MappingRow, Reject
-from ..engine import records
+from ..engine import learning, memory, records
 from ..engine.batches import Records
 from ..engine.executor import Executor
 from ..engine.job import Job
-from ..engine.known import Known
+from ..engine.learned import Learned
 from ..engine.records import Edited, TimedRecords
 from ..engine.spellings import preferred
 from ..formats.values import plain
-from ..io.sealed import Sealed
 from ..vault.mapping import collision
 from .element_types import Build, output_type
+from .memory import Remember, in_one_window
 from .names import LearnNames
-from .steps import Origin, count, measure, pick, run, typed
+from .steps import Gather, Origin, count, measure, pick, run, typed
 
 _BATCH_RECORDS = 1000
 _BATCH_CHARACTERS = 4 << 20
@@ -32,29 +31,12 @@ _BATCH_CHARACTERS = 4 << 20
 
 def pseudonymize_records(elements: Any, job: Job, executor: Executor) -> tuple[Any, Any, Any]:
     """The records, their mapping and the rejects."""
-    settings = job.engine().settings
-    element_type, build = output_type(elements.element_type, settings)
-    _check_windows(elements, settings.detects)
-    discovered = (
-        elements
-        | "Batch" >> beam.ParDo(_BatchFn(as_dicts=build is not None))
-        | run(records.discover, executor, job, job.key)
-    )
-    known: Any = Sealed(job.key, Known())
-    if settings.detects:
-        known = AsSingleton((discovered | pick("found_names") | LearnNames(job, executor)).known)
-    edited = discovered | pick("batch") | run(records.rewrite, executor, job, known)
+    element_type, build = output_type(elements.element_type, job.engine().settings)
+    batches = elements | "Batch" >> beam.ParDo(_BatchFn(as_dicts=build is not None))
+    edited, mapping = (_bounded if elements.is_bounded else _unbounded)(batches, job, executor)
     outputs = edited | "Unbatch" >> beam.ParDo(_UnbatchFn(build)).with_outputs(
         "rejects", main="records"
     )
-    mapping = (
-        edited
-        | pick("rows", many=True)
-        | "ByToken" >> beam.Map(_by_token).with_output_types(tuple[str, Any])
-        | "OnePerValue" >> beam.CombinePerKey(partial(_one_row, job))
-        | "Rows" >> beam.Values()
-    )
-    mapping.origin = Origin(job, known if settings.detects else None)
     return (
         typed(outputs.records, element_type),
         typed(mapping, MappingRow),
@@ -62,17 +44,46 @@ def pseudonymize_records(elements: Any, job: Job, executor: Executor) -> tuple[A
     )
 
 
-def _check_windows(elements: Any, detects: bool) -> None:
-    """The rewrite waits for all of a window's names, so each window has to end once."""
-    windowing = elements.windowing
-    if not detects:
-        return
-    if windowing.windowfn.is_merging():
-        raise UsageError("Pseudonymize cannot take session windows. Put it before them.")
-    if not isinstance(windowing.triggerfn, beam.transforms.trigger.DefaultTrigger):
-        raise UsageError("An early pane would miss names. Put Pseudonymize before the trigger.")
-    if not elements.is_bounded and windowing.windowfn == GlobalWindows():
-        raise UsageError("An unbounded input needs windows. Put a WindowInto before Pseudonymize.")
+def _bounded(batches: Any, job: Job, executor: Executor) -> tuple[Any, Any]:
+    """Every window hears of the names of all."""
+    on, settings = (executor, job), job.engine().settings
+    discovered = batches | run(records.discover, *on, job.key)
+    waiting = discovered | pick("batch")
+    learned: Any = Learned()
+    if learns := settings.detects or settings.surrogates:
+        found = discovered | pick("found_names") | "All names" >> in_one_window()
+        learned = AsSingleton((found | LearnNames(job, executor)).learned)
+    if settings.surrogates:
+        surveys = waiting | run(records.survey, *on, learned) | "All surveys" >> in_one_window()
+        learned = AsSingleton(surveys | Gather() | run(learning.allot, *on, learned))
+    edited = waiting | run(records.rewrite, *on, learned)
+    mapping = (
+        edited
+        | pick("rows", many=True)
+        | "ByToken" >> beam.Map(_by_token).with_output_types(tuple[str, Any])
+        | "OnePerValue" >> beam.CombinePerKey(partial(_one_row, job))
+        | "Rows" >> beam.Values()
+        | "Filled panes" >> beam.Filter(bool)
+    )
+    mapping.origin = Origin(job, learned if learns else None)
+    return edited, mapping
+
+
+def _unbounded(batches: Any, job: Job, executor: Executor) -> tuple[Any, Any]:
+    """The rows pass through no grouping, which would drop those of a late record."""
+    on = executor, job
+    if job.engine().settings.surrogates and not job.has_vault:
+        raise UsageError("A stream allots its surrogates in the vault, so drop `in_memory`.")
+    edited = (
+        batches
+        | run(records.discover_in_stream, *on, job.key)
+        | run(memory.ask, *on)
+        | Remember()
+        | run(records.rewrite_in_stream, *on)
+    )
+    mapping = edited | pick("rows", many=True)
+    mapping.origin = Origin(job, batches=edited)
+    return edited, mapping
 
 
 class _BatchFn(beam.DoFn):
@@ -132,7 +143,8 @@ def _by_token(row: Any) -> tuple[str, Any]:
 
 
 def _one_row(job: Job, rows: Iterable[Any]) -> Any:
-    first, *others = set(rows)
-    if any(row.hash != first.hash for row in others):
+    """None for an empty pane."""
+    first, *others = set(filter(None, rows)) or [None]
+    if first and any(row.hash != first.hash for row in others):
         raise collision(first.token, "in this job")
     return preferred(job.engine().key, [first, *others]) if others else first

@@ -94,8 +94,10 @@ class Origin(NamedTuple):
     """Hangs on `Pseudonymize`'s mapping, so that `WriteToVault` can store the job's names too."""
 
     job: Job
-    known: Any
+    learned: Any = None
     """A side input."""
+    batches: Any = None
+    """In a stream, where each has its own names."""
 
 
 def pick(name: str, of_type: Any = Any, *, many: bool = False) -> Any:
@@ -110,6 +112,15 @@ class Group(beam.PTransform):
 
     def expand(self, pairs: Any) -> Any:
         return pairs | beam.GroupByKey() | beam.MapTuple(lambda key, group: (key, list(group)))
+
+
+class Spread(beam.PTransform):
+    """Takes lists of pairs with distinct keys, and gives their values to all workers."""
+
+    def expand(self, lists: Any) -> Any:
+        pairs = lists | beam.FlatMap(lambda pairs: pairs).with_output_types(tuple[str, Any])
+        # Flink may ignore a Reshuffle in batch, and cannot ignore this.
+        return pairs | beam.GroupByKey() | beam.MapTuple(lambda _, group: next(iter(group)))
 
 
 class Gather(beam.PTransform):

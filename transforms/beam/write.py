@@ -1,15 +1,18 @@
 """The sinks. Each file appears whole, and a retry writes the same one again."""
 
-from collections.abc import Callable, Iterable
+import secrets
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import apache_beam as beam
+from apache_beam.utils.windowed_value import WindowedValue
 
 from ...schemas.errors import UsageError
 from ...schemas.records import MappingRow
-from ..engine import sinks
+from ..engine import merging, records, sinks
 from ..engine.executor import Executor
 from ..engine.files import InputFile, OutputFile
 from ..engine.job import expect
@@ -17,7 +20,8 @@ from ..io.storage import Location
 from ..pseudonyms.keys import KeyRef, load_key
 from ..vault.mapping import MappingParts
 from ..vault.state import State, state_folder
-from .steps import Gather, run
+from .memory import in_one_window
+from .steps import Gather, Spread, run
 
 _IN_PLACE = Executor()
 
@@ -45,7 +49,10 @@ class WriteFiles(beam.PTransform):
         if not (form and folder) or elements.element_type in (InputFile, MappingParts, MappingRow):
             takes = "records or files" if form else "files"
             raise UsageError(f"{type(self).__name__} takes the {takes} of Pseudonymize.")
-        return elements | _EachWindow(sinks.write_records, folder / f"records.{form}", form)
+        ends = elements.is_bounded or not elements.windowing.is_default()
+        return elements | (_EachWindow if ends else _EachBundle)(
+            sinks.write_records, folder / f"records.{form}", form
+        )
 
 
 class WriteJson(WriteFiles):
@@ -63,18 +70,40 @@ class WriteParquet(WriteFiles):
 class WriteMapping(beam.PTransform):
     """Writes a job's mapping table as Parquet, with the originals encrypted. Gives its path."""
 
-    def __init__(self, path: str | Path, *, executor: Executor = _IN_PLACE) -> None:
+    def __init__(self, path: str | Path) -> None:
         super().__init__()
         self._target = Location.of(path)
-        self._executor = executor
 
     def expand(self, mapping: Any) -> Any:
         if _checked(mapping, self) is MappingParts:
-            # scanveil's own jobs have a workspace here, and need each spelling for `reveal`.
-            arguments = (self._target, bool(self._executor.workspace))
-            write = run(sinks.write_mapping, self._executor, None, *arguments, gives=str)
-            return mapping | Gather() | write
-        return mapping | _EachWindow(sinks.write_mapping, self._target)
+            merged = mapping | MergeMapping(_IN_PLACE) | beam.Map(lambda table: [table])
+            return merged | run(sinks.write_mapping, _IN_PLACE, None, self._target, gives=str)
+        # Grouping would drop the rows of a late record.
+        each = _EachWindow if mapping.is_bounded else _EachBundle
+        return mapping | each(sinks.write_mapping, self._target)
+
+
+class MergeMapping(beam.PTransform):
+    """Takes `MappingParts`, and gives the one table in the workspace that has all their rows."""
+
+    def __init__(self, executor: Executor) -> None:
+        super().__init__()
+        self._on = (executor, None)
+
+    def expand(self, parts: Any) -> Any:
+        for plan, merge in (
+            (merging.plan_groups, merging.merge_group),
+            (merging.plan_ranges, merging.merge_range),
+        ):
+            tasks = parts | f"For {merge.__name__}" >> Gather(partial(_numbered, plan))
+            parts = tasks | f"Spread {merge.__name__}" >> Spread() | run(merge, *self._on)
+        return parts | Gather(min)
+
+
+def _numbered(
+    plan: Callable[[list[Any]], list[Any]], given: Iterable[Any]
+) -> list[tuple[str, Any]]:
+    return [(str(number), task) for number, task in enumerate(plan(list(given)))]
 
 
 class WriteToVault(beam.PTransform):
@@ -89,14 +118,20 @@ class WriteToVault(beam.PTransform):
     def expand(self, mapping: Any) -> Any:
         _checked(mapping, self)
         key, state = self._where
-        job, known = getattr(mapping, "origin", (None, None))
+        job, learned, batches = getattr(mapping, "origin", (None, None, None))
         if job and (job.key.fingerprint != key.fingerprint or job.state not in (None, state)):
             raise UsageError("Give Pseudonymize and WriteToVault the same `key` and `state`.")
+        job = job and replace(job, state=state, has_vault=True)
+        if batches:
+            return batches | run(records.store, _IN_PLACE, job)
         # SQLite takes one writer at a time.
-        if job and known:
-            job = replace(job, state=state, has_vault=True)
-            return mapping | Gather() | run(sinks.store, _IN_PLACE, job, known)
-        return mapping | Gather() | run(sinks.add_to_vault, _IN_PLACE, None, *self._where)
+        if mapping.is_bounded:
+            gathered = mapping | in_one_window() | Gather()
+        else:
+            gathered = mapping | beam.BatchElements(1000, 100_000)
+        if learned:
+            return gathered | run(sinks.store, _IN_PLACE, job, learned)
+        return gathered | run(sinks.add_to_vault, _IN_PLACE, None, *self._where)
 
 
 def _checked(mapping: Any, sink: Any) -> Any:
@@ -119,11 +154,41 @@ class _EachWindow(beam.PTransform):
             group: Iterable[Any],
             window: Any = beam.DoFn.WindowParam,
             pane: Any = beam.DoFn.PaneInfoParam,
-        ) -> str:
-            stem, dot, suffix = file.name.partition(".")
-            if isinstance(window, beam.window.IntervalWindow):
-                stem += window.start.to_utc_datetime().strftime("-%Y%m%dT%H%M%S.%fZ")
-            stem += f"-{pane.index}" if pane.index > 0 else ""
-            return _IN_PLACE.call(write, group, file.parent / f"{stem}{dot}{suffix}", *arguments)
+        ) -> Iterator[str]:
+            if any(True for _ in group):
+                own = _file_of(file, window, f"-{pane.index}" * (pane.index > 0))
+                yield _IN_PLACE.call(write, group, own, *arguments)
 
-        return elements | Gather(into=lambda group: group) | "Write" >> beam.Map(one)
+        return elements | Gather(into=lambda group: group) | "Write" >> beam.FlatMap(one)
+
+
+class _EachBundle(_EachWindow):
+    """For what no window's end would write. A retry may write some of it twice."""
+
+    def expand(self, elements: Any) -> Any:
+        return elements | "Write" >> beam.ParDo(_BundleFn(*self._call))
+
+
+class _BundleFn(beam.DoFn):
+    def __init__(self, write: Callable[..., str], file: Location, arguments: Any) -> None:
+        self._call = (write, file, arguments)
+
+    def start_bundle(self) -> None:
+        self._held: dict[Any, list[Any]] = {}
+
+    def process(self, element: Any, window: Any = beam.DoFn.WindowParam) -> None:
+        self._held.setdefault(window, []).append(element)
+
+    def finish_bundle(self) -> Iterator[Any]:
+        write, file, arguments = self._call
+        for window, held in self._held.items():
+            own = _file_of(file, window, f"-{secrets.token_hex(8)}")
+            path = _IN_PLACE.call(write, held, own, *arguments)
+            yield WindowedValue(path, window.max_timestamp(), [window])
+
+
+def _file_of(file: Location, window: Any, ending: str) -> Location:
+    stem, dot, suffix = file.name.partition(".")
+    if isinstance(window, beam.window.IntervalWindow):
+        stem += window.start.to_utc_datetime().strftime("-%Y%m%dT%H%M%S.%fZ")
+    return file.parent / f"{stem}{ending}{dot}{suffix}"

@@ -8,13 +8,16 @@ from ..engine.files import OutputFile
 from ..engine.sinks import records_of
 from ..engine.verifier import Verifier
 from ..io.sources import Source
-from ..io.storage import Location, Version
-from ..io.workspace import KNOWN, Workspace
+from ..io.storage import Location
+from ..io.workspace import LEARNED, Workspace
+from ..vault.mapping import files_of
 from .rows import write_rows
 
 
-def verified_rows(engine: Engine, file: OutputFile, space: Workspace, mapping: str) -> OutputFile:
-    """The file with its rows as its output. `mapping` is the path of the run's table."""
+def verified_rows(
+    engine: Engine, file: OutputFile, space: Workspace, mapping: Location
+) -> OutputFile:
+    """The file with its rows as its output. `mapping` is the run's table."""
     outcome = file.open()
     if outcome.output is None:
         return file
@@ -22,7 +25,12 @@ def verified_rows(engine: Engine, file: OutputFile, space: Workspace, mapping: s
     rows, outcome = space / f"{stem}.arrow", outcome._replace(stems=[*outcome.stems, stem])
     if not rows.exists():
         assert outcome.output
-        verifier = _verifier(engine, space, table := Location(mapping), table.version())
+        verifier = _verifier(
+            engine,
+            space,
+            mapping,
+            tuple(part.version() for part in (space / LEARNED, files_of(mapping)[0])),
+        )
         written = Source(outcome.output.path, outcome.name, *outcome.output.version())
         for problem in verifier.check_file(written):
             if problem.certain:
@@ -34,7 +42,7 @@ def verified_rows(engine: Engine, file: OutputFile, space: Workspace, mapping: s
                     records_of(outcome),
                     out,
                     key=engine.key,
-                    origin=f"{topic.name}/{topic.partition}" if topic else source.name,
+                    origin=topic.name if topic else source.name,
                     first=topic.start if topic else 0,
                     types=engine.settings.known_types(),
                     by_line=topic is None,
@@ -45,6 +53,6 @@ def verified_rows(engine: Engine, file: OutputFile, space: Workspace, mapping: s
 
 
 @lru_cache(maxsize=1)
-def _verifier(engine: Engine, space: Workspace, mapping: Location, _: Version) -> Verifier:
-    known = space.load(KNOWN).open()
+def _verifier(engine: Engine, space: Workspace, mapping: Location, _: object) -> Verifier:
+    known = space.load(LEARNED).whole()
     return Verifier(engine, known.names, known.notes, mapping)

@@ -1,6 +1,8 @@
 """Finds the run's known names, without letting a host called `mail` wreck the text."""
 
 import re
+import unicodedata
+import zlib
 from collections.abc import Hashable, Iterable, Iterator
 from enum import IntEnum, auto
 from functools import cached_property
@@ -82,7 +84,7 @@ def choose_names(names: Iterable[Name], languages: tuple[str, ...]) -> list[Know
     kept = {name.text for name in distinct if entity_type(name.type).kept}
     named -= {name for name in named if name.suspect and name.text in kept}
     chosen: dict[tuple[str, Reach], KnownName] = {}
-    for name in sorted((name for name in named if name.type != PUBLIC), key=_precedence):
+    for name in sorted((name for name in named if name.type != PUBLIC), key=precedence):
         if reach := _reach(name, public, languages):
             key = name.text if reach == Reach.SAME_CASE else fold(name.text)
             key += name.type * (reach == Reach.AFTER_CUE)
@@ -98,6 +100,17 @@ def choose_names(names: Iterable[Name], languages: tuple[str, ...]) -> list[Know
         )
         for name, reach in known
     ]
+
+
+def in_order(known: Iterable[KnownName]) -> list[KnownName]:
+    """That of `choose_names`."""
+    return sorted(known, key=lambda entry: precedence(entry.name))
+
+
+def partition_of(name: Name, count: int) -> int:
+    """The same for all the names that `choose_names` compares with each other."""
+    plain = name.text if name.text.isascii() else unicodedata.normalize("NFC", name.text)
+    return zlib.crc32("".join(filter(str.isalnum, skeleton(plain))).encode()) % count
 
 
 def for_later_runs(known: Iterable[KnownName], found: Iterable[Name] = ()) -> list[Name]:
@@ -134,7 +147,7 @@ def _misread(names: list[Name], clean: set[str]) -> set[str]:
     return misread
 
 
-def _precedence(name: Name) -> tuple[bool, bool, int, str, str, bool, str]:
+def precedence(name: Name) -> tuple[bool, bool, int, str, str, bool, str]:
     """Of two equal guesses, the one with a context counts, since it is queued for review."""
     rank = _PRECEDENCE.index(name.type) if name.type in _PRECEDENCE else len(_PRECEDENCE)
     return name.suspect, name.inferred, rank, name.type, name.text, not name.context, name.context

@@ -6,7 +6,8 @@ The vault's index of names is keyed by these words, so a change here needs a mig
 import re
 import unicodedata
 import zlib
-from collections.abc import Iterable, Iterator, Sequence
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Sequence
 
 import numpy as np
 from numpy.typing import NDArray
@@ -50,6 +51,24 @@ def spellings_of(name: Name) -> set[frozenset[str]]:
     spellings = {frozenset(_WORD.findall(fold(form))) for form in forms}
     misread = misreadings.skeleton_grams(name.text, step=3)
     return spellings | {frozenset(misread)} if misread else spellings
+
+
+def filing_words(
+    names: Sequence[Name], crowd: Callable[[list[int]], Iterable[int]] | None = None
+) -> list[list[int]]:
+    """For each name, the checksum of one word of each spelling, under which an index files it.
+
+    It is the rarest, or one domain would bring up all of its hosts, and of equals the first.
+    `crowd` tells how many names the index has under some checksums already.
+    """
+    spellings = [[sorted(words or [""]) for words in spellings_of(name)] for name in names]
+    counts = Counter(word for own in spellings for words in own for word in words)
+    if crowd:
+        counts.update(dict(zip(counts, crowd(list(map(checksum, counts))), strict=True)))
+    return [
+        sorted({checksum(min(words, key=lambda w: (counts[w], text.find(w)))) for words in own})
+        for text, own in zip((fold(name.text) for name in names), spellings, strict=True)
+    ]
 
 
 def _forms(text: str) -> Iterator[str]:

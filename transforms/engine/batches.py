@@ -120,7 +120,7 @@ class Records:
                 label = self.labels[at] if self.labels else f"record {at}"
                 self.rejects[at], self.values[at] = Reject(label, error.place, error.cause), None
         editor.count_records(len(edited))
-        _refuse_misspelt(editor)
+        refuse_near_misses(editor)
         return edited
 
 
@@ -155,7 +155,7 @@ class Frame(NamedTuple):
         with editor.under(policy_for(editor.settings, paths_of_frame(self.frame))):
             edited = edit_frame(self.frame, editor)
         editor.take_events(rows_of_frame(self.frame))
-        _refuse_misspelt(editor)
+        refuse_near_misses(editor)
         return edited
 
 
@@ -168,7 +168,7 @@ def _near_misses(editor: Pass) -> tuple[set[int], set[str]]:
     return matched, near_misses(policy, matched, {p for fields in used for p in fields.paths()})
 
 
-def _refuse_misspelt(editor: Pass) -> None:
+def refuse_near_misses(editor: Pass) -> None:
     """A job on files decides this at its end. A stream never ends, so each batch is checked."""
     matched, near = _near_misses(editor)
     if near and isinstance(editor.settings.policy, Policy):

@@ -2,7 +2,7 @@
 
 import copy
 from collections import Counter
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import AbstractContextManager, nullcontext, suppress
 from dataclasses import replace
 from functools import cached_property
@@ -36,6 +36,7 @@ from ..pseudonyms.surrogates.shapes import Surrogates
 from ..pseudonyms.tokens import Pseudonymizer
 from ..vault.decisions import queue_uncertain
 from ..vault.forgotten import Suppression
+from ..vault.names import Filed
 from ..vault.vault import Vault
 from .batches import Batch
 from .known import Known, first_spacings, first_types
@@ -106,7 +107,7 @@ class Engine:
         self.pseudonymizer = Pseudonymizer(
             key, slug_length=settings.slug_length, exact_values=settings.exact_values
         )
-        self._open_vault = open_vault
+        self.open_vault = open_vault
         self._texts: TextCache = Cache(_TEXT_CACHE_BYTES)
         self._answers = new_answers()
         self._replacer: Replacer | None = None
@@ -118,12 +119,12 @@ class Engine:
     def with_vault(self, open_vault: OpenVault) -> "Engine":
         """It shares this one's caches, which do not depend on a vault."""
         engine = copy.copy(self)
-        engine._open_vault = open_vault
+        engine.open_vault = open_vault
         return engine
 
     def vault_has_names(self) -> bool:
         """Whether the vault has names, which a discovery needs its words to find."""
-        with self._open_vault() as vault:
+        with self.open_vault() as vault:
             return bool(vault and (vault.names or vault.forgotten))
 
     def discover(
@@ -145,7 +146,7 @@ class Engine:
 
     def _forgotten_names(self, batch: Batch[Any], first: Discovering) -> set[Name]:
         """The vault has only digests of these, so a batch that may hold one is read again."""
-        with self._open_vault() as vault:
+        with self.open_vault() as vault:
             suppression = Suppression(vault.forgotten if vault else ())
         if suppression.may_name(first.words):
             scanner = self.scanner.knowing(KnownNames([]), suppression)
@@ -160,7 +161,7 @@ class Engine:
 
     def names_for(self, discovery: Discovery) -> set[Name]:
         """A batch's own names, and those of the vault that could occur in it."""
-        with self._open_vault() as vault:
+        with self.open_vault() as vault:
             if vault is None or discovery.words is None:
                 return discovery.names
             earlier = vault.names.among(discovery.words)
@@ -175,7 +176,8 @@ class Engine:
         assert self.model
         return read_shard(segments, self.model, self.settings, self.key, answers or self._answers)
 
-    def learn(self, names: set[Name]) -> Known:
+    def learn(self, names: set[Name], earlier: Sequence[Name] = ()) -> Known:
+        """`earlier` are those of them that a stream has replaced before, oldest first."""
         settings, notes = self.settings, []
         given, names = names, {name for name in names if not is_note(name)}
         if sharing := self.scanner.selection.sharing:
@@ -186,8 +188,12 @@ class Engine:
             brands = {name for name in names if name.type == BRAND}
             names = with_brands(names, settings.brand, infer=settings.customer_only) | brands
         chosen = choose_names(names, settings.languages)
-        with self._open_vault() as vault:
-            types = first_types(chosen, names, vault, self.pseudonymizer)
+        typed = [name for name, _ in chosen]
+        if earlier:
+            texts, kinds = {name.text.lower() for name in typed}, settings.known_types()
+            typed[:0] = (n for n in earlier if n.text.lower() in texts and n.type in kinds)
+        with self.open_vault() as vault:
+            types = first_types(typed, names, vault, self.pseudonymizer)
             spaced = () if settings.exact_values else names
             spacings = first_spacings(spaced, vault, self.pseudonymizer)
             swapped = vault.swapped() if vault and settings.surrogates else {}
@@ -218,7 +224,7 @@ class Engine:
             wanted |= survey.atoms
             blocks |= survey.blocks
             words = np.union1d(words, survey.words)
-        with self._open_vault() as vault:
+        with self.open_vault() as vault:
             earlier = vault.atoms() if vault else {}
         taken = set(words.tolist())
         allotted = allot(
@@ -276,16 +282,31 @@ class Engine:
         known, faults = self.prepare(batch, memo := new_memo())
         return self.rewrite(batch, known, faults, memo, out), known
 
-    def store(self, mapping: Iterable[Any], known: Known, suspects: Iterable[Suspect] = ()) -> None:
+    def filed(self, known: Known) -> list[Filed] | None:
+        """The work of storing its names that a worker can do, unless some may be forgotten."""
+        with self.open_vault() as vault:
+            return vault.names.filed(known.for_vault) if vault and not vault.forgotten else None
+
+    def store(
+        self,
+        mapping: Iterable[Any],
+        partitions: Iterable[tuple[Known, list[Filed] | None]],
+        suspects: Iterable[Suspect] = (),
+    ) -> None:
         """Adds a job's mapping tables and names to the vault, all or nothing."""
-        with self._open_vault() as vault:
+        with self.open_vault() as vault:
             assert vault
             with vault.review() as review:
-                if known.surrogates:
-                    vault.add_atoms(known.surrogates)
                 vault.merge(mapping)
-                vault.add_names(known.for_vault)
-                queue_uncertain(review, known.names, suspects, self.settings.project)
+                queue_uncertain(review, (), suspects, self.settings.project)
+                for known, filed in partitions:
+                    if known.surrogates:
+                        vault.add_atoms(known.surrogates)
+                    if filed is None or vault.forgotten:
+                        vault.add_names(known.for_vault)
+                    else:
+                        vault.names.put(filed)
+                    queue_uncertain(review, known.names, (), self.settings.project)
 
 
 def _raise_if_skips_differ(skipped: Skipped, in_other_pass: Skipped) -> None:

@@ -6,23 +6,28 @@ The data goes from file to file in the workspace, and only descriptions of it cr
 import shutil
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
-from functools import partial
-from typing import NamedTuple
+from functools import cache, partial
+from typing import Any, NamedTuple
+
+import numpy as np
 
 from ...schemas.errors import UnreadableInput, blamed_on_input, is_transient
 from ...schemas.records import MappingRow, Reject, Tally
 from ...schemas.suspects import Suspect, Suspects
+from ..detect.memo import Memo
+from ..detect.occurrence import Words, hashed, words_in
 from ..formats.base import Format
 from ..formats.limits import MIB
 from ..io.sealed import Sealed
 from ..io.sources import Source
 from ..io.storage import Location
 from ..io.workspace import Workspace
-from ..vault.mapping import MappingParts, to_table, write_part
-from .batches import File, FileName, Named
+from ..vault.mapping import MappingParts, rows_in, to_table, write_part
+from .batches import Batch, File, FileName, Named
 from .engine import Discovery, Engine, Faults, Rewritten, Survey
 from .known import Known
-from .learning import BatchNames, batch_names, opened
+from .learned import Learned
+from .learning import BatchNames, batch_names
 from .passes.base import new_memo
 from .passes.rewrite import Rewriting
 from .staging import Staged
@@ -199,25 +204,36 @@ def discover_ahead(engine: Engine, sealed: Sealed[Unit], space: Workspace) -> No
 
 
 def survey(
-    engine: Engine, sealed: Sealed[Unit], space: Workspace, known: Sealed[Known]
+    engine: Engine, sealed: Sealed[Unit], space: Workspace, learned: Learned
 ) -> Sealed[Survey]:
     unit = sealed.open()
     memo = space.load(f"{unit.id}.memo")
-    return Sealed(space.key, engine.survey(unit.with_name, opened(known), unit.faults, memo))
+    return Sealed(space.key, engine.survey(unit.with_name, learned.whole(), unit.faults, memo))
 
 
 def rewrite(
-    engine: Engine, sealed: Sealed[Unit], space: Workspace, known: Sealed[Known]
+    engine: Engine, sealed: Sealed[Unit], space: Workspace, learned: Learned
 ) -> RewrittenUnit:
     unit = sealed.open()
-    found: Discovery | None = space.load(f"{unit.id}.names") if space.incremental else None
-    if found and found.words is not None:
-        stem = space.name("part", unit.id, opened(known).cache_key_for(found.words))
+    wants_words = space.incremental or learned.is_large
+    found: Discovery | None = space.load(f"{unit.id}.names") if wants_words else None
+    words = found.words if found else None
+
+    @cache
+    def known() -> Known:
+        if not learned.is_large:
+            return learned.whole()
+        if words is not None:
+            return learned.among(words)
+        return learned.among(_words(engine, unit.with_name, space.load(f"{unit.id}.memo")))
+
+    if space.incremental and words is not None:
+        stem = space.name("part", unit.id, known().cache_key_for(words))
     else:
-        stem = space.name("part", unit.id, known.digest())
+        stem = space.name("part", unit.id, learned.digest())
     part: Part | None = None if unit.faults.fatal else space.load(stem)
     if not (part and all(file.exists() for file in (space / f"{stem}.out", *part.mapping))):
-        part = _rewrite(engine, unit, stem, space, opened(known))
+        part = _rewrite(engine, unit, stem, space, known())
     found_names, records = None, part.rewritten.tally.records if part.rewritten else 0
     if not engine.settings.detects:
         found = engine.discover(FileName(unit.source.name))
@@ -225,6 +241,23 @@ def rewrite(
         found_names = batch_names(engine, space.key, found)
     file_id = space.name("file", unit.source)
     return RewrittenUnit(file_id, Sealed(space.key, part), found_names, unit.size, records)
+
+
+def _words(engine: Engine, batch: Batch[Any], memo: Memo | None = None) -> Words:
+    """Discovery does not collect them unless it knows that they are needed."""
+    words = engine.discover(batch, memo, words=True).words
+    assert words is not None
+    return words
+
+
+def _names_for_naming(engine: Engine, parts: Sequence[Part], learned: Learned) -> Known:
+    """For a file's name, and for the names of its fields."""
+    if not learned.is_large:
+        return learned.whole()
+    done = [part.rewritten for part in parts if part.rewritten]
+    paths = {path for each in done for path in (*each.kept, *(path for path, _ in each.by_path))}
+    in_paths = hashed(word for path in paths for step in path for word in words_in(step))
+    return learned.among(np.union1d(in_paths, _words(engine, FileName(parts[0].unit.source.name))))
 
 
 def _rewrite(engine: Engine, unit: Unit, stem: str, space: Workspace, known: Known) -> Part:
@@ -262,12 +295,12 @@ def _write_rows(
 
 
 def assemble(
-    engine: Engine, file: tuple[str, Iterable[Sealed[Part]]], space: Workspace, known: Sealed[Known]
+    engine: Engine, file: tuple[str, Iterable[Sealed[Part]]], space: Workspace, learned: Learned
 ) -> Assembled:
     """Joins a file's parts, and names it. One bad part rejects all of it."""
     parts = sorted((part.open() for part in file[1]), key=lambda part: part.unit.number)
     unit = parts[0].unit
-    namer = Rewriting(engine.replacer(opened(known)))
+    namer = Rewriting(engine.replacer(_names_for_naming(engine, parts, learned)))
     shown = namer.edit_file_name(unit.source.name)
     stems = [file[0], *(stem for part in parts for stem in (part.unit.id, part.stem))]
     stems.append(whole := space.name("whole", stems, shown))
@@ -296,7 +329,8 @@ def assemble(
             suspects=suspects.ranked(),
         )
     sealed = OutputFile(space.key, outcome._replace(mapping=tuple(mapping)))
-    return Assembled(sealed, MappingParts(mapping), outcome.rejects_by_path(), outcome.tally)
+    rows = MappingParts(mapping, rows_in(mapping), engine.settings.slug_length, space / "job")
+    return Assembled(sealed, rows, outcome.rejects_by_path(), outcome.tally)
 
 
 def _joined(parts: list[Location], whole: Location) -> Location:

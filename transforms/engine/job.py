@@ -2,7 +2,7 @@
 
 import threading
 from contextlib import AbstractContextManager, nullcontext
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from pathlib import Path
 from typing import Any, Self
@@ -15,6 +15,7 @@ from ..io.sealed import Sealed, code_version
 from ..io.storage import Location
 from ..io.workspace import Workspace
 from ..pseudonyms.keys import KeyRef, load_key
+from ..vault.copies import VaultCopy
 from ..vault.decisions import with_decisions
 from ..vault.state import State
 from ..vault.vault import Vault
@@ -33,6 +34,8 @@ class Job:
     """The model's fingerprint."""
     state: Path | None
     has_vault: bool
+    copy: VaultCopy | None = None
+    """What the workers read in place of the vault."""
 
     @classmethod
     def of(cls, settings: Settings, key: KeyRef, state: Path | None) -> Self:
@@ -66,6 +69,8 @@ class Job:
             return _engine(self)
 
     def open_vault(self) -> AbstractContextManager[Vault | None]:
+        if self.copy:
+            return nullcontext(self.copy.open())
         if self.state and (state := State(self.state, load_key(self.key))).has_vault():
             return state.vault()
         if self.has_vault:
@@ -75,7 +80,14 @@ class Job:
             )
         return nullcontext()
 
+    def with_copy(self, space: Workspace) -> Self:
+        """For workers on other machines, which then need no state folder."""
+        with self.open_vault() as vault:
+            return replace(self, state=None, copy=VaultCopy.of(vault, space)) if vault else self
+
     def model_cache(self) -> Location | None:
+        if self.copy:
+            return self.copy.space.folder if self.copy.space.incremental else None
         if not (self.state and self.has_vault):
             return None
         return Location.of(State(self.state, load_key(self.key)).cache)

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 from ...schemas.entities import entity_type
-from ..detect.known import KnownName, plain_type
+from ..detect.known import KnownName, Reach, in_order, plain_type
 from ..detect.names import Name
 from ..detect.occurrence import Occurrence, Words
 from ..pseudonyms.canonical import canonical, exact
@@ -18,6 +18,8 @@ _SECRET = "\0"
 
 Typed = tuple[str, str]
 """A type and a value."""
+Entry = tuple[tuple[str, str, bool, str, bool], int, Typed, str | None]
+"""A name with its reach, its first type and its usual spacing, in types that are quick to load."""
 
 
 @dataclass(frozen=True)
@@ -33,6 +35,34 @@ class Known:
     """Under the preset `share`, what the inputs say of outside values."""
     swapped: Mapping[Typed, str] = field(default_factory=dict)
     """The surrogates that the vault has for public knowledge, which gets no new ones."""
+
+    @classmethod
+    def joined(cls, partitions: Sequence["Known"]) -> "Known":
+        """Only a job of one partition has surrogates or notes."""
+        if len(partitions) == 1:
+            return partitions[0]
+        return cls(
+            in_order(name for known in partitions for name in known.names),
+            types={text: typed for known in partitions for text, typed in known.types.items()},
+            spacings={
+                text: first for known in partitions for text, first in known.spacings.items()
+            },
+        )
+
+    def entry_of(self, known: KnownName) -> Entry:
+        name, reach = known
+        spacing = self.spacings.get(canonical(name.type, name.text)) if self.spacings else None
+        return (*name,), int(reach), self.types[_identity(name.type, name.text)], spacing
+
+    @classmethod
+    def of_entries(cls, entries: Iterable[Entry]) -> "Known":
+        names, types, spacings = [], {}, {}
+        for fields, reach, typed, spacing in entries:
+            names.append(KnownName(name := Name(*fields), Reach(reach)))
+            types[_identity(name.type, name.text)] = typed
+            if spacing:
+                spacings[canonical(name.type, name.text)] = spacing
+        return cls(in_order(names), types=types, spacings=spacings)
 
     def is_second(self, kind: str, value: str) -> bool:
         """Whether the usual token of this value belongs to another secret."""
@@ -80,11 +110,11 @@ def _spelt(kind: str, value: str) -> Typed:
 
 
 def first_types(
-    chosen: Iterable[KnownName], found: Iterable[Name], vault: Vault | None, tokens: Pseudonymizer
+    chosen: Iterable[Name], found: Iterable[Name], vault: Vault | None, tokens: Pseudonymizer
 ) -> dict[str, Typed]:
-    """For each name, its oldest type in the vault, or else the best attested one in this job."""
+    """For each name, its oldest type in the vault, or else the first one among the `chosen`."""
     types: dict[str, Typed] = {}
-    for name, _ in chosen:
+    for name in chosen:
         types.setdefault(_identity(name.type, name.text), _spelt(name.type, name.text))
     if vault is None or vault.is_empty():
         return types

@@ -13,8 +13,7 @@ from ..detect.ner.segments import EDGE, parts_of
 from ..detect.ner.tagger import Entity, shared_tagger
 from ..pseudonyms.keys import Key
 
-# Fixed, so that the model's batches do not depend on the number of workers.
-_SHARDS = 16
+FEWEST_SHARDS = 16
 _SEGMENTS_PER_CALL = 16_384
 
 Device = tuple[str, str]
@@ -41,11 +40,13 @@ def new_answers() -> Answers:
     return Cache(32 << 20)
 
 
-def in_shards(segments: Iterable[str], key: Key) -> dict[int, list[str]]:
+def in_shards(
+    segments: Iterable[str], key: Key, count: int = FEWEST_SHARDS
+) -> dict[int, list[str]]:
     """Equal segments meet in one shard, so the model reads each once."""
     shards: dict[int, list[str]] = {}
     for segment in segments:
-        shards.setdefault(int(key.digest(segment.encode())[:4], 16) % _SHARDS, []).append(segment)
+        shards.setdefault(int(key.digest(segment.encode())[:4], 16) % count, []).append(segment)
     return shards
 
 

@@ -4,6 +4,8 @@ from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import Any, Literal
 
+import pyarrow as pa
+
 from ...schemas.entities import entity_type
 from ...schemas.errors import RunFailed, UnreadableInput, blamed_on_input
 from ...schemas.records import MappingRow
@@ -11,20 +13,18 @@ from ..formats.base import Record, Stream
 from ..formats.export import write_jsonl, write_parquet
 from ..formats.values import is_record, plain
 from ..io.naming import distinct_names
-from ..io.sealed import Sealed
 from ..io.storage import Location
 from ..pseudonyms.keys import KeyRef, load_key
 from ..pseudonyms.tokens import open_spelling
-from ..vault.mapping import MappingParts, distinct, merge_parts, to_table, write_table
+from ..vault.mapping import MappingParts, distinct, merge_parts, read_table, to_table, write_table
 from ..vault.state import State
 from .engine import Engine
 from .files import Outcome, OutputFile
-from .known import Known
-from .learning import opened
+from .learned import Learned
 
 Export = Literal["jsonl", "parquet"]
 
-_WRITERS: dict[Export, Callable[[Callable[[], Iterable[Record]], Stream], None]] = {
+WRITERS: dict[Export, Callable[[Callable[[], Iterable[Record]], Stream], None]] = {
     "jsonl": write_jsonl,
     "parquet": write_parquet,
 }
@@ -44,7 +44,7 @@ def export(file: OutputFile, form: Export, must_succeed: bool) -> OutputFile:
     target = outcome.output.parent / f"{outcome.stems[-1]}.{form}"
     try:
         with target.writing() as out:
-            _WRITERS[form](lambda: records_of(outcome), out)
+            WRITERS[form](lambda: records_of(outcome), out)
     except UnreadableInput as error:
         if must_succeed:
             raise RunFailed(f"Cannot write {outcome.shown} as {form}: {error}.") from None
@@ -72,7 +72,7 @@ def write_records(elements: Iterable[Any], target: Location, form: Export) -> st
     """`elements` are read twice for Parquet."""
     target.parent.make_folder()
     with target.writing() as out:
-        _WRITERS[form](lambda: map(_as_record, elements), out)
+        WRITERS[form](lambda: map(_as_record, elements), out)
     return target.path
 
 
@@ -89,19 +89,29 @@ def _python_value(value: Any) -> Any:
     return value.to_utc_datetime(has_tz=True) if hasattr(value, "to_utc_datetime") else value
 
 
-def write_mapping(
-    mapping: Iterable[MappingParts | MappingRow], target: Location, spellings: bool = False
-) -> str:
-    """One row for each value, or for each of its `spellings`. Fails if two share a token."""
+def write_mapping(mapping: Iterable[Location | MappingRow], target: Location) -> str:
+    """One row for each value, from rows or from a merged table."""
+    given = list(mapping)
+    merged = [table for table in given[:1] if isinstance(table, Location)]
+    tables = map(pa.table, read_table(merged[0])) if merged else _tables(given)
     target.parent.make_folder()
-    tables = _tables(mapping)
     with target.writing(private=True) as out:
-        write_table(tables if spellings else (distinct(t, spellings=False) for t in tables), out)
+        write_table(_one_spelling(tables), out)
     return target.path
 
 
-def store(engine: Engine, mapping: list[MappingParts | MappingRow], known: Sealed[Known]) -> None:
-    engine.store(_tables(mapping), opened(known))
+def _one_spelling(tables: Iterable[Any]) -> Iterator[Any]:
+    """The rows of one value may lie in two tables."""
+    last = to_table([])
+    for table in tables:
+        table = distinct(pa.concat_tables([last, table]), spellings=False)
+        yield table.slice(0, max(len(table) - 1, 0))
+        last = table.slice(max(len(table) - 1, 0))
+    yield last
+
+
+def store(engine: Engine, mapping: list[MappingParts | MappingRow], learned: Learned) -> None:
+    engine.store(_tables(mapping), learned.to_store())
 
 
 def add_to_vault(mapping: Iterable[MappingParts | MappingRow], key: KeyRef, state: Path) -> None:
@@ -118,7 +128,7 @@ def add_to_vault(mapping: Iterable[MappingParts | MappingRow], key: KeyRef, stat
             )
 
 
-def _tables(mapping: Iterable[MappingParts | MappingRow]) -> Iterator[Any]:
+def _tables(mapping: Iterable[Location | MappingParts | MappingRow]) -> Iterator[Any]:
     given = list(mapping)
     if rows := [row for row in given if isinstance(row, MappingRow)]:
         return iter([distinct(to_table(rows))])

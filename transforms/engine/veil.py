@@ -116,7 +116,7 @@ def _run(engine: Engine, batch: Batch[T], written: Written | None) -> Rewritten[
         raise RunFailed(str(batch.rejects[min(batch.rejects)]))
     if rewritten.rows:
         refuse_collisions(table := distinct(to_table(list(rewritten.rows))))
-        engine.store([table], known)
+        engine.store([table], [(known, None)])
         if written:
             written.add(table)
     return rewritten

@@ -35,7 +35,7 @@ class Verifier:
     def __init__(
         self,
         engine: Engine,
-        known: Sequence[KnownName],
+        known: Iterable[KnownName],
         notes: Sequence[Name],
         mapping: Location,
         vault: Iterable[Entry] = (),

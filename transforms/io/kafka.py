@@ -1,144 +1,144 @@
 """A Kafka topic as an input. Each range of offsets is read like a file of JSON Lines."""
 
-import json
 import logging
 import tempfile
 import time
 from collections.abc import Iterable, Iterator
-from contextlib import closing
-from typing import Any, NamedTuple
-from urllib.parse import urlsplit
+from contextlib import closing, suppress
+from hashlib import sha256
+from typing import NamedTuple
 
-from ...schemas.errors import RunFailed, UsageError
+from ...schemas.errors import RunFailed
 from ..formats.base import Stream
-from ..formats.charset import decode, readable
-
-SCHEME = "kafka://"
+from .kafka_client import WAIT_SECONDS, Client, Topic, consumer
+from .messages import Message, as_line
 
 # Ranges start at multiples of this, so that a full one is the same in every refresh.
 RANGE_OFFSETS = 20_000
-_WAIT_SECONDS = 30
-
-Options = tuple[tuple[str, str], ...]
 
 
 class TopicRange(NamedTuple):
-    brokers: str
-    name: str
+    topic: Topic
     partition: int
     start: int
     end: int
-    options: Options
-    """For the client. They may hold a password, and travel sealed like all of a source."""
+    content: str = ""
+    """Tells it from a range of the same offsets in a recreated or compacted topic."""
 
-    def __repr__(self) -> str:
-        """What its messages depend on, which names the results of work on them."""
-        return repr(tuple(self[:-1]))
+    @property
+    def name(self) -> str:
+        return f"{self.topic.name}/{self.partition}"
 
     def open(self) -> Stream:
         """The file has no name, so even a crash leaves nothing of it."""
         spool = tempfile.TemporaryFile()  # noqa: SIM115
         try:
-            spool.writelines(map(_as_line, self._values()))
+            with closing(Reader(self.topic)) as reader:
+                spool.writelines(as_line(message.value or b"") for message in reader.read(self))
             spool.seek(0)
         except OSError as error:
             raise RunFailed(f"Cannot hold messages in TMPDIR: {error.strerror}.") from None
         return spool
 
-    def _values(self) -> Iterator[bytes]:
-        kafka = _library()
-        with closing(_consumer(self.brokers, self.options)) as consumer:
-            consumer.assign([kafka.TopicPartition(self.name, self.partition, self.start)])
-            deadline = time.monotonic() + _WAIT_SECONDS
+
+class Reader:
+    def __init__(self, topic: Topic) -> None:
+        self.topic = topic
+        self._client = consumer(topic)
+
+    def close(self) -> None:
+        self._client.close()
+
+    def _at(self, partition: int, offset: int = -1) -> object:
+        return self._client.kafka.TopicPartition(self.topic.name, partition, offset)
+
+    def offsets(self) -> dict[int, range]:
+        """Those that each partition holds now."""
+        return {partition: self.held(partition) for partition in self._client.partitions()}
+
+    def held(self, partition: int) -> range:
+        with self._client.errors():
+            handle = self._client.handle
+            return range(*handle.get_watermark_offsets(self._at(partition), WAIT_SECONDS))
+
+    def first_after(self, partition: int, milliseconds: int) -> int | None:
+        with self._client.errors():
+            asked = [self._at(partition, milliseconds + 1)]
+            (found,) = self._client.handle.offsets_for_times(asked, WAIT_SECONDS)
+        return found.offset if found.offset >= 0 else None
+
+    def read(self, part: TopicRange) -> Iterator[Message]:
+        """Without the messages that retention or compaction has taken meanwhile."""
+        client, deadline = self._client, time.monotonic() + WAIT_SECONDS
+        client.handle.assign([self._at(part.partition, part.start)])
+        try:
             while time.monotonic() < deadline:
-                if (message := consumer.poll(1)) is None:
+                if (message := client.handle.poll(1)) is None:
                     continue
-                error = message.error()
-                if error and error.code() != kafka.KafkaError._PARTITION_EOF:
-                    raise _failure(self.name, error.name())
-                if message.offset() >= self.end:
+                if (error := message.error()) and error.name() != "_PARTITION_EOF":
+                    raise client.failure(error.name())
+                if (offset := message.offset()) >= part.end:
                     return
-                if not error:
-                    deadline = time.monotonic() + _WAIT_SECONDS
-                    yield message.value() or b""
-                    if message.offset() == self.end - 1:
+                if not error and offset >= part.start:
+                    headers, (_, sent) = message.headers() or (), message.timestamp()
+                    yield Message(offset, message.value(), message.key(), headers, max(sent, 0))
+                    if offset == part.end - 1:
                         return
-        raise _failure(self.name, "timed out")
+                    deadline = time.monotonic() + WAIT_SECONDS
+            raise client.failure("_TIMED_OUT")
+        finally:
+            with suppress(RuntimeError):  # It may be closed already.
+                client.handle.unassign()
+
+    def commit(self, ends: dict[int, int]) -> None:
+        """Only tells those who watch the lag how far a job has come."""
+        try:
+            with self._client.errors():
+                positions = [self._at(*end) for end in ends.items()]
+                self._client.handle.commit(offsets=positions, asynchronous=False)
+        except RunFailed as error:
+            logging.getLogger("scanveil").warning("Warning: offsets were not committed. %s", error)
 
 
-def _as_line(value: bytes) -> bytes:
-    """One line for each message, so that rows can be numbered by offset."""
-    if b"\x00" in value:
-        return b"binary\n"  # Not JSON, so it is rejected and counted.
-    try:
-        if isinstance(json.loads(decode(value), parse_int=str), dict):
-            return value.replace(b"\n", b" ").replace(b"\r", b" ") + b"\n"
-    except (ValueError, RecursionError):
-        pass
-    return json.dumps({"text": readable(decode(value))}).encode() + b"\n"
+class About(NamedTuple):
+    id: str
+    compacted: bool
 
 
-def topic_ranges(address: str, options: Options) -> list[TopicRange]:
-    """All that a topic holds now. `address` is `kafka://BROKER[,BROKER...]/TOPIC`."""
-    parts, kafka = urlsplit(address), _library()
-    brokers, name = parts.netloc, parts.path.strip("/")
-    if not brokers or not name or "@" in brokers:
-        raise UsageError("A topic is written kafka://HOST:PORT/TOPIC, with logins under `kafka`.")
-    ranges = []
-    try:
-        with closing(_consumer(brokers, options)) as consumer:
-            topic = consumer.list_topics(name, _WAIT_SECONDS).topics[name]
-            if topic.error:
-                raise _failure(name, topic.error.name())
-            for partition in sorted(topic.partitions):
-                low, high = consumer.get_watermark_offsets(
-                    kafka.TopicPartition(name, partition), _WAIT_SECONDS
-                )
-                for start in (
-                    range(low - low % RANGE_OFFSETS, high, RANGE_OFFSETS) if high > low else ()
-                ):
-                    bounds = max(start, low), min(start + RANGE_OFFSETS, high)
-                    ranges.append(TopicRange(brokers, name, partition, *bounds, options))
-    except kafka.KafkaException as error:
-        raise _failure(name, error.args[0].name()) from None
-    return ranges
+def about(topic: Topic) -> About:
+    admin = Client(topic, "Admin")
+    admin.partitions()
+    kafka = admin.kafka
+    with admin.errors():
+        asked = admin.handle.describe_topics(kafka.TopicCollection([topic.name]))
+        identity = str(asked[topic.name].result().topic_id)
+    (settings,) = admin.handle.describe_configs(
+        [kafka.admin.ConfigResource("topic", topic.name)]
+    ).values()
+    # A login that may not read the settings has to assume compaction.
+    with suppress(kafka.KafkaException):
+        return About(identity, "compact" in settings.result()["cleanup.policy"].value)
+    return About(identity, True)
+
+
+def topic_ranges(topic: Topic) -> Iterator[TopicRange]:
+    """All that a topic holds now. A compacted one is read, to see which messages are left."""
+    identity, compacted = about(topic)
+    with closing(Reader(topic)) as reader:
+        for partition, held in reader.offsets().items():
+            first = held.start - held.start % RANGE_OFFSETS
+            for start in range(first, held.stop, RANGE_OFFSETS) if held else ():
+                bounds = max(start, held.start), min(start + RANGE_OFFSETS, held.stop)
+                part = TopicRange(topic, partition, *bounds)
+                left = [message.offset for message in reader.read(part)] if compacted else None
+                if left != []:
+                    yield part._replace(content=sha256(f"{identity}{left}".encode()).hexdigest())
 
 
 def commit(ranges: Iterable[TopicRange]) -> None:
-    """Tells the brokers how far a published snapshot reaches, for those who watch the lag."""
-    kafka = _library()
-    for last in {(r.brokers, r.name, r.partition): r for r in sorted(ranges)}.values():
-        try:
-            with closing(_consumer(last.brokers, last.options)) as consumer:
-                position = kafka.TopicPartition(last.name, last.partition, last.end)
-                consumer.commit(offsets=[position], asynchronous=False)
-        except kafka.KafkaException as error:
-            logging.getLogger("scanveil").warning(
-                "Warning: the snapshot is published, but its offsets were not committed (%s).",
-                error.args[0].name(),
-            )
-
-
-def _failure(topic: str, cause: str) -> RunFailed:
-    return RunFailed(
-        f"Cannot read the Kafka topic {topic} ({cause}). Check the brokers and the `kafka` "
-        f"settings."
-    )
-
-
-def _consumer(brokers: str, options: Options) -> Any:
-    fixed = {
-        "bootstrap.servers": brokers,
-        "enable.auto.commit": False,
-        "enable.partition.eof": True,
-        "auto.offset.reset": "error",
-    }
-    return _library().Consumer({"group.id": "scanveil", "log_level": 0, **dict(options), **fixed})
-
-
-def _library() -> Any:
-    try:
-        import confluent_kafka
-    except ImportError:
-        raise UsageError("A Kafka topic needs scanveil's `kafka` extra. Install it.") from None
-    return confluent_kafka
+    ends: dict[Topic, dict[int, int]] = {}
+    for part in sorted(ranges):
+        ends.setdefault(part.topic, {})[part.partition] = part.end
+    for topic, own in ends.items():
+        with closing(Reader(topic)) as reader:
+            reader.commit(own)

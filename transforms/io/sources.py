@@ -6,15 +6,20 @@ import re
 import stat
 from collections import deque
 from collections.abc import Collection, Iterator, Sequence
+from itertools import filterfalse
 from pathlib import Path, PurePosixPath
 from typing import IO, NamedTuple
 
 from ...schemas.clutter import is_clutter
 from ...schemas.errors import UnreadableInput, UsageError
 from .kafka import TopicRange
-from .storage import Location, Version, refuse_url
+from .storage import Location, Version, is_on_s3, refuse_url
 
 REPORT_FOLDER = "_scanveil"
+
+
+class NoSuchInput(UsageError):
+    """For a stream it is only empty, since a glob or a prefix has nothing until a file arrives."""
 
 
 class Source(NamedTuple):
@@ -30,14 +35,19 @@ class Source(NamedTuple):
     given: str = ""
     """The file, folder, glob or topic that it was found through."""
 
+    @classmethod
+    def of_range(cls, part: TopicRange, given: str) -> "Source":
+        name = f"{part.name}/{part.start:012}.jsonl"
+        return cls(f"{given} {name}", name, part.end - part.start, topic=part, given=given)
+
     def open(self) -> IO[bytes]:
         """Both passes must read the same bytes, or the second would meet unknown names."""
         if self.problem:
             raise UnreadableInput(self.problem)
         if self.topic:
             return self.topic.open()
-        stream = Location(self.path).open()
-        if Location(self.path).version() != Version(self.size, self.modified):
+        stream = (file := Location.of(self.path)).open()
+        if file.version() != Version(self.size, self.modified):
             stream.close()
             raise UnreadableInput("changed while it was being read. Run on a copy")
         stream.seek(0)  # Under /dev/fd, every open file shares one position.
@@ -45,14 +55,18 @@ class Source(NamedTuple):
 
 
 def find_sources(
-    inputs: Sequence[str], skip: Collection[Path] = (), clutter: list[Path] | None = None
+    inputs: Sequence[str], skip: Collection[Path | Location] = (), clutter: list[Path] | None = None
 ) -> list[Source]:
     """Files, folders and globs. A walk leaves out the paths in `skip`, which are resolved.
 
     With `clutter`, it leaves that out too, and lists it there, unless the user has named it.
     """
     found: dict[str, Source] = {}
-    for given in inputs:
+    for given in filter(is_on_s3, inputs):
+        for source in _objects(given, [s for s in skip if isinstance(s, Location)], clutter):
+            found.setdefault(source.path, source)
+    paths = [Path(str(path)) for path in skip]
+    for given in filterfalse(is_on_s3, inputs):
         if os.path.lexists(given):
             matches, base = (
                 [Path(given)],
@@ -61,10 +75,10 @@ def find_sources(
         else:
             matches = sorted(map(Path, glob.glob(given, recursive=True)))  # noqa: PTH207
             if not matches:
-                refuse_url(given)
-                raise UsageError(f"{given}: no such file or folder.")
+                refuse_url(given, "a local path or s3://BUCKET/PATH")
+                raise NoSuchInput(f"{given}: no such file or folder.")
             base = Path(re.split(r"[*?\[]", given)[0] + "_").parent
-            matches = [m for m in matches if not _is_within(m.resolve(), skip)]
+            matches = [m for m in matches if not _is_within(m.resolve(), paths)]
             if clutter is not None:
                 clutter += (m for m in matches if is_clutter(m.relative_to(base).as_posix()))
                 matches = sorted(set(matches) - set(clutter))
@@ -74,10 +88,32 @@ def find_sources(
                 deque(os.walk(base, onerror=unlisted.append), maxlen=0)
                 matches += [Path(error.filename) for error in unlisted]
         for match in matches:
-            for path in _walk(match, skip, clutter, ()):
+            for path in _walk(match, paths, clutter, ()):
                 source = _source(path, path.relative_to(base).as_posix())
                 found.setdefault(source.path, source._replace(given=given))
     return sorted(found.values(), key=lambda source: (source.name, source.path))
+
+
+def _objects(
+    given: str, skip: Collection[Location], clutter: list[Path] | None
+) -> Iterator[Source]:
+    from .objects import Objects
+
+    asked = Objects(Location.of(given).path)
+    if not (matches := asked.matching()):
+        raise NoSuchInput(f"{given}: no such object, or no such bucket.")
+    base = asked.parent if asked in matches else asked
+    if not all(match.is_within(base) for match in matches):
+        base = Location.of(re.split(r"[*?\[]", asked.path)[0] + "_").parent
+    for match, version in matches.items():
+        parts = match.path.removeprefix(base.path).split("/")
+        name = "/".join(part for part in parts if part not in ("", ".", ".."))
+        if match != asked and (REPORT_FOLDER in parts or any(map(match.is_within, skip))):
+            continue
+        if match != asked and clutter is not None and is_clutter(name):
+            clutter.append(Path(match.path))
+        else:
+            yield Source(match.path, name, *version, given=given)
 
 
 def _is_within(path: Path, folders: Collection[Path]) -> bool:

@@ -17,7 +17,7 @@ from .sealed import load_sealed, save_sealed
 from .storage import Location
 
 # What a job leaves for its driver.
-KNOWN, MODEL_USE, FILES, MAPPING = (f"job/{n}" for n in ("known", "model", "files", "mapping"))
+LEARNED, MODEL_USE, FILES, MAPPING = (f"job/{n}" for n in ("learned", "model", "files", "mapping"))
 
 
 class Mark(NamedTuple):
@@ -57,9 +57,12 @@ class Workspace:
         (self / "job/marks").make_folder()
 
     def keep_only(self, stems: Collection[str]) -> None:
-        """Removes the results whose names, up to the first dot, are not among these."""
+        """Removes the results whose names, up to the first dot, are not among these.
+
+        The model's answers stay.
+        """
         for result in self.folder.children():
-            if result.name.partition(".")[0] not in stems:
+            if result.name.partition(".")[0] not in stems and not result.name.startswith("model-"):
                 result.remove()
 
     def mark(self, mark: Mark) -> None:

@@ -25,6 +25,25 @@ class MappingParts(NamedTuple):
     """The rows for one file, which are too many to cross the runner."""
 
     locations: list[Location]
+    rows: int
+    slug_length: int
+    folder: Location
+    """Where the job may put what it merges."""
+
+
+class Ranges(NamedTuple):
+    bounds: list[str]
+    """The first digits of hashes. Each range has about as many rows as fit in memory."""
+    divisible: bool = True
+
+
+def ranges_for(rows: int) -> Ranges:
+    count = min(rows // _ROWS_IN_MEMORY + 1, 4096)
+    return Ranges([f"{4096 * n // count:03x}" for n in range(count)] + ["g"])
+
+
+def rows_in(parts: Iterable[Location]) -> int:
+    return sum(_footer(part).num_rows for part in parts)
 
 
 def to_table(rows: Sequence[MappingRow]) -> Any:
@@ -45,16 +64,15 @@ def write_part(table: Any, out: IO[bytes]) -> None:
     )
 
 
-def merge_parts(parts: Sequence[Location]) -> Iterator[Any]:
+def merge_parts(parts: Sequence[Location], ranges: Ranges | None = None) -> Iterator[Any]:
     """The distinct rows in order of hash, as tables of bounded size.
 
     Raises `RunFailed` if two values share a token.
     """
     footers = {part: _footer(part) for part in parts}
-    ranges = min(sum(footer.num_rows for footer in footers.values()) // _ROWS_IN_MEMORY + 1, 4096)
-    bounds = [f"{4096 * n // ranges:03x}" for n in range(ranges)] + ["g"]
+    ranges = ranges or ranges_for(sum(footer.num_rows for footer in footers.values()))
     last = to_table([])
-    for low, high in pairwise(bounds):
+    for low, high in pairwise(ranges.bounds):
         tables = [_read_range(part, footer, low, high) for part, footer in footers.items()]
         table = distinct(pa.concat_tables([to_table([]), *tables]))
         # A short slug can span two ranges, so each type's last row is carried over.
@@ -137,17 +155,22 @@ def collision(token: str, where: str) -> TokenCollision:
     )
 
 
-def write_table(tables: Iterable[Any], out: IO[bytes]) -> None:
+def write_table(tables: Iterable[Any], out: IO[bytes], *, as_part: bool = False) -> None:
     with pq.ParquetWriter(
         out, MAPPING, compression="snappy", use_dictionary=["type"], write_statistics=["hash"]
     ) as writer:
         for table in tables:
-            writer.write_table(table)
+            writer.write_table(table, _ROW_GROUP if as_part else None)
 
 
 def read_table(table: Location) -> Iterator[Any]:
-    """A stored table, in batches."""
-    with table.open() as stream, pq.ParquetFile(stream) as file:
-        if (file.schema_arrow.metadata or {}).get(VERSION_KEY) != MAPPING_VERSION:
-            raise RunFailed(f"{table.path} is from a newer scanveil. Upgrade to read it.")
-        yield from file.iter_batches(20_000, use_threads=False)
+    """A stored table, in batches. In a workspace it is a folder of files."""
+    for part in files_of(table):
+        with part.open() as stream, pq.ParquetFile(stream) as file:
+            if (file.schema_arrow.metadata or {}).get(VERSION_KEY) != MAPPING_VERSION:
+                raise RunFailed(f"{table.path} is from a newer scanveil. Upgrade to read it.")
+            yield from file.iter_batches(20_000, use_threads=False)
+
+
+def files_of(table: Location) -> list[Location]:
+    return [f for f in table.children() if f.name.isdecimal()] if table.is_folder() else [table]

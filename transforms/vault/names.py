@@ -7,12 +7,13 @@ of each batch, so it holds only the names that could occur in its inputs.
 import json
 import sqlite3
 from collections.abc import Iterable, Iterator
+from itertools import islice
 
 import numpy as np
 from cryptography.hazmat.primitives.ciphers import Cipher, algorithms, modes
 
 from ..detect.names import Name
-from ..detect.occurrence import Occurrence, Words, checksum, spellings_of
+from ..detect.occurrence import Occurrence, Words, checksum, filing_words
 from ..pseudonyms.keys import Key
 
 TABLES = (
@@ -23,7 +24,11 @@ TABLES = (
 _CONTEXT = b"known name, version 1"
 _FILED = "SELECT count(*) FROM (SELECT 1 FROM name_words WHERE word = ? LIMIT 32)"
 _UNDER = "SELECT DISTINCT name FROM name_words JOIN names USING (id) WHERE word IN ({})"
+_HAS = "SELECT 1 FROM names WHERE name = ?"
 _WORDS_PER_QUERY = 900
+
+Filed = tuple[bytes, list[int]]
+"""An encrypted name, and the digests that it is filed under."""
 
 
 class NameIndex:
@@ -37,6 +42,10 @@ class NameIndex:
 
     def __bool__(self) -> bool:
         return self._db.execute("SELECT 1 FROM names LIMIT 1").fetchone() is not None
+
+    def last_id(self) -> int:
+        """It grows with each new name."""
+        return int(self._db.execute("SELECT coalesce(max(id), 0) FROM names").fetchone()[0])
 
     def __iter__(self) -> Iterator[Name]:
         return (self._opened(row[0]) for row in self._db.execute("SELECT name FROM names"))
@@ -52,22 +61,27 @@ class NameIndex:
         return {names[n] for n in Occurrence(names).among(words)}
 
     def add(self, names: Iterable[Name]) -> None:
-        spellings: list[tuple[int | None, list[int]]] = []
-        for name in names:
-            added = self._db.execute(
-                "INSERT OR IGNORE INTO names (name) VALUES (?)", [self._sealed(name)]
-            )
-            for words in spellings_of(name) if added.rowcount else ():
-                spellings.append((added.lastrowid, [*map(checksum, sorted(words or [""]))]))
-        distinct = list({word for _, words in spellings for word in words})
-        digests = dict(zip(distinct, self._digests(distinct), strict=True))
-        filed = {w: self._db.execute(_FILED, [d]).fetchone()[0] for w, d in digests.items()}
-        rows = []
-        for number, own in spellings:
-            # Under its rarest word, or one domain would bring up all of its hosts.
-            filed[rarest := min(own, key=filed.__getitem__)] += 1
-            rows.append((digests[rarest], number))
-        self._db.executemany("INSERT OR IGNORE INTO name_words VALUES (?, ?)", sorted(rows))
+        self.put(self.filed(names))
+
+    def filed(self, names: Iterable[Name]) -> list[Filed]:
+        """The rows for those that are new. This is most of the work, and it only reads."""
+        sealed = {self._sealed(name): name for name in names}
+        if had_names := bool(self):
+            new = (s for s in sealed if not self._db.execute(_HAS, [s]).fetchone())
+            sealed = {s: sealed[s] for s in new}
+        words = filing_words(list(sealed.values()), self._crowd if had_names else None)
+        digests = iter(self._digests([word for own in words for word in own]))
+        return [(s, list(islice(digests, len(own)))) for s, own in zip(sealed, words, strict=True)]
+
+    def put(self, rows: Iterable[Filed]) -> None:
+        filed = []
+        for sealed, digests in rows:
+            added = self._db.execute("INSERT OR IGNORE INTO names (name) VALUES (?)", [sealed])
+            filed += [(digest, added.lastrowid) for digest in digests] * added.rowcount
+        self._db.executemany("INSERT OR IGNORE INTO name_words VALUES (?, ?)", sorted(filed))
+
+    def _crowd(self, checksums: list[int]) -> Iterator[int]:
+        return (self._db.execute(_FILED, [d]).fetchone()[0] for d in self._digests(checksums))
 
     def remove(self, names: Iterable[Name]) -> None:
         self._db.executemany("DELETE FROM names WHERE name = ?", [[self._sealed(n)] for n in names])

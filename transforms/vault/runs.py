@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterable, Mapping, Sequence
+from itertools import chain, islice
 from typing import Any, NamedTuple
 
 import pyarrow as pa
@@ -20,11 +21,12 @@ from .mapping import distinct, read_table, without_forgotten, write_table
 from .written import Written
 
 _VERSION = b"scanveil run record 1\n"
+_NAMES_PER_FILE = 100_000
 
 
 class RunRecord(NamedTuple):
     settings: Settings
-    known: Sequence[KnownName]
+    known: Iterable[KnownName]
     mapping: Location
     suspects: Sequence[Suspect] = ()
     notes: Sequence[Name] = ()
@@ -107,14 +109,14 @@ def _unlisted(settings: Settings, suppression: Suppression) -> Settings:
 
 
 def write_record(folder: Location, key: Key, run: RunRecord, suppression: Suppression) -> None:
-    stored = set(suppression.split([name for name, _ in run.known])[0])
+    known, files = iter(run.known), 0
+    first = _listed(list(islice(known, _NAMES_PER_FILE)), suppression)
+    while more := list(islice(known, _NAMES_PER_FILE)):
+        _save(folder / f"known-{(files := files + 1)}", key, _listed(more, suppression))
     record = {
         "settings": _unlisted(run.settings, suppression).model_dump(mode="json"),
-        "known": [
-            [name.text, name.type, name.inferred, reach.name]
-            for name, reach in run.known
-            if name in stored and not name.suspect
-        ],
+        "known": first,
+        "known_files": files,
         "notes": [note[:2] for note in run.notes if not suppression.holds(note.type, note.text)],
         "suspects": [
             suspect._replace(context="") if suppression.mentioned_in(suspect.context) else suspect
@@ -122,20 +124,41 @@ def write_record(folder: Location, key: Key, run: RunRecord, suppression: Suppre
             if not suppression.mentioned_in(suspect.value)
         ],
     }
-    sealed = _VERSION + key.seal(json.dumps(record).encode(), _VERSION)
-    (folder / "record").write(sealed, durable=True, private=True)
+    _save(folder / "record", key, record)
+    while (surplus := folder / f"known-{(files := files + 1)}").exists():
+        surplus.remove()
+
+
+def _listed(known: Sequence[KnownName], suppression: Suppression) -> list[list[object]]:
+    stored = set(suppression.split([name for name, _ in known])[0])
+    return [
+        [name.text, name.type, name.inferred, reach.name]
+        for name, reach in known
+        if name in stored and not name.suspect
+    ]
+
+
+def _save(file: Location, key: Key, value: object) -> None:
+    sealed = _VERSION + key.seal(json.dumps(value).encode(), _VERSION)
+    file.write(sealed, durable=True, private=True)
+
+
+def _load(file: Location, key: Key) -> Any:
+    if not (stored := file.read()).startswith(_VERSION):
+        raise UsageError(f"{file.parent} is from a newer scanveil. Upgrade to read it.")
+    return json.loads(key.unseal(stored.removeprefix(_VERSION), _VERSION))
 
 
 def read_record(folder: Location, key: Key) -> RunRecord | None:
     """None for a run that never began, or was cut off before it published anything."""
     if not (folder / "record").exists():
         return None
-    if not (stored := (folder / "record").read()).startswith(_VERSION):
-        raise UsageError(f"{folder.path} is from a newer scanveil. Upgrade to read it.")
-    record = json.loads(key.unseal(stored.removeprefix(_VERSION), _VERSION))
+    record = _load(folder / "record", key)
+    more = (_load(folder / f"known-{n + 1}", key) for n in range(record.get("known_files", 0)))
     known = [
         KnownName(Name(text, kind, inferred), Reach[reach])
-        for text, kind, inferred, reach in record["known"]
+        for rows in chain([record["known"]], more)
+        for text, kind, inferred, reach in rows
     ]
     settings = Settings.model_validate(record["settings"])
     suspects = [Suspect._make((*row[:-1], tuple(row[-1]))) for row in record.get("suspects", ())]

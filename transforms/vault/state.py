@@ -20,6 +20,8 @@ from ..pseudonyms.keys import Key
 from .runs import read_record
 from .vault import Vault, refuse_read_only
 
+_ELSEWHERE = "elsewhere"
+
 _log = logging.getLogger("scanveil")
 
 
@@ -38,9 +40,23 @@ class State:
         self.folder = root / key.fingerprint
         self.cache = self.folder / "cache"
         self.workspaces = self.folder / "refresh"
+        self.streams = Location.of(self.folder / "streams")
         self.runs = Location.of(self.folder / "runs")
         self.audit_log = self.folder / "audit.jsonl"
         self._vault = self.folder / "vault.sqlite"
+
+    def workspace(self, job: str, elsewhere: Location | None = None) -> Location:
+        """For work that is kept. One that lies elsewhere is noted, so that it can be erased."""
+        own = Location.of(self.workspaces / self.key.digest(os.fsencode(job))[:16])
+        if elsewhere:
+            own.make_folder()
+            (own / _ELSEWHERE).write(os.fsencode(elsewhere.path), durable=True)
+        return elsewhere or own
+
+    def remove_workspaces(self) -> None:
+        for note in self.workspaces.glob(f"*/{_ELSEWHERE}"):
+            Location.of(os.fsdecode(note.read_bytes())).remove()
+        Location.of(self.workspaces).remove()
 
     def check_key(self) -> None:
         """For a key without a vault. A mistyped one would give tokens that join nothing."""

@@ -4,7 +4,7 @@ import os
 import sqlite3
 import time
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from itertools import chain
 from pathlib import Path
 from typing import Any, NamedTuple, Self
@@ -13,6 +13,7 @@ import pyarrow.compute as pc
 
 from ...schemas.entities import entity_type
 from ...schemas.errors import RunFailed, UsageError
+from ...schemas.records import MappingRow
 from ..detect.known import choose_names, for_later_runs
 from ..detect.names import Name, names_from_values
 from ..pseudonyms.keys import Key
@@ -83,6 +84,8 @@ _SWAPPED = """
     SELECT type, text, hash, original FROM stand_ins JOIN pseudonyms USING (hash, type)
     WHERE type IN ('PORT', 'CVE_ID', 'CPE_STRING', 'OID')
         OR (type = 'URL' AND text GLOB '*:[0-9]*')"""
+_LOOK_ALIKES = """
+    SELECT type, text, slug, hash, original FROM stand_ins JOIN pseudonyms USING (hash, type)"""
 _USES = "SELECT type, original, first_seen, added_ns FROM pseudonyms WHERE hash = ?"
 
 
@@ -268,6 +271,10 @@ class Vault:
         with self.transaction():
             yield Entries(self._db, self._key)
 
+    def back_up(self, path: Path) -> None:
+        with self._errors(), closing(sqlite3.connect(path)) as copy:
+            self._db.backup(copy)
+
     def compact(self) -> None:
         """Rewrites the file, so that no page keeps a copy of what was deleted."""
         self._db.execute("VACUUM")
@@ -283,6 +290,9 @@ class Vault:
 
     def has(self, entity_type: str, slug: str) -> bool:
         return self._db.execute(_WITH_PREFIX, (slug, entity_type)).fetchone() is not None
+
+    def look_alike_rows(self) -> list[MappingRow]:
+        return [MappingRow._make((*row, True)) for row in self._db.execute(_LOOK_ALIKES)]
 
     def look_alikes(self) -> dict[str, str]:
         """All that any run wrote in place of a token, with their types."""

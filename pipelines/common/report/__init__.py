@@ -15,11 +15,11 @@ _COLOURS = 8
 _SLUG = re.compile(r"(?<=[A-Z0-9])_[0-9a-f]{4,64}(?=\])")
 _STAGES = {
     "Plan": ("plan",),
-    "Find names": ("discover", "learn"),
-    "Model": ("read_prose",),
+    "Find names": ("discover", "deal_names", "learn"),
+    "Model": ("deal_prose", "read_prose"),
     "Choose surrogates": ("survey", "allot"),
     "Rewrite": ("rewrite",),
-    "Assemble": ("assemble", "export", "write_mapping"),
+    "Assemble": ("assemble", "export", "merge_group", "merge_range"),
     "Verify": ("verified_rows",),
 }
 

@@ -9,10 +9,10 @@ import pandas as pd
 import pyarrow.parquet as pq
 import pytest
 import yaml
-from scanveil.pipelines.common.execution import locked
 from scanveil.pipelines.refresh.watch import changes
 from scanveil.transforms.engine.passes.rewrite import Replacer
 from scanveil.transforms.io.sources import find_sources
+from scanveil.transforms.io.storage import Location
 from support import manifest, shapes, token, tree, write
 
 FILES = {
@@ -133,7 +133,7 @@ def test_verify_gates_publishing_and_the_metrics_tell(scanveil, monkeypatch):
 
 def test_an_overlapping_refresh_is_refused(scanveil):
     write(FILES)
-    with locked(Path("set/_scanveil"), "set"):
+    with Location.of("set/_scanveil").locked("set"):
         assert "Another job" in scanveil("refresh", job(), status=2).err
 
 

@@ -7,6 +7,7 @@ import socket
 import struct
 import subprocess
 import sys
+import time
 from pathlib import Path
 
 import pytest
@@ -29,7 +30,25 @@ def test_records_rows_and_files(scanveil):
     dicts = sorted(Path("dicts/records.jsonl").read_text().splitlines())
     assert list(map(json.loads, dicts)) == [{"hostname": host}, {"note": f"{host} is down"}]
     assert json.loads(Path("rows/records.jsonl").read_text()) == {"dst_port": port, "n": 1}
+    streamed = "".join(path.read_text() for path in sorted(Path("stream").iterdir()))
+    assert list(map(json.loads, streamed.splitlines())) == [{"hostname": host}, {"note": host}]
     assert scanveil("reveal", host).out == "tamandua\n"
+
+
+def stream(rules, key):
+    """The name waits in the runner's state, for a window that Beam's timers end."""
+    import apache_beam as beam
+    from apache_beam.transforms.periodicsequence import PeriodicImpulse
+    from scanveil.transforms import Pseudonymize, WriteJson
+
+    with beam.Pipeline("PrismRunner", argv=[f"--prism_location={PRISM}", "--streaming"]) as p:
+        ticks = p | PeriodicImpulse(
+            data=[{"hostname": "tamandua"}, {"note": "tamandua"}],
+            fire_interval=1,
+            stop_timestamp=time.time() + 1.5,
+        )
+        windows = ticks | beam.WindowInto(beam.window.FixedWindows(1))
+        _ = (windows | Pseudonymize(rules, key=key, in_memory=True)).records | WriteJson("stream")
 
 
 def main():
@@ -40,6 +59,7 @@ def main():
     set_flags, up = 0x8914, 0x1
     fcntl.ioctl(socket.socket(), set_flags, struct.pack("16sH14x", b"lo", up))
     key, rules = KeyRef.find(), Settings(strategy="regex")
+    stream(rules, key)
     p = beam.Pipeline(argv=[f"--prism_location={PRISM}"])
     given = {
         "dicts": [{"hostname": "tamandua"}, {"note": "TAMANDUA is down"}],

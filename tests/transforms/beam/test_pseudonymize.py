@@ -9,10 +9,8 @@ from typing import NamedTuple, Optional
 import apache_beam as beam
 import pytest
 from apache_beam.metrics import MetricsFilter
-from apache_beam.options.pipeline_options import PipelineOptions
-from apache_beam.testing import test_stream
 from apache_beam.testing.util import assert_that, equal_to
-from apache_beam.transforms import trigger, window
+from apache_beam.transforms import window
 from apache_beam.typehints.schemas import named_fields_from_element_type
 from scanveil.schemas import Reject, Settings, UsageError
 from scanveil.transforms import KeyRef, Pseudonymize, Read, WriteFiles, WriteMapping, WriteToVault
@@ -90,31 +88,6 @@ def test_a_collision_fails_the_job():
     settings = Settings(strategy="regex", slug_length=1)
     with pytest.raises(Exception, match="Token collision"), pipeline() as p:
         _ = p | beam.Create(records) | Pseudonymize(settings, key=KeyRef.find())
-
-
-def test_known_names_hold_within_a_window_of_an_unbounded_collection():
-    stream = (
-        test_stream.TestStream()
-        .add_elements([{"note": "ping tamandua"}], event_timestamp=1)
-        .advance_watermark_to(5)
-        .add_elements([{"hostname": "tamandua"}], event_timestamp=6)
-        .advance_watermark_to(20)
-        .add_elements([{"later": "10.20.4.17"}], event_timestamp=21)
-        .advance_watermark_to_infinity()
-    )
-    options = PipelineOptions(["--runner=BundleBasedDirectRunner", "--streaming"])
-    with beam.Pipeline(options=options) as p:
-        windowed = p | stream | beam.WindowInto(beam.window.FixedWindows(10))
-        result = windowed | Pseudonymize(Settings(strategy="regex"), key=KeyRef.find())
-        timed = result.records | beam.Map(
-            lambda record, at=beam.DoFn.TimestampParam: (int(at), record)
-        )
-        expected = [
-            (1, {"note": f"ping {HOST}"}),
-            (6, {"hostname": HOST}),
-            (21, {"later": ADDRESS}),
-        ]
-        assert_that(timed, equal_to(expected))
 
 
 def test_a_record_stays_in_each_of_its_sliding_windows():
@@ -204,24 +177,14 @@ def texts(p):
     return p | beam.Create(["a"])
 
 
-EARLY = {
-    "trigger": trigger.AfterWatermark(early=trigger.AfterCount(1)),
-    "accumulation_mode": trigger.AccumulationMode.DISCARDING,
-}
-
-
 @pytest.mark.parametrize(
     ("build", "message"),
     [
         (lambda p: Pseudonymize({"strategy": "regex"}, key=KeyRef.find()), "Expected a Settings"),
         (lambda p: Pseudonymize(key="a key"), "Expected a KeyRef"),
-        (lambda p: rules(style="surrogate"), "Surrogates"),
         (lambda p: p | rules(), "takes a PCollection"),
         (lambda p: p | beam.Create([1]) | rules(), "takes dicts, rows"),
         (lambda p: texts(p) | rules(policy={"default": "keep"}), "would stay in clear"),
-        (lambda p: texts(p) | beam.WindowInto(window.Sessions(5)) | rules(), "session windows"),
-        (lambda p: texts(p) | beam.WindowInto(window.FixedWindows(5), **EARLY) | rules(), "pane"),
-        (lambda p: p | test_stream.TestStream().add_elements(["a"]) | rules(), "needs windows"),
         (lambda p: Read("nowhere", key=KeyRef.find()), "no such file"),
         (lambda p: p | Read("in", key=KeyRef.find()) | rules(), "workspace"),
         (lambda p: p | Read("in", key=KeyRef.find()) | WriteFiles("out"), "of Pseudonymize"),

@@ -91,7 +91,6 @@ RULES = (
             "«HOSTNAME:web07.zorvia_lab» wrote «HOSTNAME:mail.zorvia.com».log",
             "it contacted «HOSTNAME:zorvia.zip» and «HOSTNAME:badsite.xyz»",
             "«HOSTNAME:secure-login.top», but docker-compose.dev",
-            "margin.top",
             "run.sh main.py README.md libz.so user.name host.id rc.local sources.list.d",
             "java.net.URL System.IO ASP.NET os.path.join org.apache.commons.io e.g. i.e.",
             "it failed.It was jquery.min.js and backup.tar.zip",

@@ -19,8 +19,8 @@ _FREE_MAIL = frozenset(
     wanadoo web yahoo yandex ymail zoho""".split()
 )
 _HOSTS_FOR_ALL = frozenset(
-    """anonfiles bit catbox cutt discord discordapp dropbox file filebin gofile goo hastebin imgur is
-    mediafire mega ngrok paste pastebin rentry sendspace t telegra telegram tinyurl transfer
+    """anonfiles bit catbox cutt discord discordapp dropbox file filebin gofile goo hastebin imgur
+    is mediafire mega ngrok paste pastebin rentry sendspace t telegra telegram tinyurl transfer
     wetransfer""".split()
 )
 # Digits, and Cyrillic and Greek letters, for the Latin ones that they pass for.

@@ -1,4 +1,4 @@
-"""A refresh's job file."""
+"""The job files of `scanveil refresh` and `scanveil stream`."""
 
 from pathlib import Path
 from typing import Any, Literal, Self
@@ -13,6 +13,8 @@ _PATHS = (
     "output",
     "key_file",
     "state",
+    "workspace",
+    "dead_letters",
     "metrics",
     "site",
     "word_list",
@@ -22,24 +24,18 @@ _PATHS = (
 )
 
 
-class RefreshJob(Settings):
-    """The settings of a run, and those of the training set."""
+class JobFile(Settings):
+    """The settings of a run, with where it reads, writes and runs."""
 
     inputs: tuple[str, ...] = Field(min_length=1)
-    output: Path
+    output: str
     key_file: Path | None = None
     state: Path | None = None
+    workspace: str | None = None
     workers: int | None = Field(default=None, ge=1)
     runner: Literal["direct", "flink", "DirectRunner", "FlinkRunner"] = "direct"
     beam_options: tuple[str, ...] = ()
     kafka: dict[str, str] = Field(default={}, repr=False)
-
-    format: Literal["parquet", "jsonl"] = "parquet"
-    shard_megabytes: float = Field(default=256, gt=0)
-    deduplicate: bool = False
-    validation: float = Field(default=0, ge=0, lt=1)
-    retention: int = Field(default=3, ge=1)
-    metrics: Path | None = None
 
     @classmethod
     def load(cls, path: Path) -> Self:
@@ -53,8 +49,16 @@ class RefreshJob(Settings):
     @classmethod
     def _no_pipe(cls, inputs: tuple[str, ...]) -> tuple[str, ...]:
         if "-" in inputs:
-            raise ValueError("a refresh cannot read standard input")
+            raise ValueError("a job file cannot read standard input")
         return inputs
+
+    @field_validator("kafka", "output_kafka", mode="before", check_fields=False)
+    @classmethod
+    def _as_text(cls, given: Any) -> Any:
+        """YAML reads `false` and `500` as what they are, and Kafka's client takes text."""
+        if not isinstance(given, dict):
+            return given
+        return {k: str(v).lower() if isinstance(v, bool | int) else v for k, v in given.items()}
 
     @model_validator(mode="before")
     @classmethod
@@ -68,6 +72,22 @@ class RefreshJob(Settings):
         return Settings(
             **{name: getattr(self, name) for name in Settings.model_fields if name != "format"}
         )
+
+
+class RefreshJob(JobFile):
+    format: Literal["parquet", "jsonl"] = "parquet"
+    shard_megabytes: float = Field(default=256, gt=0)
+    deduplicate: bool = False
+    validation: float = Field(default=0, ge=0, lt=1)
+    retention: int = Field(default=3, ge=1)
+    metrics: Path | None = None
+
+
+class StreamJob(JobFile):
+    format: Literal["parquet", "jsonl"] = "jsonl"
+    dead_letters: str | None = None
+    output_kafka: dict[str, str] | None = Field(default=None, repr=False)
+    roll_seconds: float | None = Field(default=None, gt=0)
 
 
 def _anchored(given: dict[str, Any], folder: Path) -> dict[str, Any]:

@@ -1,0 +1,1 @@
+"""`scanveil stream`: an unbounded job."""

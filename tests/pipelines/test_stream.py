@@ -1,0 +1,168 @@
+"""`scanveil stream` on one machine, with a real broker."""
+
+import json
+import signal
+from collections import Counter
+from pathlib import Path
+
+import pyarrow.parquet as pq
+import pytest
+from scanveil.pipelines.stream import inputs
+from support import occurs, shapes, token, tree, write
+from support.cluster import kill, until
+from support.streams import alerts, job, lines, started
+
+HOST, ADDRESS = token("HOSTNAME", "tamandua"), token("IP_ADDRESS", "10.20.4.17")
+
+
+def test_from_topic_to_topic_with_keys_headers_and_dead_letters(scanveil, broker):
+    source, target, dead = (
+        broker.topic(2),
+        broker.topic(2, max_message_bytes=20_000),
+        broker.topic(),
+    )
+    job(
+        [broker.url(source)],
+        broker.url(target),
+        dead_letters=broker.url(dead),
+        kafka={"group.id": "g"},
+    )
+    headers = [("src_ip", b"10.20.4.17"), ("trace", b"\x00\x01")]
+    value = '{"hostname": "tamandua", "load": 1.50}'
+    broker.send(source, value, key="tamandua", headers=headers, timestamp=1_800_000_000_000)
+    broker.send(source, None, key="tamandua")
+    deep = '{"a":' * 300 + "1" + "}" * 300
+    large = " ".join(f"10.0.{n // 250}.{n % 250}" for n in range(1000))
+    broker.send(source, b"\x0a\x08tamandua\x10\x05", deep, large, {"n": 1}, partition=1)
+    assert (
+        "Published 3 records, and rejected 3."
+        in scanveil("stream", "job.yaml", "--drain", status=3).err
+    )
+
+    broker.send(source, "ping TAMANDUA", partition=1)
+    scanveil("stream", "job.yaml", "--drain")
+    first, tombstone, *others = broker.messages(target)
+    assert (first.key(), first.value()) == (HOST.encode(), value.replace("tamandua", HOST).encode())
+    assert first.timestamp()[1] == 1_800_000_000_000
+    own = dict(first.headers())
+    assert (own["src_ip"], own["scanveil-id"]) == (ADDRESS.encode(), f"{source}/0/0".encode())
+    assert len(own["trace"]) == 32
+    assert (tombstone.key(), tombstone.value()) == (HOST.encode(), None)
+    assert [message.value() for message in others] == [b'{"n": 1}', f"ping {HOST}".encode()]
+    letters = [json.loads(message.value()) for message in broker.messages(dead)]
+    assert [(x["source"], x["place"], x["cause"][:6]) for x in letters] == [
+        (f"{source}/1", f"offset {n}", cause)
+        for n, cause in enumerate(["binary", "nested", "larger"])
+    ]
+    assert broker.committed(source, "g", 2) == [2, 5]
+    assert scanveil("reveal", ADDRESS).out == "10.20.4.17\n"
+
+
+def test_a_backlog_is_taken_in_order_of_time(scanveil, broker, monkeypatch):
+    monkeypatch.setattr(inputs, "_FIRST_RANGE", 2)
+    monkeypatch.setattr(inputs, "_LONGEST_RANGE", 2)
+    job([broker.url(source := broker.topic(2))], "out")
+    broker.send(source, *({"n": n} for n in range(5)), timestamp=1_800_000_000_000)
+    broker.send(source, {"hostname": "tamandua"}, timestamp=1_800_000_001_000)
+    broker.send(source, "ping tamandua", timestamp=1_800_000_070_000, partition=1)
+    scanveil("stream", "job.yaml", "--drain")
+    assert lines("out") == [
+        *({"n": n} for n in range(5)),
+        {"hostname": HOST},
+        {"text": f"ping {HOST}"},
+    ]
+
+
+def test_messages_that_expired_unread_get_a_dead_letter(scanveil, broker):
+    job([broker.url(source := broker.topic())], "out", format="parquet")
+    broker.send(source, {"n": 0})
+    scanveil("stream", "job.yaml", "--drain")
+    broker.send(source, *({"n": n} for n in range(1, 5)))
+    broker.expire(source, before=4)
+    assert (
+        "offset 1: it and the next 2 expired"
+        in scanveil("stream", "job.yaml", "--drain", status=3).err
+    )
+    assert pq.read_table("out").to_pylist() == [{"n": 0}, {"n": 4}]
+
+
+def test_a_watched_folder_is_taken_once_as_files_arrive(scanveil):
+    write(
+        {"a.csv": "hostname;ip\ntamandua;10.20.4.17\n", "b.log.part": "x", "bad.zip": b"PK\x03\x04"}
+    )
+    with started(job(["in"], "out", roll_seconds=0.1)) as stream:
+        until(lambda: lines("out"), "the first file")
+        write({"deep/tamandua.log": "lost tamandua\n"})
+        until(lambda: len(lines("out")) == 2, "the second file")
+        assert "Another job" in scanveil("stream", "job.yaml", status=2).err
+        stream.send_signal(signal.SIGTERM)
+        said = stream.communicate(timeout=60)[1]
+    assert stream.returncode == 0 and "bad.zip (unread-" in said
+    assert "Published 0 records" in scanveil("stream", "job.yaml", "--drain").err
+    assert lines("out") == [{"hostname": HOST, "ip": ADDRESS}, {"text": f"lost {HOST}"}]
+    (letter,) = lines("out/_scanveil/dead-letters")
+    assert letter["source"].startswith("unread-")
+    assert not occurs("tamandua", str(tree("out"))) and not occurs("bad", str(tree("out")))
+
+
+def test_files_go_to_a_topic_and_from_a_store_to_a_store(scanveil, broker, store):
+    given, out = store.folder({"a.csv": "hostname\ntamandua\n"}), store.folder()
+    scanveil("stream", job([given], broker.url(target := broker.topic())), "--drain")
+    assert [json.loads(message.value()) for message in broker.messages(target)] == [
+        {"hostname": HOST}
+    ]
+    scanveil("stream", job([given, store.folder()], out), "--drain")
+    assert list(map(json.loads, store.tree(out).values())) == [{"hostname": HOST}]
+
+
+@pytest.mark.parametrize("victim", ["worker", "driver"])
+@pytest.mark.parametrize("to_files", [True, False], ids=["files", "topic"])
+def test_a_kill_loses_nothing_and_doubles_no_file(scanveil, broker, victim, to_files):
+    source, target, sent = broker.topic(2), broker.topic(2), alerts(12_000)
+    for partition in (0, 1):
+        broker.send(source, *sent[partition::2], partition=partition)
+
+    def published():
+        return (
+            lines("out") if to_files else [json.loads(m.value()) for m in broker.messages(target)]
+        )
+
+    job([broker.url(source)], "out" if to_files else broker.url(target), workers=2)
+    with started("job.yaml", "--drain") as stream:
+        until(published, "the first round")
+        kill(stream) if victim == "driver" else stream.children()[-1].kill()
+        assert len(published()) < len(sent), "the kill came too late"
+        said = stream.communicate(timeout=120)[1]
+    if victim == "driver":
+        scanveil("stream", "job.yaml", "--drain")
+    else:
+        assert stream.returncode == 0 and "A worker died" in said
+    counts = Counter(record["n"] for record in published())
+    assert set(counts) == set(range(len(sent))) and (max(counts.values()) == 1 or not to_files)
+    assert {shapes(record["note"]) for record in published()} == {"lost <HOSTNAME> at <IP_ADDRESS>"}
+    write({"all.jsonl": "".join(json.dumps(record) + "\n" for record in published())}, ".")
+    revealed = map(json.loads, scanveil("reveal", "all.jsonl").out.splitlines())
+    assert all(record == sent[record["n"]] for record in revealed)
+
+
+def test_surrogates_stay_the_same_from_round_to_round(scanveil):
+    job([write({"a.csv": "hostname\ntamandua\n"})], "out", style="surrogate")
+    scanveil("stream", "job.yaml", "--drain")
+    write({"b.log": "tamandua"})
+    scanveil("stream", "job.yaml", "--drain")
+    first, second = lines("out")
+    assert first["hostname"] == second["text"] != "tamandua"
+    assert scanveil("reveal", second["text"], "--run", "any").out == "tamandua\n"
+
+
+def test_a_wrong_job_is_refused_before_it_starts(scanveil, broker):
+    url = broker.url(broker.topic())
+    for cause, status, made in (
+        ("topics of their own", 2, lambda: job([url], url)),
+        ("drop `format`", 2, lambda: job(["."], url, format="parquet")),
+        ("no such file", 2, lambda: job(["missing"], "out")),
+        ("no such topic", 1, lambda: job([url], broker.url("missing"))),
+        ("unknown setting", 2, lambda: job([url], "out", retention=3)),
+    ):
+        assert cause in scanveil("stream", made(), status=status).err
+    assert not Path("out").exists()

@@ -1,0 +1,1 @@
+"""The steps of `scanveil stream`, which takes its inputs in rounds."""
