@@ -5,27 +5,35 @@ FLINK_MINOR ?= 1.20
 FLINK_LIBRARIES := build/flink/libraries-1.20.5
 FLINK_JAR := build/flink/beam-runners-flink-$(FLINK_MINOR).jar
 PRISM := build/prism/prism
+WEED := build/seaweedfs/bin/weed
 
-.PHONY: lexicon scorer demo test test-flink flink-jar prism java bench lint typecheck tesseract browser clean
+.PHONY: lexicon scorer demo test test-flink flink-jar prism store java bench lint typecheck tesseract browser clean
 
 demo: .venv/installed
 	@command -v tesseract >/dev/null || echo "Pictures and scanned pages need Tesseract: run 'make tesseract'."
 	@$(BIN)/python examples/demo.py
 
-# Without Java, Go or a browser, the tests that need them skip and say so. CI has all three.
+# Without Java, Go, micromamba or a browser, the tests that need them skip and say so. CI has all.
 test: .venv/installed tesseract
-	-@$(MAKE) --no-print-directory --keep-going java browser prism
-	SCANVEIL_PRISM=$(abspath $(PRISM)) $(BIN)/pytest -n 2 --dist worksteal
+	-@$(MAKE) --no-print-directory --keep-going java browser prism store
+	SCANVEIL_PRISM=$(abspath $(PRISM)) SCANVEIL_WEED=$(abspath $(WEED)) \
+		$(BIN)/pytest -n 2 --dist worksteal
 
-test-flink: .venv/installed java $(FLINK_JAR) $(FLINK_LIBRARIES)/installed
+test-flink: .venv/installed java store $(FLINK_JAR) $(FLINK_LIBRARIES)/installed
 	SCANVEIL_FLINK_JAR=$(abspath $(FLINK_JAR)) FLINK_HOME=$(abspath $(FLINK_LIBRARIES))/pyflink \
-		$(BIN)/pytest tests/runners/flink
+		SCANVEIL_WEED=$(abspath $(WEED)) $(BIN)/pytest tests/runners/flink
 
 prism: $(PRISM)
 
 $(PRISM): | .venv/installed
 	GOBIN=$(abspath $(@D)) go install github.com/apache/beam/sdks/v2/go/cmd/prism@v$$(\
 		$(BIN)/python -c 'from importlib.metadata import version; print(version("apache-beam"))')
+
+store: $(WEED)
+
+$(WEED):
+	@command -v micromamba >/dev/null || { echo "The tests' object store, SeaweedFS, comes through micromamba."; exit 1; }
+	micromamba create --yes --quiet --prefix $(abspath $(@D)/..) --channel conda-forge seaweedfs
 
 flink-jar: $(FLINK_JAR)
 	@echo "export SCANVEIL_FLINK_JAR=$(abspath $(FLINK_JAR))"
@@ -51,6 +59,7 @@ scorer: .venv/installed
 bench: .venv/installed tesseract
 	$(BIN)/python benchmarks/speed.py
 	$(BIN)/python benchmarks/linearity.py
+	$(BIN)/python benchmarks/names.py
 
 # Installs Debian packages where that needs no password, and otherwise says how.
 # $(call provide,PROGRAMS,DEBIAN PACKAGES,FEDORA PACKAGES,HOMEBREW PACKAGES)

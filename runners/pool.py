@@ -47,9 +47,9 @@ def process_pool(workers: int, preload: Sequence[str] = ()) -> Iterator[Callable
 
 
 def _may_fork() -> bool:
-    """It spares each worker seconds of imports. Threads, gRPC and CUDA do not survive it."""
+    """It spares each worker seconds of imports. Threads, gRPC, Kafka and CUDA do not survive it."""
     alone = sys.platform == "linux" and threading.active_count() == 1
-    return alone and not {"apache_beam", "torch"} & sys.modules.keys()
+    return alone and not {"apache_beam", "confluent_kafka", "torch"} & sys.modules.keys()
 
 
 def _execute(number: int, function: Callable[..., Any], *arguments: Any) -> Any:

@@ -16,7 +16,7 @@ COPY schemas /src/schemas
 COPY transforms /src/transforms
 COPY runners /src/runners
 COPY pipelines /src/pipelines
-RUN pip install --no-cache-dir /src && rm -rf /src
+RUN pip install --no-cache-dir '/src[kafka]' && rm -rf /src
 
 # The default model goes into the image, so that no worker needs the network.
 ENV HF_HOME=/opt/models

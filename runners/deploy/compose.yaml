@@ -8,13 +8,16 @@
 x-flink: &flink
   image: flink:1.20-java17
   restart: unless-stopped
-  networks: [cluster]
   # The image's entry point rewrites its configuration, so it gets a copy.
   entrypoint:
     - sh
     - -c
-    - cat /config.yaml > /opt/flink/conf/config.yaml && exec /docker-entrypoint.sh "$$0"
-  volumes: ["./config.yaml:/config.yaml:ro"]
+    - >-
+      cat /config.yaml > /opt/flink/conf/config.yaml && chown flink /checkpoints
+      && exec /docker-entrypoint.sh "$$0"
+  # The entry point drops to the user flink.
+  user: root
+  volumes: ["./config.yaml:/config.yaml:ro", "checkpoints:/checkpoints"]
   environment:
     FLINK_PROPERTIES: |
       jobmanager.rpc.address: jobmanager
@@ -27,28 +30,41 @@ x-python: &python
   volumes: ["${DATA:?the folder with inputs, outputs and state}:/data"]
   secrets: [key]
 
+# A TaskManager and its workers call each other on loopback, so they share a network namespace.
+# A container that restarts gets a new one. So it belongs to a third, which only sleeps, as in a pod.
+x-node: &node
+  image: flink:1.20-java17
+  entrypoint: [sleep, infinity]
+  init: true
+  restart: unless-stopped
+  networks: [cluster]
+
 services:
   jobmanager:
     <<: *flink
     command: [jobmanager]
+    networks: [cluster]
 
+  node1: *node
   taskmanager1:
     <<: *flink
     command: [taskmanager]
+    network_mode: service:node1
   pool1:
     <<: *python
     build: {context: ../.., dockerfile: runners/deploy/Dockerfile}
     restart: unless-stopped
-    # A TaskManager and its workers call each other on loopback.
-    network_mode: service:taskmanager1
+    network_mode: service:node1
 
+  node2: *node
   taskmanager2:
     <<: *flink
     command: [taskmanager]
+    network_mode: service:node2
   pool2:
     <<: *python
     restart: unless-stopped
-    network_mode: service:taskmanager2
+    network_mode: service:node2
     depends_on: [pool1]
 
   scanveil:
@@ -62,6 +78,9 @@ services:
 networks:
   cluster:
     internal: true
+
+volumes:
+  checkpoints:
 
 secrets:
   key:

@@ -20,6 +20,10 @@ restart-strategy.fixed-delay.delay: 5 s
 # Every edge of the graph is a blocking shuffle. At 512 buffers each, they would not fit.
 taskmanager.network.sort-shuffle.min-buffers: 32
 
+# Only a stream writes here: its latest names, encrypted. All of Flink's processes have to reach it.
+# Without a shared folder, give s3://BUCKET/PATH and load Flink's plugin flink-s3-fs-presto.
+execution.checkpointing.dir: file:///checkpoints
+
 # Jobs are submitted by uploading a jar.
 web.submit.enable: true
 

@@ -2,6 +2,7 @@
 
 import json
 import signal
+import time
 from collections import Counter
 from pathlib import Path
 
@@ -13,6 +14,7 @@ from support.cluster import kill, until
 from support.streams import alerts, job, lines, started
 
 HOST, ADDRESS = token("HOSTNAME", "tamandua"), token("IP_ADDRESS", "10.20.4.17")
+EARLIER = int(time.time() - 3600) * 1000
 
 
 def test_from_topic_to_topic_with_keys_headers_and_dead_letters(scanveil, broker):
@@ -29,7 +31,7 @@ def test_from_topic_to_topic_with_keys_headers_and_dead_letters(scanveil, broker
     )
     headers = [("src_ip", b"10.20.4.17"), ("trace", b"\x00\x01")]
     value = '{"hostname": "tamandua", "load": 1.50}'
-    broker.send(source, value, key="tamandua", headers=headers, timestamp=1_800_000_000_000)
+    broker.send(source, value, key="tamandua", headers=headers, timestamp=EARLIER)
     broker.send(source, None, key="tamandua")
     deep = '{"a":' * 300 + "1" + "}" * 300
     large = " ".join(f"10.0.{n // 250}.{n % 250}" for n in range(1000))
@@ -43,7 +45,7 @@ def test_from_topic_to_topic_with_keys_headers_and_dead_letters(scanveil, broker
     scanveil("stream", "job.yaml", "--drain")
     first, tombstone, *others = broker.messages(target)
     assert (first.key(), first.value()) == (HOST.encode(), value.replace("tamandua", HOST).encode())
-    assert first.timestamp()[1] == 1_800_000_000_000
+    assert first.timestamp()[1] == EARLIER
     own = dict(first.headers())
     assert (own["src_ip"], own["scanveil-id"]) == (ADDRESS.encode(), f"{source}/0/0".encode())
     assert len(own["trace"]) == 32
@@ -62,9 +64,9 @@ def test_a_backlog_is_taken_in_order_of_time(scanveil, broker, monkeypatch):
     monkeypatch.setattr(inputs, "_FIRST_RANGE", 2)
     monkeypatch.setattr(inputs, "_LONGEST_RANGE", 2)
     job([broker.url(source := broker.topic(2))], "out")
-    broker.send(source, *({"n": n} for n in range(5)), timestamp=1_800_000_000_000)
-    broker.send(source, {"hostname": "tamandua"}, timestamp=1_800_000_001_000)
-    broker.send(source, "ping tamandua", timestamp=1_800_000_070_000, partition=1)
+    broker.send(source, *({"n": n} for n in range(5)), timestamp=EARLIER)
+    broker.send(source, {"hostname": "tamandua"}, timestamp=EARLIER + 1000)
+    broker.send(source, "ping tamandua", timestamp=EARLIER + 70_000, partition=1)
     scanveil("stream", "job.yaml", "--drain")
     assert lines("out") == [
         *({"n": n} for n in range(5)),
@@ -129,7 +131,7 @@ def test_a_kill_loses_nothing_and_doubles_no_file(scanveil, broker, victim, to_f
 
     job([broker.url(source)], "out" if to_files else broker.url(target), workers=2)
     with started("job.yaml", "--drain") as stream:
-        until(published, "the first round")
+        until(lambda: published() or stream.poll() is not None, "the first round", 60)
         kill(stream) if victim == "driver" else stream.children()[-1].kill()
         assert len(published()) < len(sent), "the kill came too late"
         said = stream.communicate(timeout=120)[1]

@@ -101,12 +101,25 @@ class Node:
             f"-Djdk.net.hosts.file={hosts}",
         )
 
-    def start_pool(self, key=KEY):
+    def start_pool(self, key=KEY, hidden=None, **variables):
+        """It sees an empty folder in the place of `hidden`."""
         if self.pool:
             kill(self.pool)
         command = [sys.executable, "-m", "scanveil.runners.flink_workers"]
         command += [f"--listen={self.address}:{self.cluster.pool_port}"]
-        self.pool = self.cluster.start(f"{self.name}-pool", command, SCANVEIL_KEY=key)
+        if hidden:
+            script = 'mount -t tmpfs none "$0" && exec "$@"'
+            command = [
+                "unshare",
+                "--mount",
+                "--map-root-user",
+                "sh",
+                "-c",
+                script,
+                hidden,
+                *command,
+            ]
+        self.pool = self.cluster.start(f"{self.name}-pool", command, SCANVEIL_KEY=key, **variables)
 
     def pool_is_up(self):
         return any(c.status == "LISTEN" for c in self.pool.net_connections())
@@ -121,6 +134,7 @@ class Standalone:
         self.processes = []
         self.pool_port = free_port("127.0.0.2")
         self.settings = {**SETTINGS, "rest.port": free_port(), "jobmanager.rpc.port": free_port()}
+        self.settings["execution.checkpointing.dir"] = (folder / "checkpoints").as_uri()
         self.rest = Cluster(f"http://{LOOPBACK}:{self.settings['rest.port']}")
         self.nodes = [Node(self, 1), Node(self, 2)]
         self.options = [
@@ -178,7 +192,7 @@ class Standalone:
 
     def start(self, name, command, **variables):
         """Only the pools are given a key."""
-        inherited = {k: v for k, v in os.environ.items() if not k.startswith("SCANVEIL_")}
+        inherited = {k: v for k, v in os.environ.items() if not k.startswith(("SCANVEIL_", "AWS_"))}
         with (self.folder / f"{name}.log").open("a") as log:
             process = psutil.Popen(
                 command,

@@ -20,17 +20,20 @@ from ..stream.rounds import Output, slots_of
 from .memory import Remember
 from .steps import run
 
+_ROUND_SECONDS = 86_400
+# Flink takes this source's watermark in whole seconds.
+_TICK = Duration(1)
 _PAUSE = Duration(0.2)
 _IN_PLACE = Executor()
 
 
 def build_stream_job(pipeline: Any, job: Job, space: Workspace, output: Sealed[Output]) -> None:
-    """Event time is the number of the round, so a window is a round."""
+    """Event time counts rounds, so that a window is a round."""
     _ = (
         pipeline
         | beam.Impulse()
         | "Rounds" >> beam.ParDo(_RoundsFn(space))
-        | beam.WindowInto(FixedWindows(1))
+        | beam.WindowInto(FixedWindows(_ROUND_SECONDS))
         | beam.Reshuffle()
         | run(steps.discover, _IN_PLACE, job, output)
         | run(memory.ask, _IN_PLACE, job)
@@ -80,7 +83,14 @@ class _RoundsFn(beam.DoFn):
         if slots is not None:
             if not tracker.try_claim(number):
                 return
-            yield from (TimestampedValue(slot, number) for slot in slots)
+            yield from (TimestampedValue(slot, _last_moment(number)) for slot in slots)
             number += 1
-        watermark.set_watermark(Timestamp(number))
+        # It has to creep on, since Flink fires a timer only at a watermark that follows it.
+        start = Timestamp(number * _ROUND_SECONDS)
+        crept = max(start, (watermark.current_watermark() or start) + _TICK)
+        watermark.set_watermark(min(crept, _last_moment(number)))
         tracker.defer_remainder(_PAUSE)
+
+
+def _last_moment(number: int) -> Any:
+    return Timestamp((number + 1) * _ROUND_SECONDS - 1)

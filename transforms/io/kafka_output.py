@@ -14,8 +14,13 @@ _TOO_LARGE = "MSG_SIZE_TOO_LARGE"
 
 class Writer:
     def __init__(self, topic: Topic) -> None:
+        # A broker refuses a whole batch, so a message that is too large has to travel alone.
         self._client = Client(
-            topic, "Producer", enable_idempotence=True, message_timeout_ms=WAIT_SECONDS * 2000
+            topic,
+            "Producer",
+            enable_idempotence=True,
+            message_timeout_ms=WAIT_SECONDS * 2000,
+            batch_size=16_384,
         )
         self._partitions = self._client.partitions()
 

@@ -93,8 +93,17 @@ class Objects(Location):
 
     def _kind(self) -> str | None:
         with suppress(FileNotFoundError), self._asking() as store:
-            return str(store.info(self.path)["type"])
+            kind: str = store.info(self.path)["type"]
+            return kind if kind == "file" or self._holds_objects() else None
         return None
+
+    def _holds_objects(self) -> bool:
+        """Some stores go on showing a folder that has been emptied."""
+        with self._asking() as store:
+            bucket, key, _ = store.split_path(self.path)
+            prefix = key and f"{key}/"
+            found = store.call_s3("list_objects_v2", Bucket=bucket, Prefix=prefix, MaxKeys=100)
+        return not key or any(not each["Key"].endswith("/") for each in found.get("Contents", ()))
 
     def exists(self) -> bool:
         return self._kind() is not None
@@ -108,8 +117,10 @@ class Objects(Location):
 
     def children(self) -> list[Location]:
         with suppress(FileNotFoundError), self._asking() as store:
-            names = {S3 + name.rstrip("/") for name in store.ls(self.path)} - {self.path}
-            return sorted(map(Objects, names))
+            listed = store.ls(self.path, detail=True)
+            kinds = {Objects(S3 + each["name"].rstrip("/")): each["type"] for each in listed}
+            kinds.pop(self, None)
+            return sorted(c for c, kind in kinds.items() if kind == "file" or c._holds_objects())
         return []
 
     def matching(self) -> dict[Location, Version]:

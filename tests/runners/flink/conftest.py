@@ -1,7 +1,7 @@
 import os
 
 import pytest
-from support.cluster import Standalone
+from support.cluster import Standalone, kill
 
 
 @pytest.fixture(scope="session")
@@ -17,3 +17,14 @@ def cluster(standalone):
     """Whole and idle, whatever the last test did to it."""
     standalone.mend()
     return standalone
+
+
+@pytest.fixture
+def apart(cluster, store, tmp_path):
+    """Its workers reach the store, and nothing of the test's own folder."""
+    for node in cluster.nodes:
+        node.start_pool(hidden=tmp_path, **store.variables)
+    cluster.mend()
+    yield cluster
+    for node in cluster.nodes:
+        kill(node.pool)

@@ -103,7 +103,7 @@ def test_output_and_mapping_equal_the_local_runners(cluster, scanveil, default_m
     assert manifest()["model"]
     assert len(result.err.splitlines()) < 12
 
-    units = sum(records_by_node(cluster, "GroupReduce at Pseudonymize/Spread").values())
+    units = sum(records_by_node(cluster, "GroupReduce at Pseudonymize/Spread/").values())
     assert units > len(tree("in")), "no file was split"
     for step in ("Discover", "Rewrite"):
         written = records_by_node(cluster, step)

@@ -1,6 +1,7 @@
 """`Pseudonymize` across windows and panes."""
 
 import json
+import runpy
 from pathlib import Path
 
 import apache_beam as beam
@@ -13,7 +14,7 @@ from scanveil.schemas import Settings, UsageError
 from scanveil.transforms import KeyRef, Pseudonymize, Veil, WriteJson, WriteMapping, WriteToVault
 from scanveil.transforms.detect.names import Name
 from scanveil.transforms.engine import memory
-from support import occurs, token
+from support import ROOT, occurs, token
 from support.pipelines import Collected, pipeline
 
 HOST, ADDRESS = token("HOSTNAME", "tamandua"), token("IP_ADDRESS", "10.20.4.17")
@@ -165,3 +166,10 @@ def test_the_memory_outlasts_the_compaction_of_its_state(monkeypatch):
     with streaming() as p:
         records = timed((p | arriving((1, NAMED), *others, (70, BARE)) | rules(True)).records)
     assert not occurs("tamandua", str(records()))
+
+
+def test_the_example(scanveil):
+    example = ROOT / "examples/own_stream.py"
+    runpy.run_path(str(example))["main"]("out")
+    assert written("out") == [{"hostname": HOST, "src_ip": ADDRESS}, {"note": f"Isolated {HOST}."}]
+    assert len(example.read_text().splitlines()) < 40
