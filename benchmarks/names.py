@@ -14,12 +14,13 @@ import psutil
 SIZES = (250_000, 500_000, 1_000_000)
 PER_FILE = 25_000
 MOST_GROWTH = 1.3
+SITES = ("quorv", "zibt", "maxhul", "tervok", "brixa")
 
 
 def write_tables(folder: Path, count: int) -> None:
     """Each host is named by its column in one file, and stands bare in the next."""
-    draw = random.Random(0)
-    hosts = ["".join(draw.choices("bcdfghjklmnpqrstvwxz", k=11)) for _ in range(count)]
+    numbers = random.Random(0).sample(range(10**7, 10**8), count)
+    hosts = [f"{SITES[number % len(SITES)]}{number}" for number in numbers]
     folder.mkdir()
     for start in range(0, count, PER_FILE):
         rows = (f"{hosts[n]},{hosts[n - PER_FILE]}\n" for n in range(start, start + PER_FILE))
