@@ -60,9 +60,7 @@ def main() -> None:
     time_growth, memory_growth = (
         last / first for first, last in zip(costs[0], costs[-1], strict=True)
     )
-    print(
-        f"Time per name: {time_growth:.2f} times. Memory of a worker: {memory_growth:.2f} times."
-    )
+    print(f"Time per name: {time_growth:.2f} times. Memory of a worker: {memory_growth:.2f} times.")
     sys.exit(max(time_growth, memory_growth) > MOST_GROWTH)
 
 

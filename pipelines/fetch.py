@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from ..schemas.errors import UsageError
+from ..transforms.dataset import tokenizer
 from ..transforms.detect.ner.models import fetch as folder_of
 from ..transforms.io.storage import Location
 
@@ -20,4 +21,13 @@ def fetch(name: str, folder: Path | None) -> Path:
     # The weights come last, so that a folder which has them is whole.
     for path in sorted(filter(Path.is_file, cached.iterdir()), key=lambda p: p.stat().st_size):
         Location.of(path).copy_to(Location.of(copy / path.name))
+    return copy
+
+
+def fetch_tokenizer(name: str, folder: Path | None) -> Path:
+    file = tokenizer.find(name)
+    if folder is None:
+        return file.parent
+    (copy := folder / name).mkdir(parents=True, exist_ok=True)
+    Location.of(file).copy_to(Location.of(copy / tokenizer.FILE))
     return copy

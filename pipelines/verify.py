@@ -13,6 +13,7 @@ from ..transforms.vault.state import State
 from .common.indicators import INDICATORS
 from .common.manifest import REPORT_FILES, keyed_checksum
 from .common.stored import stored_run
+from .refresh.card import METADATA
 
 
 def verify(given: str, state: State) -> Iterator[str]:
@@ -20,8 +21,8 @@ def verify(given: str, state: State) -> Iterator[str]:
     with state.vault() as vault, vault.entries() as entries:
         engine = Engine(run.settings, state.key)
         verifier = Verifier(engine, run.known, run.notes, run.mapping, entries)
-    sources = find_sources([str(folder)])
     shards = {shard["name"] for shard in manifest.get("shards", ())}
+    sources = [s for s in find_sources([str(folder)]) if not (shards and s.name == METADATA)]
     listed = {entry["name"]: entry for entry in manifest.get("shards") or manifest["files"]}
     if manifest["format_version"] > 1 and manifest.get("hmac") != keyed_checksum(
         manifest, state.key
@@ -45,7 +46,8 @@ def verify(given: str, state: State) -> Iterator[str]:
         if expected and (source.problem or file.checksum() != expected):
             yield f"{source.name}: changed since the run wrote it"
         if source.name in shards:
-            problems = verifier.check(PublishedShard(file), source.name)
+            # A row has lost the context in which its file's policy and the scorer read it.
+            found = verifier.check(PublishedShard(file), source.name)
+            yield from (problem.text for problem in found if not problem.only_likely)
         else:
-            problems = verifier.check_file(source, images[source.name])
-        yield from (problem.text for problem in problems)
+            yield from (each.text for each in verifier.check_file(source, images[source.name]))

@@ -91,3 +91,25 @@ PUBLIC_KNOWLEDGE = frozenset({"CVE_ID", "CPE_STRING", "OID", "PORT"})
 def entity_type(name: str) -> EntityType:
     """The catalogue's entry, or that of a type which the user made up."""
     return CATALOGUE.get(name) or EntityType(name, "Defined by the user", "user", spreads=True)
+
+
+_SHORT_NAMES = {
+    "AUTH_TOKEN": "SECRET",
+    "CERT_SERIAL": "SERIAL",
+    "CERTIFICATE": "CERT",
+    "CRYPTOGRAPHIC_KEY": "KEY",
+    "EMAIL_ADDRESS": "EMAIL",
+    "HOSTNAME": "HOST",
+    "IP_ADDRESS": "IP",
+    "LOCATION": "PLACE",
+    "MAC_ADDRESS": "MAC",
+    "ORGANIZATION": "ORG",
+    "PHONE_NUMBER": "PHONE",
+    "USERNAME": "USER",
+    "WINDOWS_SID": "SID",
+}
+
+
+def short_name(kind: str) -> str:
+    """In the pseudonyms of the preset `training`."""
+    return _SHORT_NAMES.get(kind, kind)

@@ -7,6 +7,7 @@ from pydantic import Field, field_validator, model_validator
 
 from .documents import Document
 from .policies import AUTO, template_names
+from .recipe import Recipe
 from .settings import Settings
 
 _PATHS = (
@@ -74,11 +75,8 @@ class JobFile(Settings):
         )
 
 
-class RefreshJob(JobFile):
+class RefreshJob(JobFile, Recipe):
     format: Literal["parquet", "jsonl"] = "parquet"
-    shard_megabytes: float = Field(default=256, gt=0)
-    deduplicate: bool = False
-    validation: float = Field(default=0, ge=0, lt=1)
     retention: int = Field(default=3, ge=1)
     metrics: Path | None = None
 
@@ -104,6 +102,7 @@ def _anchored(given: dict[str, Any], folder: Path) -> dict[str, Any]:
             name in _PATHS
             or (name == "policy" and value not in (AUTO, *template_names()))
             or (name == "model" and isinstance(value, str) and Path(anchored(value)).is_dir())
+            or (name == "tokenizer" and isinstance(value, str) and Path(anchored(value)).exists())
         ):
             values[key] = anchored(value)
         elif name == "allow_list" and isinstance(value, str) and value.endswith(".txt"):

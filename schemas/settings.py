@@ -48,7 +48,7 @@ class Settings(Strict):
     once. Without a `site`, a job takes the profile in its usual place, if there is one.
     """
 
-    preset: Literal["share"] | None = None
+    preset: Literal["share", "training"] | None = None
     site: Site | None = Field(default=None, repr=False)
     policy: Literal["auto"] | Policy = "auto"
     strategy: Literal["standalone", "regex", "filtered", "hybrid", "presidio", "slm"] = "standalone"
@@ -178,6 +178,11 @@ class Settings(Strict):
     def _one_scope(self) -> "Settings":
         if self.shares and (self.customer_only or not self.detects):
             raise ValueError("the preset `share` goes with neither `pentest` nor `default: keep`")
+        if self.trains and (self.surrogates or self.keep_layout or self.slug_length < 8):
+            raise ValueError(
+                "the preset `training` numbers the tokens, so it goes with no surrogates, no "
+                "`keep_layout` and no `slug_length` under 8"
+            )
         return self
 
     def known_types(self) -> set[str]:
@@ -209,6 +214,10 @@ class Settings(Strict):
     @property
     def shares(self) -> bool:
         return self.preset == "share"
+
+    @property
+    def trains(self) -> bool:
+        return self.preset == "training"
 
     @property
     def languages(self) -> tuple[str, ...]:

@@ -26,7 +26,17 @@ DATASET = pa.schema(
         ("record", pa.string()),
         # Not a map, which Hugging Face's `datasets` cannot read.
         ("entities", pa.list_(pa.struct([("type", pa.string()), ("count", pa.int64())]))),
+        ("position", pa.int64()),
+        ("date", pa.string()),
+        ("language", pa.string()),
+        ("tokens", pa.int64()),
     ],
-    metadata={VERSION_KEY: b"1"},
+    metadata={VERSION_KEY: b"2"},
 )
 """A training set's rows."""
+
+LINKS = pa.schema(
+    [("id", pa.string()), ("links", pa.map_(pa.string(), pa.string()))],
+    metadata={VERSION_KEY: b"1"},
+)
+"""For a row or a file, the token that each of its short pseudonyms stands for."""

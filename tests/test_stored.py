@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pyarrow.parquet as pq
 import pytest
-from support import audit_log, shapes, tree
+from support import TOKEN, audit_log, shapes, tree
 
 RUNS = {
     "tokens": (),
@@ -64,5 +64,16 @@ def test_a_snapshot_is_verified_and_refreshed(stored):
     rows = pq.read_table("set/latest").to_pylist()
     stored("verify", "set")
     stored("refresh", "job.yaml")
-    assert pq.read_table("set/latest").to_pylist() == rows
+    now = pq.read_table("set/latest", columns=["source", "text", "record", "entities"]).to_pylist()
+    assert now == [{name: row[name] for name in now[0]} for row in rows]
     assert len(rows) == 2
+
+
+def test_a_row_is_dropped_from_a_snapshot(stored):
+    first, second = pq.read_table("set/latest").to_pylist()
+    (token, *_) = (
+        found[0] for found in TOKEN.finditer(first["text"]) if found[0] not in str(second)
+    )
+    stored("dataset", "drop", "set", token)
+    assert pq.read_table("set/latest").to_pylist() == [second]
+    stored("verify", "set")

@@ -9,7 +9,7 @@ import sys
 import typer
 
 from ...runners.memory import tune_memory
-from . import checks, inspect, jobs, machine, reveal, review, site, stream, vault
+from . import checks, dataset, inspect, jobs, machine, reveal, review, site, stream, vault
 from .options import say
 
 app = typer.Typer(
@@ -20,7 +20,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for module in (jobs, stream, inspect, reveal, checks, machine, review, site, vault):
+for module in (jobs, stream, inspect, reveal, checks, machine, review, site, vault, dataset):
     app.add_typer(module.app)
 
 

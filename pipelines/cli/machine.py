@@ -52,13 +52,20 @@ def fetch(
         Path | None,
         typer.Option("-o", "--output", metavar="DIR", help="Also copy them there, to carry."),
     ] = None,
+    tokenizer: Annotated[
+        str | None,
+        typer.Option(metavar="NAME", help="For training sets. Without a MODEL, the usual one."),
+    ] = None,
 ) -> None:
     """Download models, so that later runs need no network."""
+    from ...schemas.recipe import DEFAULT_TOKENIZER
     from ...schemas.settings import DEFAULT_MODEL
     from ...transforms.detect.ner.models import FOLDER_VARIABLE
     from .. import fetch as job
 
     for name in models or [DEFAULT_MODEL]:
         say(f"{name} is in {job.fetch(name, output)}.")
+    if tokenizer := tokenizer or (None if models else DEFAULT_TOKENIZER):
+        say(f"The tokenizer {tokenizer} is in {job.fetch_tokenizer(tokenizer, output)}.")
     if output:
         say(f"Take {output} to the other machine, and set {FOLDER_VARIABLE} to its path there.")

@@ -72,14 +72,12 @@ def reveal(
     if output:
         check_target(output, store.root, [key_file], overwrite=overwrite)
     with ExitStack() as stack:
-        file = None
+        file = Location.of(items[0]) if _is_object(items) or is_file(items[0]) else None
+        origin = job.origin_of(store, file, run)
         if items == [PIPE]:
             work = job.of_pipe(stack.enter_context(standard_input()))
-        elif _is_object(items) or is_file(items[0]):
-            file, work = Location.of(items[0]), job.of_file(*find_sources(items))
         else:
-            work = job.of_texts(items)
-        origin = job.origin_of(store, file, run)
+            work = job.of_file(find_sources(items)[0], origin) if file else job.of_texts(items)
         content, problems = stack.enter_context(job.revealed(store, work, origin, reason))
         target = Location.of(output).writing(private=True) if output else None
         out = stack.enter_context(target) if target else sys.stdout.buffer

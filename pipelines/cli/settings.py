@@ -25,7 +25,9 @@ _tokens = functools.partial(_option, "Tokens")
 _files = functools.partial(_option, "Files")
 
 _SETTINGS = {
-    "preset": _choice(str, "NAME", "share: ours goes, and the outside world's indicators stay."),
+    "preset": _choice(
+        str, "NAME", "share keeps outside indicators, and training public knowledge."
+    ),
     "site": _choice(Path, "FILE", "The site profile. Default: SCANVEIL_SITE, or `site init`'s."),
     "policy": _detection(str, "NAME|FILE", "A template or a policy file. Default: auto."),
     "strategy": _detection(

@@ -7,7 +7,7 @@ from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager, suppress
 from pathlib import Path
 from threading import Thread
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from ...runners.local import Runner
 from ...schemas.errors import RunFailed, ScanveilError
@@ -23,11 +23,16 @@ from ...transforms.engine.sinks import with_distinct_names
 from ...transforms.io.sources import REPORT_FOLDER, Source
 from ...transforms.io.storage import Location
 from ...transforms.io.workspace import FILES, LEARNED, MAPPING, MODEL_USE, Workspace
+from ...transforms.vault import links
 from ...transforms.vault.forgotten import Suppression
 from ...transforms.vault.mapping import files_of, forgotten_rows, read_table
 from ...transforms.vault.runs import RunRecord, write_run
 from ...transforms.vault.state import State
 from .progress import showing_progress
+
+if TYPE_CHECKING:
+    from ...transforms.dataset.sources import Order
+    from ...transforms.io.sealed import Sealed
 
 StartRunner = Callable[[Sequence[Source]], AbstractContextManager[Runner]]
 
@@ -49,8 +54,13 @@ class Results(NamedTuple):
 
 
 def execute(
-    job: Job, space: Workspace, sources: Sequence[Source], start_runner: StartRunner
+    job: Job,
+    space: Workspace,
+    sources: Sequence[Source],
+    start_runner: StartRunner,
+    order: "Sealed[Order] | None" = None,
 ) -> Results:
+    """With an `order`, it makes a training set."""
     space.begin()
     total, discovers = sum(source.size for source in sources), job.engine().settings.detects
     with start_runner(sources) as runner, showing_progress(space, total, discovers=discovers):
@@ -61,7 +71,7 @@ def execute(
         def build(pipeline: Any) -> None:
             from ...transforms.beam.file_job import build_file_job
 
-            build_file_job(pipeline, sources, job, executor)
+            build_file_job(pipeline, sources, job, executor, order)
             for thread in ahead:
                 thread.join()
 
@@ -128,6 +138,8 @@ def store_run(job: Job, state: State, run_id: str, results: Results) -> None:
         record = RunRecord(engine.settings, names, results.mapping, suspects, notes)
         files = {outcome.name: outcome.mapping for outcome in results.outcomes}
         write_run(folder, state.key, record, Suppression(vault.forgotten), files)
+        if numbered := {o.name: o.links for o in results.outcomes if o.links}:
+            links.store_for_files(folder, numbered)
 
 
 def stems_to_keep(state: State, outcomes: Sequence[Outcome]) -> set[str]:

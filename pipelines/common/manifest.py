@@ -76,6 +76,8 @@ def exemptions(settings: Settings) -> Iterator[str]:
         yield "Private, reserved and public addresses and names, ports, CVE ids and places"
     elif settings.shares:
         yield "Outside addresses, domains, URLs and file hashes; ports, CVE ids and their like"
+    elif settings.trains:
+        yield "Ports, CVE ids, CPE names, OIDs, and links to public advisories and documentation"
     elif settings.surrogates and "PORT" not in {*settings.entities, *dict(treated)}:
         yield "Ports, which get no surrogates"
     if settings.keep_names:

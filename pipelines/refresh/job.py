@@ -1,6 +1,5 @@
 """One refresh: bring the workspace up to date, and publish a snapshot of it."""
 
-import json
 import time
 from collections.abc import Sequence
 from contextlib import ExitStack
@@ -8,22 +7,28 @@ from typing import NamedTuple
 
 from ...schemas.errors import UsageError
 from ...schemas.jobs import RefreshJob
-from ...transforms.dataset.shards import write_shards
+from ...transforms.dataset import facts, tokenizer
+from ...transforms.dataset.sources import Order
+from ...transforms.dataset.steps import PLAN
 from ...transforms.engine.files import Outcome
 from ...transforms.engine.job import Job
 from ...transforms.io import kafka
 from ...transforms.io.kafka_client import SCHEME, Topic
+from ...transforms.io.sealed import Sealed
 from ...transforms.io.sources import REPORT_FOLDER, Source
 from ...transforms.io.storage import Location
-from ...transforms.pseudonyms.keys import Key, KeyRef, load_key
+from ...transforms.io.workspace import Workspace
+from ...transforms.pseudonyms.keys import KeyRef, load_key
+from ...transforms.vault import links, unwanted
 from ...transforms.vault.state import State, state_folder
 from ..common.execution import StartRunner, execute, stems_to_keep, store_run
 from ..common.job_files import finished_files, kept_workspace
-from ..common.manifest import MANIFEST, REPORT, Manifest, describe_run, with_checksums
+from ..common.manifest import REPORT, Manifest, describe_run, read_manifest
 from ..common.report import render
-from .card import CARD, dataset_card
+from .card import write_front_card
 from .losses import coverage, refuse_losses
 from .metrics import reporting
+from .publishing import write_snapshot
 from .snapshots import Snapshots
 
 
@@ -69,55 +74,44 @@ def refresh(
         stack.enter_context(state.in_use(allotting=job.surrogates))
         work = Job.of(job.settings(), key, state.root)
         space = work.workspace(kept_workspace(job, state), incremental=True)
-        results = execute(work, space, sources, start_runner)
-        outcomes, manifest = results.outcomes, describe_run(work.engine(), results)
-        shape = job.model_dump(include={"format", "shard_megabytes", "deduplicate", "validation"})
-        content = [shape, manifest["run"], [o.output and o.output.name for o in outcomes]]
-        manifest["snapshot"] = state.key.digest(json.dumps(content).encode())[:12]
-
         snapshots = Snapshots(output)
         latest = snapshots.latest_manifest()
+        order = _order(job, space, state, latest)
+        results = execute(work, space, sources, start_runner, Sealed(key, order))
+        outcomes, manifest = results.outcomes, describe_run(work.engine(), results)
+        manifest["snapshot"] = space.load(PLAN).snapshot
         manifest["coverage"] = coverage(job.inputs, outcomes, state.key)
         if latest and not accept_loss:
             refuse_losses(latest, manifest, job.inputs, outcomes, state.key)
         # Also if nothing is published, since the vault may have been lost or restored.
         store_run(work, state, manifest["run"], results)
-        published = latest is None or latest.get("snapshot") != manifest["snapshot"]
-        if latest and not published:
-            manifest = latest
-        else:
+        if published := manifest["snapshot"] != order.latest:
+            last = snapshots.latest()
             with snapshots.publishing(manifest["snapshot"]) as staged:
-                _write_snapshot(job, outcomes, manifest | shape, staged, state.key)
-            manifest = snapshots.latest_manifest() or manifest
+                write_snapshot(staged, manifest, space, state, last)
+        folder = snapshots.latest()
+        assert folder
+        write_front_card(output, folder, manifest := read_manifest(folder))
         if ranges := [source.topic for source in sources if source.topic]:
             kafka.commit(ranges)
         snapshots.retain(job.retention)
-        space.keep_only(stems_to_keep(state, outcomes))
+        space.keep_only(stems_to_keep(state, outcomes) | {order.tokenizer})
         (output / REPORT).write(render(manifest, results, time.monotonic() - started))
         report(manifest)
     return Refreshed(outcomes, manifest, skipped, published)
 
 
-def _write_snapshot(
-    job: RefreshJob, outcomes: Sequence[Outcome], manifest: Manifest, folder: Location, key: Key
-) -> None:
-    dealt = write_shards(
-        [(outcome.name, outcome.output) for outcome in outcomes if outcome.output],
-        folder,
-        suffix=job.format,
-        shard_bytes=max(int(job.shard_megabytes * 1e6), 1),
-        validation=job.validation,
-        deduplicate=job.deduplicate,
+def _order(job: RefreshJob, space: Workspace, state: State, latest: Manifest | None) -> Order:
+    recipe = job.with_defaults(preset=job.trains)
+    if recipe.keep_languages and not facts.languages().issuperset(recipe.keep_languages):
+        raise UsageError("`keep_languages` takes codes such as en and pt, and `und` for the rest.")
+    definition = tokenizer.read(recipe.tokenizer)
+    name = f"tokenizer-{state.key.digest(definition.encode())[:24]}"
+    space.folder.make_folder()
+    space.save(name, definition)
+    # Without its links, which a lost state folder takes along, a snapshot cannot be revealed.
+    whole = latest and (
+        not job.trains or links.exist(state.runs / latest["run"], latest["snapshot"])
     )
-    if not any(shard.rows for shard in dealt.shards):
-        raise UsageError("No input gave a row, so the latest snapshot stays.")
-    manifest |= {
-        "shards": [shard._asdict() for shard in dealt.shards],
-        "duplicates": dealt.duplicates,
-    }
-    manifest = with_checksums(
-        manifest, "shards", [folder / shard.name for shard in dealt.shards], key
-    )
-    (folder / REPORT_FOLDER).make_folder()
-    (folder / CARD).write(dataset_card(manifest).encode(), durable=True)
-    (folder / MANIFEST).write(json.dumps(manifest, indent=1).encode() + b"\n", durable=True)
+    last = latest["snapshot"] if latest and whole else ""
+    return Order(recipe, job.format, name, unwanted.read(state), last)

@@ -9,6 +9,10 @@ from ...transforms.io.storage import Location
 from ..common.manifest import MANIFEST, Manifest, read_manifest
 
 
+def snapshots_in(output: Location) -> list[Location]:
+    return [each for each in (output / "snapshots").children() if re.match("[0-9]{6}-", each.name)]
+
+
 class Snapshots:
     """Whatever happens, `latest` leads to a whole snapshot. Use it under the output's lock."""
 
@@ -28,7 +32,7 @@ class Snapshots:
                 self._remove(snapshot)
 
     def _all(self) -> list[Location]:
-        return [each for each in self._folder.children() if re.match("[0-9]{6}-", each.name)]
+        return snapshots_in(self._folder.parent)
 
     def latest(self) -> Location | None:
         linked = self._link.linked()

@@ -8,6 +8,7 @@ from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
 from ...schemas.errors import TokenCollision, UsageError
+from ...transforms.vault import unwanted
 from ...transforms.vault.audit import audit
 from ...transforms.vault.review import Review
 from ...transforms.vault.state import State
@@ -38,6 +39,7 @@ def merge(state: State, other: Path, reason: str) -> Merged:
                     theirs.forgotten.add(ours.forgotten, asked=True)
                 erase(copy, theirs)
             new_values, other_surrogates = _merge_vaults(ours, theirs)
+        unwanted.add(state, unwanted.read(state, source))
         new_runs = _move_runs(copy, state)
         if ours.forgotten:
             erase(state, ours)

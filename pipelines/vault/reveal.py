@@ -7,14 +7,20 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
+import pyarrow as pa
+
 from ...schemas.errors import UnreadableInput, UsageError, blamed_on_input
 from ...schemas.settings import Settings
+from ...schemas.tables import DATASET
+from ...transforms.dataset.shards import write_shard
+from ...transforms.engine import numbering
 from ...transforms.engine.passes.reveal import Revealing
 from ...transforms.formats.base import Piece, Stream
 from ...transforms.formats.limits import MIB
 from ...transforms.formats.text import Text
 from ...transforms.io.sources import Source
 from ...transforms.io.storage import Location
+from ...transforms.vault import links
 from ...transforms.vault.audit import audit
 from ...transforms.vault.mapping import to_table
 from ...transforms.vault.runs import RunRecord, read_record, written_by
@@ -22,6 +28,7 @@ from ...transforms.vault.state import State
 from ...transforms.vault.written import Written
 from ..common.manifest import MANIFEST, read_manifest
 from ..common.stored import latest_in
+from ..refresh.people import rows_with_tokens
 
 Work = Callable[[Revealing], Iterable[bytes]]
 
@@ -129,12 +136,36 @@ def of_texts(texts: Iterable[str]) -> Work:
     return work
 
 
-def of_file(source: Source) -> Work:
+def of_rows(texts: Iterable[str]) -> Work:
+    return lambda revealing: (f"{revealing.reveal(t)}\n".encode(errors="replace") for t in texts)
+
+
+@contextmanager
+def _with_tokens(source: Source, origin: Origin) -> Iterator[Stream]:
+    """Under the preset `training`, the file's short pseudonyms first become tokens again."""
+    run, name, file = origin.run, origin.name, Location.of(source.path)
+    if not (run and name and run.settings.trains):
+        with source.open() as stream:
+            yield stream
+    elif (file.parent / MANIFEST).exists() and "shards" in (manifest := read_manifest(file.parent)):
+        groups = rows_with_tokens(file.parent, manifest, run.mapping.parent, name)
+        with tempfile.TemporaryDirectory() as scratch:
+            batches = (pa.RecordBatch.from_pylist(group, DATASET) for group in groups)
+            write_shard(batches, DATASET, copy := Location.of(scratch) / name)
+            with copy.open() as stream:
+                yield stream
+    else:
+        own = dict(links.links_of(run.mapping.parent, "", [name])).get(name, {})
+        with numbering.with_tokens(file, run.settings, own) as stream:
+            yield stream
+
+
+def of_file(source: Source, origin: Origin | None = None) -> Work:
     """Goes through the file's format, so that originals are quoted and escaped as it needs."""
 
     def work(revealing: Revealing) -> Iterator[bytes]:
         try:
-            with blamed_on_input(), source.open() as stream:
+            with blamed_on_input(), _with_tokens(source, origin or Origin()) as stream:
                 yield from revealing.edit_stream(source.name, stream)
         except UnreadableInput as error:
             place = f"{source.name}, {error.place}".rstrip(", ")

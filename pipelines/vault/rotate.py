@@ -10,6 +10,7 @@ from ...schemas.records import MappingRow
 from ...transforms.io.storage import Location
 from ...transforms.pseudonyms.keys import Key
 from ...transforms.pseudonyms.tokens import open_spelling, seal_spelling
+from ...transforms.vault import unwanted
 from ...transforms.vault.audit import audit
 from ...transforms.vault.entries import Entry
 from ...transforms.vault.forgotten import Suppression
@@ -59,6 +60,7 @@ def rotate(old: State, key: Key, table: Path, slug_length: int | None, reason: s
             with source.review() as decided, target.review() as review:
                 review.put(decided.items())
                 target.add_names(source.names)
+            unwanted.add(new, unwanted.read(old))
             for folder in old.runs.children():
                 _carry_over(folder, old, new, look_alikes)
             if target.forgotten:

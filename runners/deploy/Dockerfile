@@ -18,11 +18,9 @@ COPY runners /src/runners
 COPY pipelines /src/pipelines
 RUN pip install --no-cache-dir '/src[kafka]' && rm -rf /src
 
-# The default model goes into the image, so that no worker needs the network.
+# The default model and tokenizer go into the image, so that no worker needs the network.
 ENV HF_HOME=/opt/models
-RUN python -c "from scanveil.schemas.settings import DEFAULT_MODEL; \
-from scanveil.transforms.detect.ner.models import locate; locate(DEFAULT_MODEL)" \
-    && chmod -R a+rX /opt/models
+RUN scanveil fetch && chmod -R a+rX /opt/models
 
 COPY --from=jar /out/beam-flink-runner.jar /opt/beam-flink-runner.jar
 # PyTorch asks for a user name, which the compose file's numeric user lacks.

@@ -144,7 +144,9 @@ def _by_token(row: Any) -> tuple[str, Any]:
 
 def _one_row(job: Job, rows: Iterable[Any]) -> Any:
     """None for an empty pane."""
-    first, *others = set(filter(None, rows)) or [None]
-    if first and any(row.hash != first.hash for row in others):
+    if not (given := set(filter(None, rows))):
+        return None
+    first, *others = given
+    if any(row.hash != first.hash for row in others):
         raise collision(first.token, "in this job")
-    return preferred(job.engine().key, [first, *others]) if others else first
+    return preferred(job.engine().key, given) if others else first

@@ -3,7 +3,7 @@
 import re
 from functools import cached_property, lru_cache
 
-from ...schemas.entities import TYPE_PATTERN
+from ...schemas.entities import TYPE_PATTERN, short_name
 from ...schemas.settings import Settings
 from .rule import BLANK
 from .shapes import any_digits
@@ -19,11 +19,15 @@ class OwnTokens:
         slug = f"_[0-9a-f]{{{settings.slug_length}}}" if settings.slug_length else ""
         # Only names get tokens without brackets, and a chosen password can look like one.
         bare = max(settings.slug_length, 8)
+        names = "|".join(sorted(map(short_name, settings.known_types())))
+        short = rf"\[(?:{names})_[0-9]{{1,9}}\]|" if settings.trains else ""
         self._own = re.compile(
-            rf"\[(?:{types})\]|\[{TYPE_PATTERN}{slug}\]|(?:{types})_[0-9a-f]{{{max(bare, 16)}}}"
+            rf"{short}\[(?:{types})\]|\[{TYPE_PATTERN}{slug}\]"
+            rf"|(?:{types})_[0-9a-f]{{{max(bare, 16)}}}"
         )
         self._token = re.compile(
-            rf"\[(?:(?:{types})(?:_[0-9a-f]{{1,64}})?|[A-Z][A-Z0-9_]{{0,63}}_[0-9a-f]{{8,64}})\]"
+            rf"{short}\[(?:(?:{types})(?:_[0-9a-f]{{1,64}})?"
+            rf"|[A-Z][A-Z0-9_]{{0,63}}_[0-9a-f]{{8,64}})\]"
             rf"|(?:{types})_(?:[0-9a-f]{{{bare}}}|[0-9a-f]{{16}}|[0-9a-f]{{64}})(?![0-9a-f])"
             r"(?:@pseudonym\.invalid)?"
         )

@@ -6,13 +6,14 @@ from bisect import bisect_right
 from collections.abc import Iterable
 from typing import Self
 
-from ...schemas.entities import CATALOGUE, entity_type
+from ...schemas.entities import CATALOGUE, PUBLIC_KNOWLEDGE, entity_type
 from ...schemas.policy import Policy
 from ...schemas.settings import Settings
 from ...schemas.spans import Evidence, Span
 from . import customer
 from .names import Name
 from .phrases import Phrases, fold
+from .public_links import without_public_links
 from .resolve import resolve
 from .sharing import scope
 from .site import SITE
@@ -39,6 +40,8 @@ class Selection:
         self.sharing = scope.Sharing(settings) if settings.shares else None
         off = {name for name, kind in CATALOGUE.items() if kind.kept}
         off |= customer.NEVER if self._customer_only else scope.NEVER if self.sharing else set()
+        self._keeps_public_links = settings.trains
+        off |= PUBLIC_KNOWLEDGE if settings.trains else set()
         # A token would spoil a column of numbers, and another number would mislead.
         off |= {"PORT"} if settings.surrogates else set()
         self._off = off - treated - self._listed
@@ -85,6 +88,8 @@ class Selection:
             spans = self.sharing.sort(text, spans).ours
         elif self._customer_only:
             spans = list(customer.within_scope(text, spans))
+        elif self._keeps_public_links:
+            spans = list(without_public_links(text, spans))
         if not (spans and (self._only or self._preserved or self._allowed)):
             return [*ours, *(span for span in spans if span.type not in self._off)]
         chosen = [*ours, *(span for span in spans if self.replaces(span.type))]

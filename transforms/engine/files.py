@@ -4,7 +4,7 @@ The data goes from file to file in the workspace, and only descriptions of it cr
 """
 
 import shutil
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from functools import cache, partial
 from typing import Any, NamedTuple
@@ -83,6 +83,8 @@ class Outcome(NamedTuple):
     """Whether this job worked on it, and did not find it all done."""
     mapping: tuple[Location, ...] = ()
     suspects: Sequence[Suspect] = ()
+    links: Mapping[str, str] | None = None
+    """The token behind each of its short pseudonyms, if it has those."""
 
     def rejected(self, error: UnreadableInput) -> "Outcome":
         rejects = [Reject("", error.place, error.cause)]

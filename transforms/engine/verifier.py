@@ -27,6 +27,8 @@ class Problem(NamedTuple):
     certain: bool
     """False for a finding that this run did not replace anywhere."""
     text: str
+    only_likely: bool = False
+    """No run has replaced it."""
 
 
 class Verifier:
@@ -121,5 +123,7 @@ def _problems(verifying: Verifying, name: str) -> Iterator[Problem]:
     for (verdict, kind, field, line), count in verifying.sightings.items():
         place = filter(None, (name, field and f"field {field}", f"line {line}" if line else ""))
         yield Problem(
-            verdict == Verdict.LEAK, f"{', '.join(place)}: {count} {kind} {verdict.value}"
+            verdict == Verdict.LEAK,
+            f"{', '.join(place)}: {count} {kind} {verdict.value}",
+            verdict == Verdict.LIKELY,
         )

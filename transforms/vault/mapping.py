@@ -118,6 +118,16 @@ def forgotten_rows(table: Any, key: Key, suppression: Suppression) -> list[bool]
     ]
 
 
+def tokens_on(suppression: Suppression, table: Any, key: Key) -> set[str]:
+    """Without their brackets. One that stands for many values, as `[PERSON]` does, is none."""
+    listed = (
+        table.filter(forgotten_rows(table, key, suppression))
+        if suppression and len(table)
+        else table[:0]
+    )
+    return {row["token"].strip("[]") for row in listed.to_pylist() if row["slug"]}
+
+
 def without_forgotten(tables: Iterable[Any], key: Key, suppression: Suppression) -> Iterator[Any]:
     """A look-alike keeps a row without its original, by which `verify` and `reveal` know it."""
     for table in map(pa.table, tables):

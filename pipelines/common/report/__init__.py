@@ -19,8 +19,9 @@ _STAGES = {
     "Model": ("deal_prose", "read_prose"),
     "Choose surrogates": ("survey", "allot"),
     "Rewrite": ("rewrite",),
-    "Assemble": ("assemble", "export", "merge_group", "merge_range"),
-    "Verify": ("verified_rows",),
+    "Assemble": ("assemble", "export", "number", "merge_group", "merge_range"),
+    "Verify and make rows": ("make_rows",),
+    "Compare rows and write shards": ("compare", "settle", "write"),
 }
 
 

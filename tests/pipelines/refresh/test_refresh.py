@@ -14,6 +14,7 @@ from scanveil.transforms.engine.passes.rewrite import Replacer
 from scanveil.transforms.io.sources import find_sources
 from scanveil.transforms.io.storage import Location
 from support import manifest, shapes, token, tree, write
+from support.sets import sentences
 
 FILES = {
     "a.csv": "ip,note\n10.20.4.17,\n10.20.4.18,dGhpcyBpcyBvbiB0YW1hbmR1YQ==\n",
@@ -55,10 +56,14 @@ def test_every_format_gets_one_schema(scanveil):
 def test_even_shards_that_the_usual_libraries_load(scanveil, kind, tmp_path):
     import datasets
 
-    write({"a.csv": "ip\n" + "".join(f"10.1.{n % 250}.{n % 3}\n" for n in range(1000))})
-    scanveil("refresh", job(format=kind, shard_megabytes=0.01, validation=0.2, deduplicate=True))
+    write({"a.csv": "note\n" + "".join(f"{line:60.60}.\n" for line in sentences(750, 12))})
+    scanveil("refresh", job(format=kind, shard_megabytes=0.01, validation=0.2))
     loaded = datasets.load_dataset(str(tmp_path / "set/latest"), cache_dir=str(tmp_path / "cache"))
     assert len(loaded["train"]) + len(loaded["validation"]) == 750
+    assert "## Left out" in loaded["train"].info.description
+    assert loaded["train"].info.license == "other"
+    by_card = datasets.load_dataset(str(tmp_path / "set"), cache_dir=str(tmp_path / "other"))
+    assert by_card["validation"]["id"] == loaded["validation"]["id"]
     assert 100 < len(loaded["validation"]) < 200
     train = [
         shard["rows"] for shard in manifest("set/latest")["shards"] if shard["split"] == "train"
@@ -88,7 +93,13 @@ def test_only_what_a_change_affects_is_redone_and_the_result_is_as_from_scratch(
     assert {row["id"] for row in now_held_out} >= held_out & {row["id"] for row in rows()}
 
     scanveil("refresh", job(validation=0.5, output="anew", state="other-state"))
-    assert tree("anew/latest") == tree("set/latest")
+    anew, kept = tree("anew/latest"), tree("set/latest")
+    # Only the card tells of the snapshot before.
+    assert {name for name in anew | kept if anew.get(name) != kept.get(name)} == {
+        "_scanveil/README.md",
+        ".huggingface.yaml",
+    }
+    assert "1 added, 1 removed" in kept["_scanveil/README.md"].decode()
 
 
 def test_other_settings_and_keys_redo_everything_and_old_snapshots_go(scanveil, monkeypatch):

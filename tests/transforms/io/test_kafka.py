@@ -35,7 +35,7 @@ def test_offsets_advance_only_with_a_published_snapshot(scanveil, broker, monkey
 
     broker.send(topic, '{"hostname": "tamandua"}', b"\x00\x01", partition=1)
     with monkeypatch.context() as patch:
-        patch.setattr(refreshing, "write_shards", None)
+        patch.setattr(refreshing, "write_snapshot", None)
         scanveil("refresh", "job.yaml", status=1)
     assert (broker.committed(topic, "training", 2), tree("set/latest")) == ([3, 1], snapshot)
 

@@ -23,6 +23,11 @@ _HOSTS_FOR_ALL = frozenset(
     is mediafire mega ngrok paste pastebin rentry sendspace t telegra telegram tinyurl transfer
     wetransfer""".split()
 )
+_WORKPLACES = frozenset(
+    """airtable amazonaws asana atlassian bitbucket box facebook figma github gitlab google
+    instagram linkedin notion office okta salesforce servicenow sharepoint slack trello twitter
+    youtube zendesk zoom""".split()
+)
 # Digits, and Cyrillic and Greek letters, for the Latin ones that they pass for.
 _PASSES_FOR = str.maketrans("013457lаеорсухіјѕԁοαενικτ", "oieastiaeopcyxijsdoaevikt")
 _SHORTEST_IMITATED = 5
@@ -42,6 +47,12 @@ def is_everyones(host: str) -> bool:
     """Whether so many use it that one attacker's use says nothing of the others'."""
     owner = domain_of(host).partition(".")[0]
     return owner in _FREE_MAIL or owner in _HOSTS_FOR_ALL or is_public(owner)
+
+
+def hosts_others(host: str) -> bool:
+    """Whether its bare name serves its users' mail or files."""
+    owner = domain_of(host).partition(".")[0]
+    return owner in _FREE_MAIL or owner in _HOSTS_FOR_ALL or owner in _WORKPLACES
 
 
 def smuggled(host: str) -> Iterator[tuple[int, int]]:

@@ -1,0 +1,140 @@
+"""The step for each file: verify its output, and make its rows and their fingerprints."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from functools import lru_cache
+from typing import Any, NamedTuple
+
+import numpy as np
+import pyarrow as pa
+
+from ...schemas.errors import RunFailed, UnreadableInput
+from ...schemas.recipe import Recipe
+from ...schemas.tables import DATASET, LINKS
+from ..engine.engine import Engine
+from ..engine.files import Outcome, OutputFile
+from ..engine.sinks import records_of
+from ..engine.verifier import Verifier
+from ..io.sealed import Sealed, code_version
+from ..io.sources import Source
+from ..io.storage import Location
+from ..io.workspace import LEARNED, Workspace
+from ..pseudonyms.canonical import canonical
+from ..pseudonyms.tokens import open_spelling
+from ..vault.forgotten import Form, Suppression
+from ..vault.mapping import files_of, read_table, tokens_on
+from . import tokenizer
+from .documents import documents
+from .fingerprints import FINGERPRINT, signature
+from .rows import Row, Rows
+
+WITH_LINKS = DATASET.append(LINKS.field("links"))
+
+_BATCH_BYTES = 1 << 21
+_OF_RECORDS = ("json", "jsonl", "csv", "parquet", "xlsx", "ods")
+
+
+class Order(NamedTuple):
+    """All that decides a training set, beside the pseudonymized files."""
+
+    recipe: Recipe
+    format: str
+    tokenizer: str
+    """The name of its definition in the workspace, which has its digest in it."""
+    unwanted: tuple[Form, ...]
+    """Whose rows were dropped for good."""
+    latest: str
+    """The id of the latest snapshot, which need not be made again."""
+
+
+class Made(NamedTuple):
+    rows: int
+    dropped: Counter[str]
+    boilerplate_lines: int
+
+
+def make_rows(
+    engine: Engine, file: OutputFile, space: Workspace, mapping: Location, sealed: Sealed[Order]
+) -> OutputFile:
+    """The file with its rows as its output. `mapping` is the run's table."""
+    outcome, order = file.open(), sealed.open()
+    if outcome.output is None:
+        return file
+    verified = space.name("verified", outcome.stems, outcome.name)
+    if not space.load(verified):
+        _verify(engine, outcome, space, mapping)
+        space.save(verified, True)
+    recipe = order.recipe.model_dump_json(
+        exclude={"shard_megabytes", "deduplicate", "license", "tokenizer"}
+    )
+    stem = space.name("rows", verified, code_version(), recipe, order.tokenizer, order.unwanted)
+    made = outcome._replace(stems=[*outcome.stems, verified, stem], output=space / f"{stem}.arrow")
+    if not (space.load(stem) and (space / f"{stem}.arrow").exists()):
+        try:
+            space.save(stem, _write(engine, outcome, order, space, stem))
+        except UnreadableInput as error:
+            made = made.rejected(error)
+    return OutputFile(file.key, made)
+
+
+def _verify(engine: Engine, outcome: Outcome, space: Workspace, mapping: Location) -> None:
+    assert outcome.output
+    versions = (space / LEARNED).version(), files_of(mapping)[0].version()
+    written = Source(outcome.output.path, outcome.name, *outcome.output.version())
+    for problem in _verifier(engine, space, mapping, versions).check_file(written):
+        if problem.certain:
+            raise RunFailed(f"Verification failed, so nothing was published: {problem.text}.")
+
+
+@lru_cache(maxsize=1)
+def _verifier(engine: Engine, space: Workspace, mapping: Location, _: object) -> Verifier:
+    known = space.load(LEARNED).whole()
+    return Verifier(engine, known.names, known.notes, mapping)
+
+
+def _write(engine: Engine, outcome: Outcome, order: Order, space: Workspace, stem: str) -> Made:
+    assert outcome.format
+    originals, unwanted = dict[str, str](), set[str]()
+    for batch in (batch for part in outcome.mapping for batch in read_table(part)):
+        unwanted |= tokens_on(Suppression(order.unwanted), batch, engine.key)
+        for row in filter(lambda row: row["slug"], batch.to_pylist()):
+            value = open_spelling(engine.key, row["original"], row["hash"]).value
+            originals[row["token"].strip("[]")] = canonical(row["type"], value)
+    counter = tokenizer.loaded(space, order.tokenizer)
+    maker = Rows(order.recipe, engine.settings, engine.key, counter, originals, unwanted)
+    by_line = outcome.format.core.name not in _OF_RECORDS
+    made = documents(records_of(outcome), order.recipe.templates, by_line=by_line)
+    rows: Iterable[Row] = (row for document in made for row in maker.of(document))
+    if any(token in outcome.shown for token in unwanted):
+        maker.dropped["erased"] += sum(1 for _ in rows)
+    count = 0
+    with (
+        (space / f"{stem}.arrow").writing(durable=True) as out,
+        (space / f"{stem}.fingerprints").writing(durable=True) as prints,
+        pa.ipc.new_stream(out, WITH_LINKS) as writer,
+    ):
+        for group in _groups(rows):
+            writer.write_batch(
+                pa.RecordBatch.from_pylist([row.columns for row in group], WITH_LINKS)
+            )
+            prints.write(np.array(list(map(_fingerprint, group)), FINGERPRINT).tobytes())
+            count += len(group)
+    return Made(count, maker.dropped, maker.boilerplate_lines)
+
+
+def _size(row: Row) -> int:
+    return len(row.columns["text"].encode()) + len(row.columns["record"].encode())
+
+
+def _fingerprint(row: Row) -> tuple[Any, ...]:
+    return bytes.fromhex(row.columns["id"]), row.split, _size(row), signature(row.long_text)
+
+
+def _groups(rows: Iterable[Row]) -> Iterator[list[Row]]:
+    group, size = [], 0
+    for row in rows:
+        group.append(row)
+        if (size := size + _size(row)) > _BATCH_BYTES:
+            yield group
+            group, size = [], 0
+    yield from [group] * bool(group)

@@ -1,0 +1,26 @@
+"""Those whose rows are dropped from every training set. The list holds digests only."""
+
+import json
+from collections.abc import Iterable
+from pathlib import Path
+
+from ..io.storage import Location
+from .forgotten import Form, Scope
+from .state import State
+
+_VERSION = b"scanveil unwanted 1\n"
+
+
+def read(state: State, folder: Path | None = None) -> tuple[Form, ...]:
+    """`folder` is that of another vault of the same key."""
+    if not (file := (folder or state.folder) / "unwanted").exists():
+        return ()
+    rows = json.loads(state.key.unseal(file.read_bytes().removeprefix(_VERSION), _VERSION))
+    forms = map(Form._make, rows)
+    return tuple(form._replace(cues=tuple(form.cues), scope=Scope(form.scope)) for form in forms)
+
+
+def add(state: State, forms: Iterable[Form]) -> None:
+    if listed := sorted({*read(state), *forms}):
+        sealed = _VERSION + state.key.seal(json.dumps(listed).encode(), _VERSION)
+        Location.of(state.folder / "unwanted").write(sealed, durable=True, private=True)
