@@ -21,6 +21,8 @@ _KINDS = {
     frozenset({"member", "record"}): "member",
 }
 _OF_RECORDS = re.compile(r"(?i)\.(?:jsonl?|ndjson|[ct]sv|parquet|xlsx|ods)(?:\.\w+)?\Z")
+# A header needs a valid address, and a text does not.
+_AS_ADDRESS = re.compile(r"<?\b([A-Z_]+_[0-9a-f]+)@pseudonym\.invalid>?")
 _HEADERS = ("from", "to", "cc", "date", "subject")
 
 
@@ -101,7 +103,12 @@ def _elements(elements: Iterable[Record]) -> Iterator[Block]:
 def _mail(record: Record) -> Iterator[Block]:
     for name in _HEADERS:
         if record[name]:
-            yield Block(" ".join(record[name].split()), Rank.WORD, f"{name.title()}: ", name)
+            yield Block(
+                _AS_ADDRESS.sub(r"[\1]", " ".join(record[name].split())),
+                Rank.WORD,
+                f"{name.title()}: ",
+                name,
+            )
     parts = [part for part in record["parts"] if part["text"] and part["type"].startswith("text/")]
     bodies = [part for part in parts if not part["name"]]
     plain = [part for part in bodies if part["type"] == "text/plain" and part["text"].strip()]

@@ -8,11 +8,12 @@ import re
 from bisect import bisect_right
 from collections.abc import Callable, Iterator, Sequence
 from functools import lru_cache
+from urllib.parse import unquote
 
 from ...schemas.entities import entity_type
 from ...schemas.spans import Evidence, Span
-from .domains import is_outside_name, registered_domain
-from .lexicon import Listed, lists_of
+from .domains import is_outside_name, judge, registered_domain
+from .ip import addresses_in
 from .resolve import resolve
 from .sharing.hosts import hosts_others
 from .sharing.urls import is_random, long_steps
@@ -37,12 +38,9 @@ _OF_A_PUBLISHER = re.compile(
       | security(?:-tracker)? | secure | support | svn | technet | tools | tracker | usn | wiki""",
     re.VERBOSE,
 )
+_DOTTED = re.compile(r"(?<![\w.-])[\w-]{1,63}+(?:\.[\w-]{1,63}+){1,10}")
 _FORGES = ("github.com", "gitlab.com")
 _URL = re.compile(r"(?is)(?:https?|ftp)://([\w.-]+)(?::(?:80|443))?([/?#].*)?")
-
-
-def _is_software(word: str) -> bool:
-    return is_public(word) or Listed.SOFTWARE in lists_of(word)
 
 
 @lru_cache(maxsize=1 << 14)
@@ -55,7 +53,7 @@ def is_public_host(host: str) -> bool:
     owner, _, suffix = domain.partition(".")
     labels = host.removesuffix(domain).split(".")[:-1]
     # A foundation names a host for each of its projects, and a company for each of its customers.
-    own = all(_OF_A_PUBLISHER.fullmatch(s) or (suffix == "org" and _is_software(s)) for s in labels)
+    own = suffix == "org" or all(map(_OF_A_PUBLISHER.fullmatch, labels))
     return own and is_public(owner) and suffix.count(".") < 1 and not hosts_others(host)
 
 
@@ -66,6 +64,11 @@ def is_public_link(url: str) -> bool:
     if any(
         is_random(rest[start:end]) for start, end in long_steps(rest, 0, len(rest))
     ) and not re.search(r"(?i)CVE-|GHSA-|/commit/", rest):
+        return False
+    # A link to a public tool may say what it was pointed at.
+    plain = unquote(rest)
+    named = (name for name in _DOTTED.findall(plain) if judge(name) == "host")
+    if "@" in plain or any(addresses_in(plain)) or not all(map(is_public_host, named)):
         return False
     if host in _FORGES:
         owner = [*rest.split("/"), ""][1].lower()
@@ -78,15 +81,15 @@ def without_public_links(text: str, spans: Sequence[Span]) -> Iterator[Span]:
     public = []
     judges: dict[str, Callable[[str], bool]] = {"URL": is_public_link, "HOSTNAME": is_public_host}
     for span in spans:
-        if judge := judges.get(span.type):
+        if is_public_one := judges.get(span.type):
             if span.value is None:
-                note_own(span.start, span.end, judge)
+                note_own(span.start, span.end, is_public_one)
             else:
                 pin(text, span.start, span.end)
             if (
                 span.found_by != SITE
                 and span.evidence != Evidence.USER
-                and judge(span.value_in(text))
+                and is_public_one(span.value_in(text))
             ):
                 public.append(span)
     links, kept = resolve(public), set(public)
@@ -99,7 +102,8 @@ def without_public_links(text: str, spans: Sequence[Span]) -> Iterator[Span]:
 def _shows_through(span: Span, link: Span) -> bool:
     if span.found_by == SITE or span.evidence == Evidence.USER or span.type == "BRAND":
         return True
-    if link.type != "URL":
+    # `verify` looks for the digests and ids that went elsewhere. In such a link they are public.
+    if link.type != "URL" or span.found_by == "original":
         return False
     known = span.evidence == Evidence.KNOWN and span.type not in ("ORGANIZATION", "LOCATION")
     return (

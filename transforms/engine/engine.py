@@ -1,6 +1,7 @@
 """The engine: `discover` each batch, `learn` from them all, and `rewrite` each batch."""
 
 import copy
+import gc
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import AbstractContextManager, nullcontext, suppress
@@ -51,6 +52,7 @@ T = TypeVar("T")
 OpenVault = Callable[[], AbstractContextManager[Vault | None]]
 
 _TEXT_CACHE_BYTES = 48 << 20
+_NAMES_WORTH_COLLECTING = 10_000
 
 
 class Faults(NamedTuple):
@@ -240,6 +242,10 @@ class Engine:
     def replacer(self, known: Known) -> Replacer:
         replacer = self._replacer
         if replacer is None or replacer.known != known:
+            if replacer and len(replacer.known.names) > _NAMES_WORTH_COLLECTING:
+                # Its caches are in cycles, and a job's processes collect those rarely.
+                self._replacer = replacer = None
+                gc.collect()
             pins, styled = self.settings.pins, self.settings.surrogates
             surrogates = Surrogates(self.key, known.surrogates, pins) if styled else None
             replacer = Replacer(self.settings, known, self.scanner, self.pseudonymizer, surrogates)

@@ -29,9 +29,9 @@ TABLE = (
         "«https://github.com/quorvex/billing» and «https://quorvex.atlassian.net/browse/SEC-1»",
         "«https://docs.google.com/document/d/1» and «https://wiki.quorvex.com/CVE-2021-44228»",
         "«https://nvd.nist.gov.quorvex.com/a» and «https://quorvex.my.salesforce.com/a»",
-        "https://www.ssllabs.com/ssltest/analyze.html?d=«10.20.4.17»",
-        "host=«tamandua.quorvex.com» https://www.ssllabs.com/analyze.html?d=«tamandua.quorvex.com»",
-        "https://www.ssllabs.com/ssltest/analyze.html?d=«shop.zorvixa.com»&latest",
+        "«https://www.ssllabs.com/ssltest/analyze.html?d=10.20.4.17»",
+        "hostname=«tamandua7» https://www.ssllabs.com/analyze.html?d=«tamandua7»",
+        "«https://www.ssllabs.com/ssltest/analyze.html?d=shop.zorvixa.com&latest»",
         "«https://kim:S3cr3t!x@www.php.net/» and «kim@apache.org»",
     ],
 )
@@ -57,7 +57,7 @@ def test_pseudonyms_are_numbered_in_each_row_and_only_the_vault_links_them(scanv
     revealed = scanveil("dataset", "reveal", "set", second["id"], "--reason", "asked").out
     assert revealed == f"hostname: sagui\nip: 10.20.4.18\nnote: {B}\n"
     assert audit_log()[-1]["reason"] == "asked"
-    scanveil("reveal", "set/latest/train-00000-of-00001.parquet", "-o", "train.parquet", status=3)
+    scanveil("reveal", "set/latest/train-00000-of-00001.parquet", "-o", "train.parquet")
     assert f"{A} sagui and tamandua" in rows(".", ".")[0]["text"]
     scanveil("vault", "forget", "sagui")
     assert not occurs("sagui", scanveil("dataset", "reveal", "set", second["id"], status=3).out)
@@ -73,13 +73,14 @@ def test_a_run_numbers_them_in_each_file(scanveil, form):
     scanveil("verify", "out")
     assert (
         "sagui and tamandua on port 443 (CVE-2021-44228) as [HOST_2] said"
-        in scanveil("reveal", table, status=3).out
+        in scanveil("reveal", table).out
     )
 
 
 @pytest.mark.parametrize("settings", [PRESET, {}, {"style": "surrogate"}], ids=str)
 def test_a_person_is_found_and_dropped_from_every_snapshot_for_good(scanveil, settings):
-    table = f"full_name,email,note\nBeatriz Okonkwo,,{A}\n,beatriz.okonkwo@quorvex.lan,{B}\nRui Prado,,{C}\n"
+    table = f"full_name,email,note\nBeatriz Okonkwo,,{A}\n"
+    table += f",beatriz.okonkwo@quorvex.lan,{B}\nRui Prado,,{C}\n"
     write({"a.csv": table})
     refresh(scanveil, **settings)
     write({"b.txt": f"{sentences(1, seed=1)[0]} said Okonkwo"})

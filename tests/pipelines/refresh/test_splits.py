@@ -57,7 +57,7 @@ def test_one_of_each_family_outlasts_deduplication(scanveil, monkeypatch, per_ta
 
 @pytest.mark.parametrize("split_by", ["content", "source"])
 def test_rows_keep_their_ids_and_splits(scanveil, split_by):
-    texts = [f"{text} on tamandua" for text in sentences(120)]
+    texts = [f"{text}. We rebooted Tamandua." for text in sentences(120)]
     log = "".join(f"{line}\n" for line in sentences(400, 12, seed=2))
     write({f"{n}.jsonl": as_lines(texts[n::12]) for n in range(12)} | {"x.log": log})
     write({"copy.jsonl": as_lines(texts[:1] * 2)})
@@ -79,7 +79,7 @@ def test_rows_keep_their_ids_and_splits(scanveil, split_by):
         split, text = after[row["id"]]
         assert (split, shapes(text)) == (
             row["split"],
-            row["text"].replace("tamandua", "<HOSTNAME>"),
+            row["text"].replace("Tamandua", "<HOSTNAME>"),
         )
 
 
