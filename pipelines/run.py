@@ -17,17 +17,20 @@ from ..transforms.io.storage import Location
 from ..transforms.pseudonyms.keys import KeyRef, load_key
 from ..transforms.vault.state import State
 from .common.cleartext import checked_sources
-from .common.execution import StartRunner, execute, store_run
+from .common.execution import StartRunner, execute, stems_to_keep, store_run
 from .common.indicators import INDICATORS, as_csv, listed
 from .common.manifest import (
     MANIFEST,
+    RECEIPT,
     REPORT,
+    SIGNATURE,
     WORK,
     Manifest,
     describe_run,
     read_manifest,
     with_checksums,
 )
+from .common.remains import what_remains
 from .common.report import render
 
 _MOVES_AT_ONCE = 16
@@ -50,8 +53,12 @@ def run(
     start_runner: StartRunner,
     overwrite: bool = False,
     report: bool = True,
+    kept: Location | None = None,
 ) -> Finished:
-    """Without a `state` folder nothing is stored, and the tokens cannot be revealed."""
+    """Without a `state` folder nothing is stored, and the tokens cannot be revealed.
+
+    With a workspace that is `kept`, the next run redoes only what has changed.
+    """
     started = time.monotonic()
     sources, skipped = checked_sources(inputs, output, key, state, settings.site)
     output = output.real()
@@ -67,7 +74,7 @@ def run(
     if store:
         store.create()
     job = Job.of(settings, key, state)
-    space = job.workspace(output / WORK)
+    space = job.workspace(kept or output / WORK, incremental=bool(kept))
     in_use = store.in_use(allotting=settings.surrogates) if store else nullcontext()
     with in_use, (output / WORK).locked(str(output)):
         try:
@@ -82,13 +89,27 @@ def run(
             manifest = summed.result()
         except (UsageError, TokenCollision):
             # After any other failure, the next run resumes from what is here.
-            space.folder.remove()
+            (output / WORK).remove()
             raise
-        page = render(manifest, results, time.monotonic() - started) if report else None
+        remains = what_remains(
+            manifest, results.suspects(), listed(outcomes), job.engine().settings, store
+        )
+        page = render(manifest, results, time.monotonic() - started, remains) if report else None
         pages = {REPORT: page, INDICATORS: as_csv(listed(outcomes)) if settings.shares else None}
-        _publish(output, outcomes, manifest, pages)
-        space.folder.remove()
+        pages |= dict.fromkeys((RECEIPT, SIGNATURE))
+        _publish(output, _copied(outcomes, output / WORK) if kept else outcomes, manifest, pages)
+        (output / WORK).remove()
+        if kept and store:
+            space.keep_only(stems_to_keep(store, outcomes))
     return Finished(outcomes, manifest, skipped)
+
+
+def _copied(outcomes: Sequence[Outcome], folder: Location) -> list[Outcome]:
+    copies = [o._replace(output=o.output and folder / o.output.name) for o in outcomes]
+    for outcome, copy in zip(outcomes, copies, strict=True):
+        if outcome.output and copy.output:
+            outcome.output.copy_to(copy.output)
+    return copies
 
 
 def _earlier_outputs(output: Location) -> set[str]:

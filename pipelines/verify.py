@@ -1,9 +1,10 @@
 """`scanveil verify`: reads a run's output afresh, and looks for what should have gone."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 from ..schemas.images import ImageUse
+from ..schemas.settings import Settings
 from ..transforms.dataset.checks import PublishedShard
 from ..transforms.engine.engine import Engine
 from ..transforms.engine.verifier import Verifier
@@ -16,10 +17,13 @@ from .common.stored import stored_run
 from .refresh.card import METADATA
 
 
-def verify(given: str, state: State) -> Iterator[str]:
+def verify(
+    given: str, state: State, more: Callable[[Settings], Settings] | None = None
+) -> Iterator[str]:
+    """`more` adds to the run's settings what has been decided since."""
     folder, manifest, run = stored_run(given, state)
     with state.vault() as vault, vault.entries() as entries:
-        engine = Engine(run.settings, state.key)
+        engine = Engine(more(run.settings) if more else run.settings, state.key)
         verifier = Verifier(engine, run.known, run.notes, run.mapping, entries)
     shards = {shard["name"] for shard in manifest.get("shards", ())}
     sources = [s for s in find_sources([str(folder)]) if not (shards and s.name == METADATA)]

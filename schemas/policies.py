@@ -1,7 +1,7 @@
 """Finds policies: the built-in templates, and users' files."""
 
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from functools import cache, lru_cache
 from pathlib import Path
 
@@ -64,6 +64,17 @@ def with_types(found: Policy, given: Policy | str) -> Policy:
 def _with_types(name: str, types: tuple[tuple[str, Treatment], ...]) -> Policy:
     found = template(name)
     return Policy.model_validate(found.model_dump() | {"types": found.types | dict(types)})
+
+
+def with_fields(found: Policy, fields: Mapping[str, FieldRule]) -> Policy:
+    """A template, with these rules before its own."""
+    return _with_fields(found.name, tuple(fields.items())) if fields else found
+
+
+@lru_cache(maxsize=64)
+def _with_fields(name: str, fields: tuple[tuple[str, FieldRule], ...]) -> Policy:
+    found = template(name)
+    return found.model_copy(update={"fields": dict(fields) | found.fields | dict(fields)})
 
 
 @cache

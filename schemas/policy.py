@@ -59,6 +59,9 @@ class FieldRule(Strict):
         return self
 
 
+FieldRules = dict[Annotated[str, AfterValidator(_path)], FieldRule]
+
+
 class Treatment(Strict):
     """What is written in place of an entity."""
 
@@ -110,7 +113,7 @@ class Policy(Strict):
     """`customer` leaves what is private, reserved or public, and looks for brands."""
     style: Literal["token", "surrogate"] = "token"
     default: Literal["detect", "rules", "keep"] = "detect"
-    fields: dict[Annotated[str, AfterValidator(_path)], FieldRule] = {}
+    fields: FieldRules = {}
     types: Annotated[dict[TypeName, Treatment], AfterValidator(_fitting_their_types)] = {}
     force_covers_children: bool = True
 

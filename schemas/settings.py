@@ -11,8 +11,8 @@ from .cues import LANGUAGES
 from .documents import Document, read_text
 from .entities import CATALOGUE
 from .images import ImageDecisions
-from .policies import AUTO, keeps_templates, load_policy
-from .policy import Policy, Strict, TypeName
+from .policies import AUTO, is_template, keeps_templates, load_policy
+from .policy import FieldRules, Policy, Strict, TypeName
 from .site import Site
 
 DEFAULT_MODEL = "dslim/bert-base-NER"
@@ -51,6 +51,8 @@ class Settings(Strict):
     preset: Literal["share", "training"] | None = None
     site: Site | None = Field(default=None, repr=False)
     policy: Literal["auto"] | Policy = "auto"
+    fields: FieldRules = Field(default={}, repr=False)
+    """Rules that come before those of the policy, or of whichever template a file gets."""
     strategy: Literal["standalone", "regex", "filtered", "hybrid", "presidio", "slm"] = "standalone"
     model: str = DEFAULT_MODEL
     device: Literal["auto", "cpu", "cuda"] = "auto"
@@ -185,9 +187,16 @@ class Settings(Strict):
             )
         return self
 
+    @model_validator(mode="after")
+    def _fields_go_with_templates(self) -> "Settings":
+        if self.fields and isinstance(self.policy, Policy) and not is_template(self.policy):
+            raise ValueError("`fields` adds to the templates. Write its rules into your policy")
+        return self
+
     def known_types(self) -> set[str]:
         """The catalogue's types and those that these settings make up."""
-        rules = self.policy.fields.values() if isinstance(self.policy, Policy) else ()
+        own = self.policy.fields.values() if isinstance(self.policy, Policy) else ()
+        rules = (*own, *self.fields.values())
         return {
             *CATALOGUE,
             *self.word_list,

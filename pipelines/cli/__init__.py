@@ -9,7 +9,7 @@ import sys
 import typer
 
 from ...runners.memory import tune_memory
-from . import checks, dataset, inspect, jobs, machine, reveal, review, site, stream, vault
+from . import checks, dataset, inspect, jobs, machine, release, reveal, review, site, stream, vault
 from .options import say
 
 app = typer.Typer(
@@ -20,7 +20,8 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for module in (jobs, stream, inspect, reveal, checks, machine, review, site, vault, dataset):
+_MODULES = jobs, stream, inspect, reveal, checks, machine, review, release, site, vault, dataset
+for module in _MODULES:
     app.add_typer(module.app)
 
 

@@ -29,6 +29,7 @@ def init(
     """Propose a site profile from your own logs, scans and mail. Edit it before you use it."""
     from ...schemas.errors import UsageError
     from ...schemas.site import default_site_file
+    from ...transforms.io.sources import find_sources
     from ...transforms.io.storage import Location
     from ..common.cleartext import refuse_output_folder
     from ..site.job import SETTINGS, propose
@@ -39,7 +40,7 @@ def init(
         refuse_output_folder(path)
         if path.is_dir() or (path.exists() and not overwrite):
             raise UsageError(f"{path} exists. Give --overwrite, or another file with -o.")
-    text, rejects = propose(inputs, path, local(SETTINGS, workers))
+    text, rejects = propose(find_sources(inputs, [path.resolve()], []), local(SETTINGS, workers))
     for reject in rejects:
         say(f"Rejected {reject}.")
     if piped:

@@ -24,6 +24,7 @@ from ...transforms.io.sources import REPORT_FOLDER, Source
 from ...transforms.io.storage import Location
 from ...transforms.io.workspace import FILES, LEARNED, MAPPING, MODEL_USE, Workspace
 from ...transforms.vault import links
+from ...transforms.vault.audit import audit
 from ...transforms.vault.forgotten import Suppression
 from ...transforms.vault.mapping import files_of, forgotten_rows, read_table
 from ...transforms.vault.runs import RunRecord, write_run
@@ -127,6 +128,7 @@ def store_run(job: Job, state: State, run_id: str, results: Results) -> None:
     """Comes before publishing, so that no published token lacks its original."""
     engine, folder = job.engine(), state.runs / run_id
     suspects = results.suspects()
+    audit(state, "run", "", count=len(results.outcomes), run=run_id)
     engine.store(read_table(results.mapping), results.learned.to_store(), suspects)
     # Under the vault's lock, a draft can only be what a crash has left.
     with state.vault() as vault, vault.transaction():

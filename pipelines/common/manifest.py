@@ -30,12 +30,21 @@ FORMAT_VERSION = 2
 MANIFEST = f"{REPORT_FOLDER}/manifest.json"
 REPORT = f"{REPORT_FOLDER}/report.html"
 WORK = f"{REPORT_FOLDER}/work"
-REPORT_FILES = {"manifest.json", "report.html", "README.md", "indicators.csv"}
+RECEIPT, SIGNATURE = f"{REPORT_FOLDER}/receipt.json", f"{REPORT_FOLDER}/receipt.sig"
+REPORT_FILES = {
+    "manifest.json",
+    "report.html",
+    "README.md",
+    "indicators.csv",
+    "receipt.json",
+    "receipt.sig",
+}
 
 Manifest = dict[str, Any]
 
 _LISTS = (
     "site",
+    "fields",
     "allow_list",
     "word_list",
     "custom_patterns",

@@ -7,6 +7,7 @@ import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import IO
 
 from ...schemas.errors import RunFailed, UsageError
 from ...transforms.io.sources import Source
@@ -26,10 +27,15 @@ def standard_input() -> Iterator[Source]:
             spool.flush()
         except OSError as error:
             raise RunFailed(f"Cannot hold standard input in TMPDIR: {error.strerror}.") from None
-        folder = Path(f"/proc/{os.getpid()}/fd")
-        found = os.fstat(spool.fileno())
-        path = (folder if folder.is_dir() else Path("/dev/fd")) / str(spool.fileno())
-        yield Source(str(path), "stdin", found.st_size, found.st_mtime_ns)
+        yield source_of(spool, "stdin")
+
+
+def source_of(file: IO[bytes], name: str) -> Source:
+    """For an open file without a name, which this machine's workers can read."""
+    folder = Path(f"/proc/{os.getpid()}/fd")
+    found = os.fstat(file.fileno())
+    path = (folder if folder.is_dir() else Path("/dev/fd")) / str(file.fileno())
+    return Source(str(path), name, found.st_size, found.st_mtime_ns)
 
 
 def to_standard_output(file: Location) -> None:

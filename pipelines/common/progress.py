@@ -32,12 +32,18 @@ def _show(space: Workspace, total: int, discovers: bool, done: threading.Event) 
 
     columns = (*Progress.get_default_columns()[:-1], TimeElapsedColumn())
     with Progress(*columns, console=Console(stderr=True), transient=True) as bar:
-        task = bar.add_task("Planning", total=total * (1 + discovers))
+        task = bar.add_task("Planning", total=1)
         while not done.wait(0.3):
-            marks = space.marks()
-            size = sum(mark.size for mark in marks)
-            if any(mark.step == "rewrite" for mark in marks) or not discovers:
-                stage = "Rewriting"
-            else:
-                stage = "Looking for names" if size < total - len(marks) else "Reading prose"
-            bar.update(task, completed=size, description=stage)
+            stage, share = position(space, total, discovers=discovers)
+            bar.update(task, completed=share, description=stage)
+
+
+def position(space: Workspace, total: int, *, discovers: bool = True) -> tuple[str, float]:
+    """The stage, and the share of the work that is done."""
+    marks = space.marks()
+    size = sum(mark.size for mark in marks)
+    if any(mark.step == "rewrite" for mark in marks) or not discovers:
+        stage = "Rewriting"
+    else:
+        stage = "Looking for names" if size < total - len(marks) else "Reading prose"
+    return stage, min(size / max(total * (1 + discovers), 1), 1)

@@ -47,7 +47,7 @@ def _remarks(
     seen = {use.sha256 for use in total.images}
     hint = "" if settings.keep_layout else " Decisions need --keep-layout."
     for at, sha256 in enumerate(settings.image_decisions):
-        if at not in total.matched_decisions:
+        if at not in total.matched_decisions and sha256 not in seen:
             yield f"Warning: the decision for image {sha256[:12]} met no image.{hint}"
     if seen:
         yield f"The manifest lists {counted(len(seen), 'image')}. OCR misses logos and faces: look."

@@ -22,8 +22,10 @@ from ...transforms.pseudonyms.keys import KeyRef, load_key
 from ...transforms.vault import links, unwanted
 from ...transforms.vault.state import State, state_folder
 from ..common.execution import StartRunner, execute, stems_to_keep, store_run
+from ..common.indicators import listed
 from ..common.job_files import finished_files, kept_workspace
 from ..common.manifest import REPORT, Manifest, describe_run, read_manifest
+from ..common.remains import what_remains
 from ..common.report import render
 from .card import write_front_card
 from .losses import coverage, refuse_losses
@@ -96,7 +98,10 @@ def refresh(
             kafka.commit(ranges)
         snapshots.retain(job.retention)
         space.keep_only(stems_to_keep(state, outcomes) | {order.tokenizer})
-        (output / REPORT).write(render(manifest, results, time.monotonic() - started))
+        remains = what_remains(
+            manifest, results.suspects(), listed(outcomes), work.engine().settings, state
+        )
+        (output / REPORT).write(render(manifest, results, time.monotonic() - started, remains))
         report(manifest)
     return Refreshed(outcomes, manifest, skipped, published)
 

@@ -22,7 +22,7 @@ from ...transforms.vault.forgotten import Form, Suppression
 from ...transforms.vault.forms import Forms
 from ...transforms.vault.mapping import read_table, tokens_on
 from ...transforms.vault.state import State
-from ..common.manifest import Manifest
+from ..common.manifest import RECEIPT, SIGNATURE, Manifest
 from ..common.stored import stored_run
 from .card import described, write_card, write_front_card
 from .publishing import write_manifest
@@ -131,6 +131,8 @@ def _without(folder: Location, ids: Collection[str], state: State) -> Manifest:
         manifest |= described(statistics) | {"dropped": manifest["dropped"] | erased}
         write_card(folder, manifest, None)
     write_manifest(folder, manifest, state.key)
+    for name in (RECEIPT, SIGNATURE):
+        (folder / name).remove()
     for shard in (shard for shard in shards if not shard["rows"]):
         (folder / shard["name"]).remove()
     links.remove(run.mapping.parent, manifest["snapshot"], list(ids))

@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from ...schemas.errors import UsageError
@@ -12,7 +11,7 @@ from ...schemas.site import Site
 from ...transforms.engine.batches import File
 from ...transforms.engine.job import Job
 from ...transforms.engine.passes.naming import Naming
-from ...transforms.io.sources import find_sources
+from ...transforms.io.sources import Source
 from ...transforms.io.storage import Location
 from ...transforms.pseudonyms.canonical import canonical
 from ...transforms.pseudonyms.keys import load_key, throwaway_key
@@ -24,11 +23,9 @@ from .proposal import proposal
 SETTINGS = Settings(strategy="regex", site=Site(), suspects="keep", slug_length=64)
 
 
-def propose(
-    inputs: Sequence[str], target: Path, start_runner: StartRunner
-) -> tuple[str, list[Reject]]:
+def propose(sources: Sequence[Source], start_runner: StartRunner) -> tuple[str, list[Reject]]:
     """The profile's text. It needs no key, and stores nothing."""
-    if not (sources := find_sources(inputs, [target.resolve()], [])):
+    if not sources:
         raise UsageError("The inputs hold no files.")
     values: dict[str, set[str]] = defaultdict(set)
     with throwaway_key() as key, TemporaryDirectory() as scratch:

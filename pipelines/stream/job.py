@@ -24,6 +24,7 @@ from ...transforms.io.storage import Location
 from ...transforms.pseudonyms.keys import KeyRef, load_key
 from ...transforms.stream import rounds
 from ...transforms.stream.rounds import Item, Output, Result, Slot
+from ...transforms.vault.audit import audit
 from ...transforms.vault.mapping import merge_parts
 from ...transforms.vault.state import State, state_folder
 from ..common.job_files import finished_files, kept_workspace, output_of
@@ -100,6 +101,7 @@ class Stream:
         self._state.create()
         with self._folder.locked(self._name), self._state.in_use():
             self._progress = Progress(self._folder / "progress", self._state.key)
+            audit(self._state, "stream", "")
             self._say(f"Streaming to {self._name}. Dead letters go to {self._dead_letters}.")
             self._failures = 0
             while not stop.is_set():

@@ -76,9 +76,10 @@ def manifest(folder="out"):
     return json.loads(Path(folder, "_scanveil/manifest.json").read_text())
 
 
-def audit_log():
+def audit_log(*, runs=False):
     (log,) = Path(os.environ["SCANVEIL_STATE"]).glob("*/audit.jsonl")
-    return list(map(json.loads, log.read_text().splitlines()))
+    entries = map(json.loads, log.read_text().splitlines())
+    return [entry for entry in entries if runs or entry["action"] != "run"]
 
 
 class Result(NamedTuple):

@@ -138,7 +138,7 @@ class Rows:
             self.dropped["other language"] += 1
         else:
             found = (
-                kind or bare for kind, bare in _COUNTED.findall(text) if kind or bare in self._types
+                kind for pair in _COUNTED.findall(text) for kind in pair if kind in self._types
             )
             columns = {
                 "id": identity,

@@ -110,15 +110,18 @@ def templated_elements(
     """
     names = ("/".join(rf"{re.escape(s)}\[\d+\]" for s in t.each.split(".")) for t in templates)
     start = re.compile(rf".*?/(?:{'|'.join(names)})")
-    others: list[Record] | None = []
+    others: list[Record] = []
+    has_records = False
     for prefix, own in groupby(elements, lambda e: (found := start.match(e["path"])) and found[0]):
         if prefix:
-            record, others = _flat(own, prefix), None
+            record, has_records = _flat(own, prefix), True
             made = (_filled(template, _values(record)) for template in templates)
-            yield Document(next(filter(None, made), None) or field_blocks(record), record)
-        elif others is not None:
+            blocks = next(filter(None, made), None)
+            yield Document(blocks or field_blocks(record), record)
+        elif not has_records:
             others += own
-    yield from [others] if others else ()
+    if others and not has_records:
+        yield others
 
 
 def _flat(elements: Iterable[Record], prefix: str) -> Record:

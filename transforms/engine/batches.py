@@ -10,7 +10,7 @@ from ...schemas.errors import UnreadableInput, blamed_on_input
 from ...schemas.labels import type_of_label
 from ...schemas.misspelt import near_misses, refuse_misspelt
 from ...schemas.paths import FieldPath
-from ...schemas.policies import recognize, with_types
+from ...schemas.policies import recognize, with_fields, with_types
 from ...schemas.policy import Policy
 from ...schemas.records import Reject
 from ...schemas.settings import Settings
@@ -35,7 +35,8 @@ class Batch(Protocol[T_co]):
 
 
 def policy_for(settings: Settings, paths: set[FieldPath] | frozenset[FieldPath]) -> Policy:
-    return settings.fixed_policy or with_types(_recognized(frozenset(paths)), settings.policy)
+    found = settings.fixed_policy or with_types(_recognized(frozenset(paths)), settings.policy)
+    return with_fields(found, settings.fields)
 
 
 class FileName(NamedTuple):

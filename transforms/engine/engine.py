@@ -76,6 +76,9 @@ class Discovery(NamedTuple):
     """The prose that the model has to read."""
     words: Words | None
     faults: Faults
+    images: frozenset[str] = frozenset()
+    decisions: Sequence[object] = ()
+    """In a kept workspace, those that bore on it."""
 
 
 class Survey(NamedTuple):
@@ -144,7 +147,8 @@ class Engine:
             fault = UnreadableInput(error.cause, error.place)
         found = hashed(editor.words) if words else None
         names = editor.names | self._forgotten_names(batch, editor) if words else editor.names
-        return Discovery(names, editor.segments, found, Faults(fault, editor.skipped))
+        images = frozenset(use.sha256 for use in editor.tally.images)
+        return Discovery(names, editor.segments, found, Faults(fault, editor.skipped), images)
 
     def _forgotten_names(self, batch: Batch[Any], first: Discovering) -> set[Name]:
         """The vault has only digests of these, so a batch that may hold one is read again."""

@@ -7,6 +7,7 @@ import shutil
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from functools import cache, partial
+from hashlib import sha256
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -22,8 +23,10 @@ from ..io.sealed import Sealed
 from ..io.sources import Source
 from ..io.storage import Location
 from ..io.workspace import Workspace
+from ..pseudonyms.surrogates.atoms import Atoms
 from ..vault.mapping import MappingParts, rows_in, to_table, write_part
 from .batches import Batch, File, FileName, Named
+from .bearing import on_unit
 from .engine import Discovery, Engine, Faults, Rewritten, Survey
 from .known import Known
 from .learned import Learned
@@ -184,8 +187,11 @@ def _staged(file: File, space: Workspace) -> File | None:
 def discover(engine: Engine, sealed: Sealed[Unit], space: Workspace) -> Discovered:
     unit = sealed.open()
     found: Discovery | None = space.load(f"{unit.id}.names") if unit.file else None
-    if found is None or (found.words is None and engine.vault_has_names()):
-        found = engine.discover(unit.with_name, memo := new_memo(), words=space.incremental)
+    is_stale = found and list(found.decisions) != on_unit(space, found.words, found.images)
+    if found is None or is_stale or (found.words is None and engine.vault_has_names()):
+        memo = (is_stale and space.load(f"{unit.id}.memo")) or new_memo()
+        found = engine.discover(unit.with_name, memo, words=space.incremental)
+        found = found._replace(decisions=on_unit(space, found.words, found.images))
         # A file that could not be read this time may be readable the next.
         fatal, skipped = found.faults
         if unit.file and not fatal and not any(is_transient(cause) for _, cause in skipped):
@@ -209,8 +215,28 @@ def survey(
     engine: Engine, sealed: Sealed[Unit], space: Workspace, learned: Learned
 ) -> Sealed[Survey]:
     unit = sealed.open()
-    memo = space.load(f"{unit.id}.memo")
-    return Sealed(space.key, engine.survey(unit.with_name, learned.whole(), unit.faults, memo))
+    found: Discovery | None = space.load(f"{unit.id}.names") if space.incremental else None
+    inputs = _bearing_on(found, learned.whole()) if found else None
+    earlier, made = space.load(f"{unit.id}.survey") or (None, None)
+    if not (made and inputs and earlier == inputs):
+        memo = space.load(f"{unit.id}.memo")
+        made = engine.survey(unit.with_name, learned.whole(), unit.faults, memo)
+        if inputs:
+            space.save(f"{unit.id}.survey", (inputs, made))
+    return Sealed(space.key, made)
+
+
+def _bearing_on(found: Discovery, known: Known) -> str:
+    assert found.words is not None
+    return sha256(ascii((known.cache_key_for(found.words), found.decisions)).encode()).hexdigest()
+
+
+def _surrogates_of(engine: Engine, unit: Unit, space: Workspace, known: Known) -> object:
+    _, surveyed = space.load(f"{unit.id}.survey") or (None, None)
+    if not surveyed:
+        return sorted(known.surrogates.items())
+    digests = sorted(map(Atoms(engine.key, {}).digest, surveyed.atoms))
+    return [(digest, known.surrogates.get(digest)) for digest in digests]
 
 
 def rewrite(
@@ -229,10 +255,11 @@ def rewrite(
             return learned.among(words)
         return learned.among(_words(engine, unit.with_name, space.load(f"{unit.id}.memo")))
 
-    if space.incremental and words is not None:
-        stem = space.name("part", unit.id, known().cache_key_for(words))
+    if space.incremental and found and words is not None:
+        own = _surrogates_of(engine, unit, space, known()) if engine.settings.surrogates else ()
+        stem = space.name("part", unit.id, _bearing_on(found, known()), own)
     else:
-        stem = space.name("part", unit.id, learned.digest())
+        stem = space.name("part", unit.id, learned.digest(), on_unit(space, None, ()))
     part: Part | None = None if unit.faults.fatal else space.load(stem)
     if not (part and all(file.exists() for file in (space / f"{stem}.out", *part.mapping))):
         part = _rewrite(engine, unit, stem, space, known())

@@ -16,9 +16,11 @@ from ..io.storage import Location
 from ..io.workspace import Workspace
 from ..pseudonyms.keys import KeyRef, load_key
 from ..vault.copies import VaultCopy
-from ..vault.decisions import with_decisions
+from ..vault.decisions import applying, with_decisions
+from ..vault.pictures import with_covers
 from ..vault.state import State
 from ..vault.vault import Vault
+from . import bearing
 from .engine import Engine
 from .site import with_site
 
@@ -34,6 +36,9 @@ class Job:
     """The model's fingerprint."""
     state: Path | None
     has_vault: bool
+    undecided: str = ""
+    """A digest of the settings without the decisions."""
+    decisions: Sealed[Any] | None = None
     copy: VaultCopy | None = None
     """What the workers read in place of the vault."""
 
@@ -51,15 +56,19 @@ class Job:
             store.check_key()
         else:
             load_key(key).refuse_if_guessable()
+        given, items = settings.model_dump_json(exclude={"image_decisions"}), []
         if has_vault := bool(store and store.has_vault()):
             assert store
             with store.vault() as vault, vault.review() as review:
-                settings = with_decisions(settings, review)
+                settings = with_decisions(settings, items := applying(settings, review))
+            settings = with_covers(settings, store)
+        undecided = load_key(key).digest(ascii((given, sorted(settings.known_types()))).encode())
+        decisions = Sealed(key, bearing.of_job(items, settings))
         if settings.strategy == "slm":
             slm.check(settings)
         model = locate(settings.model).fingerprint if settings.uses_model else None
         sealed = Sealed(key, settings.model_dump_json())
-        job = cls(key, sealed, code_version(), model, state, has_vault)
+        job = cls(key, sealed, code_version(), model, state, has_vault, undecided, decisions)
         job.engine()
         return job
 
@@ -96,8 +105,10 @@ class Job:
         with self.open_vault() as vault:
             # Work from before a `vault forget` did not look for the names that it has taken away.
             erased = len(vault.forgotten) if vault else 0
-        digest = load_key(self.key).digest(ascii((self.settings.data, self.model, erased)).encode())
-        return Workspace(folder, self.key, digest, incremental)
+        settings = self.undecided if incremental else self.settings.data
+        digest = load_key(self.key).digest(ascii((settings, self.model, erased)).encode())
+        decisions = self.decisions if incremental else None
+        return Workspace(folder, self.key, digest, incremental, decisions)
 
 
 def expect(value: object, kind: Any, what: str) -> None:

@@ -82,11 +82,11 @@ class Known:
         return bool(types) and any(v in types or _SECRET + v in types for v in values)
 
     def cache_key_for(self, words: Words) -> object:
-        """All of this that can change the output for a text with these words."""
+        """All but the surrogates that can change the output for a text with these words."""
         names = [self.names[n] for n in self._occurrence.among(words)]
         spacings = {self.spacings.get(canonical(n.type, n.text), "") for n, _ in names} - {""}
         return (
-            sorted(self.surrogates.items()),
+            sorted(self.swapped.items()),
             sorted(spacings),
             self.notes,
             [

@@ -117,6 +117,9 @@ class Editor(Protocol):
     def image_decision(self, sha256: str) -> ImageDecision:
         """The operator's, or else the default."""
 
+    def show_picture(self, sha256: str, picture: Any) -> None:
+        """Is offered the pixels of each picture as the input has it."""
+
     def list_image(self, use: ImageUse) -> None: ...
 
     def count_records(self, count: int) -> None: ...

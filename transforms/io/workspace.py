@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 
 from ...schemas.errors import RunFailed, ScanveilError, TokenCollision, UsageError
 from ..pseudonyms.keys import KeyRef, load_key
-from .sealed import load_sealed, save_sealed
+from .sealed import Sealed, load_sealed, save_sealed
 from .storage import Location
 
 # What a job leaves for its driver.
@@ -37,6 +37,8 @@ class Workspace:
     """A digest of the settings, the model and the code."""
     incremental: bool = False
     """It is kept for later jobs, which rewrite a unit only if the names in it have changed."""
+    decisions: Sealed[Any] | None = None
+    """Those that `job` leaves out, since each bears on some units only."""
 
     def __truediv__(self, name: str) -> Location:
         return self.folder / name

@@ -40,10 +40,10 @@ def applying(settings: Settings, review: Review) -> list[Item]:
     return kept + [i for i in decided if i.decision == "replace" and i.text.lower() not in texts]
 
 
-def with_decisions(settings: Settings, review: Review) -> Settings:
+def with_decisions(settings: Settings, items: Iterable[Item]) -> Settings:
     allowed, brands, pins = list(settings.allow_list), list(settings.brand), dict(settings.pins)
     words = {kind: list(terms) for kind, terms in settings.word_list.items()}
-    for item in applying(settings, review):
+    for item in items:
         if item.decision == "keep":
             allowed.append(item.text)
         else:

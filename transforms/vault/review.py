@@ -59,8 +59,7 @@ class Review:
 
     def items(self, *, decided: bool | None = None) -> Iterator[Item]:
         query = "SELECT item FROM review WHERE ?1 IS NULL OR decided = ?1"
-        for (sealed,) in self._db.execute(query, [decided]).fetchall():
-            yield Item(*json.loads(self._key.unseal(sealed, _CONTEXT)))
+        return map(self._opened, self._db.execute(query, [decided]).fetchall())
 
     def waiting(self, project: str | None = None) -> list[Item]:
         """In one project, or in all."""
@@ -74,12 +73,19 @@ class Review:
     def replace(self, items: Iterable[Item]) -> None:
         """Everywhere, so it also ends each project's decision to keep."""
         decided = [item._replace(decision="replace", project="") for item in items]
-        texts = {item.text.lower() for item in decided}
-        self.remove(item for item in self.items() if item.text.lower() in texts)
+        self.remove(self.about(item.text for item in decided))
         self.put(decided)
 
     def keep(self, item: Item, project: str) -> None:
-        unplaced = item._replace(project="")
-        same = (i for i in self.items() if self.id_of(i) == self.id_of(unplaced))
-        self.remove(i for i in same if i.decision != "replace")
+        query = "SELECT item FROM review WHERE id = ?"
+        same = self._db.execute(query, [self.id_of(item._replace(project=""))]).fetchall()
+        self.remove(i for i in map(self._opened, same) if i.decision != "replace")
         self.put([item._replace(decision="keep", substitute="", project=project)])
+
+    def about(self, texts: Iterable[str]) -> list[Item]:
+        """In all projects, decided or not."""
+        wanted = set(map(str.lower, texts))
+        return [item for item in self.items() if item.text.lower() in wanted]
+
+    def _opened(self, row: tuple[bytes]) -> Item:
+        return Item(*json.loads(self._key.unseal(row[0], _CONTEXT)))

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from ..execution import Results
 from ..indicators import listed
 from ..manifest import Manifest, total_of
+from ..remains import Remains
 
 _MOST_BARS = 25
 _MOST_LINES = 200
@@ -44,7 +45,7 @@ class Share(NamedTuple):
     of: int
 
 
-def render(manifest: Manifest, results: Results, seconds: float) -> bytes:
+def render(manifest: Manifest, results: Results, seconds: float, remains: Remains) -> bytes:
     import jinja2
 
     outcomes = results.outcomes
@@ -81,6 +82,8 @@ def render(manifest: Manifest, results: Results, seconds: float) -> bytes:
     page = pages.get_template("page.html").render(
         run=manifest,
         seconds=seconds,
+        remains=remains,
+        open_points=remains.open_points(),
         legend=types[:_COLOURS] + ["other types"] * (len(types) > _COLOURS),
         by_type=_bars(by_type, colours, "types", len(types)),
         by_file=_bars(by_file, colours, "files"),

@@ -57,7 +57,7 @@ def test_one_of_each_family_outlasts_deduplication(scanveil, monkeypatch, per_ta
 
 @pytest.mark.parametrize("split_by", ["content", "source"])
 def test_rows_keep_their_ids_and_splits(scanveil, split_by):
-    texts = [f"{text}. We rebooted Tamandua." for text in sentences(120)]
+    texts = [f"{text} with marmalade" for text in sentences(120)]
     log = "".join(f"{line}\n" for line in sentences(400, 12, seed=2))
     write({f"{n}.jsonl": as_lines(texts[n::12]) for n in range(12)} | {"x.log": log})
     write({"copy.jsonl": as_lines(texts[:1] * 2)})
@@ -73,13 +73,13 @@ def test_rows_keep_their_ids_and_splits(scanveil, split_by):
     assert places(refresh(scanveil, **settings)) == places(before)
 
     write({"hosts.csv": "hostname\ntamandua\n", "0 moved x.log": log + "one more line\n"})
-    after = places(refresh(scanveil, **settings))
+    after = places(refresh(scanveil, word_list={"HOSTNAME": ["marmalade"]}, **settings))
     assert len(places(before).keys() - after.keys()) <= 1
     for row in (row for row in before if row["id"] in after):
         split, text = after[row["id"]]
         assert (split, shapes(text)) == (
             row["split"],
-            row["text"].replace("Tamandua", "<HOSTNAME>"),
+            row["text"].replace("marmalade", "<HOSTNAME>"),
         )
 
 

@@ -6,13 +6,13 @@ from collections import Counter, deque
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from hashlib import sha256
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from ....schemas.cache import Cache
 from ....schemas.errors import UnreadableInput, blamed_on_input
 from ....schemas.images import ImageDecision, ImageUse, image_id
 from ....schemas.paths import FieldPath
-from ....schemas.policies import public_name, recognize, template, with_types
+from ....schemas.policies import public_name, recognize, template, with_fields, with_types
 from ....schemas.policy import Policy
 from ....schemas.records import Reject, Tally
 from ....schemas.settings import Settings
@@ -140,6 +140,9 @@ class Pass:
         # Of two decisions for one image the later holds, as with a key that is given twice.
         return found[max(found)] if found else ImageDecision()
 
+    def show_picture(self, sha256: str, picture: Any) -> None:
+        pass
+
     def list_image(self, use: ImageUse) -> None:
         name = image_id(use.sha256, self.digest)
         self.tally.images.append(use._replace(sha256=name, place=self._within(use.place)))
@@ -244,10 +247,12 @@ def choose_policy(settings: Settings, file_format: Format, stream: Stream) -> Po
                 "has no fields for the policy to force, so all of it would stay in clear. Run it "
                 "under another policy"
             )
-        return policy
+        return with_fields(policy, settings.fields)
     probe = Pass(Settings())
     # The sample may end inside a record. A real fault shows again in the passes.
     with suppress(UnreadableInput):
         file_format.sample(stream, probe)
     stream.seek(0)
-    return with_types(recognize(probe.fields.paths()), settings.policy)
+    return with_fields(
+        with_types(recognize(probe.fields.paths()), settings.policy), settings.fields
+    )

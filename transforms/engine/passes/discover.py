@@ -166,7 +166,6 @@ class Discovering(Grouping):
         names: set[Name] = set()
         prose: set[str] = set()
         words: set[str] = set()
-        with_words = self._with_words and (handling.action != "force" or len(handling.types) > 1)
         for layer in findings.layers():
             for span in layer.spans:
                 value = span.value_in(layer.text)
@@ -174,7 +173,7 @@ class Discovering(Grouping):
                 if self.settings.shares and span.found_by == "policy" and span.type in INDICATORS:
                     names.update(notes_on(PRIVATE, span.type, value))
             names.update(_notes(Group(layer, [0], [layer.text])))
-            if with_words:
+            if self._with_words:
                 blanked = self._scanner.tokens.blanked(layer.text)
                 words |= words_in(blanked, blurred=handling.blurred)
                 for start, end in slices(blanked) if handling == FILE_NAME else ():

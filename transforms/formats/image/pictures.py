@@ -92,6 +92,7 @@ class Pictures:
 
     def _edit(self, loaded: Loaded, found: list[Region]) -> tuple[Image.Image | None, str]:
         sha256, picture, place = loaded
+        self.editor.show_picture(sha256, picture)
         decision = self.editor.image_decision(sha256)
         if any(box_of(region, picture.size) is None for region in decision.regions):
             # Skipping the region would leave in view what it was meant to cover.
