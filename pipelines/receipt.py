@@ -11,7 +11,6 @@ from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey,
 
 from ..schemas.errors import RunFailed, UsageError
 from ..schemas.settings import Settings
-from ..transforms.io.sources import REPORT_FOLDER, find_sources
 from ..transforms.io.storage import Location
 from ..transforms.vault import pictures
 from ..transforms.vault.audit import audit
@@ -67,13 +66,18 @@ def _failures(given: str, state: State) -> Iterator[str]:
             yield f"{use['source']}, {use['place']}: a picture that was covered after this run"
 
 
+def _files(folder: Location, above: str = "") -> Iterator[tuple[str, Location]]:
+    for child in folder.children():
+        if child.is_folder() and child.real().parent == folder.real():
+            yield from _files(child, f"{above}{child.name}/")
+        else:
+            yield above + child.name, child
+
+
 def _checksums(folder: Location) -> dict[str, str]:
-    files = {source.name: Location.of(source.path) for source in find_sources([folder.path])}
-    files |= {f"{REPORT_FOLDER}/{file.name}": file for file in (folder / REPORT_FOLDER).children()}
-    own = (RECEIPT, SIGNATURE)
-    return {
-        n: "" if f.is_folder() else f.checksum() for n, f in sorted(files.items()) if n not in own
-    }
+    """Of all that the folder holds. A link to a folder is not followed."""
+    files = ((name, file) for name, file in _files(folder) if name not in (RECEIPT, SIGNATURE))
+    return {name: "" if file.is_folder() else file.checksum() for name, file in sorted(files)}
 
 
 def fingerprint(key: Ed25519PublicKey) -> str:

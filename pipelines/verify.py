@@ -24,7 +24,7 @@ def verify(
     folder, manifest, run = stored_run(given, state)
     with state.vault() as vault, vault.entries() as entries:
         engine = Engine(more(run.settings) if more else run.settings, state.key)
-        verifier = Verifier(engine, run.known, run.notes, run.mapping, entries)
+        verifier = Verifier(engine, run.known, run.notes, run.mapping, entries, vault.names)
     shards = {shard["name"] for shard in manifest.get("shards", ())}
     sources = [s for s in find_sources([str(folder)]) if not (shards and s.name == METADATA)]
     listed = {entry["name"]: entry for entry in manifest.get("shards") or manifest["files"]}

@@ -74,3 +74,24 @@ def store(seaweed, monkeypatch, _own_environment):
     for name, value in seaweed.variables.items():
         monkeypatch.setenv(name, value)
     return seaweed
+
+
+@pytest.fixture(scope="module")
+def browser(tmp_path_factory):
+    from selenium import webdriver
+
+    if not (driver := shutil.which("chromedriver")):
+        pytest.skip("chromedriver is not on the PATH: run `make browser`")
+    options = webdriver.ChromeOptions()
+    options.binary_location = shutil.which("chromium") or shutil.which("chromium-browser") or ""
+    for flag in (
+        *"headless disable-gpu disable-quic no-first-run disable-sync".split(),
+        *"disable-background-networking disable-component-update".split(),
+        "host-resolver-rules=MAP * ~NOTFOUND , EXCLUDE localhost , EXCLUDE 127.0.0.1",
+        f"user-data-dir={tmp_path_factory.mktemp('browser')}",
+        *["no-sandbox"] * (os.geteuid() == 0),
+    ):
+        options.add_argument(f"--{flag}")
+    options.set_capability("goog:loggingPrefs", {"browser": "ALL"})
+    with webdriver.Chrome(options, webdriver.ChromeService(driver)) as chrome:
+        yield chrome

@@ -1,23 +1,18 @@
 """What the page can ask for. Each method takes its request's JSON or query, and gives JSON."""
 
-import io
-import tempfile
 import threading
 from collections.abc import Iterator
-from pathlib import Path
 from typing import Annotated, Any, Literal
 
-from PIL import Image, ImageOps
-from pydantic import Field, NonNegativeInt, validate_call
+from pydantic import Field, NonNegativeInt
 
 from ...schemas.entities import CATALOGUE
-from ...schemas.errors import UsageError, blamed_on_input
+from ...schemas.errors import UsageError
 from ...schemas.policy import TypeName
-from ...schemas.site import Site, default_site_file
+from ...schemas.site import default_site_file
 from ...transforms.engine.job import Job
 from ...transforms.engine.veil import Veil
 from ...transforms.io.sources import REPORT_FOLDER
-from ...transforms.io.storage import Location
 from ...transforms.vault.audit import audit
 from ...transforms.vault.review import Item
 from .. import receipt as receipts
@@ -25,13 +20,14 @@ from ..common.manifest import RECEIPT
 from ..refresh.card import METADATA
 from ..site import job as sites
 from ..vault import reveal
-from . import gallery
+from . import gallery, pages
 from .deciding import Deciding
 from .download import zipped
 from .fields import fields_of
 from .items import Items
 from .places import places
 from .plan import Plan
+from .profile import save_profile
 from .result import Result
 from .session import Session
 from .views import View
@@ -87,7 +83,6 @@ class Api:
         self._deciding.forget_history()
         return self.state()
 
-    @validate_call
     def plan(self, plan: Plan) -> Json:
         self.session.choose(plan)
         return self.state()
@@ -115,25 +110,10 @@ class Api:
         start = session.runner_for(sites.SETTINGS)
         return {"text": session.with_engine(lambda: sites.propose(session.sources, start)[0])}
 
-    @validate_call
     def save_site(self, text: str) -> Json:
-        if (path := default_site_file()).exists():
-            raise UsageError(f"{path} exists. Edit that file.")
-        with tempfile.NamedTemporaryFile("w", suffix=".yaml") as draft:
-            print(text, file=draft, flush=True)
-            try:
-                site = Site.load(Path(draft.name))
-            except UsageError as error:
-                raise UsageError(str(error).replace(draft.name, "The profile")) from None
-        if site.assets or site.staff or not site.tells_inside:
-            raise UsageError(
-                "List some networks, domains or brands. Add tables in the file itself."
-            )
-        path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-        Location.of(path).write(text.encode(), private=True)
+        save_profile(text)
         return self.state()
 
-    @validate_call
     def text(self, text: str, action: Literal["pseudonymize", "reveal"], reason: str = "") -> Json:
         session, settings = self.session, self.session.settings()
 
@@ -163,7 +143,6 @@ class Api:
         items = self._listed()
         return {"items": items.listing(), "counted_all": items.counted_all}
 
-    @validate_call
     def places(self, value: str) -> Json:
         items, key = self._listed(), value.lower()
         entry = items.entries.get(key)
@@ -173,7 +152,6 @@ class Api:
         )
         return {"places": found, "context": entry.context if entry else ""}
 
-    @validate_call
     def decide(
         self,
         values: Annotated[list[tuple[str, TypeName]], Field(min_length=1)],
@@ -212,11 +190,9 @@ class Api:
             raise UsageError("The run has no such picture.")
         return found[number]
 
-    @validate_call
     def picture(self, number: int) -> bytes:
         return self._picture(number).shown
 
-    @validate_call
     def decide_picture(self, number: int, action: Literal["pass", "cover"]) -> Json:
         ids, project = self._picture(number).ids, self._result().run.settings.project
         with self._lock:
@@ -224,58 +200,16 @@ class Api:
         self.session.run(soon=True)
         return self.state()
 
-    @validate_call
     def view(self, file: int, at: NonNegativeInt = 0) -> Json:
-        result = self._result()
-        view = View(result, result.output(file))
+        view = View(self._result(), self._result().output(file))
         self._audit("view")
-        if view.kind == "picture":
-            return {
-                "kind": "pages",
-                "at": 0,
-                "previous": None,
-                "next": None,
-                "where": "",
-                "sides": [None, None],
-            }
-        if view.kind != "pages":
-            return view.window(at)
-        from ...transforms.formats.pdf.preview import words_on
+        return pages.window(view, at) if view.kind in pages.KINDS else view.window(at)
 
-        assert view.output.source
-        with view.output.source.open() as before, view.output.file.open() as after:
-            sides = words_on(before, at), words_on(after, at)
-        at, pages = min(at, sides[1].pages - 1), sides[1].pages
-        steps = {"previous": at - 1 if at else None, "next": at + 1 if at + 1 < pages else None}
-        return {
-            "kind": "pages",
-            "at": at,
-            "where": f"Page {at + 1} of {pages}",
-            "sides": sides,
-            **steps,
-        }
-
-    @validate_call
-    def page(
-        self, file: int, side: Literal["before", "after"], at: NonNegativeInt, version: int = 0
-    ) -> bytes:
-        view = View(self._result(), output := self._result().output(file))
-        if view.kind not in ("pages", "picture") or not output.source:
-            raise UsageError("That file has no pages.")
+    def page(self, file: int, side: pages.Side, at: NonNegativeInt, version: int = 0) -> bytes:
+        """`version` only gives each result's pages addresses of their own."""
+        view = View(self._result(), self._result().output(file))
         self._audit("page")
-        with (
-            blamed_on_input(),
-            (output.source if side == "before" else output.file).open() as stream,
-        ):
-            if view.kind == "pages":
-                from ...transforms.formats.pdf.preview import as_png
-
-                return as_png(stream, at)
-            (picture := ImageOps.exif_transpose(Image.open(stream)).convert("RGBA")).thumbnail(
-                (1600, 1600)
-            )
-            picture.save(made := io.BytesIO(), "PNG")
-            return made.getvalue()
+        return pages.rendered(view, side, at)
 
     def _current(self) -> Result:
         if not self.session.is_current:
@@ -292,7 +226,6 @@ class Api:
         listed = {"open": remains.open_points(), "receipt": receipt, "problems": problems}
         return remains._asdict() | listed
 
-    @validate_call
     def sign(self, by: str, purpose: str, recipient: str, despite_failures: bool = False) -> Json:
         def work() -> list[str]:
             result, release = self._current(), receipts.Release(by, purpose, recipient)

@@ -15,7 +15,7 @@ from typing import Any
 from urllib.parse import unquote
 
 import uvicorn
-from pydantic import ValidationError
+from pydantic import ValidationError, validate_call
 from starlette.applications import Starlette
 from starlette.concurrency import run_in_threadpool
 from starlette.requests import Request
@@ -32,7 +32,7 @@ from .session import Session
 
 LOOPBACK = "127.0.0.1"
 
-_READING = (
+READING = (
     "state",
     "fields",
     "items",
@@ -44,7 +44,7 @@ _READING = (
     "download",
 )
 # An original must not stand in an address, which a browser keeps.
-_SENDING = (
+SENDING = (
     *("look", "clear", "plan", "run", "propose_site", "save_site", "text"),
     *("places", "decide", "decide_picture", "undo", "sign"),
 )
@@ -67,14 +67,8 @@ def _answering(handler: Handler) -> Handler:
             problem = error.errors(include_input=False)[0]["msg"].removeprefix("Value error, ")
             return _json({"error": f"{problem[:1].upper()}{problem[1:]}."}, 400)
         except Exception as error:
-            status = (
-                413
-                if isinstance(error, TooLarge)
-                else 400
-                if isinstance(error, ScanveilError)
-                else 500
-            )
-            return _json({"error": describe(error)}, status)
+            status = 400 if isinstance(error, ScanveilError) else 500
+            return _json({"error": describe(error)}, 413 if isinstance(error, TooLarge) else status)
         if isinstance(made, Iterator):
             saved_as = {"Content-Disposition": 'attachment; filename="scanveil-output.zip"'}
             return StreamingResponse(made, media_type="application/zip", headers=saved_as)
@@ -98,8 +92,10 @@ def application(session: Session, token: str, port: int) -> ASGIApp:
     api = Api(session)
 
     def route(name: str, method: str) -> Route:
+        checked = validate_call(getattr(api, name))
+
         async def call(request: Request) -> Any:
-            return await run_in_threadpool(getattr(api, name), **await _arguments(request))
+            return await run_in_threadpool(checked, **await _arguments(request))
 
         return Route(f"/api/{name}", _answering(call), methods=[method])
 
@@ -114,8 +110,8 @@ def application(session: Session, token: str, port: int) -> ASGIApp:
         return {}
 
     routes = [
-        *(route(name, "GET") for name in _READING),
-        *(route(name, "POST") for name in _SENDING),
+        *(route(name, "GET") for name in READING),
+        *(route(name, "POST") for name in SENDING),
         Route("/api/file", _answering(upload), methods=["PUT"]),
         Mount("/", StaticFiles(directory=Path(__file__).with_name("static"), html=True)),
     ]

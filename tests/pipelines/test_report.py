@@ -1,11 +1,8 @@
 """The HTML report, in a real browser."""
 
-import os
-import shutil
 from pathlib import Path
 
 import pytest
-from selenium import webdriver
 from selenium.webdriver.common.by import By
 from support import manifest, write
 
@@ -15,25 +12,6 @@ FILES = {
     "<i>hosts.json": '{"up": {"10.20.4.18": {"seen": "by 10.20.4.17"}, "10.20.4.19": "10.9.9.9"}}',
     "<u>cut.json": '{"password": "Fak3-pass',
 }
-
-
-@pytest.fixture(scope="module")
-def browser(tmp_path_factory):
-    if not (driver := shutil.which("chromedriver")):
-        pytest.skip("chromedriver is not on the PATH: run `make browser`")
-    options = webdriver.ChromeOptions()
-    options.binary_location = shutil.which("chromium") or shutil.which("chromium-browser") or ""
-    for flag in (
-        *"headless disable-gpu disable-quic no-first-run disable-sync".split(),
-        *"disable-background-networking disable-component-update".split(),
-        "host-resolver-rules=MAP * ~NOTFOUND , EXCLUDE localhost , EXCLUDE 127.0.0.1",
-        f"user-data-dir={tmp_path_factory.mktemp('browser')}",
-        *["no-sandbox"] * (os.geteuid() == 0),
-    ):
-        options.add_argument(f"--{flag}")
-    options.set_capability("goog:loggingPrefs", {"browser": "ALL"})
-    with webdriver.Chrome(options, webdriver.ChromeService(driver)) as chrome:
-        yield chrome
 
 
 @pytest.fixture
@@ -95,3 +73,9 @@ def test_no_report_also_removes_an_earlier_one(scanveil):
     assert "Nothing was replaced" in Path("out/_scanveil/report.html").read_text()
     scanveil.regex({}, "--overwrite", "--no-report")
     assert not Path("out/_scanveil/report.html").exists()
+
+
+def test_it_leads_with_what_remains_and_ends_with_the_timings(page):
+    first, *_, last = page.find_elements(By.CSS_SELECTOR, "section")
+    assert first.text.startswith("Not ready to send") and "1 field left in clear" in first.text
+    assert last.get_attribute("id") in ("stages", "caches")

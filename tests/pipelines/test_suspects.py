@@ -1,19 +1,15 @@
 """What a run is unsure of, and what a reviewer can do about it."""
 
 import json
-import random
 from pathlib import Path
 
 from scanveil.schemas.spans import LIKELY, SURE
 from scanveil.schemas.suspects import MOST_SUSPECTS, Suspect, Suspects
 from support import audit_log, manifest, occurs, tree, write
+from support.texts import with_suspects
 
-_rng = random.Random(1)
-WORDS = [
-    "".join(_rng.choice("bdfgklmnprtvz") + _rng.choice("aeiou") for _ in "1234") for _ in "x" * 60
-]
-FRAMES = ["sync with {} done", "handed over to {}", "queue {} drained", "{} is ready", "see {} log"]
-FILES = {"a.log": "".join(FRAMES[n % 5].format(word) + "\n" for n, word in enumerate(WORDS))}
+WORDS, _LOG = with_suspects()
+FILES = {"a.log": _LOG}
 
 
 def listed(scanveil, *, replaced):

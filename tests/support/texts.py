@@ -1,6 +1,7 @@
 """Runs both passes on a text of its own, without Beam."""
 
 import json
+import random
 import re
 from pathlib import Path
 from typing import NamedTuple
@@ -34,3 +35,16 @@ def veil_record(record, **settings):
 
 def veil(text, **settings):
     return veil_record({"text": text}, **settings)["text"]
+
+
+def with_suspects(count=60, seed=1):
+    """Made-up words, and a log in which the scorer is unsure of them."""
+    rng = random.Random(seed)
+    words = [
+        "".join(rng.choice("bdfgklmnprtvz") + rng.choice("aeiou") for _ in "1234")
+        for _ in range(count)
+    ]
+    frames = "sync with {} done|handed over to {}|queue {} drained|{} is ready|see {} log".split(
+        "|"
+    )
+    return words, "".join(frames[n % 5].format(word) + "\n" for n, word in enumerate(words))

@@ -5,7 +5,7 @@ from collections.abc import Hashable, Iterable, Iterator
 from typing import NamedTuple
 from urllib.parse import unquote
 
-from ...schemas.entities import entity_type
+from ...schemas.entities import PUBLIC_KNOWLEDGE, entity_type
 from ...schemas.labels import type_of_label
 from ...schemas.spans import SURE, Evidence, Span
 from .domains import is_machine_like, registered_domain
@@ -43,14 +43,20 @@ class Name(NamedTuple):
     """Only likely. It goes wherever it stands in this run, and no later run hears of it."""
 
 
+def _is_labelled(span: Span) -> bool:
+    """Its field or label has given it away, and elsewhere it may stand without one."""
+    by_label = span.evidence <= Evidence.CONTEXT and span.type not in PUBLIC_KNOWLEDGE
+    return by_label or span.found_by in ("policy", "field-name")
+
+
 def sort_of_names(span: Span) -> Hashable:
     """What the names of a finding depend on, apart from its value. None if it gives none."""
-    by_field = span.found_by in ("policy", "field-name")
+    labelled = _is_labelled(span)
     vouched = span.type == "IP_ADDRESS" and span.evidence <= Evidence.CONTEXT
     if span.evidence == Evidence.MODEL or span.score < SURE:
         return span.type, span.found_by, span.score < SURE, span.score < FOR_SOFTWARE
-    if by_field or vouched or span.type in ("CPE_STRING", "URL") or entity_type(span.type).spreads:
-        return span.type, by_field, vouched
+    if labelled or span.type in ("CPE_STRING", "URL") or entity_type(span.type).spreads:
+        return span.type, labelled, vouched
     return None
 
 
@@ -73,9 +79,7 @@ def names_from_span(span: Span, value: str, with_parts: bool) -> Iterator[Name]:
         and span.evidence <= Evidence.CONTEXT
         and _VERSION_LIKE.match(value)
     ) or (
-        span.found_by in ("policy", "field-name")
-        and not entity_type(span.type).spreads
-        and _SHAPELESS.fullmatch(value)
+        _is_labelled(span) and not entity_type(span.type).spreads and _SHAPELESS.fullmatch(value)
     ):
         yield Name(value, span.type)
     yield from names_from(span.type, value, with_parts=with_parts)
@@ -195,7 +199,12 @@ def _account_spellings(number: str) -> Iterator[Name]:
         yield from (Name(gap.join(found.groups()), "CLOUD_ID") for gap in ("", "-"))
 
 
+def _latitude_and_longitude(place: str) -> Iterator[Name]:
+    return (Name(degrees, "COORDINATES") for degrees in re.findall(r"\d+[.,]\d{4,}", place))
+
+
 _PARTS = {
+    "COORDINATES": _latitude_and_longitude,
     "CLOUD_ID": _account_spellings,
     "HOSTNAME": _host_parts,
     "EMAIL_ADDRESS": _email_parts,

@@ -32,7 +32,7 @@ class Problem(NamedTuple):
 
 
 class Verifier:
-    """`vault` has all that any run has replaced."""
+    """`entries` has all that any run has replaced, and `lasting` what a new run would know."""
 
     def __init__(
         self,
@@ -40,7 +40,8 @@ class Verifier:
         known: Iterable[KnownName],
         notes: Sequence[Name],
         mapping: Location,
-        vault: Iterable[Entry] = (),
+        entries: Iterable[Entry] = (),
+        lasting: Iterable[Name] = (),
     ) -> None:
         self._settings = engine.settings
         self._decisions = {
@@ -58,8 +59,10 @@ class Verifier:
                 hashes.add(digest)
                 if not token.startswith("["):
                     stand_ins.add(token)
-        others = [(e.type, e.original, e.hash) for e in vault if e.hash not in hashes]
+        others = [(e.type, e.original, e.hash) for e in entries if e.hash not in hashes]
         names = (n for kind, text, _ in others for n in names_from(kind, text, with_parts=False))
+        texts = {name.text.lower() for name in lasting}
+        names = (name for name in names if name.text.lower() in texts)
         of_others = KnownNames(choose_names(names, engine.settings.lang))
         self._finder = LeakFinder(
             engine.scanner.knowing(KnownNames(known), Originals(originals), notes=notes),

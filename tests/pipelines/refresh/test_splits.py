@@ -77,10 +77,8 @@ def test_rows_keep_their_ids_and_splits(scanveil, split_by):
     assert len(places(before).keys() - after.keys()) <= 1
     for row in (row for row in before if row["id"] in after):
         split, text = after[row["id"]]
-        assert (split, shapes(text)) == (
-            row["split"],
-            row["text"].replace("marmalade", "<HOSTNAME>"),
-        )
+        assert split == row["split"]
+        assert shapes(text) == shapes(row["text"]).replace("marmalade", "<HOSTNAME>")
 
 
 def test_a_split_by_time(scanveil):

@@ -78,7 +78,7 @@ def test_inspect_and_ner_data_know_the_vault_and_leave_it_as_it_is(scanveil):
     scanveil("ner-data", "in/b.txt", "-o", "ner", "--strategy", "regex")
     assert json.loads(Path("ner/ner_data.jsonl").read_text())["label"] == [[9, 14, "HOSTNAME"]]
     after = tree(os.environ["SCANVEIL_STATE"])
-    assert {name: data for name, data in after.items() if "audit" not in name} == vault
+    assert all("audit" in name for name, _ in after.items() ^ vault.items())
 
 
 def test_an_earlier_name_is_found_in_every_disguise(scanveil):

@@ -171,3 +171,17 @@ print(Veil(Settings(strategy="regex")).text("10.20.4.17"), "apache_beam" in sys.
     write({"program.py": program}, ".")
     printed = subprocess.check_output([sys.executable, "program.py"], text=True)
     assert printed == f"{ADDRESS} False\n"
+
+
+@pytest.mark.parametrize(
+    ("labelled", "bare"),
+    [
+        ('{"latitude": 48.137154, "longitude": -11.576124}', "48.137154"),
+        ('{"latitude": 48.137154, "longitude": -11.576124}', "11.576124"),
+        ("Last seen at 48.137154, 11.576124", "11.576124"),
+        ("Date of birth: 1984-03-12", "1984-03-12"),
+        ("mac address: 3c22fb7a9e41", "3c22fb7a9e41"),
+    ],
+)
+def test_what_a_label_gives_away_also_goes_where_it_has_none(labelled, bare):
+    assert bare not in rules().text(f"{labelled}\nThe notes only say {bare} about it.")
