@@ -60,7 +60,7 @@ def _failures(given: str, state: State) -> Iterator[str]:
         update={"allow_list": run.settings.allow_list}
     )
     yield from (text.replace(given, "the folder") for text in verify(given, state, lambda _: now))
-    covered = {name for name, how in pictures.read(state).items() if pictures.COVER in how}
+    covered = {name for name, how in pictures.read(state.folder).items() if pictures.COVER in how}
     for use in manifest.get("images", ()):
         if use["sha256"] in covered - run.settings.image_decisions.keys():
             yield f"{use['source']}, {use['place']}: a picture that was covered after this run"

@@ -13,7 +13,7 @@ import pytest
 import typer.main
 from scanveil.pipelines.cli import app
 from scanveil.schemas import Settings
-from scanveil.schemas.jobs import RefreshJob
+from scanveil.schemas.jobs import RefreshJob, StreamJob
 from support import ROOT, shapes, write
 
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
@@ -74,10 +74,17 @@ def test_python_runs(page, scanveil):
     assert done.returncode == 0, done.stderr.decode()
 
 
+def with_inputs(job):
+    if "inputs:" not in job.read_text():
+        job.write_text(job.read_text() + "inputs: [in]\noutput: out\n")
+    return job
+
+
 @pages_with("yaml")
 def test_yaml_is_valid(page, scanveil):
     read = {
-        "refresh": RefreshJob.load,
+        "refresh": lambda path: RefreshJob.load(with_inputs(path)),
+        "streams": StreamJob.load,
         "policies": lambda path: Settings(policy=path).policy.fields,
         "site": lambda path: Settings(site=path).site.networks,
         "pentest": lambda path: Settings(pins=path).pins,

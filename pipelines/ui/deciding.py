@@ -61,7 +61,7 @@ class Deciding:
         self, ids: Sequence[str], action: Literal["pass", "cover"], project: str
     ) -> None:
         audit(self._state, f"picture {action}", _REASON, ids)
-        decided, mark = pictures.read(self._state), pictures.passed_in(self._state, project)
+        decided, mark = pictures.read(self._state.folder), pictures.passed_in(self._state, project)
         before = {name: decided.get(name, []) for name in ids}
         passed = {name: sorted({*how, mark} - {pictures.COVER}) for name, how in before.items()}
         pictures.update(

@@ -75,7 +75,7 @@ def collect(result: Result) -> list[Picture]:
 
 
 def listing(result: Result, found: list[Picture]) -> list[dict[str, Any]]:
-    decided = pictures.read(result.state)
+    decided = pictures.read(result.state.folder)
     seen = pictures.looked_at(result.state, result.run.settings.project)
     rows = []
     for number, (ids, size, *_) in enumerate(found):

@@ -17,7 +17,7 @@ from .result import Result, Segment
 from .views import Row, View
 
 _PLACES, _IN_ONE_FILE = 5, 3
-_AROUND = 90
+_AROUND = 45
 _SECONDS = 2
 _BLOCK_BYTES = 8 * MIB
 
@@ -41,11 +41,10 @@ def places(
             {
                 "file": number,
                 "at": row.at,
-                "text": _around(result.segments(cell, row.links), value, pattern),
+                "text": _around(result.segments(line, row.links), value, pattern),
             }
             for row in _candidates(view, texts, deadline)
-            for cell in row.cells
-            if pattern.search(expanded(cell, row.links) if row.links else cell)
+            if pattern.search(expanded(line := " | ".join(row.cells), row.links))
         )
         with suppress(UnreadableInput):
             found += islice(hits, _IN_ONE_FILE)
@@ -97,7 +96,7 @@ def _around(segments: list[Segment], value: str, pattern: re.Pattern[str]) -> li
                 segment[max(low - start, 0) : high - start] if isinstance(segment, str) else segment
             )
         start += len(original)
-    return kept
+    return [*["…"] * (low > 0), *kept, *["…"] * (high < len(text))]
 
 
 def counts(result: Result, pseudonyms: Mapping[str, Collection[str]]) -> tuple[Counter[str], bool]:

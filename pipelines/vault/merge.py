@@ -8,7 +8,7 @@ from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
 from ...schemas.errors import TokenCollision, UsageError
-from ...transforms.vault import unwanted
+from ...transforms.vault import pictures, unwanted
 from ...transforms.vault.audit import audit
 from ...transforms.vault.review import Review
 from ...transforms.vault.state import State
@@ -40,6 +40,7 @@ def merge(state: State, other: Path, reason: str) -> Merged:
                 erase(copy, theirs)
             new_values, other_surrogates = _merge_vaults(ours, theirs)
         unwanted.add(state, unwanted.read(state, source))
+        pictures.merge(state, pictures.read(source))
         new_runs = _move_runs(copy, state)
         if ours.forgotten:
             erase(state, ours)

@@ -79,8 +79,9 @@ export function review() {
       h("div.row.spread", null,
         h("div.about", null, h(row.members ? "h2" : "h2.mono", null, row.members ? `${title}: ${row.type}` : row.value),
           h("small", null, [...facts, !row.members && why].filter(Boolean).join(" · "))),
-        h("div.row", null, button(`Replace${all}`, () => decide("replace"), { key: "R", primary: KINDS[row.kind][1], id: "replace" }),
-          button(`Keep${all}`, () => decide("keep"), { key: "K", id: "keep" }), h("label.row.as", null, "as", retype, h("kbd", null, "T")))),
+        h("div.row", null, button(`Keep${all}`, () => decide("keep"), { key: "K", id: "keep" }),
+          button(`Replace${all}`, () => decide("replace"), { key: "R", primary: KINDS[row.kind][1], id: "replace" }),
+          h("label.row.as", null, "as", retype, h("kbd", null, "T")))),
       row.members ? h("p.mono.sample", null, row.members.slice(0, 40).map((item) => item.value).join("   ")) : places);
     if (row.members) return keepsPlace && sides.show({}, { keepsPlace });
     if (!keepsPlace) fill(places, waiting("Looking for it…"));

@@ -25,7 +25,7 @@ function signed({ receipt, problems }) {
       h("h2", null, problems.length ? "The files no longer match the receipt" : "Signed, and the receipt checks out"), problems.length > 0 && bullets(problems)),
     h("dl.facts", null, facts.map(([name, value]) => [h("dt", null, name), h("dd", null, value)])),
     h("p", null, h("a.button.primary", { href: "api/download", id: "download" }, "Download with the receipt")),
-    h("small", null, "Tell the recipient the signer by another way. They check it, without any key, with"),
+    h("small", null, "Give the recipient this check by another way. It needs no key."),
     h("pre", null, `scanveil receipt DIR --signer ${receipt.signer}`),
   ];
 }

@@ -73,14 +73,14 @@ function files() {
     const { folder, file_count: count, files: shown } = state;
     zone.classList.toggle("small", count > 0);
     const action = folder ? button("Look again", () => change("look")) : button("Start over", () => change("clear"));
-    fill(list, (count || folder) && [
+    fill(list, (count > 0 || folder) && [
       h("div.row.spread", null,
         h("p", { id: "chosen" }, h("strong", null, counted(count, "file")), `, ${size(state.bytes)}`, folder && ` in ${folder}`),
         action),
       count ? h("ul.files", { tabIndex: 0, "aria-label": "Files" },
         shown.map(([name, bytes]) => h("li", null, h("span", null, name), h("small", null, size(bytes)))),
         count > shown.length && h("li", null, `and ${number(count - shown.length)} more`)) : null,
-    ].filter(Boolean) || null);
+    ]);
   }
   return { element: h("section.card", null, h("h2", null, "Files"), !state.folder && zone, note, list), update };
 }
@@ -137,8 +137,8 @@ function purpose() {
 function running() {
   const element = h("section.card", { id: "run" });
   const go = button("Run", () => change("run"), { primary: true, id: "go" });
-  const [beside, below] = [h("span.row"), h("div")];
-  fill(element, h("div.row", null, go, beside), below);
+  const [beside, totals, below] = [h("span.row.grow"), h("dl.figures"), h("div")];
+  fill(element, h("div.row", null, go, beside, totals), below);
   let drawn = "";
 
   function update() {
@@ -155,13 +155,12 @@ function running() {
       h("a.button", { href: "api/download", id: "download" }, "Download"),
       h("a.button.primary", { href: "#review" }, "Review"),
     ]);
-    const figures = result && [["Files written", result.outputs.length], ["Records", result.records],
+    const figures = result && [["Files", result.outputs.length], ["Records", result.records],
       ["Replaced", result.replaced], ["Rejected", result.rejected]];
-    fill(below, current && [
-      h("dl.figures", null, figures.map(([name, value]) => h("div", null, h("dt", null, name), h("dd", null, number(value))))),
-      result.rejects.length ? h("div.notice", { id: "rejects" }, h("strong", null, "These could not be read, and are not in the output"),
-        h("ul", null, result.rejects.map((text) => h("li", null, text)))) : null,
-    ]);
+    fill(totals, current && figures.map(([name, value]) => h("div", null, h("dt", null, name), h("dd", null, number(value)))));
+    fill(below, current && result.rejects.length > 0 && h("div.notice", { id: "rejects", tabIndex: 0 },
+      h("strong", null, "These could not be read, and are not in the output"),
+      h("ul", null, result.rejects.map((text) => h("li", null, text)))));
   }
   return { element, update };
 }

@@ -6,7 +6,9 @@ from pathlib import Path
 
 import pyarrow.parquet as pq
 import pytest
+from PIL import Image
 from support import occurs, shapes, tree, write
+from support.pages import picture, saved
 from support.texts import with_suspects
 from support.ui import served
 
@@ -113,3 +115,16 @@ def test_nothing_stale_is_downloaded_or_signed(scanveil):
         assert server.http.post("api/sign", json=release).status_code == 400
         server.run(brand="heron")
     assert not Path("out/_scanveil/receipt.json").exists()
+
+
+def test_a_colleagues_covered_picture_is_covered_here_after_a_merge(scanveil):
+    with served(write({"a.png": saved(picture("A logo"))}), "--state", "theirs") as server:
+        server.run(keep_layout=True)
+        server.post("decide_picture", number=0, action="cover")
+    scanveil.regex({}, "--keep-layout")
+    assert Image.open("out/a.png").convert("L").getextrema() == (0, 255)
+    scanveil("vault", "merge", "theirs")
+    release = "--by", "x", "--purpose", "x", "--recipient", "x"
+    assert "covered after this run" in scanveil("sign", "out", *release, status=1).err
+    scanveil.regex({}, "--keep-layout", "--overwrite")
+    assert Image.open("out/a.png").convert("L").getextrema() == (0, 0)
