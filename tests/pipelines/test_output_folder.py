@@ -99,4 +99,4 @@ def test_every_exemption_is_named(scanveil):
 
     write({"job.yaml": "{inputs: [in], output: set, strategy: regex, entities: PORT}"}, ".")
     scanveil("refresh", "job.yaml")
-    assert "- All types but PORT" in Path("set/latest/_scanveil/README.md").read_text()
+    assert "| All types but PORT" in Path("set/latest/_scanveil/README.md").read_text()

@@ -84,7 +84,8 @@ def test_each_use_is_logged_without_the_originals(scanveil):
 
 def test_what_cannot_be_logged_is_not_shown(scanveil):
     scanveil.regex({"a.txt": "10.20.4.17"})
-    (next(Path(os.environ["SCANVEIL_STATE"]).iterdir()) / "audit.jsonl").mkdir()
+    (log := next(Path(os.environ["SCANVEIL_STATE"]).glob("*/audit.jsonl"))).unlink()
+    log.mkdir()
     result = scanveil("reveal", "out/a.txt", status=1)
     assert (result.out, "audit log" in result.err) == ("", True)
 
@@ -217,7 +218,7 @@ def test_each_file_gets_its_own_spellings_back(scanveil, style):
     for name, content in SPELT.items():
         scanveil("reveal", f"out/{name}", "-o", name)
         read = gzip.decompress if name.endswith(".gz") else bytes
-        ports_stay = (style, name) == ("surrogate", "numbers.json")
+        ports_stay = style == "surrogate" and name.startswith("numbers")
         assert (read(Path("out", name).read_bytes()) == read(content)) == ports_stay
         assert read(Path(name).read_bytes()) == read(content)
     assert b"\xc3" not in Path("out/cp1252.txt").read_bytes()

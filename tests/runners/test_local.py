@@ -5,6 +5,7 @@ import subprocess
 import sys
 
 import apache_beam as beam
+import psutil
 import pytest
 from scanveil.runners.local import local_runner
 from scanveil.schemas import RunFailed
@@ -14,8 +15,9 @@ from support import meeting
 
 
 def test_elements_run_side_by_side_and_no_port_is_open(tmp_path):
+    older = {child.pid for child in psutil.Process().children(recursive=True)}
     with local_runner(2) as runner:
-        step = run(meeting.meet, Executor(pool=runner.execute), None, tmp_path, os.getpid())
+        step = run(meeting.meet, Executor(pool=runner.execute), None, tmp_path, os.getpid(), older)
         runner.run(lambda pipeline: pipeline | beam.Create([1, 2]) | step)
     assert [file.read_text() for file in tmp_path.iterdir()] == ["0", "0"]
 

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 import apache_beam as beam
 from apache_beam.coders import PickleCoder
+from apache_beam.options.pipeline_options import DebugOptions
 from apache_beam.pvalue import TaggedOutput
 from apache_beam.transforms import trigger, userstate, window
 from apache_beam.transforms.core import CallableWrapperDoFn, Windowing
@@ -31,6 +32,8 @@ class Remember(beam.PTransform):
     """
 
     def expand(self, asked: Any) -> Any:
+        # Prism splits a slow bundle within a key, runs both halves at once, and loses one's state.
+        asked.pipeline.options.view_as(DebugOptions).add_experiment("prism_disable_sdf_split")
         windowing = asked.windowing
         waits = (
             isinstance(windowing.triggerfn, trigger.DefaultTrigger)

@@ -13,6 +13,7 @@ from pathlib import Path
 import pytest
 
 PRISM = os.environ.get("SCANVEIL_PRISM", "")
+TICKS = 10
 
 
 @pytest.mark.skipif(not Path(PRISM).is_file(), reason="`make prism` builds Prism, with Go")
@@ -31,7 +32,9 @@ def test_records_rows_and_files(scanveil):
     assert list(map(json.loads, dicts)) == [{"hostname": host}, {"note": f"{host} is down"}]
     assert json.loads(Path("rows/records.jsonl").read_text()) == {"dst_port": port, "n": 1}
     streamed = "".join(path.read_text() for path in sorted(Path("stream").iterdir()))
-    assert list(map(json.loads, streamed.splitlines())) == [{"hostname": host}, {"note": host}]
+    assert (
+        list(map(json.loads, streamed.splitlines())) == [{"hostname": host}, {"note": host}] * TICKS
+    )
     assert scanveil("reveal", host).out == "tamandua\n"
 
 
@@ -42,11 +45,9 @@ def stream(rules, key):
     from scanveil.transforms import Pseudonymize, WriteJson
 
     with beam.Pipeline("PrismRunner", argv=[f"--prism_location={PRISM}", "--streaming"]) as p:
-        ticks = p | PeriodicImpulse(
-            data=[{"hostname": "tamandua"}, {"note": "tamandua"}],
-            fire_interval=1,
-            stop_timestamp=time.time() + 1.5,
-        )
+        # With a backlog, one bundle has several windows' work.
+        start, data = time.time() - 2 * TICKS, [{"hostname": "tamandua"}, {"note": "tamandua"}]
+        ticks = p | PeriodicImpulse(start, fire_interval=1, data=data * TICKS)
         windows = ticks | beam.WindowInto(beam.window.FixedWindows(1))
         _ = (windows | Pseudonymize(rules, key=key, in_memory=True)).records | WriteJson("stream")
 
