@@ -298,7 +298,8 @@ def type_of_field(path: FieldPath) -> str | None:
 
 
 def words_of(label: str) -> str:
-    plain = _unaccented(label[-80:])
+    # A key's pseudonym, as `[HOST_1]`, says nothing of its value.
+    plain = "" if re.fullmatch(r".*\[[A-Z_]+_\d+\]", label[-80:]) else _unaccented(label[-80:])
     spaced = re.sub(
         r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})", " ", re.sub(r"\s\(.*\)\s*$", "", plain)
     )

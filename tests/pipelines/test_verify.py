@@ -106,3 +106,33 @@ def test_files_that_the_run_did_not_write_fail(scanveil):
     write({"originals.csv": "a,b\n"}, "out")
     assert "did not write" in scanveil.regex({"a.txt": "10.20.4.17"}).err
     assert "1 more files" in scanveil("verify", "out", status=1).out
+
+
+WRAPPED = "Whoever logs in as 10.20.4.17 can tell which of the accounts exist on target Grafa"
+
+
+@pytest.mark.parametrize("preset", [(), ("--preset", "training")])
+@pytest.mark.parametrize(
+    "files",
+    [
+        {"a.json": '{"tamandua": "host", "hostname": "tamandua", "my-host": "host"}'},
+        {"a.log": "see https://zorvia.example/café/1\n".encode("cp1252")},
+        {"a.txt": f"{WRAPPED[-80:]}!\nna 9.\n", "b.txt": "hostname=Grafa\n"},
+        {"a.csv": "mac,note\n00:00:00:00:00:00,was 00:00:00:00:00:00 before\n"},
+    ],
+    ids=[
+        "a pseudonym as a key",
+        "an original that is no UTF-8",
+        "a line cut at 80 characters",
+        "zeros",
+    ],
+)
+def test_it_raises_no_false_alarm(scanveil, files, preset):
+    scanveil.regex(files, *preset)
+    scanveil("verify", "out")
+
+
+def test_encoded_text_need_not_be_utf8(scanveil):
+    encoded = base64.b64encode("é login from 10.20.4.17 was refused".encode("cp1252")).decode()
+    scanveil.regex({"a.log": f"body={encoded} to 10.20.4.18\n"}, "--style", "surrogate")
+    scanveil("verify", "out")

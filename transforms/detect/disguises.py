@@ -14,11 +14,12 @@ from .encoded.blob import Blob
 from .encoded.dumps import DUMP_ROW, dumps
 from .encoded.framed import framed_blobs
 from .encoded.hex_runs import UNBROKEN, parted_hex, unbroken_hex
+from .rule import BLANK
 from .shapes import any_digits, digits_masked
 from .slots import note
 
 # OpenVAS breaks lines at exactly 80 characters. That is certain enough to undo first.
-_HARD_WRAP = re.compile(r"!(?<=^[^\n]{80}!)\r?\n", re.MULTILINE)
+_LINE_BREAK, _WIDTH = re.compile(r"!\r?\n"), 80
 _DISGUISE = re.compile(
     r"""(?=[%&\\ \[({hHf!=\r\n+\#\x1b]|[^\x00-\x7f])(?![ ][^\[({]|[hf][^xX*])(?:
         (?P<percent>(?:%(?:25)?[0-9A-Fa-f]{2})++)
@@ -85,12 +86,17 @@ _DUMP_ROWS = (b"hh " * 7 + b"hh", b"hhhh " * 4, b"hhhhhhhh " * 3, b"hh" + b" " *
 
 
 def unwrapped(text: str) -> Decoded | None:
-    view = (
-        Decoded(text, _HARD_WRAP.finditer(text), lambda _: "")
-        if "!\n" in text or "!\r" in text
-        else None
-    )
-    return view if view and view.differs else None
+    if "!\n" not in text and "!\r" not in text:
+        return None
+    view = Decoded(text, filter(_is_hard_wrap, _LINE_BREAK.finditer(text)), lambda _: "")
+    return view if view.differs else None
+
+
+def _is_hard_wrap(found: re.Match[str]) -> bool:
+    line = found.string[max(found.start() - 4 * _WIDTH, 0) : found.start()].rpartition("\n")[2]
+    # A token has changed the line's length.
+    tokens = line.count(BLANK)
+    return len(line) == _WIDTH or (tokens > 0 and _WIDTH // 2 <= len(line) - tokens < _WIDTH)
 
 
 def may_be_disguised(text: str) -> bool:

@@ -95,15 +95,18 @@ def without_public_links(text: str, spans: Sequence[Span]) -> Iterator[Span]:
     links, kept = resolve(public), set(public)
     for span in (span for span in spans if span not in kept):
         at = bisect_right(links, span.start, key=lambda link: link.start) - 1
-        if at < 0 or links[at].end < span.end or _shows_through(span, links[at]):
+        if at < 0 or links[at].end < span.end or _shows_through(span, links[at], text):
             yield span
 
 
-def _shows_through(span: Span, link: Span) -> bool:
+def _shows_through(span: Span, link: Span, text: str) -> bool:
     if span.found_by == SITE or span.evidence == Evidence.USER or span.type == "BRAND":
         return True
     # `verify` looks for the digests and ids that went elsewhere. In such a link they are public.
     if link.type != "URL" or span.found_by == "original":
+        return False
+    # A forge's name goes from a private repository's link, and is then a known name.
+    if span.type == "HOSTNAME" and text.count("/", link.start, span.end) == 2:
         return False
     known = span.evidence == Evidence.KNOWN and span.type not in ("ORGANIZATION", "LOCATION")
     return (

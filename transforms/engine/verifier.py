@@ -8,6 +8,7 @@ from ...schemas.images import ImageDecision, ImageUse, image_id
 from ..detect.known import KnownName, KnownNames, choose_names
 from ..detect.names import Name, names_from
 from ..detect.phrases import Phrases
+from ..formats.charset import readable
 from ..io.sources import Source
 from ..io.storage import Location
 from ..pseudonyms.tokens import open_original
@@ -55,11 +56,11 @@ class Verifier:
         for batch in read_table(mapping):
             columns = (batch[name].to_pylist() for name in ("type", "token", "hash", "original"))
             for kind, token, digest, sealed in zip(*columns, strict=True):
-                originals.append((kind, open_original(engine.key, sealed, digest)))
+                originals.append((kind, readable(open_original(engine.key, sealed, digest))))
                 hashes.add(digest)
                 if not token.startswith("["):
                     stand_ins.add(token)
-        others = [(e.type, e.original, e.hash) for e in entries if e.hash not in hashes]
+        others = [(e.type, readable(e.original), e.hash) for e in entries if e.hash not in hashes]
         names = (n for kind, text, _ in others for n in names_from(kind, text, with_parts=False))
         texts = {name.text.lower() for name in lasting}
         names = (name for name in names if name.text.lower() in texts)

@@ -27,6 +27,7 @@ TABLE = (
         "https://www.php.net/ChangeLog-5.php#5.6.40, www.php.net and https://www.debian.org/security",
         "https://github.com/advisories/GHSA-jfh8-c2jp-5v3q and https://learn.microsoft.com/en-us/iis",
         "«https://github.com/quorvex/billing» and «https://quorvex.atlassian.net/browse/SEC-1»",
+        "hostname=«github.com» https://github.com/advisories/GHSA-jfh8-c2jp-5v3q",
         "«https://docs.google.com/document/d/1» and «https://wiki.quorvex.com/CVE-2021-44228»",
         "«https://nvd.nist.gov.quorvex.com/a» and «https://quorvex.my.salesforce.com/a»",
         "«https://www.ssllabs.com/ssltest/analyze.html?d=10.20.4.17»",

@@ -208,6 +208,7 @@ RULES = (
                     (?P<MAC_ADDRESS>{_HEX2}(?P<gap>[:-]){_HEX2}(?:(?P=gap){_HEX2}){{4}}
                       (?!(?P=gap){_HEX2}\b)
                       | (?<![.-])(?:[0-9A-Fa-f]{{4}}\.){{2}}[0-9A-Fa-f]{{4}}(?![.-]\w)
+                      | (?<=-)(?=[\d.]{{0,13}}[a-f]|00)(?:[0-9a-f]{{4}}\.){{2}}[0-9a-f]{{4}}(?!\.\w)
                       | (?<![.-])(?=[0-9-]{{0,13}}[a-f])
                         (?:(?:[0-9a-f]{{4}}-){{2}}[0-9a-f]{{4}}|[0-9a-f]{{6}}-[0-9a-f]{{6}})
                           (?![.-]\w))
@@ -217,8 +218,17 @@ RULES = (
         examples=(
             "mac:«MAC_ADDRESS:00:1B:44:11:3A:B7», «MAC_ADDRESS:00-1b-44-11-3a-b7»",
             "«MAC_ADDRESS:001b.4411.3ab7» or «MAC_ADDRESS:001b-4411-3ab7»",
+            "ap-«MAC_ADDRESS:001b.4411.3ab7»-Vl1, build-2024.1101.1200",
             "ff:ff:ff:ff:ff:ff 00:00:00:00:00:00 aa:bb:cc:dd:ee:01:02:03 2024-0001-0002",
         ),
+    ),
+    Rule(
+        "dhcp-client-id",
+        trigger=r"(?:[0-9a-f]{2}[:-]){6}",
+        pattern=rf"""(?<![^\W_])(?<!\b{_HEX2}[:-])01(?P<gap>[:-])
+                    (?P<MAC_ADDRESS>{_HEX2}(?:(?P=gap){_HEX2}){{5}})(?!(?P=gap){_HEX2}\b|[^\W_])""",
+        evidence=Evidence.SHAPE,
+        examples=("uid 01:«MAC_ADDRESS:00:1b:44:11:3a:b7», 01-«MAC_ADDRESS:00-1b-44-11-3a-b7»",),
     ),
     Rule(
         "mac-unpadded",

@@ -17,6 +17,7 @@ from ...detect.resolve import resolve
 from ...detect.scanner import Scanner
 from ...detect.slots import judged_whole
 from ...detect.versions import is_version
+from ...formats.charset import readable
 from ...pseudonyms.tokens import Pseudonymizer
 from ..fields import Handling, PolicyField
 from ..finder import find
@@ -49,7 +50,7 @@ class Sighting(NamedTuple):
 class Originals:
     """Finds a run's originals as literal text, whatever the rules make of their surroundings.
 
-    It leaves out names, which the known names cover, and short values such as ports, which mean
+    It leaves out names, which the known names cover, and ports, zeros and other values that mean
     nothing out of context.
     """
 
@@ -60,6 +61,7 @@ class Originals:
             if not entity_type(kind).spreads
             and len(text) >= _SHORTEST_ORIGINAL
             and re.search(r"[\d:/]", text)
+            and len(set(filter(str.isalnum, text))) > 1
         )
 
     def find(self, text: str) -> Sequence[Span]:
@@ -114,7 +116,7 @@ class LeakFinder(NamedTuple):
         """No suspects, and nothing of a stand-in, which has the shape of an identifier."""
         written = self.stand_ins.find(layer.text) if layer.spans else ()
         # Short text in hex has the shape of a digest.
-        encoded = (b for b, _ in layer.encoded if any(self.stand_ins.find(b.text)))
+        encoded = (b for b, _ in layer.encoded if any(self.stand_ins.find(readable(b.text))))
         covers = resolve(Span(start, end, "", "") for start, end, *_ in (*written, *encoded))
         for span in layer.spans:
             # A made-up word also makes the word that it is a part of look like a host's name.
