@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 from ...schemas.entities import TYPE_PATTERN
 from ...schemas.recipe import Recipe
 from ...schemas.settings import Settings
+from ..detect.phrases import Phrases
 from ..formats.base import Record
 from ..formats.charset import readable
 from ..formats.export import to_json
@@ -34,7 +35,10 @@ class Row(NamedTuple):
 
 
 class Rows:
-    """`originals` has the value behind each token. A row with an `unwanted` one is dropped."""
+    """`originals` has the value behind each token.
+
+    A row with an `unwanted` token is dropped, and so is one with any of the `strays`.
+    """
 
     def __init__(
         self,
@@ -44,9 +48,11 @@ class Rows:
         tokenizer: Any,
         originals: Mapping[str, str],
         unwanted: Collection[str],
+        strays: Collection[str],
     ) -> None:
         self._recipe, self._key, self._tokenizer = recipe, key, tokenizer
         self._originals, self._unwanted = originals, unwanted
+        self._strays = Phrases((stray, None) for stray in strays) if strays else None
         self._types = settings.known_types()
         self._tokens, self._shortens = token_pattern(self._types), settings.trains
         self._measure = lru_cache(maxsize=1 << 14)(self._estimate)
@@ -132,6 +138,8 @@ class Rows:
         escaped = (json.dumps(token)[1:-1] for token in self._unwanted)
         if any(token in text for token in self._unwanted) or any(t in whole for t in escaped):
             self.dropped["erased"] += 1
+        elif self._strays and any(any(self._strays.find(t)) for t in (text, *_texts_in(record))):
+            self.dropped["original left"] += 1
         elif count < (recipe.min_tokens or 0):
             self.dropped["too short"] += 1
         elif recipe.keep_languages and language not in recipe.keep_languages:
@@ -170,3 +178,11 @@ class Rows:
         drawn = lot(self._key, self._first if by_source else cluster_of(text, original))
         # From both ends, so that a change of one share moves no row of the other.
         return 1 if drawn < validation else 2 if drawn >= 1 - test else 0
+
+
+def _texts_in(value: object) -> Iterator[str]:
+    if isinstance(value, dict | list):
+        for each in (*value, *value.values()) if isinstance(value, dict) else value:
+            yield from _texts_in(each)
+    else:
+        yield readable(str(value))

@@ -61,29 +61,35 @@ def make_rows(
     if outcome.output is None:
         return file
     verified = space.name("verified", outcome.stems, outcome.name)
-    if not space.load(verified):
-        _verify(engine, outcome, space, mapping)
-        space.save(verified, True)
+    if (strays := space.load(verified)) is None:
+        space.save(verified, strays := _verify(engine, outcome, space, mapping))
     recipe = order.recipe.model_dump_json(
         exclude={"shard_megabytes", "deduplicate", "license", "tokenizer"}
     )
     stem = space.name("rows", verified, code_version(), recipe, order.tokenizer, order.unwanted)
     made = outcome._replace(stems=[*outcome.stems, verified, stem], output=space / f"{stem}.arrow")
     if not (space.load(stem) and (space / f"{stem}.arrow").exists()):
+        counter = tokenizer.loaded(space, order.tokenizer)
         try:
-            space.save(stem, _write(engine, outcome, order, space, stem))
+            space.save(stem, _write(engine, outcome, order, space / stem, counter, strays))
         except UnreadableInput as error:
             made = made.rejected(error)
     return OutputFile(file.key, made)
 
 
-def _verify(engine: Engine, outcome: Outcome, space: Workspace, mapping: Location) -> None:
+def _verify(engine: Engine, outcome: Outcome, space: Workspace, mapping: Location) -> list[str]:
+    """The stray originals, whose rows can be dropped. Any other leak is a fault of the run."""
     assert outcome.output
     versions = (space / LEARNED).version(), files_of(mapping)[0].version()
     written = Source(outcome.output.path, outcome.name, *outcome.output.version())
-    for problem in _verifier(engine, space, mapping, versions).check_file(written):
-        if problem.certain:
-            raise RunFailed(f"Verification failed, so nothing was published: {problem.text}.")
+    found = [
+        p for p in _verifier(engine, space, mapping, versions).check_file(written) if p.certain
+    ]
+    strays = sorted(next((problem.strays for problem in found if problem.strays), ()))
+    in_name = any(stray in outcome.name for stray in strays)
+    if fault := next((problem for problem in found if in_name or not problem.strays), None):
+        raise RunFailed(f"Verification failed, so nothing was published: {fault.text}.")
+    return strays
 
 
 @lru_cache(maxsize=1)
@@ -92,7 +98,9 @@ def _verifier(engine: Engine, space: Workspace, mapping: Location, _: object) ->
     return Verifier(engine, known.names, known.notes, mapping)
 
 
-def _write(engine: Engine, outcome: Outcome, order: Order, space: Workspace, stem: str) -> Made:
+def _write(
+    engine: Engine, outcome: Outcome, order: Order, stem: Location, counter: Any, strays: list[str]
+) -> Made:
     assert outcome.format
     originals, unwanted = dict[str, str](), set[str]()
     for batch in (batch for part in outcome.mapping for batch in read_table(part)):
@@ -100,8 +108,7 @@ def _write(engine: Engine, outcome: Outcome, order: Order, space: Workspace, ste
         for row in filter(lambda row: row["slug"], batch.to_pylist()):
             value = open_spelling(engine.key, row["original"], row["hash"]).value
             originals[row["token"].strip("[]")] = canonical(row["type"], value)
-    counter = tokenizer.loaded(space, order.tokenizer)
-    maker = Rows(order.recipe, engine.settings, engine.key, counter, originals, unwanted)
+    maker = Rows(order.recipe, engine.settings, engine.key, counter, originals, unwanted, strays)
     by_line = outcome.format.core.name not in _OF_RECORDS
     made = documents(records_of(outcome), order.recipe.templates, by_line=by_line)
     rows: Iterable[Row] = (row for document in made for row in maker.of(document))
@@ -109,8 +116,8 @@ def _write(engine: Engine, outcome: Outcome, order: Order, space: Workspace, ste
         maker.dropped["erased"] += sum(1 for _ in rows)
     count = 0
     with (
-        (space / f"{stem}.arrow").writing(durable=True) as out,
-        (space / f"{stem}.fingerprints").writing(durable=True) as prints,
+        (stem.parent / f"{stem.name}.arrow").writing(durable=True) as out,
+        (stem.parent / f"{stem.name}.fingerprints").writing(durable=True) as prints,
         pa.ipc.new_stream(out, WITH_LINKS) as writer,
     ):
         for group in _groups(rows):

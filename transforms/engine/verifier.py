@@ -1,6 +1,6 @@
 """Checks output against a run's mapping table and known names."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from ...schemas.errors import UnreadableInput
@@ -23,13 +23,15 @@ _SAME_POSITION = 0.25
 
 
 class Problem(NamedTuple):
-    """Says where, and never what."""
+    """Its text says where, and never what."""
 
     certain: bool
     """False for a finding that this run did not replace anywhere."""
     text: str
     only_likely: bool = False
     """No run has replaced it."""
+    strays: Collection[str] = ()
+    """If it is only of originals that stand as plain text in odd places, all those of its file."""
 
 
 class Verifier:
@@ -124,10 +126,11 @@ def _problems(verifying: Verifying, name: str) -> Iterator[Problem]:
     name = verifying.shown(name)
     for reject in verifying.rejects:
         yield Problem(True, f"{reject._replace(source=name)}, so it cannot be checked")
-    for (verdict, kind, field, line), count in verifying.sightings.items():
+    for (verdict, kind, field, line, stray), count in verifying.sightings.items():
         place = filter(None, (name, field and f"field {field}", f"line {line}" if line else ""))
         yield Problem(
             verdict == Verdict.LEAK,
             f"{', '.join(place)}: {count} {kind} {verdict.value}",
             verdict == Verdict.LIKELY,
+            verifying.strays if stray else (),
         )

@@ -110,3 +110,11 @@ def test_a_split_by_time(scanveil):
 def test_a_wrong_recipe_says_why(scanveil, settings, cause):
     write({"a.txt": "text"})
     assert cause in refresh(scanveil, status=2, **settings)
+
+
+def test_a_row_with_a_stray_original_is_dropped_and_the_others_are_published(scanveil):
+    first, second, third = sentences(3)
+    write({"a.jsonl": as_lines([f"{first} mac 0:1:2:3:4:a", f"{second} x:0:1:2:3:4:a", third])})
+    assert sorted(row["position"] for row in refresh(scanveil)) == [0, 2]
+    assert manifest("set/latest")["dropped"] == {"original left": 1}
+    scanveil("verify", "set")

@@ -35,8 +35,13 @@ class Verdict(Enum):
     LIKELY = "that no run has replaced"
 
 
-_Seen = tuple[Verdict, str, int | None]
-"""With its type and, unless it is inside base64, its place in the text."""
+class _Seen(NamedTuple):
+    verdict: Verdict
+    type: str
+    at: int | None
+    """Its place in the text, unless it is inside base64."""
+    stray: str
+    """The text of a leak that no rule had to see in the input: its context gives it away."""
 
 
 class Sighting(NamedTuple):
@@ -45,6 +50,7 @@ class Sighting(NamedTuple):
     field: str
     line: int
     """In a text file. Otherwise 0."""
+    stray: bool
 
 
 class Originals:
@@ -109,7 +115,10 @@ class LeakFinder(NamedTuple):
                             Verdict.OTHER_RUN if digest in self.other_hashes else Verdict.LIKELY
                         )
                     at = span.start if len(layer.text) == len(text) else None
-                    found.setdefault((layer.text, span.start), (verdict, span.type, at))
+                    plain = span.evidence == Evidence.SHAPE or span.found_by == "policy"
+                    is_stray = verdict == Verdict.LEAK and layer.text == text and not plain
+                    seen = _Seen(verdict, span.type, at, spelt * is_stray)
+                    found.setdefault((layer.text, span.start), seen)
         return list(found.values()), own.payloads
 
     def _sure_spans(self, layer: Findings) -> Iterator[Span]:
@@ -142,6 +151,7 @@ class Verifying(Decoding):
         self._cache = Cache(32 << 20)
         self._lines = 0
         self.sightings: dict[Sighting, int] = {}
+        self.strays: set[str] = set()
 
     def field(
         self,
@@ -163,11 +173,13 @@ class Verifying(Decoding):
         self.edit_payloads(payloads, handling, max(count, 1), path)
         if self.holder:
             path, count = self.holder.path, count * self.holder.times
-        for verdict, kind, at in sorted(found, key=lambda seen: seen[0] != Verdict.LEAK)[
-            :_MOST_PER_TEXT
-        ]:
+        self.strays.update(seen.stray for seen in found if seen.stray)
+        ranked = sorted(found, key=lambda seen: (seen.verdict != Verdict.LEAK, bool(seen.stray)))
+        for verdict, kind, at, stray in ranked[:_MOST_PER_TEXT]:
             line = 0 if path or at is None else self._lines + text.count("\n", 0, at) + 1
-            sighting = Sighting(verdict, kind, self.place_of(path), line)
+            sighting = Sighting(
+                verdict, kind, self.place_of(path), line, bool(stray) and not self.holder
+            )
             self.sightings[sighting] = self.sightings.get(sighting, 0) + max(count, 1)
         self._lines += 0 if path else text.count("\n")
         return ()
