@@ -29,7 +29,7 @@ def gpt2():
 def made(gpt2):
     def rows(records, preset=None, **recipe):
         recipe = Recipe(**recipe).with_defaults(preset=bool(preset))
-        maker = Rows(recipe, Settings(preset=preset), load_key(KeyRef.find()), gpt2, {}, ())
+        maker = Rows(recipe, Settings(preset=preset), load_key(KeyRef.find()), gpt2, {}, (), ())
         found = documents(records, recipe.templates, by_line=True)
         return [row.columns for document in found for row in maker.of(document)]
 

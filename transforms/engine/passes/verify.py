@@ -26,6 +26,7 @@ from .decoding import Decoding
 
 _SHORTEST_ORIGINAL = 7
 _MOST_PER_TEXT = 200
+_AROUND = 100
 _DROPPED = Handling("force", ("DROPPED_FIELD",))
 
 
@@ -115,11 +116,18 @@ class LeakFinder(NamedTuple):
                             Verdict.OTHER_RUN if digest in self.other_hashes else Verdict.LIKELY
                         )
                     at = span.start if len(layer.text) == len(text) else None
-                    plain = span.evidence == Evidence.SHAPE or span.found_by == "policy"
-                    is_stray = verdict == Verdict.LEAK and layer.text == text and not plain
-                    seen = _Seen(verdict, span.type, at, spelt * is_stray)
+                    as_text = verdict == Verdict.LEAK and layer.text == text
+                    stray = spelt if as_text and not self._is_plain(span, text) else ""
+                    seen = _Seen(verdict, span.type, at, stray)
                     found.setdefault((layer.text, span.start), seen)
         return list(found.values()), own.payloads
+
+    def _is_plain(self, span: Span, text: str) -> bool:
+        """Whether its field or its shape gives it away."""
+        start = max(span.start - _AROUND, 0)
+        by_rules, _ = self.own.rules.find(text[start : span.end + _AROUND])
+        shaped = (s.shifted(start)[:2] for s in by_rules if s.evidence == Evidence.SHAPE)
+        return span.found_by == "policy" or span[:2] in shaped
 
     def _sure_spans(self, layer: Findings) -> Iterator[Span]:
         """No suspects, and nothing of a stand-in, which has the shape of an identifier."""
