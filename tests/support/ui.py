@@ -99,7 +99,12 @@ class Page:
         )
 
     def click(self, selector, text=""):
-        self.until(lambda: (e := self.find(selector, text)).is_enabled() and not e.click())
+        def clicked():
+            element = self.find(selector, text)
+            self.browser.execute_script("arguments[0].scrollIntoView({block: 'nearest'})", element)
+            return element.is_enabled() and not element.click()
+
+        self.until(clicked)
 
     def press(self, *keys):
         ActionChains(self.browser).send_keys(*keys).perform()

@@ -57,13 +57,14 @@ def test_one_of_each_family_outlasts_deduplication(scanveil, monkeypatch, per_ta
 
 @pytest.mark.parametrize("split_by", ["content", "source"])
 def test_rows_keep_their_ids_and_splits(scanveil, split_by):
-    texts = [f"{text} with marmalade" for text in sentences(120)]
+    texts = [f"{text}. We ate some marmalade." for text in sentences(120)]
     log = "".join(f"{line}\n" for line in sentences(400, 12, seed=2))
     write({f"{n}.jsonl": as_lines(texts[n::12]) for n in range(12)} | {"x.log": log})
     write({"copy.jsonl": as_lines(texts[:1] * 2)})
     settings = SPLITS | {"split_by": split_by, "max_tokens": 200}
     before = refresh(scanveil, **settings)
     assert len(places(before)) == len(before)
+    assert any("marmalade" in row["text"] for row in before)
     if split_by == "source":
         assert len({(row["source"], row["split"]) for row in before}) == len(
             {r["source"] for r in before}
