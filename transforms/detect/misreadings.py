@@ -95,17 +95,26 @@ def mangled_addresses(text: str) -> Iterator[Span]:
 
 def _skeleton(folded: str) -> Decoded:
     alike = folded.translate(_LOOK_ALIKE)
-    return Decoded(alike, _LOOSE.finditer(alike), lambda m: "m" if m[0] == "rn" else m[1] or "")
+    return Decoded(alike, _LOOSE.finditer(alike), _tightened)
+
+
+def _tightened(loose: re.Match[str]) -> str:
+    return "m" if loose[0] == "rn" else loose[1] or ""
+
+
+def _bones(text: str) -> str:
+    """As `_skeleton`, without the way back."""
+    return _LOOSE.sub(_tightened, fold(text).translate(_LOOK_ALIKE))
 
 
 def skeleton(name: str) -> str:
     """What all misreadings of a name have in common."""
-    return _skeleton(fold(name)).text.replace("rn", "m")
+    return _bones(name).replace("rn", "m")
 
 
 def skeleton_grams(text: str, step: int = 1) -> set[str]:
     """Pieces of a text's skeleton. A text that has a misreading of a name has all of the name's."""
-    bones = _skeleton(fold(text)).text
+    bones = _bones(text)
     return {f"~{bones[at : at + _SHORTEST]}" for at in range(0, len(bones) - _SHORTEST + 1, step)}
 
 

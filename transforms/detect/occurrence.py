@@ -19,7 +19,7 @@ from .names import Name
 from .phrases import fold
 
 Words = NDArray[np.uint32]
-"""The distinct checksums of some words."""
+"""The distinct checksums of some words, in order."""
 
 # Known names match whole words, except in scripts that leave no spaces.
 _WORD = re.compile(r"[^\W_\u2e80-\U0010ffff]+")
@@ -82,7 +82,13 @@ def _forms(text: str) -> Iterator[str]:
 
 
 def hashed(words: Iterable[str]) -> Words:
-    return np.unique(np.fromiter(map(checksum, words), np.uint32))
+    return united(np.fromiter(map(checksum, words), np.uint32))
+
+
+def united(*checksums: NDArray[np.uint32]) -> Words:
+    """`np.unique` hashes, and takes a hundred times as long as sorting."""
+    ordered = np.sort(np.concatenate(checksums))
+    return np.concatenate((ordered[:1], ordered[1:][ordered[1:] != ordered[:-1]]))
 
 
 def checksum(word: str) -> int:
@@ -98,6 +104,6 @@ class Occurrence:
 
     def among(self, words: Words) -> list[int]:
         """The positions of the names that could occur in a text with these words."""
-        absent = self._rows[~np.isin(self._words, words)]
-        lacking = np.bincount(absent, minlength=len(self._names))
-        return list(map(int, np.unique(self._names[lacking == 0])))
+        is_absent = words.searchsorted(self._words) == words.searchsorted(self._words, "right")
+        lacking = np.bincount(self._rows[is_absent], minlength=len(self._names))
+        return list(dict.fromkeys(self._names[lacking == 0].tolist()))

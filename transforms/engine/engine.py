@@ -9,8 +9,6 @@ from dataclasses import replace
 from functools import cached_property
 from typing import Any, Generic, NamedTuple, TypeVar
 
-import numpy as np
-
 from ...schemas.cache import Cache
 from ...schemas.errors import RunFailed, UnreadableInput
 from ...schemas.paths import FieldPath
@@ -24,7 +22,7 @@ from ..detect.known import KnownNames, choose_names, for_later_runs
 from ..detect.memo import Memo
 from ..detect.names import Name, names_from
 from ..detect.ner.models import Model, locate
-from ..detect.occurrence import Words, checksum, hashed, plain_words_in
+from ..detect.occurrence import Words, checksum, hashed, plain_words_in, united
 from ..detect.scanner import Scanner
 from ..detect.sharing.notes import is_lasting, is_note
 from ..detect.site import entries_of
@@ -229,7 +227,7 @@ class Engine:
         for survey in surveys:
             wanted |= survey.atoms
             blocks |= survey.blocks
-            words = np.union1d(words, survey.words)
+            words = united(words, survey.words)
         with self.open_vault() as vault:
             earlier = vault.atoms() if vault else {}
         taken = set(words.tolist())

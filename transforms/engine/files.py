@@ -10,13 +10,11 @@ from functools import cache, partial
 from hashlib import sha256
 from typing import Any, NamedTuple
 
-import numpy as np
-
 from ...schemas.errors import UnreadableInput, blamed_on_input, is_transient
 from ...schemas.records import MappingRow, Reject, Tally
 from ...schemas.suspects import Suspect, Suspects
 from ..detect.memo import Memo
-from ..detect.occurrence import Words, hashed, words_in
+from ..detect.occurrence import Words, hashed, united, words_in
 from ..formats.base import Format
 from ..formats.limits import MIB
 from ..io.sealed import Sealed
@@ -286,7 +284,7 @@ def _names_for_naming(engine: Engine, parts: Sequence[Part], learned: Learned) -
     done = [part.rewritten for part in parts if part.rewritten]
     paths = {path for each in done for path in (*each.kept, *(path for path, _ in each.by_path))}
     in_paths = hashed(word for path in paths for step in path for word in words_in(step))
-    return learned.among(np.union1d(in_paths, _words(engine, FileName(parts[0].unit.source.name))))
+    return learned.among(united(in_paths, _words(engine, FileName(parts[0].unit.source.name))))
 
 
 def _rewrite(engine: Engine, unit: Unit, stem: str, space: Workspace, known: Known) -> Part:

@@ -52,7 +52,8 @@ class NameIndex:
 
     def among(self, words: Words) -> set[Name]:
         """The names that could occur in a text with these words."""
-        digests = self._digests([checksum(""), *words.tolist()])
+        # In order, they meet each page of the index once.
+        digests = sorted(self._digests([checksum(""), *words.tolist()]))
         rows: set[tuple[bytes]] = set()
         for at in range(0, len(digests), _WORDS_PER_QUERY):
             asked = digests[at : at + _WORDS_PER_QUERY]
