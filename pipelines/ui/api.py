@@ -211,13 +211,6 @@ class Api:
         self._audit("page")
         return pages.rendered(view, side, at)
 
-    def _current(self) -> Result:
-        if not self.session.is_current:
-            raise UsageError(
-                "The output does not have the latest choices yet. Let a run finish first."
-            )
-        return self._result()
-
     def release(self) -> Json:
         result = self._result()
         remains = receipts.remains_in(result.folder.path, result.state)
@@ -228,7 +221,7 @@ class Api:
 
     def sign(self, by: str, purpose: str, recipient: str, despite_failures: bool = False) -> Json:
         def work() -> list[str]:
-            result, release = self._current(), receipts.Release(by, purpose, recipient)
+            result, release = self.session.hand_out(), receipts.Release(by, purpose, recipient)
             try:
                 receipts.sign(
                     result.folder.path, result.state, release, despite_failures=despite_failures
@@ -240,7 +233,7 @@ class Api:
         return {"failures": self.session.with_engine(work)[:100]} | self.release()
 
     def download(self) -> Iterator[bytes]:
-        result = self._current()
+        result = self.session.hand_out()
         names = [output.name for output in result.outputs]
         names += [
             f"{REPORT_FOLDER}/{file.name}" for file in (result.folder / REPORT_FOLDER).children()

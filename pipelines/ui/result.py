@@ -44,6 +44,7 @@ class Result:
     ) -> None:
         self.outcomes, self.state, self.plan, self.sources = outcomes, state, plan, sources
         self.folder, self.manifest, self.run = stored_run(output.path, state)
+        self.record = state.runs / self.manifest["run"]
         named: list[tuple[str, Source | None]]
         named = [(shard["name"], None) for shard in self.manifest.get("shards", ())]
         named = named or [(o.name, o.source) for o in outcomes if o.output]

@@ -54,6 +54,8 @@ class Session:
         self._running: tuple[Workspace, int] | None = None
         self._name = ""
         self._used: set[Location] = set()
+        self._drafts: set[Location] = set()
+        """The records of runs whose output nobody has been given."""
         self.plan = Plan.from_options(options)
         self.result: Result | None = None
         self.version, self.error = 0, ""
@@ -160,10 +162,31 @@ class Session:
             return
         try:
             self.look()
+            earlier = set(self.state.runs.children())
             self.result, self.error = self._result(self.plan, self.sources), ""
+            self._drop_drafts(self.result.record, earlier)
         except Exception as error:
             self.error = describe(error)
         self._running, self._done, self.version = None, asked, self.version + 1
+
+    def _drop_drafts(self, latest: Location, earlier: set[Location]) -> None:
+        """Or each decision would leave a copy of the mapping table."""
+        with self._lock:
+            for record in self._drafts - {latest}:
+                record.remove()
+            self._drafts &= {latest}
+            if not self._output and latest not in earlier:
+                self._drafts.add(latest)
+
+    def hand_out(self) -> Result:
+        """The result, for someone who may want to verify or reveal it later."""
+        with self._lock:
+            if not (self.is_current and self.result):
+                raise UsageError(
+                    "The output does not have the latest choices yet. Let a run finish first."
+                )
+            self._drafts.clear()
+            return self.result
 
     def _result(self, plan: Plan, sources: list[Source]) -> Result:
         settings, is_set = plan.settings(self._options, self._name), plan.purpose == "training"

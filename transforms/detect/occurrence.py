@@ -8,6 +8,7 @@ import unicodedata
 import zlib
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import lru_cache
 
 import numpy as np
 from numpy.typing import NDArray
@@ -20,6 +21,9 @@ from .phrases import fold
 
 Words = NDArray[np.uint32]
 """The distinct checksums of some words, in order."""
+
+NAMES_CACHED = 1 << 15
+"""The units of a file mostly have the same names."""
 
 # Known names match whole words, except in scripts that leave no spaces.
 _WORD = re.compile(r"[^\W_\u2e80-\U0010ffff]+")
@@ -95,11 +99,16 @@ def checksum(word: str) -> int:
     return zlib.crc32(word.encode(errors="surrogatepass"))
 
 
+@lru_cache(maxsize=NAMES_CACHED)
+def _checksums_of(name: Name) -> tuple[tuple[int, ...], ...]:
+    return tuple(tuple(map(checksum, words)) for words in spellings_of(name))
+
+
 class Occurrence:
     def __init__(self, names: Sequence[Name]) -> None:
-        spellings = [(n, words) for n, name in enumerate(names) for words in spellings_of(name)]
+        spellings = [(n, words) for n, name in enumerate(names) for words in _checksums_of(name)]
         self._names = np.array([n for n, _ in spellings], np.int64)
-        self._words = np.array([checksum(w) for _, words in spellings for w in words], np.uint32)
+        self._words = np.array([word for _, words in spellings for word in words], np.uint32)
         self._rows = np.repeat(np.arange(len(spellings)), [len(words) for _, words in spellings])
 
     def among(self, words: Words) -> list[int]:

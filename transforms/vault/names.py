@@ -7,13 +7,14 @@ of each batch, so it holds only the names that could occur in its inputs.
 import json
 import sqlite3
 from collections.abc import Iterable, Iterator
+from functools import lru_cache
 from itertools import islice
 
 import numpy as np
 from cryptography.hazmat.primitives.ciphers import Cipher, algorithms, modes
 
 from ..detect.names import Name
-from ..detect.occurrence import Occurrence, Words, checksum, filing_words
+from ..detect.occurrence import NAMES_CACHED, Occurrence, Words, checksum, filing_words
 from ..pseudonyms.keys import Key
 
 TABLES = (
@@ -52,8 +53,10 @@ class NameIndex:
 
     def among(self, words: Words) -> set[Name]:
         """The names that could occur in a text with these words."""
-        # In order, they meet each page of the index once.
-        digests = sorted(self._digests([checksum(""), *words.tolist()]))
+        digests = self._digests([checksum(""), *words.tolist()])
+        if self.last_id() < len(digests):
+            filed = {word for (word,) in self._db.execute("SELECT word FROM name_words")}
+            digests = list(filed.intersection(digests))
         rows: set[tuple[bytes]] = set()
         for at in range(0, len(digests), _WORDS_PER_QUERY):
             asked = digests[at : at + _WORDS_PER_QUERY]
@@ -99,4 +102,9 @@ class NameIndex:
         return self._key.seal(json.dumps([name.text, name.type, name.inferred]).encode(), _CONTEXT)
 
     def _opened(self, sealed: bytes) -> Name:
-        return Name(*json.loads(self._key.unseal(sealed, _CONTEXT)))
+        return _opened(self._key, sealed)
+
+
+@lru_cache(maxsize=NAMES_CACHED)
+def _opened(key: Key, sealed: bytes) -> Name:
+    return Name(*json.loads(key.unseal(sealed, _CONTEXT)))

@@ -2,6 +2,7 @@
 
 import io
 import json
+import os
 from pathlib import Path
 
 import pyarrow.parquet as pq
@@ -128,3 +129,14 @@ def test_a_colleagues_covered_picture_is_covered_here_after_a_merge(scanveil):
     assert "covered after this run" in scanveil("sign", "out", *release, status=1).err
     scanveil.regex({}, "--keep-layout", "--overwrite")
     assert Image.open("out/a.png").convert("L").getextrema() == (0, 0)
+
+
+def test_only_runs_that_were_handed_out_stay_on_record(scanveil):
+    with served(write(FILES)) as server:
+        server.run()
+        server.decide("replace", ("fine", "PERSON"))
+        write(server.outputs(), "sent")
+        for word in ("heron", "starts", "plan"):
+            server.decide("replace", (word, "PERSON"))
+    assert len(list(Path(os.environ["SCANVEIL_STATE"]).glob("*/runs/*"))) == 2
+    scanveil("verify", "sent")
