@@ -8,7 +8,7 @@ from pathlib import Path
 import pyarrow.parquet as pq
 import pytest
 from PIL import Image
-from support import occurs, shapes, tree, write
+from support import manifest, occurs, shapes, tree, write
 from support.pages import picture, saved
 from support.texts import with_suspects
 from support.ui import served
@@ -138,5 +138,5 @@ def test_only_runs_that_were_handed_out_stay_on_record(scanveil):
         write(server.outputs(), "sent")
         for word in ("heron", "starts", "plan"):
             server.decide("replace", (word, "PERSON"))
-    assert len(list(Path(os.environ["SCANVEIL_STATE"]).glob("*/runs/*"))) == 2
-    scanveil("verify", "sent")
+    records = [run.name for run in Path(os.environ["SCANVEIL_STATE"]).glob("*/runs/*")]
+    assert len(records) == 2 and manifest("sent")["run"] in records
