@@ -6,7 +6,7 @@ import subprocess
 from pathlib import Path
 
 import pytest
-from support import audit_log, write
+from support import ROOT, audit_log, write
 from support.pages import picture, saved
 from support.texts import with_suspects
 
@@ -82,3 +82,8 @@ def test_an_output_that_fails_verify_is_signed_only_on_purpose(scanveil, signed)
 def test_a_new_run_takes_the_receipt_away(scanveil, signed):
     scanveil.regex({"a.log": "other\n"}, "--overwrite")
     assert not RECEIPT.exists() and not SIGNATURE.exists()
+
+
+def test_a_stored_receipt_checks_out_and_the_key_keeps_its_fingerprint(scanveil, signed):
+    stored = ROOT / "tests/pipelines/signed"
+    assert "Case 7" in scanveil("receipt", stored, "--signer", signed["signer"]).out
