@@ -1,9 +1,10 @@
 """What a refresh and a stream both make of their job file."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from ...schemas.jobs import JobFile
+from ...transforms.formats.charset import readable
 from ...transforms.io.kafka_client import SCHEME
 from ...transforms.io.sources import REPORT_FOLDER, Source
 from ...transforms.io.storage import Location, is_on_s3
@@ -29,7 +30,12 @@ def finished_files(
     own = [*skip, *map(Location.of, filter(None, [job.workspace]))]
     found, skipped = checked_sources(paths, output, key, state_folder(job.state), job.site, own)
     sources = [s for s in found if s.path == s.given or not _UNFINISHED.fullmatch(s.name)]
-    return sources, skipped + len(found) - len(sources)
+    return with_readable_names(sources), skipped + len(found) - len(sources)
+
+
+def with_readable_names(sources: Iterable[Source]) -> list[Source]:
+    """A name that is not UTF-8 could not stand in a table or a ZIP file."""
+    return [source._replace(name=readable(source.name)) for source in sources]
 
 
 def kept_workspace(job: JobFile, state: State) -> Location:

@@ -1,29 +1,17 @@
-"""Finds what has arrived in a stream's topics and folders, and cuts it into a round."""
+"""Finds what has arrived in a stream's topics, and makes a round of it and of the new files."""
 
-import os
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import suppress
+from collections.abc import Sequence
 from datetime import UTC, datetime
-from typing import NamedTuple
 
 from ...transforms.io.kafka import Reader, TopicRange, about
 from ...transforms.io.kafka_client import Topic
-from ...transforms.io.sources import NoSuchInput, Source
-from ...transforms.pseudonyms.keys import Key
+from ...transforms.io.sources import Source
 from ...transforms.stream.rounds import Item
-from .progress import Planned, Progress
+from .folders import FILE, Folders
+from .progress import Arrived, Planned, Progress
 
 _FIRST_RANGE, _LONGEST_RANGE = 1000, 50_000
 _RANGE_BYTES = 8 << 20
-_ROUND_BYTES, _ROUND_FILES = 256 << 20, 256
-_FILE = "file "
-
-
-class Arrived(NamedTuple):
-    sources: list[tuple[str, Source]]
-    """Each with its lane."""
-    is_full: bool
-    """Whether more is waiting, so that the round need not."""
 
 
 class Topics:
@@ -78,68 +66,25 @@ class Topics:
                 reader.commit({part.partition: part.end for part, _ in own})
 
 
-class Folders:
-    """Polls, since file events do not cross a network. A file is finished once it stands still."""
-
-    def __init__(
-        self, inputs: Sequence[str], look: Callable[[str], list[Source]], key: Key
-    ) -> None:
-        self._inputs, self._look, self._key = inputs, look, key
-        self._seen: set[Source] = set()
-        self.is_settled = not inputs
-        """Whether the last look found no file that is still being written."""
-
-    def listed(self) -> dict[str, Source]:
-        return {self._lane(s.given, s.path): s for sources in self._each() for s in sources}
-
-    def _each(self) -> Iterator[list[Source]]:
-        for given in self._inputs:
-            with suppress(NoSuchInput):
-                yield [source for source in self._look(given) if "/." not in f"/{source.name}"]
-
-    def _lane(self, given: str, path: str) -> str:
-        return f"{self._prefix(given)} {self._key.digest(os.fsencode(path))[:24]}"
-
-    def _prefix(self, given: str) -> str:
-        return _FILE + self._key.digest(os.fsencode(given))[:8]
-
-    def arrived(self, progress: Progress) -> Arrived:
-        listed = self.listed()
-        # An input without any file may be a share that is not mounted, so its files stay done.
-        present = tuple({self._prefix(source.given) for source in listed.values()})
-        for lane in [lane for lane in progress.done if lane.startswith(present)]:
-            if lane not in listed:
-                del progress.done[lane]
-        new = {n: s for n, s in listed.items() if progress.done.get(n) != (s.size, s.modified)}
-        still = [(lane, source) for lane, source in new.items() if source in self._seen]
-        self._seen, self.is_settled = set(new.values()), len(still) == len(new)
-        taken, size = [], 0
-        for lane, source in still[:_ROUND_FILES]:
-            taken.append((lane, source))
-            if (size := size + source.size) > _ROUND_BYTES:
-                break
-        return Arrived(taken, len(taken) < len(still))
-
-
 def pending(progress: Progress, topics: Topics, folders: Folders) -> list[Item]:
     """What a crash has left unfinished. A file that has changed since is taken as a new one."""
-    files = folders.listed()
+    files = folders.listed(progress)
     items = []
     for name, lane, start, end in progress.pending:
         file = files.get(lane)
         same = file if file and (file.size, file.modified) == (start, end) else None
-        if source := same if lane.startswith(_FILE) else topics.source(lane, start, end):
-            items.append(Item(name, source))
+        if source := same if lane.startswith(FILE) else topics.source(lane, start, end):
+            items.append(Item(name, source, folders.earlier(lane, progress)))
     return items
 
 
-def plan(progress: Progress, sources: Sequence[tuple[str, Source]]) -> list[Item]:
+def plan(progress: Progress, sources: Sequence[tuple[str, Source]], folders: Folders) -> list[Item]:
     now, items, planned = datetime.now(UTC).strftime("%Y%m%dT%H%M%SZ"), [], []
     for lane, source in sources:
         progress.count += 1
         part = source.topic
         bounds = (part.start, part.end) if part else (source.size, source.modified)
-        items.append(Item(f"{now}-{progress.count:06}", source))
+        items.append(Item(f"{now}-{progress.count:06}", source, folders.earlier(lane, progress)))
         planned.append(Planned(items[-1].name, lane, *bounds))
     progress.plan(planned)
     return items

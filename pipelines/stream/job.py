@@ -29,7 +29,8 @@ from ...transforms.vault.mapping import merge_parts
 from ...transforms.vault.state import State, state_folder
 from ..common.job_files import finished_files, kept_workspace, output_of
 from . import dead_letters, inputs
-from .inputs import Folders, Topics
+from .folders import Folders
+from .inputs import Topics
 from .progress import Progress
 from .workers import Workers, workers
 
@@ -134,7 +135,7 @@ class Stream:
             names = self._names()
             team = stack.enter_context(workers(runner, job, space, Sealed(self._key, self._output)))
             self._reading = stack.enter_context(closing(Topics(self._topics)))
-            folders = Folders(self._paths, self._look, self._state.key)
+            folders = Folders(self._paths, self._look, self._state.key, job.engine().settings)
             items = inputs.pending(self._progress, self._reading, folders)
             for number in count():
                 if not (items := items or self._next_round(folders, team, stop, drain)):
@@ -157,7 +158,7 @@ class Stream:
             found = self._reading.arrived(self._progress), folders.arrived(self._progress)
             sources = [source for each in found for source in each.sources]
             if sources and (time.monotonic() >= due or any(each.is_full for each in found)):
-                return inputs.plan(self._progress, sources)
+                return inputs.plan(self._progress, sources, folders)
             if drain and folders.is_settled:
                 break
             stop.wait(_LOOK_SECONDS)
@@ -172,9 +173,10 @@ class Stream:
             slot.save("stored", result.name)
 
     def _finish(self, slots: Sequence[Slot]) -> None:
-        items, ranges = [slot.item() for slot in slots], []
-        for slot, item in zip(slots, items, strict=True):
-            result, too_large = self._results.pop(slot), slot.load("done")
+        finished, ranges = {}, []
+        for slot in slots:
+            item, result, too_large = slot.item(), self._results.pop(slot), slot.load("done")
+            finished[item.name] = result.published
             place = "offset" if item.source.topic else "record"
             cause = "larger than the output's topic takes"
             if rejects := result.rejects + [Reject("", f"{place} {n}", cause) for n in too_large]:
@@ -185,7 +187,7 @@ class Stream:
             ranges += [(item.source.topic, result.size)] if item.source.topic else []
             for file in (slot / "batch", slot / "out", *result.mapping):
                 file.remove()
-        self._progress.finish(item.name for item in items)
+        self._progress.finish(finished)
         self._reading.finish(ranges)
 
     def _tell(self, item: Item, rejects: Sequence[Reject]) -> None:

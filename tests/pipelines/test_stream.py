@@ -1,6 +1,7 @@
 """`scanveil stream` on one machine, with a real broker."""
 
 import json
+import os
 import signal
 import time
 from collections import Counter
@@ -150,7 +151,7 @@ def test_a_kill_loses_nothing_and_doubles_no_file(scanveil, broker, victim, to_f
 def test_surrogates_stay_the_same_from_round_to_round(scanveil):
     job([write({"a.csv": "hostname\ntamandua\n"})], "out", style="surrogate")
     scanveil("stream", "job.yaml", "--drain")
-    write({"b.log": "tamandua"})
+    write({"b.log": "tamandua\n"})
     scanveil("stream", "job.yaml", "--drain")
     first, second = lines("out")
     assert first["hostname"] == second["text"] != "tamandua"
@@ -168,3 +169,72 @@ def test_a_wrong_job_is_refused_before_it_starts(scanveil, broker):
     ):
         assert cause in scanveil("stream", made(), status=status).err
     assert not Path("out").exists()
+
+
+@pytest.mark.parametrize("form", ["jsonl", "parquet"])
+@pytest.mark.parametrize(
+    ("name", "head", "line"),
+    [
+        ("a.log", "", "line {}\n"),
+        ("a.csv", "n,text\n", "7,line {}\n"),
+        ("a.jsonl", "", '\n{{"text": "line {}"}}\n'),
+    ],
+)
+def test_a_file_that_grows_or_is_rotated_is_not_doubled(scanveil, name, head, line, form):
+    def drained(count):
+        assert f"Published {count} record" in scanveil("stream", "job.yaml", "--drain").err
+
+    first, second, third, fourth = map(line.format, "abcd")
+    job([write({name: head + first})], "out", format=form)
+    drained(1)
+    write({name: head + first + second})
+    drained(1)
+    Path("in", name).touch()
+    drained(0)
+    write({f"old-{name}": head + first + second + third, name: head + fourth})
+    drained(2)
+    Path("in", f"old-{name}").rename(f"in/older-{name}")
+    drained(0)
+    records = lines("out") if form == "jsonl" else pq.read_table("out").to_pylist()
+    assert sorted(record["text"] for record in records) == [f"line {n}" for n in "abcd"]
+
+
+@pytest.mark.parametrize(
+    ("name", "start", "more"),
+    [
+        ("a.log", "ask quorv\nzibtel now\n", "full name: Quorv Zibtel\nlast\n"),
+        ("a.csv", "alpha,beta\n", "1,last\n"),
+    ],
+)
+def test_no_new_line_is_lost_if_the_old_ones_read_otherwise(scanveil, name, start, more):
+    scanveil("stream", job([write({name: start})], "out"), "--drain")
+    before = len(lines("out"))
+    write({name: start + more})
+    scanveil("stream", "job.yaml", "--drain")
+    assert len(lines("out")) - before == more.count("\n") and "last" in str(lines("out")[-1])
+
+
+def test_a_bad_line_of_a_growing_file_gets_one_dead_letter(scanveil):
+    start = '{"n": 1}\n{"n": 2}\n{"n": \n'
+    scanveil("stream", job([write({"a.jsonl": start})], "out"), "--drain", status=3)
+    write({"a.jsonl": start + '{"n": 3}\n'})
+    scanveil("stream", "job.yaml", "--drain")
+    assert [record["n"] for record in lines("out")] == [1, 2, 3]
+    assert len(lines("out/_scanveil/dead-letters")) == 1
+
+
+def test_half_a_line_waits_for_its_end(scanveil):
+    write({"a.log": "up\nlogin from 10.20.4.", "b.json": '{"n": 1}', "old.log": "no end"})
+    os.utime("in/old.log", (EARLIER / 1000,) * 2)
+    with started(job(["in"], "out", roll_seconds=0.1)):
+        until(lambda: len(lines("out")) >= 2, "the finished files")
+        assert lines("out") == [{"n": 1}, {"text": "no end"}]
+        write({"a.log": "up\nlogin from 10.20.4.17\n", "old.log": "no end yet\n"})
+        until(lambda: len(lines("out")) >= 5, "the rest")
+    texts = {record["text"] for record in lines("out")[2:]}
+    assert texts == {"up", f"login from {ADDRESS}", "no end yet"}
+
+
+def test_a_name_that_is_not_utf8_is_taken(scanveil):
+    scanveil("stream", job([write({"caf\udce9.txt": "open\n"})], "out"), "--drain")
+    assert [file.name.endswith("café.txt.jsonl") for file in Path("out").glob("*.jsonl")] == [True]

@@ -14,6 +14,7 @@ from ..io.kafka_client import Topic
 from ..io.sources import Source
 from ..io.storage import Location
 from ..io.workspace import Workspace
+from .growth import Published
 
 Stage = Literal["batch", "names", "out", "result", "stored", "done"]
 
@@ -29,6 +30,8 @@ class Item(NamedTuple):
     name: str
     """When it was planned, and its number. It starts the name of its output."""
     source: Source
+    earlier: Sequence[Published] = ()
+    """What a file may start with."""
 
 
 class Result(NamedTuple):
@@ -40,6 +43,7 @@ class Result(NamedTuple):
     tally: Tally
     rejects: list[Reject]
     size: int
+    published: Published | None = None
 
 
 class Slot(NamedTuple):

@@ -7,6 +7,7 @@ import zlib
 from collections.abc import Iterable, Iterator
 from contextlib import closing
 from functools import partial
+from itertools import islice
 
 from ...schemas.errors import UnreadableInput, blamed_on_input
 from ...schemas.records import MappingRow, Reject, Tally
@@ -29,6 +30,7 @@ from ..io.messages import Message, as_line
 from ..io.sealed import Sealed
 from ..io.storage import Location
 from ..vault.mapping import to_table, write_part
+from .growth import compared
 from .rounds import Item, Output, Result, Slot
 
 _POLL_SECONDS = 0.05
@@ -112,15 +114,17 @@ class _Rewrite:
         with tempfile.TemporaryFile() as edited:
             _, rows, tally, rejects, *_, suspects = self._pass(file, out=edited, spill=self._spill)
             self._spill(rows | namer.rows)
+            count = sum(1 for _ in _records(file.format, edited))
+            whole, old, old_rejects = compared(file, count, len(rejects), self._item.earlier)
             if isinstance(self._output.target, Location):
-                self._export(file.format, edited)
+                self._export(file.format, edited, old)
             else:
-                records = enumerate(_records(file.format, edited))
+                records = islice(enumerate(_records(file.format, edited)), old, None)
                 self._hold(Message(number, to_json(record).encode()) for number, record in records)
-        name = (
-            f"{self._item.name}-{shown.encode()[-200:].decode(errors='ignore')}.{self._output.form}"
-        )
-        return Result(name, self._mapping, self._known, suspects, tally, rejects, file.source.size)
+        tally.records, tally.rejected = count - old, tally.rejected - old_rejects
+        end = f"{shown.encode()[-200:].decode(errors='ignore')}.{self._output.form}"
+        name, rejects = f"{self._item.name}-{end}" if tally.records else "", rejects[old_rejects:]
+        return Result(name, self._mapping, self._known, suspects, tally, rejects, whole.size, whole)
 
     def _spill(self, rows: set[MappingRow]) -> None:
         if rows:
@@ -128,13 +132,14 @@ class _Rewrite:
             with self._mapping[-1].writing() as out:
                 write_part(to_table(list(rows)), out)
 
-    def _export(self, file_format: Format, edited: Stream) -> None:
+    def _export(self, file_format: Format, edited: Stream, skipped: int = 0) -> None:
         with (self._slot / "out").writing() as out:
-            if self._output.form == file_format.name == "jsonl":
+            if self._output.form == file_format.name == "jsonl" and not skipped:
                 edited.seek(0)
                 out.writelines(edited)
             else:
-                WRITERS[self._output.form](lambda: _records(file_format, edited), out)
+                write = WRITERS[self._output.form]
+                write(lambda: islice(_records(file_format, edited), skipped, None), out)
 
     def _hold(self, messages: Iterable[Message]) -> None:
         with (self._slot / "out").writing() as out:
