@@ -20,7 +20,7 @@ from ..transforms.vault.state import State
 from .common.indicators import read_list
 from .common.manifest import RECEIPT, SIGNATURE
 from .common.remains import Remains, what_remains
-from .common.stored import latest_in, stored_run
+from .common.stored import stored_run
 from .verify import verify
 
 FORMAT_VERSION = 1
@@ -75,9 +75,9 @@ def _files(folder: Location, above: str = "") -> Iterator[tuple[str, Location]]:
 
 
 def _checksums(folder: Location) -> dict[str, str]:
-    """Of all that the folder holds. A link to a folder is not followed."""
+    """Of all that the folder holds. A link to a folder or to nothing has an empty one."""
     files = ((name, file) for name, file in _files(folder) if name not in (RECEIPT, SIGNATURE))
-    return {name: "" if file.is_folder() else file.checksum() for name, file in sorted(files)}
+    return {name: file.checksum() if file.is_file() else "" for name, file in sorted(files)}
 
 
 def fingerprint(key: Ed25519PublicKey) -> str:
@@ -121,7 +121,12 @@ def sign(given: str, state: State, release: Release, *, despite_failures: bool =
 
 def check(given: str, signer: str | None = None) -> tuple[Receipt, list[str]]:
     """The receipt, and what is wrong with the folder. It needs no key and no vault."""
-    folder = latest_in(given)
+    folder = Location.of(given)
+    folder = folder.linked() or folder
+    if not (folder / RECEIPT).exists() and (folder / "latest").exists():
+        raise UsageError(
+            f"A receipt covers one snapshot, and nothing beside it. Give {given}/latest."
+        )
     if not ((folder / RECEIPT).exists() and (folder / SIGNATURE).exists()):
         raise UsageError(f"{folder} has no {RECEIPT} with a signature, so nobody has signed it.")
     try:

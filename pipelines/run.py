@@ -64,6 +64,8 @@ def run(
     output = output.real()
     if output.exists() and not output.is_folder():
         raise UsageError(f"{output} is a file. Give a folder with -o.")
+    if (output / "latest").exists() and (output / "snapshots").is_folder():
+        raise UsageError(f"{output} holds a training set. Give another folder with -o.")
     if not sources:
         raise UsageError("The inputs hold no files.")
     # With the workspace still there, the earlier run was cut off and this one finishes it.

@@ -66,11 +66,13 @@ def sign(
     """Verify an output, and put a signed receipt into it. The recipient will read all you type."""
     from .. import receipt as receipts
     from ..common.manifest import RECEIPT
+    from ..common.stored import latest_in
 
     release, store = receipts.Release(by, purpose, recipient), open_state(key_file, state)
     for line in _lines(receipts.sign(folder, store, release, despite_failures=despite_failures)):
         print(printable(line))
-    say(f"Wrote {RECEIPT}. Tell the recipient the signer's fingerprint by another way.")
+    say(f"Wrote {latest_in(folder) / RECEIPT}.")
+    say("Tell the recipient the signer's fingerprint by another way.")
 
 
 @app.command()

@@ -6,7 +6,7 @@ from ...schemas.errors import UsageError
 from ...transforms.io.storage import Location
 from ...transforms.vault.runs import RunRecord, read_record
 from ...transforms.vault.state import State
-from .manifest import Manifest, read_manifest
+from .manifest import MANIFEST, Manifest, read_manifest
 
 
 def latest_in(given: str | Path) -> Location:
@@ -14,7 +14,7 @@ def latest_in(given: str | Path) -> Location:
     folder = Location.of(given)
     if folder.name == "latest" and (linked := folder.linked()):
         return linked
-    return (folder / "latest").linked() or folder
+    return folder if (folder / MANIFEST).exists() else (folder / "latest").linked() or folder
 
 
 def stored_run(given: str | Path, state: State) -> tuple[Location, Manifest, RunRecord]:

@@ -84,6 +84,7 @@ def _with_header(text: str, about: dict[str, Any]) -> bytes:
 
 
 def _metadata(manifest: Manifest, folder: str) -> dict[str, Any]:
+    rows = _rows_by_split(manifest).total()
     files = [
         {"split": split, "path": f"{folder}{split}-*.{manifest['format']}"}
         for split in _rows_by_split(manifest)
@@ -93,7 +94,8 @@ def _metadata(manifest: Manifest, folder: str) -> dict[str, Any]:
         "license": manifest["recipe"]["license"],
         "task_categories": ["text-generation"],
         "tags": ["security", "pseudonymized"],
-        "configs": [{"config_name": "default", "data_files": files}],
+        # `datasets` keeps a copy for as long as this is the same, and a drop changes no path.
+        "configs": [{"config_name": "default", "description": f"{rows} rows", "data_files": files}],
         "dataset_info": {"features": _FEATURES},
     }
 

@@ -24,7 +24,7 @@ from ...transforms.vault.state import State, state_folder
 from ..common.execution import StartRunner, execute, stems_to_keep, store_run
 from ..common.indicators import listed
 from ..common.job_files import finished_files, kept_workspace
-from ..common.manifest import REPORT, Manifest, describe_run, read_manifest
+from ..common.manifest import MANIFEST, REPORT, Manifest, describe_run, read_manifest
 from ..common.remains import what_remains
 from ..common.report import render
 from .card import write_front_card
@@ -63,6 +63,10 @@ def refresh(
     started = time.monotonic()
     output = Location.of(job.output).real()
     state = State(state_folder(job.state), load_key(key))
+    if (output / MANIFEST).exists() and not (output / "latest").exists():
+        raise UsageError(
+            f"{output} holds the output of a run. Give the training set another folder."
+        )
     with (
         (output / REPORT_FOLDER).locked(str(output)),
         reporting(job) as report,

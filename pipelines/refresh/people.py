@@ -11,11 +11,12 @@ from ...schemas.errors import UsageError
 from ...schemas.tables import DATASET
 from ...transforms.dataset.shards import read_shard, write_shard
 from ...transforms.dataset.steps import Statistics
+from ...transforms.detect.names import Name
 from ...transforms.engine.passes.reveal import Revealing
 from ...transforms.formats.base import Record
 from ...transforms.io.sources import REPORT_FOLDER
 from ...transforms.io.storage import Location
-from ...transforms.pseudonyms.numbering import expanded
+from ...transforms.pseudonyms.numbering import expanded, token_pattern, unlinked
 from ...transforms.vault import links, unwanted
 from ...transforms.vault.audit import audit
 from ...transforms.vault.forgotten import Form, Suppression
@@ -37,17 +38,17 @@ class Found(NamedTuple):
 
 
 def _forms(state: State, given: Sequence[str], containing: bool) -> list[Form]:
-    """Those that `vault forget` would erase."""
-    if not all(map(str.strip, given)):
+    """Those that `vault forget` would erase, and the values as they were typed."""
+    if not all(text.strip().strip("[]") for text in given):
         raise UsageError("An empty value cannot be looked for.")
     with state.vault() as vault, vault.entries() as entries:
         forms, reveal = (
             Forms(list(entries), list(vault.names), containing),
             Revealing(vault, state.key).reveal,
         )
-        return [
-            vault.forgotten.form(*form) for text in given for form in forms.of(text, reveal(text))
-        ]
+        typed = (vault.forgotten.form(Name(text, unwanted.TYPED)) for text in given)
+        known = (form for text in given for form in forms.of(text, reveal(text)))
+        return [*typed, *(vault.forgotten.form(*form) for form in known)]
 
 
 def _in_snapshot(
@@ -61,14 +62,17 @@ def _in_snapshot(
     }
     texts = {text.strip().strip("[]") for text in given} | tokens
     spelt = texts | {json.dumps(text)[1:-1] for text in texts}
-    pattern = re.compile(rf"(?i)(?<![^\W_])(?:{'|'.join(map(re.escape, spelt))})(?![^\W_])")
+    spaced = (r"\s+".join(map(re.escape, text.split())) for text in spelt)
+    pattern = re.compile(rf"(?i)(?<![^\W_])(?:{'|'.join(spaced)})(?![^\W_])")
+    names = filter(pattern.search, (file["name"] for file in manifest["files"]))
+    whole = token_pattern(run.settings.known_types())
+    sources = {each for name in names for each in (name, unlinked(name, whole, state.key))}
     of_rows = links.links_of(run.mapping.parent, manifest["snapshot"])
     linked = {row for row, own in of_rows if any(token[1:-1] in texts for token in own.values())}
     for shard in manifest["shards"]:
         for row in (row for group in read_shard(folder / shard["name"]) for row in group):
-            if row["id"] in linked or any(
-                pattern.search(row[c]) for c in ("text", "record", "source")
-            ):
+            texts_match = (pattern.search(row[column]) for column in ("text", "record"))
+            if row["id"] in linked or row["source"] in sources or any(texts_match):
                 yield Found(folder.name, shard["split"], row["id"], row["source"])
 
 

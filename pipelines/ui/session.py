@@ -17,6 +17,7 @@ from ...transforms.pseudonyms.keys import KeyRef
 from ...transforms.vault.state import State
 from ..common.cleartext import checked_sources
 from ..common.execution import StartRunner
+from ..common.job_files import with_readable_names
 from ..common.manifest import MANIFEST
 from ..common.progress import position
 from ..refresh.job import refresh
@@ -78,7 +79,7 @@ class Session:
             folder, self.sources = self.inputs.folder, self.inputs.uploads()
             if folder:
                 where = (self._output, self.key, self.state.root, self._options.site)
-                found = checked_sources([str(folder)], *where)[0]
+                found = with_readable_names(checked_sources([str(folder)], *where)[0])
                 # A link may lead out of the folder, and the page would show what is there.
                 inside = Location.of(folder)
                 self.sources = [s for s in found if Location.of(s.path).real().is_within(inside)]

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import shutil
 import subprocess
 from pathlib import Path
 
@@ -87,3 +88,14 @@ def test_a_new_run_takes_the_receipt_away(scanveil, signed):
 def test_a_stored_receipt_checks_out_and_the_key_keeps_its_fingerprint(scanveil, signed):
     stored = ROOT / "tests/pipelines/signed"
     assert "Case 7" in scanveil("receipt", stored, "--signer", signed["signer"]).out
+
+
+def test_a_link_is_a_change_and_leads_the_check_nowhere_else(scanveil, signed):
+    shutil.copytree("out", "copy")
+    Path("out/latest").symlink_to("../copy")
+    Path("out/dangling").symlink_to("nowhere")
+    said = scanveil("receipt", "out", status=1).out
+    assert "latest: not in the receipt" in said and "dangling: not in the receipt" in said
+    shutil.rmtree("out/_scanveil")
+    assert "Give out/latest" in scanveil("receipt", "out", status=2).err
+    scanveil("receipt", "out/latest")

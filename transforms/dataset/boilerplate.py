@@ -9,12 +9,16 @@ from .blocks import Block
 _NOTICE = re.compile(
     r"""(?i)\W*(?: confidentiality\ not(?:ice|e) | disclaimer:
       | aviso\ (?:legal|de\ confidencialidade?)
-      | (?:the\ information\ (?:contained\ )?in\ )?this\ (?:e-?mail|message|communication)\b.{0,100}
-        (?:confidential|privileged|intended\ (?:only|solely))
+      | (?:the\ information\ (?:contained\ )?in\ )?this\ (?:e-?mail|message|communication)\b.{0,80}
+        \b(?:is|are|be|contains?)\ (?:(?:strictly|legally|private|proprietary|and|or|and/or),?\ )*
+        (?: intended\ (?:only|solely) | (?:confidential|privileged)
+            (?=\W*$ | [.,;] | \ (?:and|or|information|material|to)\b) )
       | if\ you\ (?:are\ not\ the\ intended|(?:have\ )?received\ this\ \S+\ in\ error)
-      | est[ae]\ (?:mensage?m|e-?mail|mensaje|correo)\b.{0,100}(?:confidencia|privilegiad)
-      | diese\ (?:e-?mail|nachricht)\b.{0,100}vertraulich
-      | ce\ (?:message|courriel)\b.{0,100}confidentiel
+      | est[ae]\ (?:mensage?m|e-?mail|mensaje|correo)\b.{0,80}
+        \b(?:é|são|es|son|informa\w+)\ (?:\w+mente\ )?(?:confidencia|privilegiad)
+      | diese\ (?:e-?mail|nachricht)\b.{0,80}\b(?:ist|sind|enthält|enthalten|kann)[ ]
+        (?:streng\ )?vertraulich(?:\b|e\ (?:und|oder|info))
+      | ce\ (?:message|courriel)\b.{0,80}\b(?:est|sont|informations)\ (?:\w+ment\ )?confidentiel
       | permission\ is\ hereby\ granted | the\ software\ is\ provided\ .as\ is
       | licensed\ under\ the\ apache | this\ program\ is\ free\ software )""",
     re.VERBOSE,
@@ -22,7 +26,8 @@ _NOTICE = re.compile(
 _LINE = re.compile(
     r"""(?i)\W*(?: sent\ from\ my\ .{3,30} | enviado\ d[oe]\ m(?:eu|i)\ .{3,30}
       | get\ outlook\ for\ .{3,30}
-      | (?:to\ )?unsubscribe\b.{0,200} | (?:copyright|©).{0,100}all\ rights\ reserved.{0,40}
+      | to\ unsubscribe\b.{0,200} | unsubscribe(?:\ here | \ from\ .{3,40})?(?:\W+\S+)?
+      | (?:copyright|©).{0,100}all\ rights\ reserved.{0,40}
       | please\ consider\ the\ environment.{0,60}
       | continue[sd]\ (?:on\ next|from\ previous)\ page\W*
       | .{3,200}?(?:\ ?\.){6,}+\ *\d{1,4} )\s*""",

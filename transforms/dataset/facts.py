@@ -15,6 +15,7 @@ UNDETERMINED = "und"
 _MONTHS = "jan feb mar apr may jun jul aug sep oct nov dec".split()
 _MONTH = rf"(?P<m>{'|'.join(_MONTHS)})[a-z]{{0,6}}\.?"
 _YEAR = r"(?P<y>(?:19|20)\d\d)"
+_NO_MONTH = r"(?P<d>1[3-9]|[23]\d)"
 # `03/04/2026` is left alone, since it is two days.
 _DATES = [
     re.compile(rf"(?i)(?<![\w.-]){pattern}(?!\.?\d)")
@@ -23,6 +24,8 @@ _DATES = [
         rf"(?P<d>\d\d?)[ /-]{_MONTH}[ /-]{_YEAR}",
         rf"{_MONTH} +(?P<d>\d\d?),? (?:[\d:]{{8}} (?:[A-Z]{{3,4}} )?)?{_YEAR}",
         rf"(?P<d>\d\d)\.(?P<m>\d\d)\.{_YEAR}",
+        rf"{_NO_MONTH}[/-](?P<m>\d\d?)[/-]{_YEAR}",
+        rf"(?P<m>\d\d?)[/-]{_NO_MONTH}[/-]{_YEAR}",
     )
 ]
 _TIME_FIELD = re.compile(r"(?i)time|date|\bts\b|created|detected|found|seen|\bdata\b")

@@ -1,9 +1,8 @@
 """Makes the rows of one file from its documents."""
 
-import json
 import re
 from collections import Counter
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from datetime import date
 from functools import lru_cache
 from typing import Any, NamedTuple
@@ -37,7 +36,7 @@ class Row(NamedTuple):
 class Rows:
     """`originals` has the value behind each token.
 
-    A row with an `unwanted` token is dropped, and so is one with any of the `strays`.
+    A row with a text that `is_unwanted` is dropped, and so is one with any of the `strays`.
     """
 
     def __init__(
@@ -47,11 +46,11 @@ class Rows:
         key: Key,
         tokenizer: Any,
         originals: Mapping[str, str],
-        unwanted: Collection[str],
+        is_unwanted: Callable[[str], bool],
         strays: Collection[str],
     ) -> None:
         self._recipe, self._key, self._tokenizer = recipe, key, tokenizer
-        self._originals, self._unwanted = originals, unwanted
+        self._originals, self._is_unwanted = originals, is_unwanted
         self._strays = Phrases((stray, None) for stray in strays) if strays else None
         self._types = settings.known_types()
         self._tokens, self._shortens = token_pattern(self._types), settings.trains
@@ -135,10 +134,10 @@ class Rows:
         self._first = self._first or identity
         short, numbering, count = self._written(text)
         language = facts.language_of(text)
-        escaped = (json.dumps(token)[1:-1] for token in self._unwanted)
-        if any(token in text for token in self._unwanted) or any(t in whole for t in escaped):
+        texts = (text, *_texts_in(record))
+        if any(map(self._is_unwanted, texts)):
             self.dropped["erased"] += 1
-        elif self._strays and any(any(self._strays.find(t)) for t in (text, *_texts_in(record))):
+        elif self._strays and any(any(self._strays.find(t)) for t in texts):
             self.dropped["original left"] += 1
         elif count < (recipe.min_tokens or 0):
             self.dropped["too short"] += 1

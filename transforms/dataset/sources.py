@@ -23,6 +23,7 @@ from ..pseudonyms.canonical import canonical
 from ..pseudonyms.tokens import open_spelling
 from ..vault.forgotten import Form, Suppression
 from ..vault.mapping import files_of, read_table, tokens_on
+from ..vault.unwanted import TYPED
 from . import tokenizer
 from .documents import documents
 from .fingerprints import FINGERPRINT, signature
@@ -108,12 +109,17 @@ def _write(
         for row in filter(lambda row: row["slug"], batch.to_pylist()):
             value = open_spelling(engine.key, row["original"], row["hash"]).value
             originals[row["token"].strip("[]")] = canonical(row["type"], value)
-    maker = Rows(order.recipe, engine.settings, engine.key, counter, originals, unwanted, strays)
+    in_clear = Suppression(form for form in order.unwanted if form.type == TYPED)
+
+    def is_unwanted(text: str) -> bool:
+        return any(token in text for token in unwanted) or in_clear.mentioned_in(text)
+
+    # A file that is named after them goes whole.
+    judge = (lambda _: True) if is_unwanted(outcome.shown) else is_unwanted
+    maker = Rows(order.recipe, engine.settings, engine.key, counter, originals, judge, strays)
     by_line = outcome.format.core.name not in _OF_RECORDS
     made = documents(records_of(outcome), order.recipe.templates, by_line=by_line)
     rows: Iterable[Row] = (row for document in made for row in maker.of(document))
-    if any(token in outcome.shown for token in unwanted):
-        maker.dropped["erased"] += sum(1 for _ in rows)
     count = 0
     with (
         (stem.parent / f"{stem.name}.arrow").writing(durable=True) as out,

@@ -108,6 +108,9 @@ class Objects(Location):
     def exists(self) -> bool:
         return self._kind() is not None
 
+    def is_file(self) -> bool:
+        return self._kind() == "file"
+
     def is_folder(self) -> bool:
         return self._kind() == "directory"
 

@@ -90,6 +90,9 @@ class Location:
     def exists(self) -> bool:
         return os.path.lexists(self.path)
 
+    def is_file(self) -> bool:
+        return Path(self.path).is_file()
+
     def is_folder(self) -> bool:
         return Path(self.path).is_dir()
 

@@ -10,6 +10,9 @@ from .state import State
 
 _VERSION = b"scanveil unwanted 1\n"
 
+TYPED = "as typed"
+"""The type of a form that also counts in clear, where detection has missed it."""
+
 
 def read(state: State, folder: Path | None = None) -> tuple[Form, ...]:
     """`folder` is that of another vault of the same key."""

@@ -129,3 +129,25 @@ def test_each_scanner_has_a_template(scanveil):
     labels = {label for template in built_in_templates() for label in template.fields}
     templated = {row["source"] for row in made if row["text"].partition(":")[0] in labels}
     assert templated == {path.name for path in Path("in").iterdir()}
+
+
+def test_a_person_in_clear_or_in_a_files_name_stays_dropped(scanveil, tmp_path):
+    import datasets
+
+    def loaded():
+        return datasets.load_dataset(str(tmp_path / "set"), cache_dir=str(tmp_path / "cache"))
+
+    write({"a.txt": f"{A} as hope\nfields said", "Beatriz Okonkwo exit.txt": B, "c.txt": C})
+    write({"caf\udce9.csv": f"full_name,note\nBeatriz Okonkwo,{sentences(1, seed=3)[0]}\n"})
+    assert len(refresh(scanveil, **PRESET)) == len(loaded()["train"]) == 4
+    scanveil("dataset", "drop", "set", "Hope Fields", "Beatriz Okonkwo")
+    assert [row["text"] for row in rows()] == list(loaded()["train"]["text"]) == [C]
+    assert [row["text"] for row in refresh(scanveil, **PRESET)] == [C]
+    assert manifest("set/latest")["dropped"] == {"erased": 3}
+
+
+def test_a_folder_holds_a_run_or_a_training_set(scanveil):
+    scanveil.regex({"a.txt": A})
+    assert "output of a run" in refresh(scanveil, status=2, output="out")
+    refresh(scanveil)
+    assert "holds a training set" in scanveil("run", "in", "-o", "set", status=2).err

@@ -140,3 +140,9 @@ def test_only_runs_that_were_handed_out_stay_on_record(scanveil):
             server.decide("replace", (word, "PERSON"))
     records = [run.name for run in Path(os.environ["SCANVEIL_STATE"]).glob("*/runs/*")]
     assert len(records) == 2 and manifest("sent")["run"] in records
+
+
+def test_a_name_that_is_not_utf8_can_be_downloaded(scanveil):
+    with served(write({"caf\udce9.txt": "open\n"})) as server:
+        server.run()
+        assert texts(server.outputs()) == {"café.txt": "open\n"}

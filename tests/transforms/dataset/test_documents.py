@@ -29,7 +29,9 @@ def gpt2():
 def made(gpt2):
     def rows(records, preset=None, **recipe):
         recipe = Recipe(**recipe).with_defaults(preset=bool(preset))
-        maker = Rows(recipe, Settings(preset=preset), load_key(KeyRef.find()), gpt2, {}, (), ())
+        maker = Rows(
+            recipe, Settings(preset=preset), load_key(KeyRef.find()), gpt2, {}, lambda _: False, ()
+        )
         found = documents(records, recipe.templates, by_line=True)
         return [row.columns for document in found for row in maker.of(document)]
 
@@ -124,6 +126,27 @@ def test_the_preset_filters_boilerplate_and_short_rows(made):
     assert not made(lines("ok"), "training")
 
 
+@pytest.mark.parametrize(
+    ("line", "stays"),
+    [
+        ("This message asks the finance team to open a confidential invoice.", True),
+        ("This e-mail contains a confidential invoice with a macro.", True),
+        ("Esta mensagem pede que se abra uma fatura confidencial.", True),
+        ("Unsubscribe links in the mail lead to a credential harvester.", True),
+        ("This message may contain privileged or confidential information.", False),
+        ("This email and any files are strictly confidential and intended for you.", False),
+        ("Esta mensagem pode conter informações confidenciais.", False),
+        ("Diese E-Mail enthält vertrauliche und/oder geschützte Informationen.", False),
+        ("Ce message et ses pièces jointes sont confidentiels.", False),
+        ("Unsubscribe: [URL_0123456789abcdef]", False),
+    ],
+)
+def test_a_finding_about_a_mail_is_no_boilerplate(made, line, stays):
+    (body,) = sentences(1)
+    (row,) = made(lines(f"{body}\n\n{line}"), "training")
+    assert (row["text"] != body) == stays
+
+
 def test_only_the_languages_asked_for_stay(made):
     texts = [
         "O servidor foi reiniciado ontem à noite, e ninguém consegue entrar.",
@@ -155,6 +178,8 @@ def test_a_template_chooses_and_orders_fields(made):
         ("on March 3, 2026 and 2025-01-01", "2026-03-03"),
         ("2026/11/12 08:40", "2026-11-12"),
         ("03/04/2026", None),
+        ("14/03/2026 07:41", "2026-03-14"),
+        ("3/14/2026 7:41 AM", "2026-03-14"),
         ("2026-13-45 and version 10.12.2019.4", None),
     ],
 )
