@@ -136,7 +136,7 @@ class _Rewrite:
         with (self._slot / "out").writing() as out:
             if self._output.form == file_format.name == "jsonl" and not skipped:
                 edited.seek(0)
-                out.writelines(edited)
+                out.writelines(filter(bytes.strip, edited))
             else:
                 write = WRITERS[self._output.form]
                 write(lambda: islice(_records(file_format, edited), skipped, None), out)
