@@ -59,7 +59,7 @@ def _failures(given: str, state: State) -> Iterator[str]:
     now = _as_decided(run.settings, state).model_copy(
         update={"allow_list": run.settings.allow_list}
     )
-    yield from (text.replace(given, "the folder") for text in verify(given, state, lambda _: now))
+    yield from (text.replace(given, "the folder") for text in verify(given, state, now))
     covered = {name for name, how in pictures.read(state.folder).items() if pictures.COVER in how}
     for use in manifest.get("images", ()):
         if use["sha256"] in covered - run.settings.image_decisions.keys():

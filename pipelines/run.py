@@ -93,11 +93,12 @@ def run(
             # After any other failure, the next run resumes from what is here.
             (output / WORK).remove()
             raise
+        indicators = listed(outcomes)
         remains = what_remains(
-            manifest, results.suspects(), listed(outcomes), job.engine().settings, store
+            manifest, results.suspects(), indicators, job.engine().settings, store
         )
         page = render(manifest, results, time.monotonic() - started, remains) if report else None
-        pages = {REPORT: page, INDICATORS: as_csv(listed(outcomes)) if settings.shares else None}
+        pages = {REPORT: page, INDICATORS: as_csv(indicators) if settings.shares else None}
         pages |= dict.fromkeys((RECEIPT, SIGNATURE))
         _publish(output, _copied(outcomes, output / WORK) if kept else outcomes, manifest, pages)
         (output / WORK).remove()

@@ -1,7 +1,7 @@
 """`scanveil verify`: reads a run's output afresh, and looks for what should have gone."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 
 from ..schemas.images import ImageUse
 from ..schemas.settings import Settings
@@ -17,13 +17,11 @@ from .common.stored import stored_run
 from .refresh.card import METADATA
 
 
-def verify(
-    given: str, state: State, more: Callable[[Settings], Settings] | None = None
-) -> Iterator[str]:
-    """`more` adds to the run's settings what has been decided since."""
+def verify(given: str, state: State, settings: Settings | None = None) -> Iterator[str]:
+    """`settings` take the place of the run's own, to add what has been decided since."""
     folder, manifest, run = stored_run(given, state)
     with state.vault() as vault, vault.entries() as entries:
-        engine = Engine(more(run.settings) if more else run.settings, state.key)
+        engine = Engine(settings or run.settings, state.key)
         verifier = Verifier(engine, run.known, run.notes, run.mapping, entries, vault.names)
     shards = {shard["name"] for shard in manifest.get("shards", ())}
     sources = [s for s in find_sources([str(folder)]) if not (shards and s.name == METADATA)]

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
-from .options import KeyFile, Reason, StateFolder, Workers, open_state, printable, say
+from .options import KeyFile, ListAsJson, Reason, StateFolder, Workers, open_state, printable, say
 from .settings import with_settings
 
 if TYPE_CHECKING:
@@ -37,7 +37,7 @@ def verify(
 @app.command()
 def suspects(
     folder: Annotated[str, typer.Argument(metavar="DIR", help="A run's output.")],
-    as_json: Annotated[bool, typer.Option("--json", help="Print the list as JSON.")] = False,
+    as_json: ListAsJson = False,
     reason: Reason = "",
     key_file: KeyFile = None,
     state: StateFolder = None,

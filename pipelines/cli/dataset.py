@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from .options import REJECTED, KeyFile, Reason, StateFolder, open_state, printable, say
+from .options import REJECTED, KeyFile, ListAsJson, Reason, StateFolder, open_state, printable, say
 
 if TYPE_CHECKING:
     from ..refresh.people import Found
@@ -27,7 +27,7 @@ def find(
     folder: Folder,
     values: Values,
     containing: Containing = False,
-    as_json: Annotated[bool, typer.Option("--json", help="Print the list as JSON.")] = False,
+    as_json: ListAsJson = False,
     reason: Reason = "",
     key_file: KeyFile = None,
     state: StateFolder = None,

@@ -35,6 +35,7 @@ StateFolder = Annotated[
     ),
 ]
 Overwrite = Annotated[bool, typer.Option("--overwrite", help="Replace the file if it exists.")]
+ListAsJson = Annotated[bool, typer.Option("--json", help="Print the list as JSON.")]
 Reason = Annotated[str, typer.Option(metavar="TEXT", help="For the audit log.", show_default=False)]
 RunnerName = Annotated[
     str, typer.Option(metavar="NAME", help="direct or DirectRunner, or else flink or FlinkRunner.")

@@ -1,7 +1,6 @@
 """Finds the rows of a training set that hold a person, drops them, or reveals one."""
 
 import json
-import re
 from collections.abc import Collection, Iterator, Sequence
 from typing import NamedTuple
 
@@ -12,6 +11,7 @@ from ...schemas.tables import DATASET
 from ...transforms.dataset.shards import read_shard, write_shard
 from ...transforms.dataset.steps import Statistics
 from ...transforms.detect.names import Name
+from ...transforms.detect.phrases import any_of
 from ...transforms.engine.passes.reveal import Revealing
 from ...transforms.formats.base import Record
 from ...transforms.io.sources import REPORT_FOLDER
@@ -61,9 +61,7 @@ def _in_snapshot(
         t for batch in read_table(run.mapping) for t in tokens_on(suppression, batch, state.key)
     }
     texts = {text.strip().strip("[]") for text in given} | tokens
-    spelt = texts | {json.dumps(text)[1:-1] for text in texts}
-    spaced = (r"\s+".join(map(re.escape, text.split())) for text in spelt)
-    pattern = re.compile(rf"(?i)(?<![^\W_])(?:{'|'.join(spaced)})(?![^\W_])")
+    pattern = any_of(texts | {json.dumps(text)[1:-1] for text in texts})
     names = filter(pattern.search, (file["name"] for file in manifest["files"]))
     whole = token_pattern(run.settings.known_types())
     sources = {each for name in names for each in (name, unlinked(name, whole, state.key))}

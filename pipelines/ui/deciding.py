@@ -5,9 +5,9 @@ from collections.abc import Callable, Sequence
 from typing import Literal
 
 from ...schemas.errors import UsageError
+from ...transforms.detect.brands import letters_of
 from ...transforms.detect.names import Name, names_from
 from ...transforms.detect.occurrence import hashed, words_in
-from ...transforms.detect.phrases import fold
 from ...transforms.vault import pictures
 from ...transforms.vault.audit import audit
 from ...transforms.vault.review import Item
@@ -82,9 +82,6 @@ class Deciding:
 def _names_of(vault: Vault, items: Sequence[Item]) -> set[Name]:
     """Those in the vault that these values could have given."""
     texts = {name.text for item in items for name in names_from(item.type, item.text)}
-    found, wanted = vault.names.among(hashed(words_in(" ".join(texts)))), set(map(_bare, texts))
-    return {name for name in found if _bare(name.text) in wanted}
-
-
-def _bare(text: str) -> str:
-    return "".join(filter(str.isalnum, fold(text)))
+    found = vault.names.among(hashed(words_in(" ".join(texts))))
+    wanted = set(map(letters_of, texts))
+    return {name for name in found if letters_of(name.text) in wanted}

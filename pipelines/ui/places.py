@@ -11,6 +11,7 @@ from typing import Any
 from ahocorasick_rs import AhoCorasick, MatchKind
 
 from ...schemas.errors import UnreadableInput
+from ...transforms.detect.phrases import any_of
 from ...transforms.formats.limits import MIB
 from ...transforms.pseudonyms.numbering import expanded
 from .result import Result, Segment
@@ -33,8 +34,7 @@ def places(
 ) -> list[dict[str, Any]]:
     """A few, from as many files as can be looked through in a moment."""
     texts, deadline = [value, *pseudonyms], time.monotonic() + _SECONDS
-    spelt = (r"\s+".join(map(re.escape, text.split())) for text in texts)
-    pattern = re.compile(rf"(?i)(?<![^\W_])(?:{'|'.join(spelt)})(?![^\W_])")
+    pattern = any_of(texts)
     found: list[dict[str, Any]] = []
     for number, view in _views(result, files):
         hits = (

@@ -80,7 +80,8 @@ def _answering(handler: Handler) -> Handler:
 async def _arguments(request: Request) -> dict[str, Any]:
     body = bytearray()
     async for chunk in request.stream():
-        if len(body := body + chunk) > _LARGEST_REQUEST:
+        body += chunk
+        if len(body) > _LARGEST_REQUEST:
             raise TooLarge(f"That is more than {_LARGEST_REQUEST >> 20} MB. Drop it as a file.")
     with suppress(ValueError, RecursionError):
         if isinstance(given := json.loads(body) if body else dict(request.query_params), dict):

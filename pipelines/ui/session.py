@@ -4,12 +4,11 @@ import threading
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
 from pathlib import Path
-from typing import Any, Self, TypeVar
+from typing import Self, TypeVar
 
 from ...schemas.errors import UsageError, describe
 from ...schemas.jobs import RefreshJob
 from ...schemas.settings import Settings
-from ...transforms.engine.files import Outcome
 from ...transforms.io.sources import Source
 from ...transforms.io.storage import Location
 from ...transforms.io.workspace import Workspace
@@ -196,32 +195,29 @@ class Session:
         self._used |= {work, self._home / "set", self._home / "out"}
         (work / "job").remove()
         self._running = Workspace(work, self.key, ""), sum(source.size for source in sources)
-        outcomes: list[Outcome]
+        start = self.runner_for(settings)
         if is_set:
-            given: dict[str, Any] = {
+            given = {
                 "inputs": [sources[0].given if sources else "."],
                 "output": output.path,
-            }
-            given |= {
                 "state": self.state.root,
                 "format": "parquet",
                 "validation": _HELD_OUT,
                 "retention": 1,
             }
             job = RefreshJob.model_validate(dict(settings) | given)
-            outcomes = refresh(job, self.key, self.runner_for(settings), sources, accept_loss=True)[
-                0
-            ]
+            outcomes = refresh(job, self.key, start, sources, accept_loss=True).outcomes
         else:
             # A folder that the user has named may only lose an earlier run.
             again = not self._output or (output / MANIFEST).exists()
-            common: dict[str, Any] = {
-                "key": self.key,
-                "state": self.state.root,
-                "overwrite": again,
-                "kept": work,
-            }
             outcomes = run(
-                sources, output, settings, start_runner=self.runner_for(settings), **common
-            )[0]
+                sources,
+                output,
+                settings,
+                key=self.key,
+                state=self.state.root,
+                start_runner=start,
+                overwrite=again,
+                kept=work,
+            ).outcomes
         return Result(output, outcomes, self.state, plan, sources)

@@ -52,8 +52,7 @@ class View:
         else:
             pages = {"pdf": "pages", "image": "picture"} if is_bare else {}
             self.kind = "table" if name in _TABLES else pages.get(name, "lines")
-        own = links.links_of(result.run.mapping.parent, "", [output.name])
-        self.links: Links = dict(own).get(output.name, {}) if output.source else {}
+        self.links: Links = links.of_file(result.record, output.name) if output.source else {}
 
     def rows(self, at: int = 0) -> Iterator[Row]:
         with blamed_on_input(), self.output.file.open() as stream:
@@ -108,9 +107,7 @@ class View:
         for group in read_shard(self.output.file, ["id", "source", "text"]):
             if rows := [(n, row) for row, n in zip(group, numbers, strict=False) if n >= at]:
                 ids = [row["id"] for _, row in rows]
-                own = dict(
-                    links.links_of(result.run.mapping.parent, result.manifest["snapshot"], ids)
-                )
+                own = dict(links.links_of(result.record, result.manifest["snapshot"], ids))
                 for number, row in rows:
                     yield Row(
                         number,

@@ -155,7 +155,7 @@ def _with_tokens(source: Source, origin: Origin) -> Iterator[Stream]:
             with copy.open() as stream:
                 yield stream
     else:
-        own = dict(links.links_of(run.mapping.parent, "", [name])).get(name, {})
+        own = links.of_file(run.mapping.parent, name)
         with numbering.with_tokens(file, run.settings, own) as stream:
             yield stream
 

@@ -8,12 +8,13 @@ from itertools import accumulate
 
 from ..formats.base import Record
 from .blocks import Block, Rank, text_of
+from .fingerprints import PSEUDONYM
 
 Measure = Callable[[str], int]
 
 _WIDEST_PART = 200
 # No cut may fall inside a pseudonym.
-_UNIT = re.compile(r"(?s)\[[A-Z][A-Z0-9_]*_[0-9a-f]+\]|[A-Z][A-Z_]*_[0-9a-f]{16,64}|.")
+_UNIT = re.compile(f"(?s){PSEUDONYM.pattern}|.")
 
 
 def cut(

@@ -19,14 +19,14 @@ FINGERPRINT = np.dtype(
 )
 """One for each row. A byte of each MinHash value is enough to estimate a high likeness."""
 
-_PSEUDONYM = re.compile(r"\[[A-Z][A-Z0-9_]*_[0-9a-f]+\]|[A-Z][A-Z_]*_[0-9a-f]{16,64}")
+PSEUDONYM = re.compile(r"\[[A-Z][A-Z0-9_]*_[0-9a-f]+\]|[A-Z][A-Z_]*_[0-9a-f]{16,64}")
 _NUMBER = re.compile(r"\b(?=[a-f]*\d)[0-9a-f]{6,}\b|\d+")
 _SHINGLE_WORDS = 5
 _LOT_SHINGLES = 4
 
 
 def masked_words(text: str) -> list[str]:
-    return re.findall(r"\w+", _NUMBER.sub("0", _PSEUDONYM.sub(" _ ", text).casefold()))
+    return re.findall(r"\w+", _NUMBER.sub("0", PSEUDONYM.sub(" _ ", text).casefold()))
 
 
 def _shingles(words: list[str], length: int) -> set[str]:

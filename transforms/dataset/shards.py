@@ -1,15 +1,18 @@
 """A snapshot's shards, as Parquet or JSON Lines."""
 
 import json
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from itertools import islice
-from typing import Any
+from operator import attrgetter
+from typing import Any, TypeVar
 
 import pyarrow as pa
 import pyarrow.parquet as pq
 
 from ..formats.base import Record
 from ..io.storage import Location
+
+T = TypeVar("T")
 
 _ROW_GROUP_BYTES = 16 << 20
 _ROWS = 1000
@@ -22,18 +25,20 @@ def write_shard(batches: Iterable[Any], schema: Any, file: Location) -> None:
                 out.write(f"{json.dumps(row, ensure_ascii=False)}\n".encode())
             return
         with pq.ParquetWriter(out, schema, compression="zstd") as writer:
-            for group in _groups(batches):
+            for group in grouped(filter(len, batches), attrgetter("nbytes"), _ROW_GROUP_BYTES):
                 writer.write_table(pa.Table.from_batches(group).combine_chunks().cast(schema))
 
 
-def _groups(batches: Iterable[Any]) -> Iterator[list[Any]]:
+def grouped(items: Iterable[T], size_of: Callable[[T], int], enough: int) -> Iterator[list[T]]:
+    """A group ends with the item that takes it past `enough`."""
     group, size = [], 0
-    for batch in filter(len, batches):
-        group.append(batch)
-        if (size := size + batch.nbytes) > _ROW_GROUP_BYTES:
+    for item in items:
+        group.append(item)
+        if (size := size + size_of(item)) > enough:
             yield group
             group, size = [], 0
-    yield from [group] * bool(group)
+    if group:
+        yield group
 
 
 def read_shard(file: Location, columns: list[str] | None = None) -> Iterator[list[Record]]:

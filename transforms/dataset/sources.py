@@ -1,7 +1,6 @@
 """The step for each file: verify its output, and make its rows and their fingerprints."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from typing import Any, NamedTuple
 
@@ -28,6 +27,7 @@ from . import tokenizer
 from .documents import documents
 from .fingerprints import FINGERPRINT, signature
 from .rows import Row, Rows
+from .shards import grouped
 
 WITH_LINKS = DATASET.append(LINKS.field("links"))
 
@@ -104,8 +104,9 @@ def _write(
 ) -> Made:
     assert outcome.format
     originals, unwanted = dict[str, str](), set[str]()
+    suppression = Suppression(order.unwanted)
     for batch in (batch for part in outcome.mapping for batch in read_table(part)):
-        unwanted |= tokens_on(Suppression(order.unwanted), batch, engine.key)
+        unwanted |= tokens_on(suppression, batch, engine.key)
         for row in filter(lambda row: row["slug"], batch.to_pylist()):
             value = open_spelling(engine.key, row["original"], row["hash"]).value
             originals[row["token"].strip("[]")] = canonical(row["type"], value)
@@ -119,14 +120,14 @@ def _write(
     maker = Rows(order.recipe, engine.settings, engine.key, counter, originals, judge, strays)
     by_line = outcome.format.core.name not in _OF_RECORDS
     made = documents(records_of(outcome), order.recipe.templates, by_line=by_line)
-    rows: Iterable[Row] = (row for document in made for row in maker.of(document))
+    rows = (row for document in made for row in maker.of(document))
     count = 0
     with (
         (stem.parent / f"{stem.name}.arrow").writing(durable=True) as out,
         (stem.parent / f"{stem.name}.fingerprints").writing(durable=True) as prints,
         pa.ipc.new_stream(out, WITH_LINKS) as writer,
     ):
-        for group in _groups(rows):
+        for group in grouped(rows, _size, _BATCH_BYTES):
             writer.write_batch(
                 pa.RecordBatch.from_pylist([row.columns for row in group], WITH_LINKS)
             )
@@ -141,13 +142,3 @@ def _size(row: Row) -> int:
 
 def _fingerprint(row: Row) -> tuple[Any, ...]:
     return bytes.fromhex(row.columns["id"]), row.split, _size(row), signature(row.long_text)
-
-
-def _groups(rows: Iterable[Row]) -> Iterator[list[Row]]:
-    group, size = [], 0
-    for row in rows:
-        group.append(row)
-        if (size := size + _size(row)) > _BATCH_BYTES:
-            yield group
-            group, size = [], 0
-    yield from [group] * bool(group)

@@ -19,6 +19,12 @@ _OTHER_SPACE = re.compile(r"[^\S ]")
 _SPACES = re.compile("  +")
 
 
+def any_of(texts: Iterable[str]) -> re.Pattern[str]:
+    """A few texts as whole words, whatever their case and spacing. Accents count."""
+    spaced = (r"\s+".join(map(re.escape, text.split())) for text in texts)
+    return re.compile(rf"(?i)(?<![^\W_])(?:{'|'.join(spaced)})(?![^\W_])")
+
+
 class _Folding(dict[int, str]):
     """For `str.translate`: one lower-case, unaccented character for each, so offsets hold."""
 

@@ -9,7 +9,7 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 from enum import IntEnum
 from functools import cached_property, lru_cache
 from itertools import pairwise, permutations
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from ...schemas.spans import Span
 from ..detect.brands import BRAND, letters_of
@@ -62,6 +62,11 @@ class Form(NamedTuple):
     """For a brand, which is found inside words too: the digest of its letters, and their number."""
     letters: int = 0
 
+    @classmethod
+    def from_json(cls, fields: Sequence[Any]) -> "Form":
+        form = cls(*fields)
+        return form._replace(cues=tuple(form.cues), scope=Scope(form.scope))
+
 
 def _units(text: str) -> list[str]:
     return _UNIT.findall(fold(unicodedata.normalize("NFC", text)))
@@ -91,8 +96,7 @@ class Forgotten:
 
     def __iter__(self) -> Iterator[Form]:
         for (sealed,) in self._db.execute("SELECT form FROM forgotten").fetchall():
-            form = Form(*json.loads(self._key.unseal(sealed, _CONTEXT)))
-            yield form._replace(cues=tuple(form.cues), scope=Scope(form.scope))
+            yield Form.from_json(json.loads(self._key.unseal(sealed, _CONTEXT)))
 
     def form(self, name: Name, scope: Scope = Scope.WHOLE) -> Form:
         secret, units = self._key.subkey("forgotten").hex(), _units(name.text) or [""]

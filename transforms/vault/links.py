@@ -59,6 +59,10 @@ def links_of(
         yield from ((row["id"], dict(row["links"])) for row in own.to_pylist())
 
 
+def of_file(run: Location, name: str) -> Links:
+    return dict(links_of(run, "", [name])).get(name, {})
+
+
 def remove(run: Location, snapshot: str, ids: Collection[str]) -> None:
     if (file := _file(run, snapshot)).exists():
         gone = pa.array(ids, pa.string())

@@ -49,7 +49,7 @@ class NameIndex:
         return int(self._db.execute("SELECT coalesce(max(id), 0) FROM names").fetchone()[0])
 
     def __iter__(self) -> Iterator[Name]:
-        return (self._opened(row[0]) for row in self._db.execute("SELECT name FROM names"))
+        return (_opened(self._key, row[0]) for row in self._db.execute("SELECT name FROM names"))
 
     def among(self, words: Words) -> set[Name]:
         """The names that could occur in a text with these words."""
@@ -61,7 +61,7 @@ class NameIndex:
         for at in range(0, len(digests), _WORDS_PER_QUERY):
             asked = digests[at : at + _WORDS_PER_QUERY]
             rows.update(self._db.execute(_UNDER.format(",".join("?" * len(asked))), asked))
-        names = [self._opened(sealed) for (sealed,) in rows]
+        names = [_opened(self._key, sealed) for (sealed,) in rows]
         return {names[n] for n in Occurrence(names).among(words)}
 
     def add(self, names: Iterable[Name]) -> None:
@@ -100,9 +100,6 @@ class NameIndex:
 
     def _sealed(self, name: Name) -> bytes:
         return self._key.seal(json.dumps([name.text, name.type, name.inferred]).encode(), _CONTEXT)
-
-    def _opened(self, sealed: bytes) -> Name:
-        return _opened(self._key, sealed)
 
 
 @lru_cache(maxsize=NAMES_CACHED)

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from ..io.storage import Location
-from .forgotten import Form, Scope
+from .forgotten import Form
 from .state import State
 
 _VERSION = b"scanveil unwanted 1\n"
@@ -19,8 +19,7 @@ def read(state: State, folder: Path | None = None) -> tuple[Form, ...]:
     if not (file := (folder or state.folder) / "unwanted").exists():
         return ()
     rows = json.loads(state.key.unseal(file.read_bytes().removeprefix(_VERSION), _VERSION))
-    forms = map(Form._make, rows)
-    return tuple(form._replace(cues=tuple(form.cues), scope=Scope(form.scope)) for form in forms)
+    return tuple(map(Form.from_json, rows))
 
 
 def add(state: State, forms: Iterable[Form]) -> None:
