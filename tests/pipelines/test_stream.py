@@ -223,16 +223,85 @@ def test_a_bad_line_of_a_growing_file_gets_one_dead_letter(scanveil):
     assert len(lines("out/_scanveil/dead-letters")) == 1
 
 
+def write_earlier(files):
+    write(files)
+    for name in files:
+        os.utime(Path("in", name), (EARLIER / 1000,) * 2)
+
+
 def test_half_a_line_waits_for_its_end(scanveil):
-    write({"a.log": "up\nlogin from 10.20.4.", "b.json": '{"n": 1}', "old.log": "no end"})
-    os.utime("in/old.log", (EARLIER / 1000,) * 2)
+    write({"a.log": "up\nlogin from 10.20.4.", "b.json": '{"n": 1}'})
+    write_earlier({"old.txt": "no end"})
     with started(job(["in"], "out", roll_seconds=0.1)):
         until(lambda: len(lines("out")) >= 2, "the finished files")
         assert lines("out") == [{"n": 1}, {"text": "no end"}]
-        write({"a.log": "up\nlogin from 10.20.4.17\n", "old.log": "no end yet\n"})
+        write({"a.log": "up\nlogin from 10.20.4.17\n", "old.txt": "no end yet\n"})
         until(lambda: len(lines("out")) >= 5, "the rest")
     texts = {record["text"] for record in lines("out")[2:]}
     assert texts == {"up", f"login from {ADDRESS}", "no end yet"}
+
+
+HALF = "login from 10.20.4."
+
+
+@pytest.mark.parametrize(
+    ("name", "start", "was_seen", "encoding"),
+    [
+        ("a.log", "up\n", False, "utf-8"),
+        ("a.log", "\ufeffup\r\n", False, "utf-16-le"),
+        ("access_log", "", False, "utf-8"),
+        (
+            "a.txt",
+            "Jan  5 10:00:00 tamandua cron[7]: up\nJan  5 10:00:01 tamandua a: ",
+            False,
+            "utf-8",
+        ),
+        ("a.txt", "#separator \\x09\n#fields\tn\tnote\n7\tup\n8\t", False, "utf-8"),
+        ("a.txt", "up\n", True, "utf-8"),
+        ("a.csv", "n,text\n7,up\n", True, "utf-8"),
+        ("a.csv", "note\n", True, "utf-8"),
+        ("a.csv", "n,text\n7,up\n8,".ljust(4096 - len(HALF)), False, "utf-8"),
+    ],
+    ids=[
+        "log",
+        "wide",
+        "only line",
+        "syslog",
+        "zeek",
+        "grown text",
+        "grown table",
+        "header",
+        "buffer",
+    ],
+)
+def test_half_a_line_is_withheld_however_long_it_stands(scanveil, name, start, was_seen, encoding):
+    job([write({name: start} if was_seen else {".hidden": ""})], "out")
+    scanveil("stream", "job.yaml", "--drain")
+    write_earlier({name: (start + HALF).encode(encoding)})
+    assert "may be half written" in scanveil("stream", "job.yaml", "--drain", status=3).err
+    before = lines("out")
+    assert len(before) == start.count("up") and "login" not in str(before)
+    assert len(lines("out/_scanveil/dead-letters")) == 1
+
+    Path("in", name).rename(f"in/old-{name}")
+    assert "Published 0 records" in scanveil("stream", "job.yaml", "--drain").err
+    write({f"old-{name}": f"{start}{HALF}17\n".encode(encoding)})
+    scanveil("stream", "job.yaml", "--drain")
+    *same, last = lines("out")
+    assert same == before and f"login from {ADDRESS}" in str(last)
+
+
+def test_half_a_line_stays_out_of_a_topic(scanveil, broker):
+    write_earlier({"a.log": f"up\n{HALF}"})
+    scanveil("stream", job(["in"], broker.url(target := broker.topic())), "--drain", status=3)
+    assert [json.loads(message.value()) for message in broker.messages(target)] == [{"text": "up"}]
+
+
+def test_a_saved_table_needs_no_last_line_break(scanveil):
+    scanveil("stream", job([write({"A.CSV": ""})], "out"), "--drain")
+    write_earlier({"A.CSV": "n,text\r\n7,up\r\n8,down"})
+    scanveil("stream", "job.yaml", "--drain")
+    assert [record["text"] for record in lines("out")] == ["up", "down"]
 
 
 def test_a_name_that_is_not_utf8_is_taken(scanveil):

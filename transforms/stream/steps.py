@@ -34,6 +34,7 @@ from .growth import compared
 from .rounds import Item, Output, Result, Slot
 
 _POLL_SECONDS = 0.05
+_HALF_WRITTEN = "its last line may be half written. It is published once a line break ends it"
 
 
 def discover(engine: Engine, slot: Slot, output: Sealed[Output]) -> tuple[Slot, Sealed[Discovery]]:
@@ -115,15 +116,19 @@ class _Rewrite:
             _, rows, tally, rejects, *_, suspects = self._pass(file, out=edited, spill=self._spill)
             self._spill(rows | namer.rows)
             count = sum(1 for _ in _records(file.format, edited))
-            whole, old, old_rejects = compared(file, count, len(rejects), self._item.earlier)
+            whole, old, old_rejects, held = compared(file, count, len(rejects), self._item.earlier)
+            stop = count - 1 if held else None
             if isinstance(self._output.target, Location):
-                self._export(file.format, edited, old)
+                self._export(file.format, edited, old, stop)
             else:
-                records = islice(enumerate(_records(file.format, edited)), old, None)
+                records = islice(enumerate(_records(file.format, edited)), old, stop)
                 self._hold(Message(number, to_json(record).encode()) for number, record in records)
-        tally.records, tally.rejected = count - old, tally.rejected - old_rejects
+        tally.records, tally.rejected = count - old - held, tally.rejected - old_rejects + held
+        rejects = rejects[old_rejects:]
+        if held:
+            rejects.append(Reject("", "", _HALF_WRITTEN))
         end = f"{shown.encode()[-200:].decode(errors='ignore')}.{self._output.form}"
-        name, rejects = f"{self._item.name}-{end}" if tally.records else "", rejects[old_rejects:]
+        name = f"{self._item.name}-{end}" if tally.records else ""
         return Result(name, self._mapping, self._known, suspects, tally, rejects, whole.size, whole)
 
     def _spill(self, rows: set[MappingRow]) -> None:
@@ -132,14 +137,16 @@ class _Rewrite:
             with self._mapping[-1].writing() as out:
                 write_part(to_table(list(rows)), out)
 
-    def _export(self, file_format: Format, edited: Stream, skipped: int = 0) -> None:
+    def _export(
+        self, file_format: Format, edited: Stream, start: int = 0, stop: int | None = None
+    ) -> None:
         with (self._slot / "out").writing() as out:
-            if self._output.form == file_format.name == "jsonl" and not skipped:
+            if self._output.form == file_format.name == "jsonl" and (start, stop) == (0, None):
                 edited.seek(0)
                 out.writelines(filter(bytes.strip, edited))
             else:
                 write = WRITERS[self._output.form]
-                write(lambda: islice(_records(file_format, edited), skipped, None), out)
+                write(lambda: islice(_records(file_format, edited), start, stop), out)
 
     def _hold(self, messages: Iterable[Message]) -> None:
         with (self._slot / "out").writing() as out:
