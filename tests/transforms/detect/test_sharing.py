@@ -65,6 +65,7 @@ TEXTS = [
     "«Ana Prado» clicked the phishing link from «81.2.69.160».",
     "She clicked the link, and then the attacker connected from 81.2.69.160.",
     "query «nnuw2qdrovxxe5tfpaxgg33n».t.badcdn.top and bafybeigdyrztsfp7udm7hu76uh.badcdn.top",
+    "query default-first-site-name.badcdn.top and 20260105.33445566.badcdn.top",
     "The attacker made a rule forwarding to xk92j@gmail.com",
     "Failed password for root from 5.188.10.7",
     "user=«kmorel» app 00000002-0000-0ff1-ce00-000000000000",
@@ -214,7 +215,46 @@ def test_a_stix_pattern_keeps_its_mail_address_and_a_paste_site_is_not_hostile()
 def test_its_own_surrogates_pass_verify_and_are_revealed(scanveil):
     label = b"dc01.quorvex.com/a.b".hex()
     text = f"From: billing@qu0rvex-sso.com\nquery {label}.badcdn.top\nmysql -u kim -pTr0pical7x\n"
-    write({"site.yaml": json.dumps(SITE)}, ".")
+    text += f"query {label[:21]}.{label[21:]}.badcdn.top and www.wrzesniakconsulting.com\n"
+    write({"site.yaml": json.dumps(SITE | {"people": ["Ilse Wrzesniak"]})}, ".")
     scanveil.regex({"a.txt": text}, "--preset", "share", "--site", "site.yaml")
     scanveil("verify", "out")
     assert scanveil("reveal", "out/a.txt").out == text
+
+
+@pytest.mark.parametrize("code", [base64.b16encode, base64.b32encode])
+@pytest.mark.parametrize("width", [63, 32, 21, 10, 5])
+@pytest.mark.parametrize(
+    "data",
+    [
+        b"kmorel@orion.plant.local Ana Prado",
+        b"\x91\x03\xe8\x00\x1fplant\\kmorel\n",
+        "orion07".encode("utf-16-le"),
+    ],
+)
+def test_tunnelled_text_goes_however_it_is_cut(code, width, data):
+    digits = code(data).decode().rstrip("=").lower()
+    labels = ".".join(re.findall(f".{{1,{width}}}", digits))
+    output = shared(f"query {labels}.ns1.badcdn.top\n", style="token", slug_length=0).text
+    left = re.fullmatch(r"query ((?:\w+\.)*)\[AUTH_TOKEN\](?:\.\w)?\.ns1\.badcdn\.top\n", output)
+    # Only labels of a binary header stay.
+    assert left and len(left[1].replace(".", "")) <= (10 if data[0] > 127 else 0)
+
+
+@pytest.mark.parametrize(
+    "marked",
+    [
+        "www.«wrzesniakconsulting».com, https://«thewrzesniak».net/a and my-«tamanduabackup».top",
+        "«ilsewrzesniak».com, «quorvexwrzesniak».top and «iwrzesniakpay24».top",
+        "bakerstreet.com, ilsefashion.com and tamanduatei.com.br",
+    ],
+)
+def test_a_listed_name_goes_from_a_label_that_joins_it_to_a_word(marked):
+    listed = {
+        "people": ["Ilse Wrzesniak", "Tom Baker"],
+        "accounts": ["iwrzesniak"],
+        "hosts": ["tamandua"],
+    }
+    text = re.sub("[«»]", "", marked)
+    output = veil(text, "a.txt", preset="share", site=SITE | listed, style="token", slug_length=0)
+    assert re.sub(r"\[[A-Z_]+\]", "«»", output.text) == re.sub("«.*?»", "«»", marked)

@@ -134,6 +134,18 @@ RULES = (
         examples=("IMEI «CERT_SERIAL:350000000000006»",),
     ),
     Rule(
+        "pan-os-serial",
+        trigger=r"\d\d:\d\d,\d{9,},",
+        # Each kind of log has it between the time of receipt and its type.
+        pattern=r"""[ ]\d\d:\d\d:\d\d,(?P<CERT_SERIAL>\d{11,15}),
+                    (?:TRAFFIC|THREAT|SYSTEM|CONFIG|HIP-?MATCH|USERID|GLOBALPROTECT|DECRYPTION
+                      |AUTHENTICATION|CORRELATION|IPTAG|GTP|SCTP),""",
+        examples=(
+            "1,2026/01/05 10:00:00,«CERT_SERIAL:012345000678»,THREAT,url,2561,",
+            "2026/01/05 10:00:00,1767607200000,INFO,started",
+        ),
+    ),
+    Rule(
         "recovery-key",
         trigger=r"\d{6}-\d{6}-\d{6}",
         # BitLocker's.

@@ -2,7 +2,6 @@
 
 import re
 import unicodedata
-from base64 import b32decode
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 
@@ -10,6 +9,7 @@ from rapidfuzz.distance import OSA
 
 from ..brands import forms_of, letters_of
 from ..domains import registered_domain
+from ..names import Name
 from ..vocabulary import is_public, is_word
 
 _FREE_MAIL = frozenset(
@@ -31,7 +31,6 @@ _WORKPLACES = frozenset(
 # Digits, and Cyrillic and Greek letters, for the Latin ones that they pass for.
 _PASSES_FOR = str.maketrans("013457lаеорсухіјѕԁοαενικτ", "oieastiaeopcyxijsdoaevikt")
 _SHORTEST_IMITATED = 5
-_BASE32 = re.compile(r"(?i)(?<![^._-])[a-z2-7]{16,63}+(?=[._-])")
 
 
 def domain_of(host: str) -> str:
@@ -55,13 +54,34 @@ def hosts_others(host: str) -> bool:
     return owner in _FREE_MAIL or owner in _HOSTS_FOR_ALL or owner in _WORKPLACES
 
 
-def smuggled(host: str) -> Iterator[tuple[int, int]]:
-    """The labels that are text in base32, as a tunnel through DNS sends it, cut at any place."""
-    for label in _BASE32.finditer(host, 0, max(len(host) - len(domain_of(host)), 0)):
-        digits = (label[0][skip:].upper() for skip in range(8))
-        texts = (b32decode(d[: len(d) // 8 * 8]) for d in digits if len(d) >= 16)
-        if any(re.fullmatch(rb"[\s -~]+", text) for text in texts):
-            yield label.span()
+class JoinedNames:
+    """Our people, accounts and hosts, run together in a label with a word or another name."""
+
+    def __init__(self, names: Iterable[Name], brands: set[str]) -> None:
+        kinds = ("PERSON", "USERNAME", "HOSTNAME")
+        self._names = {letters_of(n.text) for n in names if n.type in kinds and n.text.isalpha()}
+        self._ours = self._names | brands
+
+    def within(self, host: str) -> Iterator[tuple[int, int]]:
+        """The whole of each such word, since a surrogate is revealed only where it stands apart."""
+        for word in re.finditer(r"[^\W_]+", host) if self._names else ():
+            if any(map(self._is_joined, re.findall(r"[a-z]{7,63}", word[0]))):
+                yield word.span()
+
+    def _is_joined(self, word: str) -> bool:
+        pairs = ((word[:cut], word[cut:]) for cut in range(1, len(word)))
+        return not _is_anyones(word) and any(
+            any(map(self._is_telling, pair))
+            and all(half in self._ours or is_word(half) for half in pair)
+            for pair in pairs
+        )
+
+    def _is_telling(self, text: str) -> bool:
+        return text in self._names and len(text) >= _SHORTEST_IMITATED and not _is_anyones(text)
+
+
+def _is_anyones(word: str) -> bool:
+    return is_word(word) or is_public(word)
 
 
 def _skeleton(word: str) -> str:

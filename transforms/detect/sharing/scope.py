@@ -19,11 +19,12 @@ from ..customer import is_a_tenants
 from ..domains import has_private_suffix, is_outside_name
 from ..lexicon import WORDS, is_frequent_name, is_name, lists_of
 from ..names import Name, names_from
-from ..site import SITE
+from ..site import SITE, entries_of
 from ..slots import note_own, pin
 from ..vocabulary import is_generic
-from .hosts import Imitations, domain_of, is_everyones, is_free_mail, smuggled
+from .hosts import Imitations, JoinedNames, domain_of, is_everyones, is_free_mail
 from .notes import FILE_HASH, HOSTILE, PRIVATE, SENDER, SIGNED_IN, Notes, host_of, spelling
+from .tunnels import smuggled
 from .urls import hosts_in, is_random, long_steps
 
 NEVER = frozenset(
@@ -32,6 +33,8 @@ NEVER = frozenset(
 """The types that stay unless asked for. What identifies inside a URL still goes."""
 INDICATORS = ("IP_ADDRESS", "HOSTNAME", "EMAIL_ADDRESS", "HASH")
 DIGEST = re.compile(r"(?i)(?:[0-9a-f]{2}:?){16}(?:(?:[0-9a-f]{2}:?){4})*|\d+:[\w+/]+:[\w+/]+")
+_PART = "look-alike"
+"""What has found a part of an outside name."""
 # Attackers name their domains after well-known companies and places.
 _NOT_OURS_ALONE = ("ORGANIZATION", "LOCATION")
 # Every system has these, and the reader needs to know that it was `root`.
@@ -73,6 +76,8 @@ class Sharing:
         self._private = ip.Networks(ip.PRIVATE)
         self._domains = tuple(f".{domain}" for domain in site.domains)
         self._imitations = Imitations(settings.brand)
+        listed = (name for text, kind in entries_of(site) for name in names_from(kind, text))
+        self._joined = JoinedNames(listed, self._imitations.owners)
         self._with_surrogates = settings.surrogates
         self._notes: Notes | None = None
         self._start_judges()
@@ -149,7 +154,7 @@ class Sharing:
             if parts and span.value is not None:
                 whose[span] = Whose.DOUBTFUL
             for start, end, kind in parts if span.value is None else ():
-                whose[Span(span.start + start, span.start + end, kind, "look-alike")] = Whose.OURS
+                whose[Span(span.start + start, span.start + end, kind, _PART)] = Whose.OURS
         for span in whose:
             if whose[span] == Whose.THEIRS and _is_a_persons(text, span, whose):
                 whose[span] = Whose.DOUBTFUL
@@ -234,6 +239,7 @@ class Sharing:
             return Verdict(whose)
         parts = [(*part, BRAND) for part in self._imitations.within(host)]
         parts += [(*part, "AUTH_TOKEN") for part in smuggled(host)]
+        parts += [(*part, "USERNAME") for part in self._joined.within(host)]
         at = len(local) + bool(local)
         return Verdict(whose, tuple((at + start, at + end, kind) for start, end, kind in parts))
 
@@ -297,7 +303,7 @@ def _ends_of_imitations(text: str, theirs: list[Span], going: list[Span]) -> Ite
         start = span.start + text[span.start : span.end].lower().rfind(labels[0])
         after = bisect_right(covers, start, key=lambda cover: cover.end)
         altered = after < len(covers) and covers[after].start < span.end
-        end = Span(span.end - len(labels[-1]), span.end, "DOMAIN_SUFFIX", "look-alike")
+        end = Span(span.end - len(labels[-1]), span.end, "DOMAIN_SUFFIX", _PART)
         spelt = text[end.start : end.end].lower() == labels[-1]
         if altered and spelt and labels[-1] != "example" and not is_covered(end):
             yield end
@@ -328,7 +334,7 @@ def _outermost(spans: Iterable[Span]) -> list[Span]:
 
 def _shows_through(span: Span) -> bool:
     """Whether it goes even from inside an outside name, where a shape or a guess is not enough."""
-    if span.type in (BRAND, "IP_ADDRESS") or span.found_by == SITE:
+    if span.type in (BRAND, "IP_ADDRESS") or span.found_by in (SITE, _PART):
         return True
     known = span.evidence == Evidence.KNOWN and span.score >= SURE
     return (
