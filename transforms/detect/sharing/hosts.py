@@ -70,18 +70,14 @@ class JoinedNames:
 
     def _is_joined(self, word: str) -> bool:
         pairs = ((word[:cut], word[cut:]) for cut in range(1, len(word)))
-        return not _is_anyones(word) and any(
+        return not is_word(word) and any(
             any(map(self._is_telling, pair))
             and all(half in self._ours or is_word(half) for half in pair)
             for pair in pairs
         )
 
     def _is_telling(self, text: str) -> bool:
-        return text in self._names and len(text) >= _SHORTEST_IMITATED and not _is_anyones(text)
-
-
-def _is_anyones(word: str) -> bool:
-    return is_word(word) or is_public(word)
+        return text in self._names and len(text) >= _SHORTEST_IMITATED and not is_word(text)
 
 
 def _skeleton(word: str) -> str:
