@@ -5,6 +5,7 @@ import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 
+from ...schemas.groups import grouped
 from ...schemas.settings import Settings
 from ...transforms.io.sources import NoSuchInput, Source
 from ...transforms.pseudonyms.keys import Key
@@ -69,11 +70,7 @@ class Folders:
         still = [(lane, s) for lane, s in new.items() if s in self._due and self._due[s] <= now]
         self._due = {s: self._due.get(s) or self._when_due(s, now) for s in new.values()}
         self.is_settled = len(still) == len(new)
-        taken, size = [], 0
-        for lane, source in still[:_ROUND_FILES]:
-            taken.append((lane, source))
-            if (size := size + source.size) > _ROUND_BYTES:
-                break
+        taken = next(grouped(still[:_ROUND_FILES], lambda each: each[1].size, _ROUND_BYTES), [])
         return Arrived(taken, len(taken) < len(still))
 
     def _when_due(self, source: Source, now: float) -> float:

@@ -1,18 +1,17 @@
 """A snapshot's shards, as Parquet or JSON Lines."""
 
 import json
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from itertools import islice
 from operator import attrgetter
-from typing import Any, TypeVar
+from typing import Any
 
 import pyarrow as pa
 import pyarrow.parquet as pq
 
+from ...schemas.groups import grouped
 from ..formats.base import Record
 from ..io.storage import Location
-
-T = TypeVar("T")
 
 _ROW_GROUP_BYTES = 16 << 20
 _ROWS = 1000
@@ -27,18 +26,6 @@ def write_shard(batches: Iterable[Any], schema: Any, file: Location) -> None:
         with pq.ParquetWriter(out, schema, compression="zstd") as writer:
             for group in grouped(filter(len, batches), attrgetter("nbytes"), _ROW_GROUP_BYTES):
                 writer.write_table(pa.Table.from_batches(group).combine_chunks().cast(schema))
-
-
-def grouped(items: Iterable[T], size_of: Callable[[T], int], enough: int) -> Iterator[list[T]]:
-    """A group ends with the item that takes it past `enough`."""
-    group, size = [], 0
-    for item in items:
-        group.append(item)
-        if (size := size + size_of(item)) > enough:
-            yield group
-            group, size = [], 0
-    if group:
-        yield group
 
 
 def read_shard(file: Location, columns: list[str] | None = None) -> Iterator[list[Record]]:

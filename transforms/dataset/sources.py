@@ -8,6 +8,7 @@ import numpy as np
 import pyarrow as pa
 
 from ...schemas.errors import RunFailed, UnreadableInput
+from ...schemas.groups import grouped
 from ...schemas.recipe import Recipe
 from ...schemas.tables import DATASET, LINKS
 from ..engine.engine import Engine
@@ -27,7 +28,6 @@ from . import tokenizer
 from .documents import documents
 from .fingerprints import FINGERPRINT, signature
 from .rows import Row, Rows
-from .shards import grouped
 
 WITH_LINKS = DATASET.append(LINKS.field("links"))
 

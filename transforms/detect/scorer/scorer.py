@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence
 
 from ....schemas.cache import Cache
+from ....schemas.groups import grouped
 from ....schemas.spans import Span
 from ..by_shape import whole_shape
 from ..disguises import undisguised, unwrapped
@@ -52,15 +53,12 @@ class Scorer:
 
     def _of_shapes(self, shapes: Sequence[str], heading: str) -> list[Weighed]:
         found = {shape: self._known(shape, heading) for shape in shapes}
-        batch, size = [], 0
-        for shape in (new := [shape for shape, words in found.items() if words is None]):
-            batch.append(shape)
-            if (size := size + len(shape)) > _CHARACTERS_AT_ONCE or shape is new[-1]:
-                for each, words in zip(batch, weigh(batch, heading), strict=True):
-                    found[each] = self._weighed.put((each, heading), words, len(each) + len(words))
-                    if self.memo and len(each) <= LONGEST_SHAPE:
-                        self.memo.put(key_of(f"weighed {heading}", each), words, len(words))
-                batch, size = [], 0
+        new = [shape for shape, words in found.items() if words is None]
+        for batch in grouped(new, len, _CHARACTERS_AT_ONCE):
+            for each, words in zip(batch, weigh(batch, heading), strict=True):
+                found[each] = self._weighed.put((each, heading), words, len(each) + len(words))
+                if self.memo and len(each) <= LONGEST_SHAPE:
+                    self.memo.put(key_of(f"weighed {heading}", each), words, len(words))
         return [found[shape] or b"" for shape in shapes]
 
     def _known(self, shape: str, heading: str) -> Weighed | None:
